@@ -1,0 +1,30 @@
+/* What the code that the pass adds may ask of the agent.
+ *
+ * Each profiled binary has one hidden zp_probe_table, all zero until its bootstrap hands it to the
+ * agent. With no agent it stays zero, and every probe must then do nothing. */
+#ifndef ZP_ABI_PROBES_H
+#define ZP_ABI_PROBES_H
+
+#include <stdint.h>
+
+#define ZP_PROBE_ABI_VERSION 1
+
+typedef struct {
+    /* Set only where the program has an allocator that no hook sees. An allocation probe then
+     * jumps here in place of `function`, with its arguments and return address untouched. */
+    void *(*call_allocator)(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
+                            void *function, uint32_t allocator);
+} zp_probe_table;
+
+/* The agent's one entry point for bootstraps. It leaves a table of another version zero. */
+#define ZP_ATTACH_SYMBOL "zprof_agent_attach"
+typedef void zp_attach_function(uint32_t abi_version, zp_probe_table *table);
+
+/* A frame mark is an 8-byte stack slot in which the agent keeps a digest of the frame's callers, so
+ * that later walks stop there. Before any call, the function resets it with
+ * `movq $ZP_MARK_UNSET, offset(%rbp)`. The agent learns the offset by finding that instruction in
+ * the function's first ZP_MARK_SEARCH_BYTES, so such a function must never be inlined. */
+#define ZP_MARK_UNSET 0x7a6d726b
+#define ZP_MARK_SEARCH_BYTES 128
+
+#endif

@@ -1,0 +1,208 @@
+/* The recording: the agent's tables, in a sparse file that it maps shared.
+ *
+ *   header | threads | names | paths | cells | records ...
+ *
+ * The four tables are arrays with a fixed capacity. Records vary in size and form lists, newest
+ * first. Nothing moves or is removed, and an entry is whole before anything refers to it, so the
+ * file can be read at any instant. A reader must still check every index and offset: the program
+ * may have scribbled on it. The process holds an exclusive flock through its mapping, so the lock
+ * is free exactly when the process has ended or executed another program. */
+#ifndef ZP_ABI_RECORDING_H
+#define ZP_ABI_RECORDING_H
+
+#include <assert.h>
+#include <stdint.h>
+
+#define ZP_RECORDING_MAGIC "zprofrec"
+#define ZP_RECORDING_VERSION 1
+
+/* Bytes from the start of the file. 0 is none. */
+typedef uint64_t zp_offset;
+
+typedef struct {
+    zp_offset offset;
+    uint32_t capacity;
+    _Atomic uint32_t count; /* entries handed out; one that is not yet filled is all zero */
+} zp_table;
+
+/* Paths: a prefix tree of stacks, root first. A parent's id is below its child's. */
+
+typedef uint32_t zp_path_id;
+enum {
+    ZP_PATH_ROOT,      /* its children are main and the functions of threads and fibers */
+    ZP_PATH_PROGRAM,   /* outside those: the loader, constructors, destructors */
+    ZP_PATH_BROKEN,    /* the walk failed before it reached a root */
+    ZP_PATH_TRUNCATED, /* a table was full */
+    ZP_PATH_ZPROF,     /* the agent's own code */
+    ZP_PATH_FIRST_FRAME,
+};
+
+#define ZP_MODULE_NONE 0         /* code outside any file; the address is absolute */
+#define ZP_MODULE_GAP UINT32_MAX /* stands for the middle of a stack that was too deep */
+
+typedef struct {
+    zp_path_id parent;
+    uint32_t module;  /* a zp_module_record's id */
+    uint64_t address; /* as linked, and inside the instruction: a return address is less 1 */
+} zp_path;
+
+/* Cells: the counters of one path on one thread. Only one thread writes a cell, so several may
+ * have the same key, and a reader adds them up. */
+
+typedef enum {
+    ZP_CELL_UNUSED,
+    ZP_CELL_SAMPLE,
+    ZP_CELL_HEAP, /* detail: a zp_allocator, perhaps with ZP_HEAP_RESIZED */
+    ZP_CELL_KIND_COUNT,
+} zp_cell_kind;
+
+/* The blocks came from a reallocation of a block that had been counted. */
+#define ZP_HEAP_RESIZED 0x100
+
+typedef struct {
+    uint64_t count;
+    uint64_t bytes;
+} zp_tally;
+
+/* A thread's CPU time is the sum of its cells' direct_ns and a rest. The rest was spent in the
+ * kernel, where perf events do not fire, and is shared out in proportion to kernel_ns. */
+typedef struct {
+    uint64_t count;
+    uint64_t direct_ns;
+    uint64_t kernel_ns;
+} zp_sample_counters;
+
+/* A block that another thread frees is released in a cell of that thread with the same key. */
+typedef struct {
+    zp_tally allocated;
+    zp_tally released; /* by free or by a reallocation */
+    uint64_t temporary;
+    /* allocated.bytes - released.bytes at the peak, if the cell's peak_epoch is the header's.
+     * Otherwise the cell has not changed since the peak. */
+    int64_t bytes_at_peak;
+} zp_heap_counters;
+
+typedef struct {
+    zp_path_id path;
+    uint16_t thread; /* an index of the thread table */
+    uint16_t route;  /* the name of the request being served, or 0 */
+    uint32_t kind : 8;
+    uint32_t detail : 24;
+    uint32_t peak_epoch;
+    union {
+        zp_sample_counters sample;
+        zp_heap_counters heap;
+    };
+} zp_cell;
+static_assert(sizeof(zp_cell) == 64, "a cell is one cache line");
+
+/* Threads, in order of creation. All those past ZP_THREADS_LISTED share one last entry. */
+
+#define ZP_THREADS_LISTED 256
+
+typedef struct {
+    _Atomic uint64_t cpu_ns;
+    _Atomic uint32_t thread_count;
+    uint32_t tid;
+    zp_path_id function; /* a path of one frame, the thread's function; 0 for main or if unknown */
+    char name[20];       /* the kernel's name for it */
+} zp_thread_entry;
+
+/* Records. The names table holds the zp_offset of each zp_name_record; name 0 is none. */
+
+typedef enum {
+    ZP_LIST_MODULES,
+    ZP_LIST_NOTES, /* zp_name_record: a warning in the agent's own words */
+    ZP_LIST_LIMIT = 32,
+} zp_list;
+
+typedef struct {
+    zp_offset next;      /* the previous record of its list */
+    uint64_t size_bytes; /* with this header */
+} zp_record;
+
+typedef struct {
+    zp_record record;
+    char text[]; /* ends with NUL */
+} zp_name_record;
+
+enum {
+    ZP_MODULE_EXECUTABLE = 1,
+    ZP_MODULE_PROBED = 2, /* it holds code from the pass */
+    ZP_MODULE_VDSO = 4,   /* it has no file */
+};
+
+typedef struct {
+    zp_record record;
+    uint32_t id; /* from 1; a file that is loaded again keeps its id */
+    _Atomic uint32_t flags;
+    _Atomic uint64_t load_bias; /* where it was last loaded, less where it was linked */
+    uint32_t build_id_bytes;
+    uint8_t build_id[36];
+    uint64_t file_bytes, file_modified_ns; /* tell a changed file that has no build id; or 0 */
+    char path[];                           /* absolute, and ends with NUL */
+} zp_module_record;
+
+/* X(id, the warning, with %s for the count). */
+#define ZP_LOSSES(X)                                                                               \
+    X(RECURSION_FOLDED, "there were very many distinct stacks, so recursion was folded in %s of "  \
+                        "them; totals are exact")                                                  \
+    X(TABLE_FULL, "the recording was full, so %s stacks are under [truncated]; totals are exact")  \
+    X(BLOCKS_UNTRACKED, "there was no memory to track %s blocks, so they are not counted; raise "  \
+                        "the address-space limit (ulimit -v)")                                     \
+    X(FREES_UNSEEN, "%s blocks were freed by a call that zprof cannot see, so live and peak "      \
+                    "bytes may be too high")                                                       \
+    X(EVENTS_IN_HANDLERS, "%s events in signal handlers that interrupted zprof are not counted")   \
+    X(THREADS_UNSAMPLED, "%s threads could not get a CPU timer and were not sampled; raise the "   \
+                         "limit on pending signals (ulimit -i)")                                   \
+    X(THREADS_WITHOUT_PERF, "%s threads could not get a perf event and were sampled at the "       \
+                            "kernel's tick; raise ulimit -l and ulimit -n")                        \
+    X(THREADS_UNRECORDED, "there was no room to record %s threads; free some memory or disk "      \
+                          "space")
+
+#define ZP_LOSS_ID(id, warning) ZP_LOSS_##id,
+typedef enum { ZP_LOSSES(ZP_LOSS_ID) ZP_LOSS_COUNT, ZP_LOSS_LIMIT = 64 } zp_loss;
+
+typedef enum {
+    ZP_ENDING_RUNNING,        /* or killed, if the lock is free */
+    ZP_ENDING_EXIT,           /* ending_code is the status */
+    ZP_ENDING_IMMEDIATE_EXIT, /* _exit or quick_exit, which run no destructors */
+    ZP_ENDING_EXEC,
+} zp_ending;
+
+typedef enum { ZP_CLOCK_NONE, ZP_CLOCK_TIMER, ZP_CLOCK_PERF } zp_clock;
+
+enum {
+    ZP_RECORDING_FORKED = 1,  /* blocks from before the fork are not counted */
+    ZP_RECORDING_NO_HEAP = 2, /* allocations are not recorded; a note says why */
+};
+
+typedef struct {
+    char magic[8]; /* written last */
+    uint32_t version;
+    _Atomic uint32_t flags;
+    uint32_t pid, parent_pid;
+    _Atomic uint32_t ending;
+    int32_t ending_code;
+    _Atomic uint32_t clock;
+    _Atomic uint32_t threads_created; /* not counting the first */
+    uint64_t period_ns;
+    uint64_t start_unix_ns, start_monotonic_ns;
+    _Atomic uint64_t last_monotonic_ns; /* the last sign of life */
+
+    zp_table threads, names, paths, cells;
+    zp_offset records_start;
+    _Atomic zp_offset records_end;
+    _Atomic zp_offset lists[ZP_LIST_LIMIT];
+    _Atomic uint64_t losses[ZP_LOSS_LIMIT];
+
+    char program[256];    /* its base name */
+    char output[4096];    /* the profile's absolute path */
+    char directory[4096]; /* the working directory at the start */
+
+    /* Every allocation reads the epoch, so it is away from all that changes more often. */
+    _Alignas(64) _Atomic uint32_t peak_epoch;
+    _Atomic uint64_t peak_bytes;
+} zp_recording_header;
+
+#endif
