@@ -1,0 +1,39 @@
+/* Allocation that cannot fail, and growth by doubling. */
+#include "containers/array.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void *checked(void *memory) {
+    if (memory) return memory;
+    fputs("zprof: out of memory; free some, or raise the limit (ulimit -v)\n", stderr);
+    exit(1);
+}
+
+void *zp_allocate(size_t count, size_t item_bytes) {
+    return checked(calloc(count ? count : 1, item_bytes));
+}
+
+void *zp_reallocate(void *items, size_t count, size_t item_bytes) {
+    return checked(reallocarray(items, count ? count : 1, item_bytes));
+}
+
+char *zp_format_list(const char *format, va_list arguments) {
+    char *text = NULL;
+    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *zp_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = zp_format_list(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *zp_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_bytes) {
+    if (wanted <= *capacity) return items;
+    size_t doubled = *capacity ? *capacity * 2 : 16;
+    *capacity = wanted > doubled ? wanted : doubled;
+    return zp_reallocate(items, *capacity, item_bytes);
+}

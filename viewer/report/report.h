@@ -1,0 +1,39 @@
+/* The one way into every report and export: choose a view and filters, and print a profile. */
+#ifndef ZP_REPORT_REPORT_H
+#define ZP_REPORT_REPORT_H
+
+#include <ecoprof.h>
+#include <stdio.h>
+
+#include "analysis/filters.h"
+
+typedef enum {
+    ZP_VIEW_SUMMARY,
+    ZP_VIEW_TEXT,
+    ZP_VIEW_ALLOCATIONS,
+    ZP_VIEW_FOLDED,
+} zp_view;
+
+/* All zero is the summary. */
+typedef struct {
+    zp_view view;
+    const char *argument; /* the view's own: the metric of --folded */
+    bool json;
+    bool allocation_stacks; /* implies ZP_VIEW_ALLOCATIONS */
+    unsigned rows;          /* in each table; 0 lets the view choose */
+    zp_filters filters;
+} zp_report_options;
+
+/* Finds wrong usage that needs no profile, such as an unknown metric or a bad expression, so that
+ * a command can refuse it before it runs anything. */
+bool zp_report_check(const zp_report_options *options, ecoprof_error *error);
+
+/* Prints to `out`, with colour if that is a terminal. `path` names the profile in the heading. */
+bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_options *options,
+                     FILE *out, ecoprof_error *error);
+
+/* Prints into the file `output`. A failure leaves an earlier file as it was. */
+bool zp_report_save(const ecoprof *profile, const char *path, const zp_report_options *options,
+                    const char *output, ecoprof_error *error);
+
+#endif
