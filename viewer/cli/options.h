@@ -1,0 +1,84 @@
+/* Every option of every command, defined once. The parser, the help and the launcher read this
+ * table, so a new option is one row. A command takes the options of the groups that it names. */
+#ifndef ZP_CLI_OPTIONS_H
+#define ZP_CLI_OPTIONS_H
+
+#include <stdbool.h>
+
+/* X(id, its heading in the help). */
+#define ZP_OPTION_GROUPS(X)                                                                        \
+    X(RECORD, "Recording")                                                                         \
+    X(PROJECT, "CMake projects")                                                                   \
+    X(BUILD, "Building")                                                                           \
+    X(FINISH, "Finishing")                                                                         \
+    X(REPORT, "Reports")                                                                           \
+    X(EXPORT, "Exports")                                                                           \
+    X(FILTER, "Filters")                                                                           \
+    X(OUTPUT, "Output")                                                                            \
+    X(GENERAL, "General")
+
+/* X(id, name, groups, help, further fields of zp_option). */
+#define ZP_OPTIONS(X)                                                                              \
+    X(HZ, "--hz", ZP_IN(RECORD), "samples per CPU second; 0 is none (default 1000)", .value = "N", \
+      .most = 10000, .variable = "HZ")                                                             \
+    X(CHILDREN, "--children", ZP_IN(RECORD), "profile the programs that it starts too",            \
+      .variable = "CHILDREN")                                                                      \
+    X(NO_SOURCE, "--no-source", ZP_IN(RECORD) | ZP_IN(FINISH),                                     \
+      "keep the text of source lines out of the profile", .variable = "NO_SOURCE")                 \
+    X(QUIET, "--quiet", ZP_IN(RECORD) | ZP_IN(FINISH), "print no summary", .letter = 'q',          \
+      .variable = "QUIET")                                                                         \
+    X(TARGET, "--target", ZP_IN(PROJECT), "the executable target to build and run",                \
+      .value = "NAME")                                                                             \
+    X(BUILD_DIR, "--build-dir", ZP_IN(PROJECT), "where to build (default PROJECT/build-zprof)",    \
+      .value = "FOLDER")                                                                           \
+    X(PROFILE, "--profile", ZP_IN(BUILD), "record time and every allocation")                      \
+    X(FROM_AGENT, ZP_FINISH_FROM_AGENT, ZP_IN(FINISH), NULL, .value = NULL)                        \
+    X(BEFORE_EXEC, ZP_FINISH_BEFORE_EXEC, ZP_IN(FINISH), NULL, .value = NULL)                      \
+    X(TEXT, "--text", ZP_IN(REPORT), "the summary with more rows, hot spots and hot lines")        \
+    X(ALLOCATIONS, "--allocations", ZP_IN(REPORT), "allocations in depth")                         \
+    X(ALLOCATION_STACKS, "--allocation-stacks", ZP_IN(REPORT),                                     \
+      "allocations in depth, with whole stacks")                                                   \
+    X(JSON, "--json", ZP_IN(REPORT), "the report as JSON")                                         \
+    X(FOLDED, "--folded", ZP_IN(EXPORT), "collapsed stacks, for flame graphs", .value = "METRIC")  \
+    X(FOCUS, "--focus", ZP_IN(FILTER), "only stacks with a function that matches", .value = "RE")  \
+    X(IGNORE, "--ignore", ZP_IN(FILTER), "leave out stacks with a function that matches",          \
+      .value = "RE")                                                                               \
+    X(THREAD, "--thread", ZP_IN(FILTER), "only threads whose name matches", .value = "RE")         \
+    X(MINE, "--mine", ZP_IN(FILTER), "charge library cost to the innermost line of your own")      \
+    X(FULL_NAMES, "--full-names", ZP_IN(FILTER), "keep parameters and template arguments")         \
+    X(ALL_FRAMES, "--all-frames", ZP_IN(FILTER), "keep the allocator's own frames")                \
+    X(ROWS, "--rows", ZP_IN(FILTER), "rows in each table", .value = "N", .least = 1,               \
+      .most = 1000000000)                                                                          \
+    X(OUTPUT, "--output", ZP_IN(OUTPUT), "write to this file", .value = "FILE", .letter = 'o')     \
+    X(HELP, "--help", ZP_IN(GENERAL), "print this help", .letter = 'h')
+
+#define ZP_GROUP_ID(id, heading) ZP_GROUP_##id,
+typedef enum { ZP_OPTION_GROUPS(ZP_GROUP_ID) ZP_GROUP_COUNT } zp_group_id;
+
+/* A set of groups is their ZP_IN, joined by |. */
+#define ZP_IN(group) (1u << ZP_GROUP_##group)
+
+#define ZP_OPTION_ID(id, ...) ZP_OPTION_##id,
+typedef enum { ZP_OPTIONS(ZP_OPTION_ID) ZP_OPTION_COUNT } zp_option_id;
+
+typedef struct {
+    const char *name;
+    unsigned groups;
+    const char *help;     /* NULL hides an option that only zprof itself gives */
+    const char *value;    /* what the help calls its value; NULL for a flag */
+    char letter;          /* its short form, or 0 */
+    long least, most;     /* if `most` is set, the value is a whole number in this range */
+    const char *variable; /* `zprof run` hands it to the agent as ZPROF_<variable>; a flag as 1 */
+} zp_option;
+
+extern const zp_option zp_options[ZP_OPTION_COUNT];
+extern const char *const zp_group_headings[ZP_GROUP_COUNT];
+
+/* Returns the option of `groups` that `word` spells, or ZP_OPTION_COUNT. `*attached` becomes the
+ * value in "--name=value", or NULL. */
+zp_option_id zp_option_find(const char *word, unsigned groups, const char **attached);
+
+/* Returns the name of the visible option of `groups` that `word` may be a slip for, or NULL. */
+const char *zp_option_suggest(const char *word, unsigned groups);
+
+#endif

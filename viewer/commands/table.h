@@ -1,0 +1,19 @@
+/* Every command, in the order of the help. To add one, define `const zp_command zp_command_<id>`
+ * in commands/<id>.c and give it a row here. */
+#ifndef ZP_COMMANDS_TABLE_H
+#define ZP_COMMANDS_TABLE_H
+
+#include "cli/command.h"
+
+#define ZP_COMMANDS(X) X(help)
+
+#define ZP_COMMAND_DECLARATION(id) extern const zp_command zp_command_##id;
+ZP_COMMANDS(ZP_COMMAND_DECLARATION)
+
+/* Ends with NULL. */
+extern const zp_command *const zp_commands[];
+
+/* Returns the command of that name. If there is none, says so and returns NULL. */
+const zp_command *zp_command_require(const char *name);
+
+#endif
