@@ -1,0 +1,93 @@
+"""A program with a known answer. Its opening comment says how to run it and what must be true:
+
+    profile   zprof's build options; by default --profile
+    cflags    more flags for the compiler and the linker
+    routes    some of plugin, cc and preload; by default the first two
+    clangs    further compilers, such as 19 22, each tried by the first route
+    env       NAME=VALUE words for the run
+    library   names: each is built from this file as ./libNAME.so, by gcc, with -DLIBRARY=NAME
+    perf      denied: perf_event_open fails
+    user      nobody: the program runs without privileges
+    limits    options for prlimit, such as --nofile=16
+    expect    a Python expression over near and the methods of Profile
+
+A value goes on in the following lines if they are indented. Whatever the case expects, its output
+and status must be those of an unprofiled run.
+"""
+
+import ast
+import re
+import shlex
+from pathlib import Path
+
+from .layout import BUILD, PROGRAMS, public_prefix
+from .process import AS_NOBODY, output_of
+from .profile import Profile, near
+from .program import BASE_FLAGS, build
+
+KEYS = "profile cflags routes clangs env library perf user limits expect".split()
+WARNINGS = ("-Wall", "-Werror")
+
+
+class Case:
+    def __init__(self, source: Path):
+        self.source = source
+        self.header: dict[str, list[str]] = {key: [] for key in KEYS}
+        comment = re.sub(r"\n \*  +", " ", source.read_text().partition("*/")[0])
+        for key, value in re.findall(r"^ \* ([a-z]+): (.+)", comment, re.MULTILINE):
+            assert key in KEYS, f"{source}: '{key}' is not one of {KEYS}"
+            self.header[key].append(value.strip())
+        assert self.header["expect"], f"{source} expects nothing"
+
+    def words(self, key: str) -> list[str]:
+        return [word for value in self.header[key] for word in shlex.split(value)]
+
+    def variants(self) -> list[tuple[str, str]]:
+        """Each route and compiler to try."""
+        routes = self.words("routes") or ["plugin", "cc"]
+        others = [(routes[0], f"clang-{major}") for major in self.words("clangs")]
+        return [(route, "clang") for route in routes] + others
+
+    def build_libraries(self, folder: Path) -> None:
+        gcc = "g++" if self.source.suffix == ".cpp" else "gcc"
+        for name in self.words("library"):
+            flags = [*BASE_FLAGS, f"-I{BUILD}/include", "-shared", "-fPIC", f"-DLIBRARY={name}"]
+            output_of([gcc, *flags, self.source, "-o", f"lib{name}.so"], folder)
+
+    def restrictions(self, folder: Path) -> list[object]:
+        """The command prefix that takes away what the program must do without."""
+        prefix: list[object] = [*AS_NOBODY] if self.header["user"] else []
+        if self.header["perf"]:
+            output_of(["gcc", PROGRAMS / "deny_perf.c", "-o", "deny_perf"], folder)
+            prefix.append("./deny_perf")
+        return [*prefix, "prlimit", "--core=0", *self.words("limits")]
+
+    def check(self, folder: Path, route: str, clang: str) -> None:
+        self.build_libraries(folder)
+        program = build(
+            folder,
+            self.source,
+            route,
+            clang=clang,
+            flags=[*WARNINGS, *self.words("cflags")],
+            options=self.words("profile"),
+            prefix=public_prefix() if self.header["user"] and AS_NOBODY else BUILD,
+        )
+        env = dict(word.split("=", 1) for word in self.words("env"))
+        profile = program.profile(env=env, via=self.restrictions(folder))
+        failures = [failure for text in self.header["expect"] if (failure := unmet(text, profile))]
+        assert not failures, "\n".join([*failures, profile.view()])
+
+
+def unmet(expectation: str, profile: Profile) -> str:
+    """Nothing if the expectation holds; otherwise it, and the values that it was judged on."""
+    words = {name: getattr(profile, name) for name in vars(Profile) if not name.startswith("_")}
+    words["near"] = near
+    if eval(expectation, words):
+        return ""
+    tree = ast.parse(expectation, mode="eval").body
+    parts = [tree.left, *tree.comparators] if isinstance(tree, ast.Compare) else []
+    if isinstance(tree, ast.Call) and ast.unparse(tree.func) == "near":
+        parts = tree.args
+    values = [f"{eval(ast.unparse(part), words)!r:.300}" for part in parts]
+    return f"{expectation}\n    with {', '.join(values) or 'False'}"

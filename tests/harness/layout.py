@@ -1,0 +1,34 @@
+"""Where the checkout and the product under test are."""
+
+import atexit
+import functools
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = ROOT / "tests/programs"
+BUILD = Path(os.environ.get("ZP_BUILD_DIR", ROOT / "build")).resolve()
+ZPROF = BUILD / "bin/zprof"
+
+# The default compiler comes first.
+CLANGS = ("clang", "clang-19", "clang-22")
+
+
+def plugin_for(clang: str, prefix: Path = BUILD) -> Path:
+    """The plugin that was built for "clang" or "clang-N"."""
+    return prefix / f"lib/zprof{clang.removeprefix('clang')}.so"
+
+
+@functools.cache
+def public_prefix() -> Path:
+    """A copy of the product that every user can run, wherever the checkout is."""
+    prefix = Path(tempfile.mkdtemp(prefix="zprof-prefix-")).resolve()
+    atexit.register(shutil.rmtree, prefix)
+    for part in ("bin", "lib", "include"):
+        if (BUILD / part).exists():
+            shutil.copytree(BUILD / part, prefix / part)
+    for path in (prefix, *prefix.rglob("*")):
+        path.chmod(0o755)
+    return prefix
