@@ -24,7 +24,7 @@ extern "C" {
 #define ECOPROF_SUFFIX ".ecoprof"
 
 /* Limits. The reader refuses a file past any of them; ecoprof_add_string cuts longer text. */
-#define ECOPROF_MAX_FILE_BYTES (UINT64_C(1) << 32) /* after decompression */
+#define ECOPROF_MAX_FILE_BYTES (UINT64_C(1) << 31) /* after decompression */
 #define ECOPROF_MAX_STRING_BYTES 65536
 #define ECOPROF_MAX_STACK_DEPTH 65536
 #define ECOPROF_MAX_TABLES 256
