@@ -1,0 +1,48 @@
+/* Each view is one row of `views`; at most one may be asked for. */
+#include "commands/report_arguments.h"
+
+#include "cli/messages.h"
+#include "containers/array.h"
+
+static const struct {
+    zp_option_id option;
+    zp_view view;
+} views[] = {
+    {ZP_OPTION_TEXT, ZP_VIEW_TEXT},
+    {ZP_OPTION_ALLOCATIONS, ZP_VIEW_ALLOCATIONS},
+    {ZP_OPTION_ALLOCATION_STACKS, ZP_VIEW_ALLOCATIONS},
+    {ZP_OPTION_FOLDED, ZP_VIEW_FOLDED},
+};
+
+static int choose_view(const zp_arguments *arguments, zp_report_options *options) {
+    const zp_option *chosen = NULL;
+    for (size_t i = 0; i < ZP_COUNT_OF(views); i++) {
+        const zp_option *option = &zp_options[views[i].option];
+        if (!zp_arguments_has(arguments, views[i].option)) continue;
+        if (chosen && options->view != views[i].view)
+            return zp_say_misused("%s and %s are different reports; choose one", chosen->name,
+                                  option->name);
+        chosen = option;
+        options->view = views[i].view;
+        options->argument = option->value ? zp_arguments_text(arguments, views[i].option) : NULL;
+    }
+    return ZP_EXIT_DONE;
+}
+
+int zp_report_options_from(const zp_arguments *arguments, zp_report_options *options) {
+    options->json = zp_arguments_has(arguments, ZP_OPTION_JSON);
+    options->allocation_stacks = zp_arguments_has(arguments, ZP_OPTION_ALLOCATION_STACKS);
+    options->rows = (unsigned)zp_arguments_number(arguments, ZP_OPTION_ROWS, 0);
+    options->filters = (zp_filters){
+        .focus = zp_arguments_text(arguments, ZP_OPTION_FOCUS),
+        .ignore = zp_arguments_text(arguments, ZP_OPTION_IGNORE),
+        .thread = zp_arguments_text(arguments, ZP_OPTION_THREAD),
+        .mine = zp_arguments_has(arguments, ZP_OPTION_MINE),
+        .full_names = zp_arguments_has(arguments, ZP_OPTION_FULL_NAMES),
+        .all_frames = zp_arguments_has(arguments, ZP_OPTION_ALL_FRAMES),
+    };
+    int status = choose_view(arguments, options);
+    if (status != ZP_EXIT_DONE) return status;
+    ecoprof_error error;
+    return zp_report_check(options, &error) ? ZP_EXIT_DONE : zp_say_misused("%s", error.message);
+}
