@@ -16,9 +16,13 @@ typedef struct {
                             void *function, uint32_t allocator);
 } zp_probe_table;
 
-/* The agent's one entry point for bootstraps. It leaves a table of another version zero. */
+/* The agent's one entry point for bootstraps. It leaves a table of another version zero. It may be
+ * called from .preinit_array: before the agent's constructor, and before libc has set `environ`. */
 #define ZP_ATTACH_SYMBOL "zprof_agent_attach"
 typedef void zp_attach_function(uint32_t abi_version, zp_probe_table *table);
+
+/* Every binary that holds code from the pass has an ELF note of this name, with no contents. */
+#define ZP_NOTE_NAME "zprof"
 
 /* A frame mark is an 8-byte stack slot in which the agent keeps a digest of the frame's callers, so
  * that later walks stop there. Before any call, the function resets it with

@@ -1,0 +1,57 @@
+# lib/zprof-<major>.so for each clang that has its LLVM headers, and lib/zprof.so, which loads the
+# one that fits the running compiler. None links LLVM: the compiler supplies the symbols.
+
+set(ZPROF_CLANG_VERSIONS "14;15;16;17;18;19;20;21;22"
+    CACHE STRING "The major versions of clang to build plugins for, where they are installed")
+
+configure_file(${PROJECT_SOURCE_DIR}/runtime/include/zprof.h
+               ${PROJECT_BINARY_DIR}/include/zprof.h COPYONLY)
+
+add_subdirectory(bootstrap)
+
+# Sets `result` to the include folder of LLVM `major`, or to nothing.
+function(zprof_find_llvm_headers major result)
+  set(${result} "" PARENT_SCOPE)
+  foreach(tool llvm-config-${major} /usr/lib/llvm-${major}/bin/llvm-config llvm-config)
+    execute_process(COMMAND ${tool} --version --includedir OUTPUT_VARIABLE answer ERROR_QUIET)
+    if(answer MATCHES "^${major}\\.[^\n]*\n([^\n]+)")
+      if(EXISTS ${CMAKE_MATCH_1}/llvm-c/Core.h)
+        set(${result} ${CMAKE_MATCH_1} PARENT_SCOPE)
+        return()
+      endif()
+    endif()
+  endforeach()
+endfunction()
+
+function(zprof_add_plugin target name)
+  add_library(${target} MODULE ${ARGN})
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} CXX_STANDARD 17
+                        C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
+  target_link_libraries(${target} PRIVATE zprof_abi ${CMAKE_DL_LIBS})
+  # A plugin must load into the wrong compiler, whose symbols differ, to say that it is wrong.
+  target_link_options(${target} PRIVATE -Wl,-z,lazy)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/loader\\.c$")
+set_source_files_properties(plugin.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-rtti;-fno-exceptions")
+
+zprof_add_plugin(zprof_plugin zprof loader.c host.c)
+set(built "")
+foreach(major IN LISTS ZPROF_CLANG_VERSIONS)
+  zprof_find_llvm_headers(${major} headers)
+  if(headers)
+    zprof_add_plugin(zprof_plugin_${major} zprof-${major} ${sources} plugin.cpp)
+    target_include_directories(zprof_plugin_${major} SYSTEM PRIVATE ${headers})
+    target_link_libraries(zprof_plugin_${major} PRIVATE zprof_bootstrap_image)
+    add_dependencies(zprof_plugin zprof_plugin_${major})
+    list(APPEND built ${major})
+  endif()
+endforeach()
+
+if(NOT built)
+  message(FATAL_ERROR "No LLVM headers were found for clang ${ZPROF_CLANG_VERSIONS}. "
+                      "Install llvm-dev, or put the llvm-config of your clang on PATH.")
+endif()
+message(STATUS "zprof plugins for clang: ${built}")
+set(ZPROF_PLUGIN_VERSIONS ${built} CACHE INTERNAL "The major versions that have a plugin")

@@ -1,0 +1,91 @@
+/* Allocation probes. The agent's hooks cannot see an allocator that is linked into the program, so
+ * each direct call that the optimizer left goes through a thunk instead:
+ *
+ *     if (table.call_allocator) goto *table.call_allocator;  else goto *the real function;
+ *
+ * The thunk takes the place of the PLT stub and only jumps, so the return address is untouched. */
+#include "steps.h"
+
+#include "abi/allocators.h"
+#include "abi/probes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define ALLOCATOR_ROW(id, symbol, shape, name) {#symbol, ZP_SHAPE_##shape},
+static const struct {
+    const char *symbol;
+    zp_allocator_shape shape;
+} allocators[] = {ZP_ALLOCATORS(ALLOCATOR_ROW)};
+
+typedef void call_visitor(zp_unit *unit, LLVMValueRef call, zp_allocator allocator);
+
+/* A program may have a function of its own by such a name, with other parameters. */
+static bool passes_four_words_at_most(LLVMValueRef call) {
+    unsigned count = LLVMGetNumArgOperands(call);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(call, i)));
+        if (kind != LLVMIntegerTypeKind && kind != LLVMPointerTypeKind) return false;
+    }
+    return count >= 1 && count <= 4 && LLVMGetInstructionCallConv(call) == LLVMCCallConv;
+}
+
+static void visit_calls_of(zp_unit *unit, LLVMValueRef callee, zp_allocator allocator,
+                           call_visitor *visit) {
+    for (LLVMUseRef use = LLVMGetFirstUse(callee), next; use; use = next) {
+        next = LLVMGetNextUse(use);
+        LLVMValueRef user = LLVMGetUser(use);
+        if (zp_ir_is_call(user) && LLVMGetCalledValue(user) == callee &&
+            passes_four_words_at_most(user))
+            visit(unit, user, allocator);
+    }
+}
+
+static void visit_allocator_calls(zp_unit *unit, call_visitor *visit) {
+    for (zp_allocator allocator = 0; allocator < ZP_ALLOCATOR_COUNT; allocator++) {
+        LLVMValueRef function = LLVMGetNamedFunction(unit->module, allocators[allocator].symbol);
+        if (!function || LLVMGetLinkage(function) == LLVMInternalLinkage) continue;
+        visit_calls_of(unit, function, allocator, visit);
+    }
+}
+
+/* Two calls merged into one would belong to neither's line. */
+static void keep_apart(zp_unit *unit, LLVMValueRef call, zp_allocator allocator) {
+    if (allocators[allocator].shape != ZP_SHAPE_RELEASE) zp_ir_add_attribute(unit, call, "nomerge");
+}
+
+void zp_allocations_keep_apart(zp_unit *unit) {
+    visit_allocator_calls(unit, keep_apart);
+}
+
+static LLVMValueRef thunk_for(zp_unit *unit, LLVMValueRef function, zp_allocator allocator) {
+    const char *symbol = allocators[allocator].symbol;
+    char name[128];
+    snprintf(name, sizeof name, ZP_SYMBOL_PREFIX "%s", symbol);
+    LLVMValueRef thunk = LLVMGetNamedFunction(unit->module, name);
+    if (thunk) return thunk;
+
+    char assembly[512];
+    snprintf(assembly, sizeof assembly,
+             "cmpq $$0, " ZP_TABLE_SYMBOL "+%2$zu(%%rip)\n"
+             "jne 1f\n"
+             "jmpq *%1$s@GOTPCREL(%%rip)\n"
+             "1: movq %1$s@GOTPCREL(%%rip), %%r8\n"
+             "movl $$%3$d, %%r9d\n"
+             "jmpq *" ZP_TABLE_SYMBOL "+%2$zu(%%rip)",
+             symbol, offsetof(zp_probe_table, call_allocator), (int)allocator);
+    zp_ir_table(unit);
+    zp_llvm_keep(unit->module, function);
+    return zp_ir_assembly_function(unit, name, LLVMGlobalGetValueType(function), assembly);
+}
+
+static void redirect(zp_unit *unit, LLVMValueRef call, zp_allocator allocator) {
+    zp_llvm_set_callee(call, thunk_for(unit, LLVMGetCalledValue(call), allocator));
+    keep_apart(unit, call, allocator);
+    /* `return malloc(n)` as a jump would charge the block to the caller's caller. */
+    if (allocators[allocator].shape != ZP_SHAPE_RELEASE) zp_llvm_forbid_tail_call(call);
+}
+
+void zp_allocations_probe(zp_unit *unit) {
+    visit_allocator_calls(unit, redirect);
+}

@@ -1,0 +1,98 @@
+/* The module that a step works on, and short ways to read and write its IR.
+ *
+ * LLVM 14 has typed pointers and later versions do not. So steps hold every pointer as
+ * `unit->pointer`, and the helpers here cast where 14 needs it. */
+#ifndef ZP_PASS_IR_H
+#define ZP_PASS_IR_H
+
+#include "options.h"
+#include "shim.h"
+
+/* Every symbol that the pass adds starts with this. */
+#define ZP_SYMBOL_PREFIX "__zprof_"
+#define ZP_TABLE_SYMBOL ZP_SYMBOL_PREFIX "table"
+
+typedef struct {
+    LLVMModuleRef module;
+    LLVMContextRef context;
+    LLVMBuilderRef builder;
+    LLVMTypeRef nothing, i8, i32, i64, pointer;
+    zp_options options;
+} zp_unit;
+
+void zp_unit_open(zp_unit *unit, LLVMModuleRef module);
+void zp_unit_close(zp_unit *unit);
+
+/* Fails the compile with "zprof: " and the message. */
+__attribute__((format(printf, 2, 3))) void zp_unit_fail(zp_unit *unit, const char *format, ...);
+
+/* Whether the optimizer will see this module again, at link time. */
+bool zp_unit_awaits_lto(const zp_unit *unit);
+
+/* Walking. A loop's body must not erase the item that it stands on. */
+
+/* The first function from `function` on that has a body which is the program's and is not naked. */
+LLVMValueRef zp_ir_probeable_from(LLVMValueRef function);
+
+#define ZP_EACH_FUNCTION(function, unit)                                                           \
+    for (LLVMValueRef function = zp_ir_probeable_from(LLVMGetFirstFunction((unit)->module));       \
+         (function); (function) = zp_ir_probeable_from(LLVMGetNextFunction(function)))
+#define ZP_EACH_BLOCK(block, function)                                                             \
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); (block);                      \
+         (block) = LLVMGetNextBasicBlock(block))
+#define ZP_EACH_INSTRUCTION(instruction, block)                                                    \
+    for (LLVMValueRef instruction = LLVMGetFirstInstruction(block); (instruction);                 \
+         (instruction) = LLVMGetNextInstruction(instruction))
+
+/* Reading. */
+
+const char *zp_ir_name(LLVMValueRef value);
+bool zp_ir_name_starts(LLVMValueRef value, const char *prefix);
+
+/* Whether it is a call or an invoke. */
+bool zp_ir_is_call(LLVMValueRef instruction);
+
+/* The function or alias that `instruction` calls directly, or NULL. */
+LLVMValueRef zp_ir_callee(LLVMValueRef instruction);
+
+/* Attributes of a function, or of a call itself, by their names in IR such as "noinline". */
+bool zp_ir_has_attribute(LLVMValueRef function_or_call, const char *name);
+void zp_ir_add_attribute(zp_unit *unit, LLVMValueRef function_or_call, const char *name);
+void zp_ir_remove_attribute(LLVMValueRef function_or_call, const char *name);
+/* Whether `function` has the attribute "key"="value". */
+bool zp_ir_has_setting(LLVMValueRef function, const char *key, const char *value);
+void zp_ir_add_setting(zp_unit *unit, LLVMValueRef function, const char *key, const char *value);
+/* Lets `function` be unwound from any instruction. */
+void zp_ir_add_unwind_table(zp_unit *unit, LLVMValueRef function);
+
+/* Writing. */
+
+/* Makes `global` hidden, and one per binary however many modules define it. */
+void zp_ir_share_in_binary(zp_unit *unit, LLVMValueRef global);
+
+/* The zeroed variable `name`, shared in the binary. Assembly may refer to it by name. */
+LLVMValueRef zp_ir_binary_variable(zp_unit *unit, const char *name, size_t size_bytes);
+
+/* The binary's zp_probe_table, whose symbol is ZP_TABLE_SYMBOL. */
+LLVMValueRef zp_ir_table(zp_unit *unit);
+
+/* A private constant copy of `text`, as a pointer. */
+LLVMValueRef zp_ir_string(zp_unit *unit, const char *text);
+
+/* Defines the function `name`, shared in the binary, whose whole body is `assembly`: AT&T syntax
+ * with each $ doubled, and .cfi directives if it moves the stack. Pass any symbol that only the
+ * assembly names to zp_llvm_keep. Moves the builder. */
+LLVMValueRef zp_ir_assembly_function(zp_unit *unit, const char *name, LLVMTypeRef type,
+                                     const char *assembly);
+
+/* Puts the builder before `instruction`, with its source location. */
+void zp_ir_build_before(zp_unit *unit, LLVMValueRef instruction);
+
+/* The address `offset_bytes` past `base`, fit to load or store a `type`. */
+LLVMValueRef zp_ir_field(zp_unit *unit, LLVMValueRef base, size_t offset_bytes, LLVMTypeRef type);
+
+/* Builds a call of inline assembly that has side effects. */
+LLVMValueRef zp_ir_build_assembly(zp_unit *unit, LLVMTypeRef type, const char *assembly,
+                                  const char *constraints, LLVMValueRef *arguments);
+
+#endif

@@ -1,0 +1,72 @@
+/* The order of the steps, and the checks that come before any of them. */
+#include "pipeline.h"
+
+#include "steps.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    zp_stage stage;
+    void (*run)(zp_unit *unit);
+} steps[] = {
+    {ZP_STAGE_EARLY, zp_allocations_keep_apart},
+
+    {ZP_STAGE_LATE, zp_frames_make_walkable},    {ZP_STAGE_LATE, zp_frames_mark},
+    {ZP_STAGE_LATE, zp_allocations_probe},       {ZP_STAGE_LATE, zp_startup_add},
+};
+
+/* Named metadata that stays in the module, so that a linker which loads the plugin adds nothing. */
+static const char *const stage_marks[] = {"zprof.early", "zprof.late"};
+
+static bool has_been_through(LLVMModuleRef module, zp_stage stage) {
+    return LLVMGetNamedMetadataNumOperands(module, stage_marks[stage]) > 0;
+}
+
+static void mark_stage(const zp_unit *unit, zp_stage stage) {
+    LLVMMetadataRef empty = LLVMMDNodeInContext2(unit->context, NULL, 0);
+    LLVMAddNamedMetadataOperand(unit->module, stage_marks[stage],
+                                LLVMMetadataAsValue(unit->context, empty));
+}
+
+/* Returns what to use on a target that zprof does not support, or NULL if it does. */
+static const char *tools_for_foreign_target(const char *triple) {
+    if (strstr(triple, "wasm")) return "the profiler in Chrome DevTools or Firefox";
+    if (strstr(triple, "windows"))
+        return "Visual Studio's profiler or Windows Performance Analyzer";
+    if (strstr(triple, "apple")) return "Instruments";
+    if (strstr(triple, "android")) return "simpleperf or Perfetto";
+    if (!strstr(triple, "linux")) return "that system's own profiler, such as DTrace";
+    bool supported = strncmp(triple, "x86_64", strlen("x86_64")) == 0 && !strstr(triple, "x32") &&
+                     !strstr(triple, "musl");
+    return supported ? NULL : "perf or heaptrack";
+}
+
+static bool prepare(zp_unit *unit) {
+    const char *triple = LLVMGetTarget(unit->module);
+    const char *tools = tools_for_foreign_target(triple);
+    if (tools) {
+        zp_unit_fail(unit, "cannot profile for %s, only for x86-64 Linux with glibc; use %s there",
+                     triple, tools);
+        return false;
+    }
+    char problem[512];
+    if (zp_options_parse(&unit->options, getenv("ZPROF_FLAGS"), problem, sizeof problem))
+        return true;
+    zp_unit_fail(unit, "ZPROF_FLAGS: %s", problem);
+    return false;
+}
+
+void zp_pipeline_run(LLVMModuleRef module, zp_stage stage) {
+    if (has_been_through(module, stage)) return;
+    if (stage == ZP_STAGE_LATE && !has_been_through(module, ZP_STAGE_EARLY)) return;
+
+    zp_unit unit;
+    zp_unit_open(&unit, module);
+    if (prepare(&unit)) {
+        mark_stage(&unit, stage);
+        for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
+            if (steps[i].stage == stage) steps[i].run(&unit);
+    }
+    zp_unit_close(&unit);
+}

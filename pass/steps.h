@@ -1,0 +1,18 @@
+/* The steps of the pipeline, one file per kind of probe. The table in pipeline.c orders them. */
+#ifndef ZP_PASS_STEPS_H
+#define ZP_PASS_STEPS_H
+
+#include "ir.h"
+
+/* allocations.c */
+void zp_allocations_keep_apart(zp_unit *unit);
+void zp_allocations_probe(zp_unit *unit);
+
+/* frames.c */
+void zp_frames_make_walkable(zp_unit *unit);
+void zp_frames_mark(zp_unit *unit);
+
+/* startup.c */
+void zp_startup_add(zp_unit *unit);
+
+#endif
