@@ -1,0 +1,88 @@
+"""Dependencies between the rooms point one way, judged by what each source includes."""
+
+import os
+import re
+
+import pytest
+from harness import ROOT
+
+# Each room, and the parts of the tree beyond itself whose headers it may include.
+MAY_INCLUDE = {
+    "format": [],
+    "runtime/abi": [],
+    "runtime/include": [],
+    "pass": ["runtime/abi", "runtime/include"],
+    "runtime/agent": ["runtime/abi", "runtime/include"],
+    "runtime/writer": ["runtime/abi", "format"],
+    "viewer": [
+        "format",
+        "runtime/writer/include",
+        "runtime/abi/launch.h",
+        "runtime/abi/build_options.h",
+    ],
+}
+
+# The start of a library's header names, and the one room that may know the library.
+LIBRARY_ROOMS = {
+    "llvm": "pass",
+    "libdwarf": "runtime/writer",
+    "dwarf.h": "runtime/writer",
+    "protobuf-c": "format",
+    "ecoprof.pb-c.h": "format",
+}
+
+SOURCES = [
+    path.relative_to(ROOT)
+    for top in ("format", "pass", "runtime", "viewer")
+    for path in sorted((ROOT / top).rglob("*"))
+    if path.suffix in (".c", ".cpp", ".h", ".S")
+]
+
+
+def room_of(source):
+    rooms = [room for room in MAY_INCLUDE if source.is_relative_to(room)]
+    assert rooms, f"{source} is in no room"
+    return rooms[0]
+
+
+def may_include(source, name, quoted):
+    room = room_of(source)
+    if any(name.startswith(start) and room != owner for start, owner in LIBRARY_ROOMS.items()):
+        return False
+    ending = os.path.normpath(source.parent / name) if name.startswith("..") else name
+    candidates = [path for path in SOURCES if f"/{path}".endswith(f"/{ending}")]
+    if not candidates or not (quoted or any("include" in path.parts for path in candidates)):
+        return True  # a system header, or a generated one
+    allowed = [room, *MAY_INCLUDE[room]]
+    return any(path.is_relative_to(part) for path in candidates for part in allowed)
+
+
+def forbidden_includes(source, text):
+    includes = re.findall(r'^\s*#\s*include\s*(["<])(.+?)[">]', text, re.MULTILINE)
+    return [
+        f"{source} includes {name}"
+        for bracket, name in includes
+        if not may_include(source, name, quoted=bracket == '"')
+    ]
+
+
+def test_every_include_points_the_right_way():
+    found = [forbidden_includes(source, (ROOT / source).read_text()) for source in SOURCES]
+    assert sum(found, []) == []
+
+
+@pytest.mark.parametrize(
+    "source, line",
+    [
+        ("viewer/main.c", '#include "abi/recording.h"'),
+        ("viewer/main.c", "#include <libdwarf/libdwarf.h>"),
+        ("format/file.c", '#include "../viewer/report/report.h"'),
+        ("runtime/agent/any.c", "#include <ecoprof.h>"),
+    ],
+)
+def test_a_wrong_include_is_noticed(source, line):
+    assert forbidden_includes((ROOT / source).relative_to(ROOT), line)
+
+
+def test_the_only_cxx_is_the_plugin_shim():
+    assert {str(path) for path in SOURCES if path.suffix == ".cpp"} <= {"pass/plugin.cpp"}
