@@ -50,6 +50,22 @@ foreach(source ${unit_tests})
   set_tests_properties(unit/${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
+# A fuzzer is a program only in the sanitized build, but it is always compiled, and so linted.
+option(ZPROF_FUZZERS "Link the fuzzers with libFuzzer; needs clang" OFF)
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzz.c)
+add_custom_target(fuzzers)
+foreach(source ${fuzzers})
+  cmake_path(GET source STEM name)
+  if(ZPROF_FUZZERS)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_link_libraries(${name} PRIVATE zprof_fixtures)
+  add_dependencies(fuzzers ${name})
+endforeach()
+
 file(GLOB_RECURSE pytest_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 file(GLOB program_groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      programs/*/*.c programs/*/*.cpp)

@@ -9,7 +9,7 @@
     perf      denied: perf_event_open fails
     user      nobody: the program runs without privileges
     limits    options for prlimit, such as --nofile=16
-    expect    a Python expression over near and the methods of Profile
+    expect    a Python expression over near and the members of Profile
 
 A value goes on in the following lines if they are indented. Whatever the case expects, its output
 and status must be those of an unprofiled run.
@@ -19,9 +19,10 @@ import ast
 import re
 import shlex
 from pathlib import Path
+from typing import Optional
 
 from .layout import BUILD, PROGRAMS, public_prefix
-from .process import AS_NOBODY, output_of
+from .process import AS_NOBODY, Outcome, output_of
 from .profile import Profile, near
 from .program import BASE_FLAGS, build
 
@@ -32,6 +33,7 @@ WARNINGS = ("-Wall", "-Werror")
 class Case:
     def __init__(self, source: Path):
         self.source = source
+        self.baseline: Optional[Outcome] = None  # one unprofiled run serves every variant
         self.header: dict[str, list[str]] = {key: [] for key in KEYS}
         comment = re.sub(r"\n \*  +", " ", source.read_text().partition("*/")[0])
         for key, value in re.findall(r"^ \* ([a-z]+): (.+)", comment, re.MULTILINE):
@@ -74,14 +76,16 @@ class Case:
             prefix=public_prefix() if self.header["user"] and AS_NOBODY else BUILD,
         )
         env = dict(word.split("=", 1) for word in self.words("env"))
-        profile = program.profile(env=env, via=self.restrictions(folder))
+        via = self.restrictions(folder)
+        self.baseline = self.baseline or program.run_plain(env=env, via=via)
+        profile = program.profile(env=env, via=via, baseline=self.baseline)
         failures = [failure for text in self.header["expect"] if (failure := unmet(text, profile))]
         assert not failures, "\n".join([*failures, profile.view()])
 
 
 def unmet(expectation: str, profile: Profile) -> str:
     """Nothing if the expectation holds; otherwise it, and the values that it was judged on."""
-    words = {name: getattr(profile, name) for name in vars(Profile) if not name.startswith("_")}
+    words = {name: getattr(profile, name) for name in dir(profile) if not name.startswith("_")}
     words["near"] = near
     if eval(expectation, words):
         return ""

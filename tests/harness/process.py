@@ -19,6 +19,7 @@ AS_NOBODY = (
 
 Command = Sequence[object]
 Environment = Optional[Mapping[str, object]]
+Outcome = subprocess.CompletedProcess[Any]
 
 
 def environment(additions: Environment) -> dict[str, str]:
@@ -48,7 +49,7 @@ def start(
 
 def run(
     command: Command, cwd: Any = None, env: Environment = None, input: Any = None, **options: Any
-) -> "subprocess.CompletedProcess[Any]":
+) -> Outcome:
     """Runs a command to its end, whatever its status. With text=False the output is bytes."""
     with start(command, cwd, env, **options) as process:
         stdout, stderr = process.communicate(input, timeout=HANG_LIMIT_S)
@@ -62,6 +63,6 @@ def output_of(command: Command, cwd: Any = None, env: Environment = None, **opti
     return done.stdout
 
 
-def zprof(*arguments: object, **options: Any) -> "subprocess.CompletedProcess[Any]":
+def zprof(*arguments: object, **options: Any) -> Outcome:
     """Runs the zprof command; the options are those of run."""
     return run([ZPROF, *arguments], **options)

@@ -2,13 +2,13 @@
 
 import functools
 import shlex
-import subprocess
-from dataclasses import dataclass
+import shutil
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Sequence, Union
+from typing import Any, Optional, Sequence, Union
 
 from .layout import BUILD, PROGRAMS, plugin_for
-from .process import Command, Environment, output_of, run
+from .process import Command, Outcome, output_of, run
 from .profile import Profile
 
 # The bare plugin flag, `zprof cc`, and `zprof run` on a binary that was built without zprof.
@@ -56,24 +56,34 @@ class Program:
         """The same program, built without zprof."""
         return self.compile("plain", "preload")
 
+    def copy_to(self, folder: Path) -> "Program":
+        """The program in another folder, which saves compiling it for each test."""
+        for binary in (self.folder / "app", self.plain):
+            shutil.copy(binary, folder)
+        copy = replace(self, folder=folder)
+        copy.plain = folder / self.plain.name
+        return copy
+
     @property
     def command(self) -> list[object]:
         """What starts a profiled run from the program's folder."""
         return [self.prefix / "bin/zprof", "run", "./app"] if self.route == "preload" else ["./app"]
 
-    def run(
-        self, *arguments: object, env: Environment = None, via: Command = (), **options: Any
-    ) -> "subprocess.CompletedProcess[Any]":
-        """Runs it profiled. `via` is a command prefix, such as AS_NOBODY."""
-        return run([*via, *self.command, *arguments], self.folder, env, **options)
+    def run(self, *arguments: object, via: Command = (), **options: Any) -> Outcome:
+        """Runs it profiled, with process.run's options. `via` is a prefix, such as AS_NOBODY."""
+        return run([*via, *self.command, *arguments], self.folder, **options)
+
+    def run_plain(self, *arguments: object, via: Command = (), **options: Any) -> Outcome:
+        plain = run([*via, f"./{self.plain.name}", *arguments], self.folder, **options)
+        assert plain.returncode != REQUIRE_FAILED, f"it fails without zprof: {plain.stdout}"
+        return plain
 
     def run_unchanged(
-        self, *arguments: object, env: Environment = None, via: Command = (), **options: Any
-    ) -> "subprocess.CompletedProcess[Any]":
-        """Runs it unprofiled and then profiled, and requires the same output and status."""
-        plain = run([*via, f"./{self.plain.name}", *arguments], self.folder, env, **options)
-        assert plain.returncode != REQUIRE_FAILED, f"it fails without zprof: {plain.stdout}"
-        profiled = self.run(*arguments, env=env, via=via, **options)
+        self, *arguments: object, baseline: Optional[Outcome] = None, **options: Any
+    ) -> Outcome:
+        """Runs it profiled, and requires the output and status of an unprofiled run."""
+        plain = baseline or self.run_plain(*arguments, **options)
+        profiled = self.run(*arguments, **options)
         statuses = [plain.returncode]
         if self.route == "preload" and plain.returncode < 0:
             statuses.append(128 - plain.returncode)  # how a shell reports a signal
