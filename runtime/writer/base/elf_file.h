@@ -1,0 +1,35 @@
+/* An x86-64 ELF file, mapped through libelf. It holds no descriptor. */
+#ifndef ZP_WRITER_ELF_FILE_H
+#define ZP_WRITER_ELF_FILE_H
+
+#include <libelf.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef struct {
+    const uint8_t *data;
+    size_t size_bytes;
+} zp_bytes;
+
+static inline bool zp_bytes_equal(zp_bytes a, zp_bytes b) {
+    return a.size_bytes == b.size_bytes && (!a.size_bytes || !memcmp(a.data, b.data, a.size_bytes));
+}
+
+/* NULL if the file is not 64-bit ELF. The caller keeps `fd`, and ends the result with elf_end. */
+Elf *zp_elf_from_fd(int fd);
+Elf *zp_elf_open(const char *path);
+
+/* A section's name; "" if it has none. */
+const char *zp_elf_section_name(Elf *elf, Elf_Scn *section);
+
+/* The section of that name, if it has contents. ".debug_x" also finds the older ".zdebug_x". */
+Elf_Scn *zp_elf_section(Elf *elf, const char *name);
+
+/* The contents of `section`, inflated if need be. Empty if it is NULL or cannot be read. */
+zp_bytes zp_elf_contents(Elf *elf, Elf_Scn *section);
+
+/* Empty if it has none. */
+zp_bytes zp_elf_build_id(Elf *elf);
+
+#endif

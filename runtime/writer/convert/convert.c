@@ -1,0 +1,49 @@
+/* A recording becomes a profile in steps, one for each kind of data. */
+#include "writer/convert/conversion.h"
+
+static void (*const steps[])(zp_conversion *) = {
+    zp_convert_run,
+    zp_convert_modules,
+    zp_convert_samples,
+    zp_convert_heap,
+    /* These two go by the frames that the others have added. */
+    zp_convert_source,
+    zp_convert_warnings,
+};
+
+static void release(zp_conversion *self) {
+    for (size_t i = 0; i < self->modules.count; i++) zp_map_free(&self->modules.items[i].sites);
+    free(self->modules.items);
+    zp_map_free(&self->module_indexes);
+    zp_map_free(&self->function_ids);
+    zp_map_free(&self->file_ids);
+    zp_map_free(&self->name_ids);
+    free(self->site_frames.items);
+    free(self->paths);
+    free(self->unresolved.items);
+    if (!self->options->symbolizer) zp_symbolizer_free(self->symbolizer);
+}
+
+static ecoprof *convert(zp_recording *recording, const zp_writer_options *options) {
+    zp_conversion self = {
+        .recording = recording,
+        .options = options,
+        .symbolizer = options->symbolizer ? options->symbolizer : zp_symbolizer_new(),
+        .profile = ecoprof_create(),
+    };
+    for (size_t i = 0; i < ZP_COUNT_OF(steps); i++) steps[i](&self);
+    release(&self);
+    return self.profile;
+}
+
+ecoprof *zp_recording_read(const char *path, const zp_writer_options *options,
+                           ecoprof_error *error) {
+    static const zp_writer_options defaults;
+    zp_recording recording;
+    if (!zp_recording_open(&recording, path, error)) return NULL;
+    ecoprof *profile = NULL;
+    if (zp_recording_load(&recording, error))
+        profile = convert(&recording, options ? options : &defaults);
+    zp_recording_close(&recording);
+    return profile;
+}

@@ -1,0 +1,154 @@
+/* Allocations. A block may be released in another thread's cell, so what is live is known only for
+ * all the cells of a key together. That balance is then handed back to the threads that allocated,
+ * which keeps allocs = reallocs + frees + live_blocks even in a copy of a running program. */
+#include "abi/allocators.h"
+#include "writer/convert/conversion.h"
+
+enum {
+    STACK,
+    THREAD,
+    ROUTE,
+    ALLOCS,
+    REALLOCS,
+    FREES,
+    ALLOC_BYTES,
+    TEMP_ALLOCS,
+    LIVE_BLOCKS,
+    LIVE_BYTES,
+    PEAK_BYTES,
+    COLUMN_COUNT
+};
+
+static const ecoprof_column columns[COLUMN_COUNT] = {
+    [STACK] = {.name = "stack", .kind = ECOPROF_STACK},
+    [THREAD] = {.name = "thread", .kind = ECOPROF_THREAD},
+    [ROUTE] = {.name = "route", .kind = ECOPROF_STRING},
+    [ALLOCS] = {.name = "allocs", .kind = ECOPROF_AMOUNT},
+    [REALLOCS] = {.name = "reallocs", .kind = ECOPROF_AMOUNT},
+    [FREES] = {.name = "frees", .kind = ECOPROF_AMOUNT},
+    [ALLOC_BYTES] = {.name = "alloc_bytes", .kind = ECOPROF_AMOUNT},
+    [TEMP_ALLOCS] = {.name = "temp_allocs", .kind = ECOPROF_AMOUNT},
+    [LIVE_BLOCKS] = {.name = "live_blocks", .kind = ECOPROF_AMOUNT},
+    [LIVE_BYTES] = {.name = "live_bytes", .kind = ECOPROF_AMOUNT},
+    [PEAK_BYTES] = {.name = "peak_bytes", .kind = ECOPROF_AMOUNT},
+};
+
+typedef struct {
+    int64_t live_blocks, live_bytes, peak_bytes;
+} balance;
+
+typedef struct {
+    zp_conversion *conversion;
+    ecoprof_table *table;
+    ecoprof_id leaves[ZP_ALLOCATOR_COUNT];
+    int64_t live_bytes;
+    int64_t excess_frees; /* releases counted as frees that were really reallocations */
+} heap_builder;
+
+static int compare_keys(const zp_cell *a, const zp_cell *b) {
+    if (a->path != b->path) return a->path < b->path ? -1 : 1;
+    if (a->detail != b->detail) return a->detail < b->detail ? -1 : 1;
+    return a->route - b->route;
+}
+
+static int compare_cells(const void *left, const void *right) {
+    const zp_cell *a = *(const zp_cell *const *)left, *b = *(const zp_cell *const *)right;
+    int order = compare_keys(a, b);
+    return order ? order : (a > b) - (a < b);
+}
+
+static balance balance_of(const zp_cell *cell, uint32_t peak_epoch) {
+    const zp_heap_counters *heap = &cell->heap;
+    int64_t bytes = (int64_t)(heap->allocated.bytes - heap->released.bytes);
+    return (balance){.live_blocks = (int64_t)(heap->allocated.count - heap->released.count),
+                     .live_bytes = bytes,
+                     .peak_bytes = cell->peak_epoch == peak_epoch ? heap->bytes_at_peak : bytes};
+}
+
+/* Takes as much as `wanted` from what is `left`. Either may be negative, and then counts as 0. */
+static int64_t take(int64_t *left, int64_t wanted) {
+    int64_t taken = wanted < *left ? wanted : *left;
+    if (taken < 0) return 0;
+    *left -= taken;
+    return taken;
+}
+
+static ecoprof_id stack_of(heap_builder *self, const zp_cell *cell) {
+#define ALLOCATOR_NAME(id, symbol, shape, name) name,
+    static const char *const names[] = {ZP_ALLOCATORS(ALLOCATOR_NAME)};
+    ecoprof_id caller = zp_stack_of_path(self->conversion, cell->path);
+    unsigned allocator = cell->detail % ZP_HEAP_RESIZED;
+    if (allocator >= ZP_ALLOCATOR_COUNT) return caller;
+    if (!self->leaves[allocator])
+        self->leaves[allocator] =
+            zp_frame_named(self->conversion, names[allocator], ECOPROF_FUNCTION_ALLOCATOR);
+    return ecoprof_add_stack(self->conversion->profile, caller, self->leaves[allocator]);
+}
+
+static void add_cell(heap_builder *self, const zp_cell *cell, balance own, balance *left) {
+    const zp_heap_counters *heap = &cell->heap;
+    int64_t row[COLUMN_COUNT] = {
+        [THREAD] = zp_thread_of(cell),
+        [ALLOCS] = (int64_t)heap->allocated.count,
+        [REALLOCS] = cell->detail & ZP_HEAP_RESIZED ? (int64_t)heap->allocated.count : 0,
+        [ALLOC_BYTES] = (int64_t)heap->allocated.bytes,
+        [TEMP_ALLOCS] = (int64_t)heap->temporary,
+        [LIVE_BLOCKS] = take(&left->live_blocks, own.live_blocks),
+        [LIVE_BYTES] = take(&left->live_bytes, own.live_bytes),
+        [PEAK_BYTES] = take(&left->peak_bytes, own.peak_bytes),
+    };
+    if (!row[ALLOCS] && !row[TEMP_ALLOCS]) return;
+    /* A block that was resized and then freed is a free of the path that first allocated it. */
+    if (row[REALLOCS])
+        self->excess_frees += row[LIVE_BLOCKS];
+    else
+        row[FREES] = row[ALLOCS] - row[LIVE_BLOCKS];
+    row[STACK] = stack_of(self, cell);
+    row[ROUTE] = zp_string_of_name(self->conversion, cell->route);
+    ecoprof_sum_row(self->table, row);
+    self->live_bytes += row[LIVE_BYTES];
+}
+
+static void add_key(heap_builder *self, const zp_cell *const *cells, size_t count) {
+    uint32_t peak_epoch = self->conversion->recording->header.peak_epoch;
+    balance left = {0};
+    for (size_t i = 0; i < count; i++) {
+        balance own = balance_of(cells[i], peak_epoch);
+        left.live_blocks += own.live_blocks;
+        left.live_bytes += own.live_bytes;
+        left.peak_bytes += own.peak_bytes;
+    }
+    for (size_t i = 0; i < count; i++)
+        add_cell(self, cells[i], balance_of(cells[i], peak_epoch), &left);
+}
+
+/* The recording does not say where a resized block that is still live began. So the total of frees
+ * is exact, but the rows that give them back are arbitrary. */
+static void return_excess_frees(heap_builder *self) {
+    int64_t *frees = self->table->columns[FREES].values;
+    for (size_t i = 0; i < self->table->row_count; i++)
+        frees[i] -= take(&self->excess_frees, frees[i]);
+}
+
+void zp_convert_heap(zp_conversion *self) {
+    const zp_recording *recording = self->recording;
+    if (recording->header.flags & ZP_RECORDING_NO_HEAP) return;
+    ZP_ARRAY(const zp_cell *) cells = {0};
+    for (size_t i = 0; i < recording->cell_count; i++)
+        if (recording->cells[i].kind == ZP_CELL_HEAP) ZP_PUSH(&cells, &recording->cells[i]);
+    if (cells.count) qsort((void *)cells.items, cells.count, sizeof *cells.items, compare_cells);
+
+    heap_builder builder = {
+        self, .table = ecoprof_add_table(self->profile, "heap", columns, COLUMN_COUNT)};
+    for (size_t first = 0, end = 0; first < cells.count; first = end) {
+        while (end < cells.count && compare_keys(cells.items[first], cells.items[end]) == 0) end++;
+        add_key(&builder, cells.items + first, end - first);
+    }
+    free((void *)cells.items);
+    return_excess_frees(&builder);
+
+    /* The agent raises its peak in batches, so the last few blocks may be above it. */
+    int64_t peak_bytes = (int64_t)recording->header.peak_bytes;
+    ecoprof_set_fact(self->profile, "peak_bytes",
+                     peak_bytes > builder.live_bytes ? peak_bytes : builder.live_bytes);
+}

@@ -1,0 +1,129 @@
+/* Everything that makes a profile less trustworthy, each with what to do about it. Reports add two
+ * of their own, from the run itself: too few samples, and a run that was cut short. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "writer/base/files.h"
+#include "writer/convert/conversion.h"
+
+enum { MAX_NOTES = 100, MAX_MODULE_WARNINGS = 8 };
+
+static void warn_of_losses(zp_conversion *self) {
+    for (int loss = 0; loss < ZP_LOSS_COUNT; loss++) {
+        uint64_t lost = self->recording->header.losses[loss];
+        if (!lost) continue;
+        char count[24];
+        (void)snprintf(count, sizeof count, "%" PRIu64, lost);
+#define WARN_OF_LOSS(id, warning)                                                                  \
+    if (loss == ZP_LOSS_##id) ecoprof_add_warning(self->profile, warning, count);
+        ZP_LOSSES(WARN_OF_LOSS)
+    }
+}
+
+static void pass_on_notes(zp_conversion *self) {
+    zp_records notes = zp_recording_records(self->recording, ZP_LIST_NOTES, sizeof(zp_name_record));
+    for (size_t i = 0; i < notes.count && i < MAX_NOTES; i++)
+        ecoprof_add_warning(self->profile, "%s", ((const zp_name_record *)notes.items[i])->text);
+    free((void *)notes.items);
+}
+
+static void warn_of_share(zp_conversion *self, const uint64_t *counts, const char *events) {
+    static const char *const faults[ZP_STACK_FAULTS] = {
+        [ZP_STACK_BROKEN] = "are under [broken stack]: code on the way has no unwind tables",
+        [ZP_STACK_CUT] = "had stacks too deep to keep whole: their middle is [frames omitted]",
+    };
+    uint64_t total = 0;
+    for (int fault = 0; fault < ZP_STACK_FAULTS; fault++) total += counts[fault];
+    for (int fault = ZP_STACK_BROKEN; fault < ZP_STACK_FAULTS; fault++)
+        if (counts[fault])
+            ecoprof_add_warning(self->profile, "%" PRIu64 " of %" PRIu64 " %s (%.1f%%) %s",
+                                counts[fault], total, events,
+                                100.0 * (double)counts[fault] / (double)total, faults[fault]);
+}
+
+static void warn_of_stacks(zp_conversion *self) {
+    uint64_t samples[ZP_STACK_FAULTS] = {0}, allocations[ZP_STACK_FAULTS] = {0};
+    for (size_t i = 0; i < self->recording->cell_count; i++) {
+        const zp_cell *cell = &self->recording->cells[i];
+        if (cell->kind == ZP_CELL_SAMPLE && cell->sample.count)
+            samples[zp_fault_of_path(self, cell->path)] += cell->sample.count;
+        if (cell->kind == ZP_CELL_HEAP && cell->heap.allocated.count)
+            allocations[zp_fault_of_path(self, cell->path)] += cell->heap.allocated.count;
+    }
+    warn_of_share(self, samples, "samples");
+    warn_of_share(self, allocations, "allocations");
+}
+
+/* What is wrong with a module's names, as the rest of a sentence; or NULL. */
+static const char *fault_of_names(const zp_module *module) {
+    uint32_t flags = module->record->flags;
+    zp_binary_status status = zp_binary_describe(module->binary);
+    if (flags & ZP_MODULE_VDSO) return NULL;
+    if (status.state == ZP_BINARY_MISSING)
+        return "is gone or unreadable, so its functions are shown as offsets";
+    if (status.state == ZP_BINARY_CHANGED)
+        return "has changed since it ran, so its functions are shown as offsets; run it again";
+    if (status.debug_faults & ZP_DEBUG_SPLIT_MISSING)
+        return "lacks a matching .dwo or .dwp file, so inlined functions are not shown; rebuild it";
+    if (status.debug_faults & ZP_DEBUG_UNIT_TOO_LARGE)
+        return "has a DWARF 5 unit too large for this libdwarf, so inlined functions are not "
+               "shown; build with -gdwarf-4";
+    if (status.debug_faults & ZP_DEBUG_DAMAGED)
+        return "has debug information that cannot all be read, so lines may be missing; try "
+               "-gdwarf-4 -gz=none";
+    if (!(flags & (ZP_MODULE_EXECUTABLE | ZP_MODULE_PROBED))) return NULL;
+    if (status.state == ZP_BINARY_STRIPPED)
+        return "is stripped, so its functions are shown as offsets; build it with -g and do not "
+               "strip it";
+    if (status.state == ZP_BINARY_SYMBOLS)
+        return "has no debug information; build it with -g to see lines and inlined functions";
+    return NULL;
+}
+
+static void warn_of_modules(zp_conversion *self) {
+    size_t fault_count = 0, unprobed_count = 0;
+    const char *unprobed = NULL;
+    for (size_t i = 0; i < self->modules.count; i++) {
+        const zp_module *module = &self->modules.items[i];
+        if (!module->binary) continue;
+        const char *name = zp_file_base_name(module->record->path), *fault = fault_of_names(module);
+        if (fault && fault_count++ < MAX_MODULE_WARNINGS)
+            ecoprof_add_warning(self->profile, "%s %s", name, fault);
+        if (module->has_user_code && !(module->record->flags & ZP_MODULE_PROBED) &&
+            !unprobed_count++)
+            unprobed = name;
+    }
+    if (fault_count > MAX_MODULE_WARNINGS)
+        ecoprof_add_warning(self->profile, "%zu more binaries lack names or lines",
+                            fault_count - MAX_MODULE_WARNINGS);
+    if (unprobed)
+        ecoprof_add_warning(self->profile,
+                            "%s%s built without probes, so only time and allocations are seen; "
+                            "use `zprof cc --profile`",
+                            unprobed, unprobed_count > 1 ? " and others were" : " was");
+}
+
+static void warn_of_run(zp_conversion *self) {
+    const zp_recording_header *header = &self->recording->header;
+    if (header->flags & ZP_RECORDING_FORKED)
+        ecoprof_add_warning(self->profile,
+                            "this is a forked child of process %u; blocks from before the fork are "
+                            "not counted",
+                            header->parent_pid);
+    if (header->clock == ZP_CLOCK_TIMER)
+        ecoprof_add_warning(self->profile, "perf events are not allowed here, so samples came only "
+                                           "at the kernel's tick; see `zprof doctor`");
+    if (self->recording->damage_count)
+        ecoprof_add_warning(self->profile,
+                            "the recording is damaged in %zu places, so totals may be too low; "
+                            "check the program for stray writes",
+                            self->recording->damage_count);
+}
+
+void zp_convert_warnings(zp_conversion *self) {
+    pass_on_notes(self);
+    warn_of_losses(self);
+    warn_of_stacks(self);
+    warn_of_modules(self);
+    warn_of_run(self);
+}

@@ -1,0 +1,91 @@
+/* The list of a binary's units, and which addresses each holds. */
+#include "writer/dwarf/unit.h"
+
+static void read_root(zp_unit *unit, Dwarf_Die root) {
+    bool is_gnu = unit->version < 5;
+    unit->folder = zp_entry_text(root, DW_AT_comp_dir);
+    unit->addresses_base = zp_entry_number(root, is_gnu ? DW_AT_GNU_addr_base : DW_AT_addr_base);
+    unit->ranges_base = zp_entry_number(root, DW_AT_GNU_ranges_base);
+    unit->range_lists_base = zp_entry_number(root, DW_AT_rnglists_base);
+    if (is_gnu) unit->split_id = zp_entry_number(root, DW_AT_GNU_dwo_id);
+    unit->base_address = zp_entry_low_address(unit, root);
+}
+
+static void add_unit(zp_debug_info *info, const zp_unit_header *header) {
+    zp_unit unit = {
+        .info = info,
+        .root = zp_entry_offset(header->root),
+        .version = header->version,
+        .abbreviations = header->abbreviations_offset,
+        .split_id = header->split_id,
+        .entries = info->file,
+        .entries_root = zp_entry_offset(header->root),
+    };
+    if (unit.version >= 5 &&
+        zp_abbreviations_are_misread(info->file, unit.abbreviations, zp_entry_tag(header->root))) {
+        unit.is_misread = unit.has_functions = unit.lines.is_loaded = true;
+        info->faults |= ZP_DEBUG_UNIT_TOO_LARGE;
+    } else {
+        read_root(&unit, header->root);
+        zp_entry_add_ranges(&unit, header->root, &info->unit_spans, info->units.count);
+    }
+    ZP_PUSH(&info->units, unit);
+}
+
+zp_debug_info *zp_debug_info_open(Elf *elf, const char *path, zp_pool *pool) {
+    if (!zp_elf_section(elf, ".debug_info")) return NULL;
+    zp_debug_info *info = zp_allocate(1, sizeof *info);
+    *info = (zp_debug_info){.pool = pool, .path = path, .file = zp_dwarf_file_open(elf, false)};
+    for (zp_unit_header header; info->file && zp_unit_header_next(info->file, &header);) {
+        add_unit(info, &header);
+        dwarf_dealloc_die(header.root);
+    }
+    zp_spans_sort(&info->unit_spans);
+    return info;
+}
+
+static void free_unit(zp_unit *unit) {
+    free((void *)unit->lines.raw_files.items);
+    free(unit->lines.rows.items);
+    free(unit->lines.sequences.items);
+    free(unit->functions.items);
+    free(unit->nesting.items);
+    free(unit->scopes.items);
+    free(unit->scope_ranges.items);
+    zp_map_free(&unit->first_scopes);
+    zp_map_free(&unit->declarations);
+}
+
+void zp_debug_info_close(zp_debug_info *info) {
+    if (!info) return;
+    for (size_t i = 0; i < info->units.count; i++) free_unit(&info->units.items[i]);
+    for (size_t i = 0; i < info->split_files.count; i++) {
+        zp_dwarf_file_close(info->split_files.items[i].file);
+        elf_end(info->split_files.items[i].elf);
+    }
+    zp_dwarf_file_close(info->file);
+    free(info->units.items);
+    free(info->unit_spans.items);
+    free(info->split_files.items);
+    free(info->declarations.items);
+    free(info);
+}
+
+void zp_debug_info_resolve(zp_debug_info *info, uint64_t address, zp_source_frames *frames) {
+    frames->count = 0;
+    const zp_span *span = zp_spans_find(&info->unit_spans, address);
+    if (!span) return;
+    zp_unit *unit = &info->units.items[span->value];
+    zp_unit_add_frames(unit, address, frames);
+    zp_position position;
+    if (!zp_unit_position(unit, address, &position)) return;
+    if (!frames->count) ZP_PUSH(frames, (zp_source_frame){0});
+    frames->items[frames->count - 1].position = position;
+}
+
+unsigned zp_debug_info_faults(const zp_debug_info *info) {
+    bool is_damaged = !info->file || info->file->had_error;
+    for (size_t i = 0; i < info->split_files.count; i++)
+        is_damaged |= info->split_files.items[i].file && info->split_files.items[i].file->had_error;
+    return info->faults | (is_damaged ? ZP_DEBUG_DAMAGED : 0);
+}

@@ -1,0 +1,126 @@
+/* What a function is called, and where it is written.
+ *
+ * The facts are spread over a chain of entries: an inlined call points at an abstract function,
+ * which may point at its declaration in a class. With link-time optimization the chain crosses
+ * units. The entries that hold the last link give the name its qualifiers. */
+#include "writer/base/files.h"
+#include "writer/dwarf/unit.h"
+
+enum { MAX_LINKS = 8, MAX_QUALIFIERS = 32 };
+
+typedef struct {
+    zp_unit *unit;
+    Dwarf_Off offset;
+} reference;
+
+static reference locate(zp_unit *from, Dwarf_Off offset) {
+    zp_debug_info *info = from->info;
+    if (from->entries != info->file) return (reference){from, offset};
+    size_t found = 0, end = info->units.count;
+    while (end - found > 1) {
+        size_t middle = found + (end - found) / 2;
+        if (info->units.items[middle].root <= offset)
+            found = middle;
+        else
+            end = middle;
+    }
+    zp_unit *unit = &info->units.items[found];
+    zp_unit_index_functions(unit);
+    bool is_readable = unit->entries == info->file && !unit->is_misread;
+    return (reference){unit, is_readable ? offset : 0};
+}
+
+static Dwarf_Off next_link(Dwarf_Die entry) {
+    Dwarf_Off origin = zp_entry_number(entry, DW_AT_abstract_origin);
+    return origin ? origin : zp_entry_number(entry, DW_AT_specification);
+}
+
+static void take_missing_facts(zp_unit *unit, Dwarf_Die entry, zp_declaration *facts) {
+    if (!facts->name) facts->name = zp_entry_text(entry, DW_AT_name);
+    if (!facts->linkage_name) facts->linkage_name = zp_entry_text(entry, DW_AT_linkage_name);
+    if (!facts->linkage_name) facts->linkage_name = zp_entry_text(entry, DW_AT_MIPS_linkage_name);
+    if (!facts->line) facts->line = (uint32_t)zp_entry_number(entry, DW_AT_decl_line);
+    Dwarf_Bool has_file = false;
+    if (!facts->file && dwarf_hasattr(entry, DW_AT_decl_file, &has_file, NULL) == DW_DLV_OK &&
+        has_file)
+        facts->file = zp_unit_file(unit, zp_entry_number(entry, DW_AT_decl_file));
+}
+
+/* Gathers the facts along a chain, and moves `link` to its end. Returns the tag there. */
+static Dwarf_Half follow_chain(reference *link, zp_declaration *facts) {
+    Dwarf_Half tag = 0;
+    for (int i = 0; i < MAX_LINKS && link->offset; i++) {
+        Dwarf_Die entry = zp_entry_at(link->unit->entries, link->offset);
+        if (!entry) break;
+        take_missing_facts(link->unit, entry, facts);
+        tag = zp_entry_tag(entry);
+        Dwarf_Off next = next_link(entry);
+        dwarf_dealloc_die(entry);
+        if (!next) break;
+        *link = locate(link->unit, next);
+    }
+    return tag;
+}
+
+static int compare_nesting(const void *offset, const void *item) {
+    Dwarf_Off a = *(const Dwarf_Off *)offset, b = ((const zp_nesting *)item)->entry;
+    return (a > b) - (a < b);
+}
+
+static Dwarf_Off holder_of(reference inner) {
+    if (!inner.unit->nesting.count) return 0;
+    const zp_nesting *found = bsearch(&inner.offset, inner.unit->nesting.items,
+                                      inner.unit->nesting.count, sizeof *found, compare_nesting);
+    return found ? found->parent : 0;
+}
+
+static const char *name_unnamed(Dwarf_Half tag, const char *member) {
+    if (tag == DW_TAG_namespace) return "(anonymous namespace)";
+    return zp_starts_with(member, "operator()") ? "{lambda}" : "{unnamed type}";
+}
+
+/* Fills in the qualifiers, and the place of a function that has none, such as gcc's lambdas. */
+static void qualify(reference link, zp_declaration *facts) {
+    zp_pool *pool = link.unit->info->pool;
+    for (int i = 0; i < MAX_QUALIFIERS && (link.offset = holder_of(link)); i++) {
+        zp_declaration holder = {0};
+        Dwarf_Half tag = follow_chain(&link, &holder);
+        const char *name = holder.name ? holder.name : name_unnamed(tag, facts->name);
+        facts->name = zp_pool_format(pool, "%s::%s", name, facts->name);
+        if (!facts->file && holder.file && tag != DW_TAG_namespace) {
+            facts->file = holder.file;
+            facts->line = holder.line;
+        }
+    }
+}
+
+/* The entry that all inlined copies of a function share. */
+static reference find_origin(zp_unit *unit, Dwarf_Off offset) {
+    Dwarf_Die entry = zp_entry_at(unit->entries, offset);
+    if (!entry) return (reference){unit, 0};
+    Dwarf_Off origin = zp_entry_number(entry, DW_AT_abstract_origin);
+    dwarf_dealloc_die(entry);
+    return origin ? locate(unit, origin) : (reference){unit, offset};
+}
+
+static uint32_t declare(reference origin) {
+    uint32_t number = zp_map_get(&origin.unit->declarations, origin.offset);
+    if (number) return number;
+    zp_debug_info *info = origin.unit->info;
+    zp_declaration *facts = zp_pool_zeroed(info->pool, sizeof *facts);
+    ZP_PUSH(&info->declarations, facts);
+    number = *zp_map_at(&origin.unit->declarations, origin.offset) = info->declarations.count;
+    follow_chain(&origin, facts);
+    if (facts->name) qualify(origin, facts);
+    return number;
+}
+
+const zp_declaration *zp_unit_declaration(zp_unit *unit, Dwarf_Off entry) {
+    uint32_t number = zp_map_get(&unit->declarations, entry);
+    if (!number) {
+        number = declare(find_origin(unit, entry));
+        *zp_map_at(&unit->declarations, entry) = number;
+    }
+    const zp_declaration *facts = unit->info->declarations.items[number - 1];
+    return facts->name || facts->linkage_name ? facts : NULL;
+}

@@ -1,0 +1,87 @@
+/* A unit's line table: its files, and its rows in sequences of rising addresses. */
+#include "writer/base/files.h"
+#include "writer/dwarf/unit.h"
+
+static void keep_files(zp_unit *unit, Dwarf_Die root, Dwarf_Unsigned table_version) {
+    zp_debug_info *info = unit->info;
+    char **names;
+    Dwarf_Signed count;
+    if (dwarf_srcfiles(root, &names, &count, NULL) != DW_DLV_OK) return;
+    if (table_version < 5) ZP_PUSH(&unit->lines.raw_files, (const char *)NULL);
+    for (Dwarf_Signed i = 0; i < count; i++) {
+        const char *name = zp_pool_text(info->pool, names[i], strlen(names[i]));
+        ZP_PUSH(&unit->lines.raw_files, name);
+        dwarf_dealloc(info->file->debug, names[i], DW_DLA_STRING);
+    }
+    dwarf_dealloc(info->file->debug, (void *)names, DW_DLA_LIST);
+    unit->lines.files = (const char **)zp_pool_zeroed(info->pool, unit->lines.raw_files.count *
+                                                                      sizeof(const char *));
+}
+
+static void keep_rows(zp_line_table *table, Dwarf_Line_Context context) {
+    Dwarf_Line *lines;
+    Dwarf_Signed count;
+    if (dwarf_srclines_from_linecontext(context, &lines, &count, NULL) != DW_DLV_OK) return;
+    uint64_t first = 0;
+    for (Dwarf_Signed i = 0; i < count; i++) {
+        Dwarf_Unsigned address = 0, file = 0, line = 0, column = 0;
+        Dwarf_Bool ends_sequence = false;
+        dwarf_lineaddr(lines[i], &address, NULL);
+        dwarf_line_srcfileno(lines[i], &file, NULL);
+        dwarf_lineno(lines[i], &line, NULL);
+        dwarf_lineoff_b(lines[i], &column, NULL);
+        dwarf_lineendsequence(lines[i], &ends_sequence, NULL);
+        ZP_PUSH(&table->rows,
+                (zp_line_row){address, (uint32_t)file, (uint32_t)line, (uint32_t)column});
+        if (!ends_sequence) continue;
+        zp_spans_add(&table->sequences, table->rows.items[first].address, address,
+                     first << 32 | (uint64_t)i);
+        first = (uint64_t)i + 1;
+    }
+    zp_spans_sort(&table->sequences);
+}
+
+static void load_table(zp_unit *unit) {
+    if (unit->lines.is_loaded) return;
+    unit->lines.is_loaded = true;
+    Dwarf_Die root = zp_entry_at(unit->info->file, unit->root);
+    if (!root) return;
+    Dwarf_Unsigned version;
+    Dwarf_Small table_count;
+    Dwarf_Line_Context context;
+    if (dwarf_srclines_b(root, &version, &table_count, &context, NULL) == DW_DLV_OK) {
+        keep_rows(&unit->lines, context);
+        dwarf_srclines_dealloc_b(context);
+        keep_files(unit, root, version);
+    }
+    dwarf_dealloc_die(root);
+}
+
+const char *zp_unit_file(zp_unit *unit, uint64_t number) {
+    load_table(unit);
+    zp_line_table *table = &unit->lines;
+    if (number >= table->raw_files.count || !table->raw_files.items[number]) return NULL;
+    /* libdwarf has already put the unit's folder in front. */
+    if (!table->files[number])
+        table->files[number] =
+            zp_file_resolve(unit->info->pool, NULL, table->raw_files.items[number]);
+    return table->files[number];
+}
+
+bool zp_unit_position(zp_unit *unit, uint64_t address, zp_position *position) {
+    load_table(unit);
+    const zp_span *sequence = zp_spans_find(&unit->lines.sequences, address);
+    if (!sequence) return false;
+    const zp_line_row *rows = unit->lines.rows.items;
+    size_t found = sequence->value >> 32, end = (uint32_t)sequence->value;
+    while (end - found > 1) {
+        size_t middle = found + (end - found) / 2;
+        if (rows[middle].address <= address)
+            found = middle;
+        else
+            end = middle;
+    }
+    *position =
+        (zp_position){zp_unit_file(unit, rows[found].file), rows[found].line, rows[found].column};
+    return true;
+}

@@ -1,0 +1,146 @@
+/* The parts of DWARF that are read from the sections' own bytes, because libdwarf's versions
+ * disagree on them: address ranges (above all those of split units), and abbreviations. */
+#include <string.h>
+
+#include "writer/dwarf/unit.h"
+
+/* Past the end every read gives 0, which ends each kind of list here. */
+typedef struct {
+    zp_bytes bytes;
+    uint64_t at;
+} cursor;
+
+static uint64_t read_fixed(cursor *in, size_t size_bytes) {
+    uint64_t value = 0;
+    if (in->at >= in->bytes.size_bytes || in->bytes.size_bytes - in->at < size_bytes) {
+        in->at = in->bytes.size_bytes;
+        return 0;
+    }
+    memcpy(&value, in->bytes.data + in->at, size_bytes);
+    in->at += size_bytes;
+    return value;
+}
+
+static uint64_t read_leb128(cursor *in) {
+    uint64_t value = 0, byte = 0x80;
+    for (unsigned shift = 0; (byte & 0x80) && shift < 64; shift += 7) {
+        byte = read_fixed(in, 1);
+        value |= (byte & 0x7f) << shift;
+    }
+    return value;
+}
+
+static uint64_t indexed_address(const zp_unit *unit, uint64_t index) {
+    cursor in = {unit->info->file->addresses, unit->addresses_base + index * 8};
+    return read_fixed(&in, 8);
+}
+
+static void add_dwarf4_ranges(const zp_unit *unit, uint64_t offset, zp_spans *spans,
+                              uint64_t value) {
+    cursor in = {unit->info->file->ranges, offset};
+    for (uint64_t base = unit->base_address, is_discarded = false;;) {
+        uint64_t low = read_fixed(&in, 8), high = read_fixed(&in, 8);
+        if (!low && !high) return;
+        if (low == UINT64_MAX) {
+            base = high;
+            is_discarded = base == 1;
+        } else if (!is_discarded) {
+            zp_spans_add(spans, base + low, base + high, value);
+        }
+    }
+}
+
+static void add_dwarf5_ranges(const zp_unit *unit, cursor in, zp_spans *spans, uint64_t value) {
+    uint64_t base = unit->base_address;
+    for (bool is_discarded = false;;) {
+        uint64_t kind = read_fixed(&in, 1), low, high;
+        if (kind == DW_RLE_end_of_list || kind > DW_RLE_start_length) return;
+        if (kind == DW_RLE_offset_pair) {
+            low = base + read_leb128(&in);
+            high = base + read_leb128(&in);
+            if (!is_discarded) zp_spans_add(spans, low, high, value);
+            continue;
+        }
+        bool is_indexed = kind < DW_RLE_offset_pair;
+        low = is_indexed ? indexed_address(unit, read_leb128(&in)) : read_fixed(&in, 8);
+        if (kind == DW_RLE_base_addressx || kind == DW_RLE_base_address) {
+            base = low;
+            is_discarded = base == 0 || base == UINT64_MAX;
+            continue;
+        }
+        if (kind == DW_RLE_startx_length || kind == DW_RLE_start_length)
+            high = low + read_leb128(&in);
+        else
+            high = is_indexed ? indexed_address(unit, read_leb128(&in)) : read_fixed(&in, 8);
+        zp_spans_add(spans, low, high, value);
+    }
+}
+
+static bool read_attribute(Dwarf_Die entry, Dwarf_Half name, Dwarf_Half *form, uint64_t *number) {
+    Dwarf_Attribute attribute;
+    if (dwarf_attr(entry, name, &attribute, NULL) != DW_DLV_OK) return false;
+    *form = 0;
+    dwarf_whatform(attribute, form, NULL);
+    *number = zp_attribute_number(attribute);
+    dwarf_dealloc_attribute(attribute);
+    return true;
+}
+
+static bool is_address_index(Dwarf_Half form) {
+    return form == DW_FORM_addrx || form == DW_FORM_GNU_addr_index ||
+           (form >= DW_FORM_addrx1 && form <= DW_FORM_addrx4);
+}
+
+uint64_t zp_entry_low_address(const zp_unit *unit, Dwarf_Die entry) {
+    Dwarf_Half form;
+    uint64_t number;
+    if (!read_attribute(entry, DW_AT_low_pc, &form, &number)) return 0;
+    return is_address_index(form) ? indexed_address(unit, number) : number;
+}
+
+static void add_listed_ranges(const zp_unit *unit, Dwarf_Half form, uint64_t number,
+                              zp_spans *spans, uint64_t value) {
+    if (unit->version < 5) {
+        bool is_split = unit->entries != unit->info->file;
+        add_dwarf4_ranges(unit, number + (is_split ? unit->ranges_base : 0), spans, value);
+        return;
+    }
+    cursor in = {unit->entries->range_lists, unit->package_range_lists_offset + number};
+    if (form == DW_FORM_rnglistx) {
+        in.at = unit->range_lists_base + number * 4;
+        uint64_t offset = read_fixed(&in, 4);
+        if (!offset) return;
+        in.at = unit->range_lists_base + offset;
+    }
+    add_dwarf5_ranges(unit, in, spans, value);
+}
+
+void zp_entry_add_ranges(const zp_unit *unit, Dwarf_Die entry, zp_spans *spans, uint64_t value) {
+    Dwarf_Half form;
+    uint64_t number;
+    if (read_attribute(entry, DW_AT_high_pc, &form, &number)) {
+        uint64_t low = zp_entry_low_address(unit, entry);
+        if (is_address_index(form))
+            number = indexed_address(unit, number);
+        else if (form != DW_FORM_addr)
+            number += low;
+        zp_spans_add(spans, low, number, value);
+    } else if (read_attribute(entry, DW_AT_ranges, &form, &number)) {
+        add_listed_ranges(unit, form, number, spans, value);
+    }
+}
+
+bool zp_abbreviations_are_misread(const zp_dwarf_file *file, uint64_t offset, Dwarf_Half tag) {
+    cursor in = {file->abbreviations, offset};
+    while (zp_dwarf_misreads_three_byte_forms && read_leb128(&in)) {
+        bool is_wanted = read_leb128(&in) == tag || !tag;
+        read_fixed(&in, 1); /* whether it has children */
+        for (;;) {
+            uint64_t name = read_leb128(&in), form = read_leb128(&in);
+            if (!name && !form) break;
+            if (form == DW_FORM_implicit_const) read_leb128(&in);
+            if (is_wanted && (form == DW_FORM_strx3 || form == DW_FORM_addrx3)) return true;
+        }
+    }
+    return false;
+}

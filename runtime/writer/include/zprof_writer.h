@@ -1,0 +1,82 @@
+/* The writer turns a recording, the raw tables that the agent keeps in a file, into a symbolized
+ * profile. It runs outside the profiled process, which may be alive, and trusts no byte of the
+ * recording. Nothing here prints, and nothing here may be called from two threads at once. */
+#ifndef ZPROF_WRITER_H
+#define ZPROF_WRITER_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "ecoprof.h"
+
+/* Finding recordings. */
+
+typedef struct {
+    char path[PATH_MAX];   /* the recording */
+    char output[PATH_MAX]; /* the profile that it is meant to become */
+    char program[256];
+    pid_t pid;
+    uint64_t start_unix_ns;
+    bool live;          /* its process is still recording */
+    bool ended_by_exec; /* its process went on to run another program */
+} zp_recording_info;
+
+typedef struct {
+    zp_recording_info *items; /* oldest first; the caller frees it */
+    size_t count;
+} zp_recording_list;
+
+/* Describes the recording at `path`. Fails if it is anything else. */
+bool zp_recording_inspect(const char *path, zp_recording_info *info, ecoprof_error *error);
+
+/* The recordings that are meant to become `output`, from beside it and from the fallback folders.
+ * A `pid` other than 0 keeps those of that process only. With a NULL `output`, those that the
+ * process `pid` has mapped, or that any visible process has if `pid` is 0. */
+zp_recording_list zp_recordings_find(const char *output, pid_t pid);
+
+/* The recordings, for any output, that lie in `folder` or in the fallback folders on its behalf. */
+zp_recording_list zp_recordings_in_folder(const char *folder);
+
+/* Reading. */
+
+/* Keeps binaries open and their debug information decoded, so that reading a live recording again
+ * costs little. */
+typedef struct zp_symbolizer zp_symbolizer;
+
+zp_symbolizer *zp_symbolizer_new(void);
+void zp_symbolizer_free(zp_symbolizer *symbolizer);
+
+/* All zero is a good default. */
+typedef struct {
+    zp_symbolizer *symbolizer; /* NULL for one that lasts for this call */
+    bool has_wait_status;      /* the caller is the parent, and knows how the process ended */
+    int wait_status;
+    int executable_fd; /* if above 0, the executable, in case its path is deleted or replaced */
+    bool omit_source;  /* store no source text */
+    bool system_lines; /* read the DWARF of system libraries too, which is slow to inflate */
+} zp_writer_options;
+
+/* The profile of all that has been recorded so far, for ecoprof_free, or NULL. It changes no file.
+ * `options` may be NULL. */
+ecoprof *zp_recording_read(const char *path, const zp_writer_options *options,
+                           ecoprof_error *error);
+
+/* Finishing. */
+
+/* Reads the recording, writes its profile to `output` (NULL for the one that the recording names)
+ * and removes the recording. A profile already there that the same process wrote before an exec
+ * is kept as <stem>.<pid>.ecoprof. A recording still in progress is not removed. On failure the
+ * recording stays, the error says how to finish it elsewhere, and the result is NULL. Otherwise the
+ * result is the profile, for ecoprof_free. */
+ecoprof *zp_recording_finish(const char *path, const char *output, const zp_writer_options *options,
+                             ecoprof_error *error);
+
+/* The same for a process that is about to exec, and whose exec may fail. The recording stays, and a
+ * detached process removes it once the exec has succeeded. */
+bool zp_recording_finish_before_exec(const char *path, const zp_writer_options *options,
+                                     ecoprof_error *error);
+
+#endif

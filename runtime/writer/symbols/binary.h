@@ -1,0 +1,26 @@
+/* One opened binary, shared by the code that opens it and the code that resolves addresses. */
+#ifndef ZP_WRITER_BINARY_H
+#define ZP_WRITER_BINARY_H
+
+#include "containers/map.h"
+#include "writer/symbols/symbol_table.h"
+#include "writer/symbols/symbolizer.h"
+
+struct zp_binary {
+    zp_pool pool;
+    zp_binary_identity identity;
+    zp_binary_status status;
+    bool is_system;
+    Elf *elf, *debug_elf; /* either may be NULL */
+    zp_symbol_table symbols;
+    zp_debug_info *debug_info; /* or NULL */
+
+    /* Each map gives 1 + an index of functions. */
+    ZP_ARRAY(zp_function *) functions;
+    zp_map by_declaration, by_address;
+
+    zp_source_frames source_frames;
+    ZP_ARRAY(zp_frame) frames;
+};
+
+#endif

@@ -1,0 +1,135 @@
+/* Function symbols, PLT stubs and the starts of functions that have no symbol. */
+#include "writer/symbols/symbol_table.h"
+
+#include <gelf.h>
+
+#include "writer/base/files.h"
+
+enum { PLT_STUB_BYTES = 16, MAX_SIZELESS_BYTES = 64 };
+
+/* Among aliases, the name that a programmer would write: free, not cfree or __libc_free. */
+static uint64_t rank_alias(const char *name, const GElf_Sym *symbol) {
+    size_t underscores = strspn(name, "_"), length = strcspn(name, "@");
+    uint64_t rank = underscores < 3 ? 3 - underscores : 0;
+    rank = rank << 1 | (GELF_ST_BIND(symbol->st_info) != STB_LOCAL);
+    return rank << 16 | (length < UINT16_MAX ? UINT16_MAX - length : 0);
+}
+
+static const char *read_symbol(Elf *elf, Elf_Scn *section, size_t index, GElf_Sym *symbol) {
+    if (!section || !gelf_getsym(elf_getdata(section, NULL), (int)index, symbol)) return NULL;
+    const char *name = elf_strptr(elf, elf64_getshdr(section)->sh_link, symbol->st_name);
+    return name && *name ? name : NULL;
+}
+
+/* Assembly may leave a function's size out. It then runs to the next one, within reason. */
+static void bound_sizeless(zp_spans *spans) {
+    uint64_t next = 0;
+    for (size_t i = spans->count; i-- > 0;) {
+        zp_span *span = &spans->items[i];
+        if (i + 1 < spans->count && span[1].low > span->low) next = span[1].low;
+        if (span->high != span->low + 1) continue;
+        bool is_near = next && next - span->low < MAX_SIZELESS_BYTES;
+        span->high = is_near ? next : span->low + MAX_SIZELESS_BYTES;
+    }
+}
+
+bool zp_symbol_table_load(zp_symbol_table *table, Elf *elf, const char *name) {
+    Elf_Scn *section = zp_elf_section(elf, name);
+    size_t count = zp_elf_contents(elf, section).size_bytes / sizeof(Elf64_Sym);
+    for (size_t i = 1; i < count; i++) {
+        GElf_Sym symbol;
+        const char *text = read_symbol(elf, section, i, &symbol);
+        if (!text || symbol.st_shndx == SHN_UNDEF) continue;
+        int type = GELF_ST_TYPE(symbol.st_info);
+        if (type != STT_FUNC && type != STT_GNU_IFUNC) continue;
+        uint64_t end = symbol.st_value + (symbol.st_size ? symbol.st_size : 1);
+        zp_spans_add(&table->spans, symbol.st_value, end,
+                     rank_alias(text, &symbol) << 32 | table->names.count);
+        ZP_PUSH(&table->names, text);
+    }
+    zp_spans_sort(&table->spans);
+    bound_sizeless(&table->spans);
+    zp_spans_measure(&table->spans);
+    return count > 0;
+}
+
+void zp_symbol_table_free(zp_symbol_table *table) {
+    free(table->spans.items);
+    free((void *)table->names.items);
+}
+
+const char *zp_symbol_table_find(const zp_symbol_table *table, uint64_t address, uint64_t *start) {
+    const zp_span *span = zp_spans_find(&table->spans, address);
+    if (!span) return NULL;
+    *start = span->low;
+    return table->names.items[(uint32_t)span->value];
+}
+
+static const char *name_slot(Elf *elf, const zp_symbol_table *table, uint64_t slot) {
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const Elf64_Shdr *header = elf64_getshdr(section);
+        if (!header || header->sh_type != SHT_RELA) continue;
+        Elf_Data *data = elf_getdata(section, NULL);
+        GElf_Rela relocation;
+        for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
+            if (relocation.r_offset != slot) continue;
+            uint64_t start;
+            if (GELF_R_TYPE(relocation.r_info) == R_X86_64_IRELATIVE)
+                return zp_symbol_table_find(table, (uint64_t)relocation.r_addend, &start);
+            GElf_Sym symbol;
+            return read_symbol(elf, elf_getscn(elf, header->sh_link), GELF_R_SYM(relocation.r_info),
+                               &symbol);
+        }
+    }
+    return NULL;
+}
+
+/* The slot that a stub reads with `jmp *slot(%rip)`, or 0. */
+static uint64_t find_slot(zp_bytes code, const Elf64_Shdr *header, uint64_t address) {
+    size_t stub_bytes = header->sh_entsize == 8 ? 8 : PLT_STUB_BYTES;
+    size_t start = (address - header->sh_addr) / stub_bytes * stub_bytes;
+    for (size_t at = start; at + 6 <= start + stub_bytes && at + 6 <= code.size_bytes; at++) {
+        if (code.data[at] != 0xff || code.data[at + 1] != 0x25) continue;
+        int32_t distance;
+        memcpy(&distance, code.data + at + 2, sizeof distance);
+        return header->sh_addr + at + 6 + (uint64_t)distance;
+    }
+    return 0;
+}
+
+bool zp_plt_find(Elf *elf, const zp_symbol_table *table, uint64_t address, const char **target) {
+    static const char *const names[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
+    for (size_t i = 0; i < ZP_COUNT_OF(names); i++) {
+        Elf_Scn *section = zp_elf_section(elf, names[i]);
+        const Elf64_Shdr *header = section ? elf64_getshdr(section) : NULL;
+        if (!header || address - header->sh_addr >= header->sh_size) continue;
+        uint64_t slot = find_slot(zp_elf_contents(elf, section), header, address);
+        *target = slot ? name_slot(elf, table, slot) : NULL;
+        return true;
+    }
+    return false;
+}
+
+uint64_t zp_function_start(Elf *elf, uint64_t address) {
+    /* Version 1, and the encodings that every linker uses: then come two words and sorted pairs. */
+    static const uint8_t usual_header[] = {1, 0x1b, 0x03, 0x3b};
+    enum { HEADER_BYTES = 12, PAIR_BYTES = 8 };
+    Elf_Scn *section = zp_elf_section(elf, ".eh_frame_hdr");
+    zp_bytes index = zp_elf_contents(elf, section);
+    if (index.size_bytes < HEADER_BYTES || memcmp(index.data, usual_header, 4) != 0) return address;
+
+    uint64_t found = address;
+    for (size_t begin = 0, end = (index.size_bytes - HEADER_BYTES) / PAIR_BYTES; begin < end;) {
+        size_t middle = begin + (end - begin) / 2;
+        int32_t distance;
+        memcpy(&distance, index.data + HEADER_BYTES + middle * PAIR_BYTES, sizeof distance);
+        uint64_t start = elf64_getshdr(section)->sh_addr + (uint64_t)distance;
+        if (start > address) {
+            end = middle;
+        } else {
+            found = start;
+            begin = middle + 1;
+        }
+    }
+    return found;
+}

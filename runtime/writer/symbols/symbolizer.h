@@ -1,0 +1,59 @@
+/* The symbolizer turns an address in a binary into frames, by the best means that the binary
+ * allows: debug information, then symbols, then `name+0xoffset`. It never uses a file other than
+ * the one that ran. All that it returns lasts as long as it does, unless noted. */
+#ifndef ZP_WRITER_SYMBOLIZER_H
+#define ZP_WRITER_SYMBOLIZER_H
+
+#include "writer/dwarf/debug_info.h"
+#include "writer/symbols/names.h"
+#include "zprof_writer.h"
+
+/* A binary as it was when it ran. */
+typedef struct {
+    const char *path;
+    zp_bytes build_id;
+    uint64_t file_bytes, file_modified_ns; /* 0 if unknown */
+    bool is_executable, is_probed, is_vdso;
+    bool wants_system_lines;
+    /* Other ways to the file, tried if its path fails; NULL if there are none. */
+    const char *spare_paths[2];
+} zp_binary_identity;
+
+typedef enum {
+    ZP_BINARY_MISSING,
+    ZP_BINARY_CHANGED,
+    ZP_BINARY_STRIPPED,
+    ZP_BINARY_SYMBOLS,
+    ZP_BINARY_DEBUG_INFO,
+} zp_binary_state;
+
+typedef struct {
+    zp_binary_state state;
+    unsigned debug_faults; /* ZP_DEBUG_, of the units decoded so far */
+    uint64_t modified_ns;  /* 0 if unknown */
+} zp_binary_status;
+
+typedef struct {
+    zp_names names;
+    const char *file; /* NULL if unknown */
+    uint32_t line;
+    bool is_user, is_allocator;
+} zp_function;
+
+typedef struct {
+    const zp_function *function; /* never NULL */
+    zp_position position;
+} zp_frame;
+
+typedef struct zp_binary zp_binary;
+
+/* Never fails: a binary that cannot be used still gives offsets. It copies `identity`. */
+zp_binary *zp_symbolizer_open(zp_symbolizer *symbolizer, const zp_binary_identity *identity);
+
+/* The frames at `address`, as linked, outermost first; the rest are inlined. There is at least one.
+ * The array lasts until the next call for this binary. */
+const zp_frame *zp_binary_resolve(zp_binary *binary, uint64_t address, size_t *count);
+
+zp_binary_status zp_binary_describe(const zp_binary *binary);
+
+#endif
