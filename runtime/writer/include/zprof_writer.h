@@ -18,7 +18,7 @@ typedef struct {
     char path[PATH_MAX];   /* the recording */
     char output[PATH_MAX]; /* the profile that it is meant to become */
     char program[256];
-    pid_t pid;
+    pid_t pid, parent_pid;
     uint64_t start_unix_ns;
     bool live;          /* its process is still recording */
     bool ended_by_exec; /* its process went on to run another program */
