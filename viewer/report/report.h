@@ -28,6 +28,9 @@ typedef struct {
  * a command can refuse it before it runs anything. */
 bool zp_report_check(const zp_report_options *options, ecoprof_error *error);
 
+/* Whether the view is in an outside format, which has no place for warnings. */
+bool zp_report_is_export(const zp_report_options *options);
+
 /* Prints to `out`, with colour if that is a terminal. `path` names the profile in the heading. */
 bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_options *options,
                      FILE *out, ecoprof_error *error);

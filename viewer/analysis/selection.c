@@ -1,0 +1,115 @@
+/* A caller's id is below its callee's, so one pass over the stacks settles every filter. */
+#include "analysis/selection.h"
+
+#include <stdlib.h>
+
+#include "containers/array.h"
+
+static bool has_user_code(const ecoprof *profile) {
+    for (size_t id = 1; id < profile->functions.count; id++)
+        if (profile->functions.items[id].flags & ECOPROF_FUNCTION_USER) return true;
+    return false;
+}
+
+static void select_stacks(zp_selection *selection, const bool *focused, const bool *ignored) {
+    const ecoprof *profile = selection->profile;
+    const zp_filters *filters = &selection->filters;
+    selection->marks[0] = focused ? 0 : ZP_STACK_FOCUSED;
+    for (ecoprof_id stack = 1; stack < profile->stacks.count; stack++) {
+        ecoprof_id parent = profile->stacks.items[stack].parent;
+        ecoprof_id function = zp_stack_frame(profile, stack)->function;
+        uint32_t flags = profile->functions.items[function].flags;
+        bool is_library = !(flags & (ECOPROF_FUNCTION_USER | ECOPROF_FUNCTION_SYNTHETIC));
+
+        unsigned marks = selection->marks[parent];
+        if (focused && focused[function]) marks |= ZP_STACK_FOCUSED;
+        if (ignored && ignored[function]) marks |= ZP_STACK_IGNORED;
+        if (!is_library) marks &= ~ZP_STACK_IN_ALLOCATOR;
+        if (flags & ECOPROF_FUNCTION_ALLOCATOR) marks |= ZP_STACK_IN_ALLOCATOR;
+        selection->marks[stack] = marks;
+
+        bool is_hidden = ((marks & ZP_STACK_IN_ALLOCATOR) && !filters->all_frames) ||
+                         (is_library && filters->mine && !(marks & ZP_STACK_IN_ALLOCATOR));
+        selection->shown[stack] = is_hidden && parent ? selection->shown[parent] : stack;
+    }
+}
+
+zp_selection zp_select(const ecoprof *profile, zp_filters filters) {
+    filters.mine = filters.mine && has_user_code(profile);
+    zp_selection selection = {
+        .profile = profile,
+        .filters = filters,
+        .shown = zp_allocate(profile->stacks.count, sizeof *selection.shown),
+        .marks = zp_allocate(profile->stacks.count, sizeof *selection.marks),
+        .threads = zp_match_threads(profile, filters.thread),
+        .routes = zp_match_strings(profile, filters.route),
+    };
+    bool *focused = zp_match_functions(profile, filters.focus);
+    bool *ignored = zp_match_functions(profile, filters.ignore);
+    select_stacks(&selection, focused, ignored);
+    free(focused);
+    free(ignored);
+    return selection;
+}
+
+void zp_selection_free(zp_selection *selection) {
+    free(selection->shown);
+    free(selection->marks);
+    free(selection->threads);
+    free(selection->routes);
+}
+
+int64_t zp_total_marked(const zp_selection *selection, zp_metric metric, unsigned marks) {
+    zp_metric_rows rows = zp_metric_rows_in(selection->profile, metric);
+    int64_t total = 0;
+    for (size_t row = 0; row < rows.row_count; row++)
+        if (zp_selection_keeps(selection, &rows, row) &&
+            (selection->marks[rows.stacks[row]] & marks) == marks)
+            total += rows.amounts[row];
+    return total;
+}
+
+int64_t zp_total(const zp_selection *selection, zp_metric metric) {
+    return zp_total_marked(selection, metric, 0);
+}
+
+zp_groups zp_group_by_frame(const zp_selection *selection, const uint32_t *group_of_frame,
+                            size_t group_count) {
+    const ecoprof *profile = selection->profile;
+    zp_groups groups = {zp_allocate(profile->stacks.count, sizeof(uint32_t)), group_count};
+    for (ecoprof_id stack = 0; stack < profile->stacks.count; stack++)
+        groups.of_stack[stack] =
+            group_of_frame[profile->stacks.items[selection->shown[stack]].frame];
+    return groups;
+}
+
+zp_groups zp_group_by_function(const zp_selection *selection) {
+    const ecoprof *profile = selection->profile;
+    uint32_t *functions = zp_allocate(profile->frames.count, sizeof *functions);
+    for (ecoprof_id frame = 0; frame < profile->frames.count; frame++)
+        functions[frame] = profile->frames.items[frame].function;
+    zp_groups groups = zp_group_by_frame(selection, functions, profile->functions.count);
+    free(functions);
+    return groups;
+}
+
+int64_t *zp_sum_by(const zp_selection *selection, zp_metric metric, const zp_groups *groups) {
+    zp_metric_rows rows = zp_metric_rows_in(selection->profile, metric);
+    if (!rows.amounts) return NULL;
+    int64_t *sums = zp_allocate(groups->count, sizeof *sums);
+    for (size_t row = 0; row < rows.row_count; row++)
+        if (rows.amounts[row] && zp_selection_keeps(selection, &rows, row))
+            sums[groups->of_stack[rows.stacks[row]]] += rows.amounts[row];
+    return sums;
+}
+
+int64_t *zp_sum_by_key(const zp_selection *selection, zp_metric metric, const char *column,
+                       ecoprof_kind kind, size_t id_count) {
+    zp_metric_rows rows = zp_metric_rows_in(selection->profile, metric);
+    const int64_t *keys = ecoprof_find_column(rows.table, column, kind);
+    if (!keys) return NULL;
+    int64_t *sums = zp_allocate(id_count, sizeof *sums);
+    for (size_t row = 0; row < rows.row_count; row++)
+        if (zp_selection_keeps(selection, &rows, row)) sums[keys[row]] += rows.amounts[row];
+    return sums;
+}

@@ -1,0 +1,18 @@
+/* All that makes a report less trustworthy: what the profile itself lists, and what follows from
+ * its numbers and from the filters. */
+#ifndef ZP_ANALYSIS_WARNINGS_H
+#define ZP_ANALYSIS_WARNINGS_H
+
+#include "analysis/selection.h"
+#include "containers/array.h"
+
+typedef ZP_ARRAY(char *) zp_warnings;
+
+/* The gravest come first. */
+zp_warnings zp_warnings_of(const zp_selection *selection);
+void zp_warnings_free(zp_warnings *warnings);
+
+/* How the run ended, such as "exit status 0" or "killed by SIGSEGV". For free(). */
+char *zp_describe_ending(const ecoprof_run *run);
+
+#endif

@@ -1,0 +1,12 @@
+/* Collapsed stacks, "root;caller;leaf N" on each line, as flame graph tools read them. */
+#ifndef ZP_EXPORT_FOLDED_H
+#define ZP_EXPORT_FOLDED_H
+
+#include <stdio.h>
+
+#include "analysis/selection.h"
+
+/* The metric must have been recorded. Time is written in microseconds. */
+void zp_folded_write(const zp_selection *selection, zp_metric metric, FILE *out);
+
+#endif

@@ -1,0 +1,140 @@
+/* Every view is one row of a table: a report made of sections, or an export with its own writer. */
+#include "report/report.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/ranking.h"
+#include "export/folded.h"
+#include "files/replace.h"
+#include "report/section.h"
+
+#define SUMMARY_HEIGHT 40
+#define LONG_VIEW_ROW_FACTOR 3
+#define JSON_VERSION 1
+
+#define SECTION_ADDRESS(id) &zp_section_##id,
+static const zp_section *const sections[] = {ZP_SECTIONS(SECTION_ADDRESS)};
+
+typedef struct {
+    const char *option;
+    bool takes_metric; /* its argument names the metric that it needs */
+    bool needs_metric; /* it needs `metric` */
+    zp_metric metric;
+    void (*export)(const zp_selection *selection, zp_metric metric, FILE *out);
+} view_info;
+
+static const view_info views[] = {
+    [ZP_VIEW_SUMMARY] = {.option = ""},
+    [ZP_VIEW_TEXT] = {.option = "--text"},
+    [ZP_VIEW_ALLOCATIONS] = {"--allocations", .needs_metric = true, .metric = ZP_METRIC_ALLOCS},
+    [ZP_VIEW_FOLDED] = {"--folded", .takes_metric = true, .export = zp_folded_write},
+};
+
+size_t zp_report_rows(const zp_report *report, size_t in_summary) {
+    const zp_report_options *options = report->options;
+    if (options->rows) return options->rows;
+    if (options->json) return ZP_ALL_ROWS;
+    return options->view == ZP_VIEW_SUMMARY ? in_summary : in_summary * LONG_VIEW_ROW_FACTOR;
+}
+
+static void print_text(const zp_report *report, FILE *out) {
+    const zp_report_options *options = report->options;
+    bool is_summary = options->view == ZP_VIEW_SUMMARY;
+    zp_page page = {.style = zp_style_of(out)};
+    page.style.cuts_text = !options->filters.full_names;
+    if (is_summary && page.style.width > ZP_STANDARD_WIDTH) page.style.width = ZP_STANDARD_WIDTH;
+    for (size_t i = 0; i < ZP_COUNT_OF(sections); i++)
+        if (sections[i]->text_views & 1u << options->view) sections[i]->print(report, &page);
+    if (is_summary && !options->rows) zp_page_shorten(&page, SUMMARY_HEIGHT);
+
+    /* In one piece, since stderr has no buffer and other processes may be writing to it. */
+    char *text = NULL;
+    size_t size = 0;
+    FILE *buffer = open_memstream(&text, &size);
+    zp_page_print(&page, buffer ? buffer : out);
+    if (buffer && fclose(buffer) == 0) fwrite(text, 1, size, out);
+    free(text);
+    zp_page_free(&page);
+}
+
+static void print_json(const zp_report *report, FILE *out) {
+    /* Scripts rely on these keys. Each stays null unless a section has something to put there. */
+    static const char *const promised[] = {"allocations", "copies",     "functions", "lines",
+                                           "types",       "subsystems", "heap"};
+    json_object *root = json_object_new_object();
+    zp_json_set_number(root, "version", JSON_VERSION);
+    for (size_t i = 0; i < ZP_COUNT_OF(sections); i++)
+        if (sections[i]->json_views & 1u << report->options->view)
+            sections[i]->describe(report, root);
+    for (size_t i = 0; i < ZP_COUNT_OF(promised); i++)
+        if (!json_object_object_get_ex(root, promised[i], NULL))
+            json_object_object_add(root, promised[i], NULL);
+    int layout = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    fprintf(out, "%s\n", json_object_to_json_string_ext(root, layout));
+    json_object_put(root);
+}
+
+static void print_sections(zp_report report, FILE *out) {
+    zp_filters filters = report.options->filters;
+    filters.mine = true;
+    zp_selection mine = zp_select(report.profile, filters);
+    report.mine = &mine;
+    if (report.options->json)
+        print_json(&report, out);
+    else
+        print_text(&report, out);
+    zp_selection_free(&mine);
+}
+
+static bool settle(zp_report_options *options, zp_metric *metric, ecoprof_error *error) {
+    if (options->allocation_stacks) options->view = ZP_VIEW_ALLOCATIONS;
+    const view_info *view = &views[options->view];
+    *metric = view->metric;
+    if (view->export && options->json)
+        return ecoprof_fail(error, "%s has no JSON form; leave out --json", view->option);
+    if (view->takes_metric && !zp_metric_parse(options->argument, metric, error)) return false;
+    return zp_filters_check(&options->filters, error);
+}
+
+bool zp_report_check(const zp_report_options *options, ecoprof_error *error) {
+    zp_report_options settled = *options;
+    zp_metric metric;
+    return settle(&settled, &metric, error);
+}
+
+bool zp_report_is_export(const zp_report_options *options) {
+    return views[options->view].export != NULL;
+}
+
+bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_options *options,
+                     FILE *out, ecoprof_error *error) {
+    zp_report_options settled = *options;
+    zp_metric metric;
+    if (!settle(&settled, &metric, error)) return false;
+    const view_info *view = &views[settled.view];
+    if ((view->takes_metric || view->needs_metric) && !zp_metric_require(profile, metric, error))
+        return false;
+
+    zp_selection selection = zp_select(profile, settled.filters);
+    if (view->export)
+        view->export(&selection, metric, out);
+    else
+        print_sections((zp_report){profile, path, &settled, &selection, NULL}, out);
+    zp_selection_free(&selection);
+    return (fflush(out) == 0 && !ferror(out)) ||
+           ecoprof_fail(error, "cannot write the report: %s; send it somewhere else",
+                        strerror(errno));
+}
+
+static bool fill_file(FILE *out, const void *content, ecoprof_error *error) {
+    const zp_report *report = content;
+    return zp_report_print(report->profile, report->path, report->options, out, error);
+}
+
+bool zp_report_save(const ecoprof *profile, const char *path, const zp_report_options *options,
+                    const char *output, ecoprof_error *error) {
+    zp_report report = {.profile = profile, .path = path, .options = options};
+    return zp_file_replace(output, fill_file, &report, error);
+}

@@ -1,0 +1,48 @@
+/* A report is its sections, in the order below. To add one, define
+ * `const zp_section zp_section_<id>` in sections/<id>.c and give it a row. */
+#ifndef ZP_REPORT_SECTION_H
+#define ZP_REPORT_SECTION_H
+
+#include "report/json.h"
+#include "report/page.h"
+#include "report/report.h"
+
+#define ZP_SECTIONS(X)                                                                             \
+    X(run)                                                                                         \
+    X(time)                                                                                        \
+    X(your_lines)                                                                                  \
+    X(allocations)                                                                                 \
+    X(allocation_paths)                                                                            \
+    X(hot_spots)                                                                                   \
+    X(hot_lines)                                                                                   \
+    X(threads)                                                                                     \
+    X(warnings)
+
+typedef struct {
+    const ecoprof *profile;
+    const char *path;
+    const zp_report_options *options;
+    const zp_selection *selection; /* by the user's filters */
+    const zp_selection *mine;      /* the same, with library cost charged to the user's code */
+} zp_report;
+
+/* The rows for a table that has `in_summary` of them in the summary: more in a longer view, all in
+ * JSON, and in any case what --rows asks for. */
+size_t zp_report_rows(const zp_report *report, size_t in_summary);
+
+#define ZP_IN_VIEW(view) (1u << ZP_VIEW_##view)
+#define ZP_IN_SUMMARY_AND_TEXT (ZP_IN_VIEW(SUMMARY) | ZP_IN_VIEW(TEXT))
+#define ZP_IN_EVERY_VIEW (~0u)
+
+/* Either function may be NULL. Both must cope with a profile that lacks their metrics. */
+typedef struct {
+    unsigned text_views;
+    void (*print)(const zp_report *report, zp_page *page);
+    unsigned json_views;
+    void (*describe)(const zp_report *report, json_object *root);
+} zp_section;
+
+#define ZP_SECTION_DECLARATION(id) extern const zp_section zp_section_##id;
+ZP_SECTIONS(ZP_SECTION_DECLARATION)
+
+#endif

@@ -1,0 +1,150 @@
+/* The paths that allocate most, by each way of asking. Tables show the user's own frames, since a
+ * line has no room for a library's; whole stacks and JSON show all that the filters leave. */
+#include <stdlib.h>
+
+#include "report/figures.h"
+#include "report/paths.h"
+#include "report/section.h"
+
+#define ROWS 3
+#define JSON_ROWS 100 /* each holds a whole stack */
+
+typedef struct {
+    const char *key, *title;
+    const char *heading; /* above whole stacks */
+    struct {
+        const char *key;
+        zp_metric metric;
+    } amounts[2];
+    unsigned ranked_by; /* which of the two */
+    bool in_depth_only;
+} question;
+
+#define ALLOCS                                                                                     \
+    { "allocs", ZP_METRIC_ALLOCS }
+#define BYTES                                                                                      \
+    { "bytes", ZP_METRIC_ALLOC_BYTES }
+
+/* clang-format off */
+static const question questions[] = {
+    {"by_count", "top paths by count", "By count", {ALLOCS, BYTES}, 0, false},
+    {"by_bytes", "top paths by bytes", "By bytes", {ALLOCS, BYTES}, 1, false},
+    {"temporary", "freed before the next allocation", "Temporary",
+     {{"temporary", ZP_METRIC_TEMP_ALLOCS}, ALLOCS}, 0, true},
+    {"at_peak", "live when the heap was largest", "At the peak",
+     {ALLOCS, {"peak", ZP_METRIC_PEAK_BYTES}}, 1, true},
+    {"live", "not freed", "Not freed",
+     {{"blocks", ZP_METRIC_LIVE_BLOCKS}, {"bytes", ZP_METRIC_LIVE_BYTES}}, 1, false},
+};
+/* clang-format on */
+
+/* The ranked nodes with their two amounts. The sums of all nodes are large, so none are kept. */
+typedef struct {
+    zp_ranking top;
+    int64_t *amounts[2]; /* by rank; NULL if not recorded */
+} answer;
+
+static answer ask(const question *asked, const zp_selection *selection, const zp_tree *tree,
+                  size_t limit) {
+    answer found = {0};
+    for (unsigned step = 0; step < 2; step++) {
+        unsigned which = asked->ranked_by ^ step;
+        int64_t *sums = zp_sum_by(selection, asked->amounts[which].metric, &tree->groups);
+        if (step == 0) found.top = zp_rank(sums, tree->nodes.count, limit);
+        if (!sums) continue;
+        found.amounts[which] = zp_allocate(found.top.count, sizeof(int64_t));
+        for (size_t i = 0; i < found.top.count; i++)
+            found.amounts[which][i] = sums[found.top.ids[i]];
+        free(sums);
+    }
+    return found;
+}
+
+static void free_answer(answer *found) {
+    free(found->top.ids);
+    free(found->amounts[0]);
+    free(found->amounts[1]);
+}
+
+static void print_table(const question *asked, const answer *found, const zp_tree *tree,
+                        const zp_names *names, zp_page *page) {
+    zp_column columns[] = {{asked->amounts[0].key, ZP_COLUMN_FIGURE},
+                           {asked->amounts[1].key, ZP_COLUMN_FIGURE},
+                           {asked->title, ZP_COLUMN_NAME},
+                           {0}};
+    zp_grid *grid = zp_page_grid(page, columns, ROWS);
+    for (size_t i = 0; i < found->top.count; i++) {
+        for (size_t k = 0; k < 2; k++)
+            zp_grid_amount(grid, asked->amounts[k].metric, found->amounts[k], i);
+        zp_grid_take(grid, zp_path_text(tree, found->top.ids[i], names));
+    }
+}
+
+static void print_stacks(const question *asked, const answer *found, const zp_tree *tree,
+                         const zp_names *names, zp_page *page) {
+    for (size_t i = 0; i < found->top.count; i++) {
+        zp_figure figures[2] = {{"-"}, {"-"}};
+        for (size_t k = 0; k < 2; k++)
+            if (found->amounts[k])
+                figures[k] = zp_amount(asked->amounts[k].metric, found->amounts[k][i]);
+        zp_page_heading(page, asked->heading, ", #%zu: %s %s, %s %s", i + 1, asked->amounts[0].key,
+                        figures[0].text, asked->amounts[1].key, figures[1].text);
+        zp_path_print_stack(tree, found->top.ids[i], names, page);
+    }
+}
+
+static void print_live_total(const zp_report *report, zp_page *page) {
+    const zp_selection *selection = report->selection;
+    const char *title = report->profile->run.complete ? "Live at exit" : "Live at the end";
+    int64_t blocks = zp_total(selection, ZP_METRIC_LIVE_BLOCKS);
+    if (report->options->view != ZP_VIEW_SUMMARY) zp_page_blank(page);
+    zp_page_paragraph(page, ZP_INK_HEADING, title, ": %s in %s",
+                      zp_bytes(zp_total(selection, ZP_METRIC_LIVE_BYTES)).text,
+                      zp_counted(blocks, "block").text);
+}
+
+static void print(const zp_report *report, zp_page *page) {
+    const zp_report_options *options = report->options;
+    const zp_selection *selection = options->allocation_stacks ? report->selection : report->mine;
+    if (zp_total(selection, ZP_METRIC_ALLOCS) == 0) return;
+    size_t limit = zp_report_rows(report, options->allocation_stacks ? 1 : ROWS);
+    zp_tree tree = zp_tree_build(selection, ZP_TREE_BY_LINE);
+    for (const question *asked = questions; asked < questions + ZP_COUNT_OF(questions); asked++) {
+        if (asked->in_depth_only && options->view != ZP_VIEW_ALLOCATIONS) continue;
+        answer found = ask(asked, selection, &tree, limit);
+        zp_names names = zp_path_names(&tree, found.top, &options->filters);
+        if (asked->amounts[1].metric == ZP_METRIC_LIVE_BYTES)
+            print_live_total(report, page);
+        else if (options->view != ZP_VIEW_SUMMARY && !options->allocation_stacks &&
+                 asked > questions && found.top.count > 0)
+            zp_page_blank(page);
+        (options->allocation_stacks ? print_stacks : print_table)(asked, &found, &tree, &names,
+                                                                  page);
+        zp_names_free(&names);
+        free_answer(&found);
+    }
+    zp_tree_free(&tree);
+}
+
+static void describe(const zp_report *report, json_object *root) {
+    const zp_report_options *options = report->options;
+    zp_tree tree = zp_tree_build(report->selection, ZP_TREE_BY_LINE);
+    json_object *paths = zp_json_set_object(root, "allocation_paths");
+    for (const question *asked = questions; asked < questions + ZP_COUNT_OF(questions); asked++) {
+        answer found =
+            ask(asked, report->selection, &tree, options->rows ? options->rows : JSON_ROWS);
+        json_object *rows = zp_json_set_array(paths, asked->key);
+        for (size_t i = 0; i < found.top.count; i++) {
+            json_object *row = zp_json_add_row(rows);
+            for (size_t k = 0; k < 2; k++)
+                zp_json_set_amount(row, asked->amounts[k].key, asked->amounts[k].metric,
+                                   found.amounts[k], i);
+            zp_path_describe(&tree, found.top.ids[i], options->filters.full_names, row);
+        }
+        free_answer(&found);
+    }
+    zp_tree_free(&tree);
+}
+
+const zp_section zp_section_allocation_paths = {ZP_IN_SUMMARY_AND_TEXT | ZP_IN_VIEW(ALLOCATIONS),
+                                                print, ZP_IN_VIEW(ALLOCATIONS), describe};

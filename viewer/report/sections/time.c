@@ -1,0 +1,87 @@
+/* Time: the user's functions that took most, with the libraries that they called, and the hottest
+ * paths to them. */
+#include <stdlib.h>
+
+#include "report/figures.h"
+#include "report/functions.h"
+#include "report/paths.h"
+#include "report/section.h"
+
+#define FUNCTION_ROWS 6
+#define PATH_ROWS 3
+
+static void print_heading(const zp_report *report, zp_page *page) {
+    if (zp_time_is_elapsed(report->profile)) {
+        zp_page_heading(page, "Time", ", elapsed, measured at entry and exit");
+        return;
+    }
+    /* Allocators fold into their callers, so this is the one place that shows their part. */
+    int64_t cpu = zp_total(report->mine, ZP_METRIC_CPU);
+    int64_t allocating = zp_total_marked(report->mine, ZP_METRIC_CPU, ZP_STACK_IN_ALLOCATOR);
+    char *aside = allocating > cpu / 100 ? zp_format("; %s of it is in the allocator",
+                                                     zp_percent(allocating, cpu).text)
+                                         : zp_format("%s", "");
+    zp_page_heading(page, "Time", ", CPU, from %s%s",
+                    zp_counted(zp_total(report->mine, ZP_METRIC_SAMPLES), "sample").text, aside);
+    free(aside);
+}
+
+static void print_functions(const zp_report *report, const zp_tree *tree, int64_t total,
+                            zp_page *page) {
+    static const zp_column columns[] = {{"self", ZP_COLUMN_FIGURE},
+                                        {"", ZP_COLUMN_FIGURE},
+                                        {"inclusive", ZP_COLUMN_FIGURE},
+                                        {"calls", ZP_COLUMN_FIGURE},
+                                        {"function", ZP_COLUMN_NAME},
+                                        {"source", ZP_COLUMN_PLACE},
+                                        {0}};
+    zp_groups functions = zp_group_by_function(report->mine);
+    zp_costs costs = {.selection = report->mine, .groups = &functions};
+    const int64_t *self = zp_costs_of(&costs, ZP_METRIC_TIME);
+    int64_t *inclusive = zp_inclusive_time(report->mine, tree);
+    zp_ranking top = zp_rank(self, functions.count, zp_report_rows(report, FUNCTION_ROWS));
+    zp_names names = zp_function_names(report->mine, top);
+    zp_grid *grid = zp_page_grid(page, columns, FUNCTION_ROWS);
+    for (size_t i = 0; i < top.count; i++) {
+        ecoprof_id id = top.ids[i];
+        zp_grid_share(grid, self, id, total);
+        zp_grid_amount(grid, ZP_METRIC_TIME, self, id);
+        zp_grid_share(grid, inclusive, id, total);
+        zp_grid_amount(grid, ZP_METRIC_CALLS, zp_costs_of(&costs, ZP_METRIC_CALLS), id);
+        zp_grid_function(grid, &names, id);
+    }
+    zp_names_free(&names);
+    free(top.ids);
+    free(inclusive);
+    zp_costs_free(&costs);
+    free(functions.of_stack);
+}
+
+static void print_paths(const zp_report *report, const zp_tree *tree, int64_t total,
+                        zp_page *page) {
+    static const zp_column columns[] = {
+        {"self", ZP_COLUMN_FIGURE}, {"hottest paths", ZP_COLUMN_NAME}, {0}};
+    int64_t *self = zp_sum_by(report->mine, ZP_METRIC_TIME, &tree->groups);
+    zp_ranking top = zp_rank(self, tree->nodes.count, zp_report_rows(report, PATH_ROWS));
+    zp_names names = zp_path_names(tree, top, &report->mine->filters);
+    zp_grid *grid = zp_page_grid(page, columns, PATH_ROWS);
+    for (size_t i = 0; i < top.count; i++) {
+        zp_grid_share(grid, self, top.ids[i], total);
+        zp_grid_take(grid, zp_path_text(tree, top.ids[i], &names));
+    }
+    zp_names_free(&names);
+    free(top.ids);
+    free(self);
+}
+
+static void print(const zp_report *report, zp_page *page) {
+    int64_t total = zp_total(report->mine, ZP_METRIC_TIME);
+    if (total <= 0) return;
+    print_heading(report, page);
+    zp_tree tree = zp_tree_build(report->mine, ZP_TREE_BY_FUNCTION);
+    print_functions(report, &tree, total, page);
+    print_paths(report, &tree, total, page);
+    zp_tree_free(&tree);
+}
+
+const zp_section zp_section_time = {.text_views = ZP_IN_SUMMARY_AND_TEXT, .print = print};

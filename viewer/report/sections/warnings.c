@@ -1,0 +1,41 @@
+/* The end of every report: what makes its numbers less trustworthy. */
+#include <stdlib.h>
+
+#include "analysis/text.h"
+#include "analysis/warnings.h"
+#include "report/figures.h"
+#include "report/section.h"
+
+/* The summary starts no warning past this many lines of them, and gives each about three. */
+#define SUMMARY_LINES 8
+#define SUMMARY_LINES_EACH 3
+
+static void print(const zp_report *report, zp_page *page) {
+    bool is_summary = report->options->view == ZP_VIEW_SUMMARY;
+    zp_warnings warnings = zp_warnings_of(report->selection);
+    if (warnings.count > 0) zp_page_blank(page);
+    size_t top = zp_page_height(page), shown = 0;
+    for (; shown < warnings.count; shown++) {
+        if (is_summary && zp_page_height(page) - top >= SUMMARY_LINES) break;
+        char *whole = zp_text_printable(warnings.items[shown]);
+        char *text = zp_text_keep_start(whole, is_summary ? SUMMARY_LINES_EACH * page->style.width
+                                                          : SIZE_MAX);
+        zp_page_paragraph(page, ZP_INK_WARNING, "warning:", " %s", text);
+        free(text);
+        free(whole);
+    }
+    if (shown < warnings.count)
+        zp_page_paragraph(page, ZP_INK_WARNING, "and", " %s; `zprof view --text` shows them all",
+                          zp_counted((int64_t)(warnings.count - shown), "more warning").text);
+    zp_warnings_free(&warnings);
+}
+
+static void describe(const zp_report *report, json_object *root) {
+    zp_warnings warnings = zp_warnings_of(report->selection);
+    json_object *texts = zp_json_set_array(root, "warnings");
+    for (size_t i = 0; i < warnings.count; i++)
+        json_object_array_add(texts, zp_json_text(warnings.items[i]));
+    zp_warnings_free(&warnings);
+}
+
+const zp_section zp_section_warnings = {ZP_IN_EVERY_VIEW, print, ZP_IN_EVERY_VIEW, describe};

@@ -1,0 +1,113 @@
+/* Your lines: the answer to "which line of mine do I change?". All that libraries did is charged
+ * to the clause of the user's code that called them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/lines.h"
+#include "analysis/names.h"
+#include "analysis/ranking.h"
+#include "report/section.h"
+
+#define ROWS 10
+
+/* Moves every stack that is not charged to the user's source into group 0. */
+static zp_groups group_by_users_clause(const zp_selection *mine) {
+    const ecoprof *profile = mine->profile;
+    zp_groups clauses = zp_group_by_clause(mine);
+    for (ecoprof_id stack = 0; stack < profile->stacks.count; stack++) {
+        const ecoprof_frame *frame = &profile->frames.items[clauses.of_stack[stack]];
+        bool is_users = profile->functions.items[frame->function].flags & ECOPROF_FUNCTION_USER;
+        if (!is_users || !frame->file) clauses.of_stack[stack] = 0;
+    }
+    return clauses;
+}
+
+static zp_ranking rank_clauses(const zp_report *report, zp_costs *costs) {
+    zp_metric by_time[] = {ZP_METRIC_CPU, ZP_METRIC_ALLOCS, ZP_METRIC_ALLOC_BYTES,
+                           ZP_METRIC_COPY_BYTES, ZP_METRIC_COUNT};
+    size_t limit = zp_report_rows(report, ROWS);
+    bool is_about_memory = report->options->view == ZP_VIEW_ALLOCATIONS;
+    zp_ranking top = zp_rank_by_shares(costs, by_time + is_about_memory,
+                                       limit == ZP_ALL_ROWS ? limit : limit + 1);
+    size_t kept = 0;
+    for (size_t i = 0; i < top.count && kept < limit; i++)
+        if (top.ids[i] != 0) top.ids[kept++] = top.ids[i];
+    top.count = kept;
+    return top;
+}
+
+static char *code_of(const ecoprof *profile, const ecoprof_frame *frame) {
+    char *clause = zp_frame_clause(profile, frame);
+    if (clause && strcmp(clause, "}") != 0) return clause;
+    char *name = zp_name_shorten(zp_function_name(profile, frame->function, false), 0);
+    const char *preface = clause ? "} closing a block of" : frame->line ? "in" : "elsewhere in";
+    char *text = zp_format("%s %s", preface, name);
+    free(name);
+    free(clause);
+    return text;
+}
+
+static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top, zp_page *page) {
+    static const zp_column columns[] = {{"cpu", ZP_COLUMN_FIGURE},
+                                        {"allocs", ZP_COLUMN_FIGURE},
+                                        {"bytes", ZP_COLUMN_FIGURE},
+                                        {"copies", ZP_COLUMN_FIGURE},
+                                        {"where", ZP_COLUMN_PLACE},
+                                        {"", ZP_COLUMN_TEXT},
+                                        {0}};
+    static const zp_metric amounts[] = {ZP_METRIC_ALLOCS, ZP_METRIC_ALLOC_BYTES, ZP_METRIC_COPIES};
+    const ecoprof *profile = report->profile;
+    int64_t cpu = zp_total(report->mine, ZP_METRIC_CPU);
+    zp_page_heading(page, "Your lines", ", library cost included");
+    zp_grid *grid = zp_page_grid(page, columns, ROWS);
+    for (size_t i = 0; i < top.count; i++) {
+        const ecoprof_frame *frame = &profile->frames.items[top.ids[i]];
+        zp_grid_share(grid, zp_costs_of(costs, ZP_METRIC_CPU), top.ids[i], cpu);
+        for (size_t k = 0; k < ZP_COUNT_OF(amounts); k++)
+            zp_grid_amount(grid, amounts[k], zp_costs_of(costs, amounts[k]), top.ids[i]);
+        zp_grid_take(grid, zp_place(profile, frame->function, frame->file, frame->line));
+        zp_grid_take(grid, code_of(profile, frame));
+    }
+}
+
+static void print(const zp_report *report, zp_page *page) {
+    zp_groups clauses = group_by_users_clause(report->mine);
+    zp_costs costs = {.selection = report->mine, .groups = &clauses};
+    zp_ranking top = rank_clauses(report, &costs);
+    if (top.count > 0) print_rows(report, &costs, top, page);
+    free(top.ids);
+    zp_costs_free(&costs);
+    free(clauses.of_stack);
+}
+
+static void describe(const zp_report *report, json_object *root) {
+    static const struct {
+        const char *key;
+        zp_metric metric;
+    } amounts[] = {{"cpu_us", ZP_METRIC_CPU},
+                   {"allocs", ZP_METRIC_ALLOCS},
+                   {"bytes", ZP_METRIC_ALLOC_BYTES},
+                   {"copies", ZP_METRIC_COPIES}};
+    const ecoprof *profile = report->profile;
+    zp_groups clauses = group_by_users_clause(report->mine);
+    zp_costs costs = {.selection = report->mine, .groups = &clauses};
+    zp_ranking top = rank_clauses(report, &costs);
+    json_object *rows = zp_json_set_array(root, "your_lines");
+    for (size_t i = 0; i < top.count; i++) {
+        const ecoprof_frame *frame = &profile->frames.items[top.ids[i]];
+        json_object *row = zp_json_add_row(rows);
+        char *code = zp_frame_clause(profile, frame);
+        zp_json_set_place(row, profile, frame->file, frame->line);
+        zp_json_set_text(row, "code", code);
+        for (size_t k = 0; k < ZP_COUNT_OF(amounts); k++)
+            zp_json_set_amount(row, amounts[k].key, amounts[k].metric,
+                               zp_costs_of(&costs, amounts[k].metric), top.ids[i]);
+        free(code);
+    }
+    free(top.ids);
+    zp_costs_free(&costs);
+    free(clauses.of_stack);
+}
+
+const zp_section zp_section_your_lines = {ZP_IN_SUMMARY_AND_TEXT | ZP_IN_VIEW(ALLOCATIONS), print,
+                                          ZP_IN_EVERY_VIEW, describe};
