@@ -5,9 +5,16 @@ list(REMOVE_ITEM viewer_sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 
 add_library(zprof_viewer STATIC ${viewer_sources})
 target_include_directories(zprof_viewer PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(zprof_viewer PUBLIC ecoprof zprof_containers zprof_abi json-c m)
+target_link_libraries(zprof_viewer PUBLIC ecoprof zprof_containers zprof_writer zprof_abi
+                      json-c z m)
 
 add_executable(zprof main.c)
 # Every profiled program waits for this command to start, so it loads no library needlessly.
 target_link_options(zprof PRIVATE LINKER:--as-needed)
 target_link_libraries(zprof PRIVATE zprof_viewer)
+
+# `ccache zprof cc` hashes only this file's date and size, so a new plugin must change them.
+foreach(major IN LISTS ZPROF_PLUGIN_VERSIONS)
+  add_dependencies(zprof zprof_plugin_${major})
+  set_property(TARGET zprof APPEND PROPERTY LINK_DEPENDS $<TARGET_FILE:zprof_plugin_${major}>)
+endforeach()

@@ -5,6 +5,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+void zp_message_disarm(char *text) {
+    for (unsigned char *byte = (unsigned char *)text; *byte; byte++) {
+        /* U+0080 to U+009F, which some terminals obey. */
+        if (byte[0] == 0xc2 && byte[1] >= 0x80 && byte[1] < 0xa0) byte[0] = byte[1] = '?';
+        if (*byte < ' ' || *byte == 0x7f) *byte = '?';
+    }
+}
+
 void zp_say(const char *format, ...) {
     char line[2 * PATH_MAX];
     va_list values;
@@ -12,10 +20,6 @@ void zp_say(const char *format, ...) {
     vsnprintf(line, sizeof line, format, values);
     va_end(values);
 
-    for (unsigned char *byte = (unsigned char *)line; *byte; byte++) {
-        /* U+0080 to U+009F, which some terminals obey. */
-        if (byte[0] == 0xc2 && byte[1] >= 0x80 && byte[1] < 0xa0) byte[0] = byte[1] = '?';
-        if (*byte < ' ' || *byte == 0x7f) *byte = '?';
-    }
+    zp_message_disarm(line);
     fprintf(stderr, "zprof: %s\n", line);
 }

@@ -11,4 +11,7 @@ __attribute__((format(printf, 1, 2))) void zp_say(const char *format, ...);
 #define zp_say_failed(...) (zp_say(__VA_ARGS__), ZP_EXIT_FAILED)
 #define zp_say_misused(...) (zp_say(__VA_ARGS__), ZP_EXIT_USAGE)
 
+/* Changes each control character in `text` to '?', as zp_say does. */
+void zp_message_disarm(char *text);
+
 #endif

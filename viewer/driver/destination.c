@@ -1,0 +1,78 @@
+/* Nothing is opened for writing here, so an earlier file is never touched by a check. */
+#include "driver/destination.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "driver/files.h"
+#include "driver/words.h"
+
+/* Returns 0, or the errno that writing would give. */
+static int obstacle_to_writing(const char *path) {
+    struct stat status;
+    if (stat(path, &status) == 0) {
+        if (S_ISDIR(status.st_mode)) return EISDIR;
+        if (access(path, W_OK) != 0) return errno;
+        if (!S_ISREG(status.st_mode)) return 0;
+    } else if (errno != ENOENT) {
+        return errno;
+    }
+    /* Files are replaced by renaming, which the folder must allow. */
+    char *folder = zp_folder_of(path);
+    int obstacle = access(folder, W_OK | X_OK) == 0 ? 0 : errno;
+    free(folder);
+    return obstacle;
+}
+
+bool zp_destination_check(const char *path, ecoprof_error *error) {
+    int obstacle = obstacle_to_writing(path);
+    return !obstacle || ecoprof_fail(error, "cannot write %s: %s; choose another file with -o",
+                                     path, strerror(obstacle));
+}
+
+static bool holds_something_else(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) return false;
+    if (!S_ISREG(status.st_mode)) return true;
+    if (zp_word_ends(path, ECOPROF_SUFFIX)) return false;
+    ecoprof_error error;
+    ecoprof *earlier = ecoprof_read(path, &error);
+    if (earlier) ecoprof_free(earlier);
+    return !earlier && error.status == ECOPROF_FOREIGN;
+}
+
+bool zp_destination_check_profile(const char *path, ecoprof_error *error) {
+    if (!zp_destination_check(path, error)) return false;
+    return !holds_something_else(path) ||
+           ecoprof_fail(error, "%s is not a profile, and -o would replace it; choose another name",
+                        path);
+}
+
+char *zp_destination_absolute(const char *path) {
+    char real[PATH_MAX];
+    char *folder = zp_folder_of(path);
+    bool is_resolved = realpath(folder, real);
+    free(folder);
+    if (!is_resolved) return zp_format("%s", path);
+    return zp_format("%s/%s", strcmp(real, "/") == 0 ? "" : real, basename(path));
+}
+
+char *zp_destination_expand(const char *path, pid_t pid) {
+    char *expanded = zp_format("%s", path);
+    for (char *mark; (mark = strstr(expanded, "%p"));) {
+        char *next = zp_format("%.*s%d%s", (int)(mark - expanded), expanded, pid, mark + 2);
+        free(expanded);
+        expanded = next;
+    }
+    return expanded;
+}
+
+const char *zp_destination_shown(const char *path) {
+    char here[PATH_MAX];
+    if (!getcwd(here, sizeof here) || !zp_word_starts(path, here)) return path;
+    return path[strlen(here)] == '/' ? path + strlen(here) + 1 : path;
+}

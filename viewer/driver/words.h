@@ -1,0 +1,34 @@
+/* A growing command line or environment, always ready for exec. All zero is empty. */
+#ifndef ZP_DRIVER_WORDS_H
+#define ZP_DRIVER_WORDS_H
+
+#include <stdbool.h>
+
+#include "containers/array.h"
+
+/* It owns its strings. Once it has one, a NULL follows the last. */
+typedef ZP_ARRAY(char *) zp_words;
+
+/* Each copies what it is given. */
+#define ZP_WORDS_ADD(words, ...) zp_words_add_all(words, (const char *const[]){__VA_ARGS__, NULL})
+void zp_words_add_all(zp_words *words, const char *const *list);
+void zp_words_append(zp_words *words, const zp_words *more);
+__attribute__((format(printf, 2, 3))) void zp_words_add_format(zp_words *words, const char *format,
+                                                               ...);
+
+/* Adds the words of `text`, which is split as a response file is: by blanks, with quotes and
+ * backslashes. */
+void zp_words_add_split(zp_words *words, const char *text);
+
+/* One line that a shell would split into these words. The caller frees it. */
+char *zp_words_join(const zp_words *words);
+
+void zp_words_free(zp_words *words);
+
+bool zp_word_starts(const char *word, const char *prefix);
+bool zp_word_ends(const char *word, const char *suffix);
+
+/* Whether `word` matches one of `patterns`: shell globs, with a space between them. */
+bool zp_word_matches(const char *word, const char *patterns);
+
+#endif
