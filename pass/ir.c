@@ -3,10 +3,12 @@
 
 #include "abi/probes.h"
 
+#include <inttypes.h>
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
@@ -44,6 +46,18 @@ bool zp_unit_awaits_lto(const zp_unit *unit) {
     /* Clang sets this flag, to 0 or 1, for both kinds of LTO and for nothing else. */
     static const char flag[] = "EnableSplitLTOUnit";
     return LLVMGetModuleFlag(unit->module, flag, strlen(flag)) != NULL;
+}
+
+const char *zp_unit_source_file(const zp_unit *unit) {
+    size_t length;
+    return LLVMGetSourceFileName(unit->module, &length);
+}
+
+/* FNV-1a. */
+uint64_t zp_hash_text(uint64_t hash, const char *text) {
+    hash ^= UINT64_C(0xcbf29ce484222325);
+    for (; *text; text++) hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+    return hash;
 }
 
 LLVMValueRef zp_ir_probeable_from(LLVMValueRef function) {
@@ -87,20 +101,18 @@ bool zp_ir_has_attribute(LLVMValueRef function_or_call, const char *name) {
     return LLVMGetCallSiteEnumAttribute(function_or_call, WHOLE_FUNCTION, kind) != NULL;
 }
 
-void zp_ir_add_attribute(zp_unit *unit, LLVMValueRef function_or_call, const char *name) {
-    LLVMAttributeRef attribute = LLVMCreateEnumAttribute(unit->context, attribute_kind(name), 0);
+static void add_attribute(zp_unit *unit, LLVMValueRef function_or_call, const char *name,
+                          uint64_t value) {
+    LLVMAttributeRef attribute =
+        LLVMCreateEnumAttribute(unit->context, attribute_kind(name), value);
     if (LLVMIsAFunction(function_or_call))
         LLVMAddAttributeAtIndex(function_or_call, WHOLE_FUNCTION, attribute);
     else
         LLVMAddCallSiteAttribute(function_or_call, WHOLE_FUNCTION, attribute);
 }
 
-void zp_ir_remove_attribute(LLVMValueRef function_or_call, const char *name) {
-    if (!zp_ir_has_attribute(function_or_call, name)) return;
-    if (LLVMIsAFunction(function_or_call))
-        LLVMRemoveEnumAttributeAtIndex(function_or_call, WHOLE_FUNCTION, attribute_kind(name));
-    else
-        LLVMRemoveCallSiteEnumAttribute(function_or_call, WHOLE_FUNCTION, attribute_kind(name));
+void zp_ir_add_attribute(zp_unit *unit, LLVMValueRef function_or_call, const char *name) {
+    add_attribute(unit, function_or_call, name, 0);
 }
 
 bool zp_ir_has_setting(LLVMValueRef function, const char *key, const char *value) {
@@ -118,11 +130,34 @@ void zp_ir_add_setting(zp_unit *unit, LLVMValueRef function, const char *key, co
                                                       value, (unsigned)strlen(value)));
 }
 
+uint64_t zp_ir_number_setting(LLVMValueRef function, const char *key) {
+    LLVMAttributeRef setting =
+        LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, key, (unsigned)strlen(key));
+    unsigned length;
+    return setting ? strtoull(LLVMGetStringAttributeValue(setting, &length), NULL, 10) : 0;
+}
+
+void zp_ir_add_number_setting(zp_unit *unit, LLVMValueRef function, const char *key,
+                              uint64_t value) {
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRIu64, value);
+    zp_ir_add_setting(unit, function, key, digits);
+}
+
+void zp_ir_make_unobservable(zp_unit *unit, LLVMValueRef function_or_call) {
+    /* From LLVM 16 effects are a number with two bits for each kind of memory. */
+    enum { INACCESSIBLE_MEMORY_READ_WRITE = 3 << 2 };
+    if (LLVM_VERSION_MAJOR >= 16)
+        add_attribute(unit, function_or_call, "memory", INACCESSIBLE_MEMORY_READ_WRITE);
+    else
+        zp_ir_add_attribute(unit, function_or_call, "inaccessiblememonly");
+    zp_ir_add_attribute(unit, function_or_call, "nounwind");
+    zp_ir_add_attribute(unit, function_or_call, "willreturn");
+}
+
 void zp_ir_add_unwind_table(zp_unit *unit, LLVMValueRef function) {
     /* From LLVM 15 the attribute has a value, and 2 is asynchronous. */
-    LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION,
-                            LLVMCreateEnumAttribute(unit->context, attribute_kind("uwtable"),
-                                                    LLVM_VERSION_MAJOR >= 15 ? 2 : 0));
+    add_attribute(unit, function, "uwtable", LLVM_VERSION_MAJOR >= 15 ? 2 : 0);
 }
 
 void zp_ir_share_in_binary(zp_unit *unit, LLVMValueRef global) {
@@ -149,15 +184,21 @@ LLVMValueRef zp_ir_table(zp_unit *unit) {
     return zp_ir_binary_variable(unit, ZP_TABLE_SYMBOL, sizeof(zp_probe_table));
 }
 
-LLVMValueRef zp_ir_string(zp_unit *unit, const char *text) {
-    LLVMValueRef bytes = LLVMConstStringInContext(unit->context, text, (unsigned)strlen(text), 0);
-    LLVMValueRef global = LLVMAddGlobal(unit->module, LLVMTypeOf(bytes), ZP_SYMBOL_PREFIX "text");
-    LLVMSetInitializer(global, bytes);
+LLVMValueRef zp_ir_constant(zp_unit *unit, const void *bytes, size_t size_bytes,
+                            unsigned alignment) {
+    LLVMValueRef value = LLVMConstStringInContext(unit->context, bytes, (unsigned)size_bytes, true);
+    LLVMValueRef global =
+        LLVMAddGlobal(unit->module, LLVMTypeOf(value), ZP_SYMBOL_PREFIX "constant");
+    LLVMSetInitializer(global, value);
     LLVMSetGlobalConstant(global, true);
     LLVMSetLinkage(global, LLVMPrivateLinkage);
     LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
-    LLVMSetAlignment(global, 1);
+    LLVMSetAlignment(global, alignment);
     return LLVMConstPointerCast(global, unit->pointer);
+}
+
+LLVMValueRef zp_ir_string(zp_unit *unit, const char *text) {
+    return zp_ir_constant(unit, text, strlen(text) + 1, 1);
 }
 
 LLVMValueRef zp_ir_assembly_function(zp_unit *unit, const char *name, LLVMTypeRef type,
@@ -176,7 +217,10 @@ LLVMValueRef zp_ir_assembly_function(zp_unit *unit, const char *name, LLVMTypeRe
     LLVMPositionBuilderAtEnd(unit->builder,
                              LLVMAppendBasicBlockInContext(unit->context, function, ""));
     LLVMSetCurrentDebugLocation2(unit->builder, NULL);
-    zp_ir_build_assembly(unit, LLVMFunctionType(unit->nothing, NULL, 0, false), assembly, "", NULL);
+    LLVMTypeRef body_type = LLVMFunctionType(unit->nothing, NULL, 0, false);
+    LLVMValueRef body = LLVMGetInlineAsm(body_type, (char *)assembly, strlen(assembly), "", 0, true,
+                                         false, LLVMInlineAsmDialectATT, false);
+    LLVMBuildCall2(unit->builder, body_type, body, NULL, 0, "");
     LLVMBuildUnreachable(unit->builder);
     return function;
 }
@@ -184,22 +228,4 @@ LLVMValueRef zp_ir_assembly_function(zp_unit *unit, const char *name, LLVMTypeRe
 void zp_ir_build_before(zp_unit *unit, LLVMValueRef instruction) {
     LLVMPositionBuilderBefore(unit->builder, instruction);
     LLVMSetCurrentDebugLocation2(unit->builder, LLVMInstructionGetDebugLoc(instruction));
-}
-
-LLVMValueRef zp_ir_field(zp_unit *unit, LLVMValueRef base, size_t offset_bytes, LLVMTypeRef type) {
-    LLVMValueRef bytes = LLVMBuildPointerCast(unit->builder, base, unit->pointer, "");
-    LLVMValueRef offset = LLVMConstInt(unit->i64, offset_bytes, false);
-    LLVMValueRef field = LLVMBuildGEP2(unit->builder, unit->i8, bytes, &offset, 1, "");
-    return LLVMBuildPointerCast(unit->builder, field, LLVMPointerType(type, 0), "");
-}
-
-LLVMValueRef zp_ir_build_assembly(zp_unit *unit, LLVMTypeRef type, const char *assembly,
-                                  const char *constraints, LLVMValueRef *arguments) {
-    LLVMValueRef code =
-        LLVMGetInlineAsm(type, (char *)assembly, strlen(assembly), (char *)constraints,
-                         strlen(constraints), true, false, LLVMInlineAsmDialectATT, false);
-    LLVMValueRef call =
-        LLVMBuildCall2(unit->builder, type, code, arguments, LLVMCountParamTypes(type), "");
-    zp_ir_add_attribute(unit, call, "nounwind");
-    return call;
 }

@@ -29,6 +29,12 @@ __attribute__((format(printf, 2, 3))) void zp_unit_fail(zp_unit *unit, const cha
 /* Whether the optimizer will see this module again, at link time. */
 bool zp_unit_awaits_lto(const zp_unit *unit);
 
+/* The file that is being compiled, as the command line has it. */
+const char *zp_unit_source_file(const zp_unit *unit);
+
+/* Adds `text` to a hash that is the same on every machine. */
+uint64_t zp_hash_text(uint64_t hash, const char *text);
+
 /* Walking. A loop's body must not erase the item that it stands on. */
 
 /* The first function from `function` on that has a body which is the program's and is not naked. */
@@ -58,10 +64,16 @@ LLVMValueRef zp_ir_callee(LLVMValueRef instruction);
 /* Attributes of a function, or of a call itself, by their names in IR such as "noinline". */
 bool zp_ir_has_attribute(LLVMValueRef function_or_call, const char *name);
 void zp_ir_add_attribute(zp_unit *unit, LLVMValueRef function_or_call, const char *name);
-void zp_ir_remove_attribute(LLVMValueRef function_or_call, const char *name);
 /* Whether `function` has the attribute "key"="value". */
 bool zp_ir_has_setting(LLVMValueRef function, const char *key, const char *value);
 void zp_ir_add_setting(zp_unit *unit, LLVMValueRef function, const char *key, const char *value);
+/* The same for a number. A function without the attribute has 0. */
+uint64_t zp_ir_number_setting(LLVMValueRef function, const char *key);
+void zp_ir_add_number_setting(zp_unit *unit, LLVMValueRef function, const char *key,
+                              uint64_t value);
+/* Says that it returns, and touches no memory that the program can see. The optimizer then keeps
+ * such calls and their order, and works around them as if they were not there. */
+void zp_ir_make_unobservable(zp_unit *unit, LLVMValueRef function_or_call);
 /* Lets `function` be unwound from any instruction. */
 void zp_ir_add_unwind_table(zp_unit *unit, LLVMValueRef function);
 
@@ -76,7 +88,9 @@ LLVMValueRef zp_ir_binary_variable(zp_unit *unit, const char *name, size_t size_
 /* The binary's zp_probe_table, whose symbol is ZP_TABLE_SYMBOL. */
 LLVMValueRef zp_ir_table(zp_unit *unit);
 
-/* A private constant copy of `text`, as a pointer. */
+/* A private constant copy of some bytes or of a text, as a pointer. */
+LLVMValueRef zp_ir_constant(zp_unit *unit, const void *bytes, size_t size_bytes,
+                            unsigned alignment);
 LLVMValueRef zp_ir_string(zp_unit *unit, const char *text);
 
 /* Defines the function `name`, shared in the binary, whose whole body is `assembly`: AT&T syntax
@@ -87,12 +101,5 @@ LLVMValueRef zp_ir_assembly_function(zp_unit *unit, const char *name, LLVMTypeRe
 
 /* Puts the builder before `instruction`, with its source location. */
 void zp_ir_build_before(zp_unit *unit, LLVMValueRef instruction);
-
-/* The address `offset_bytes` past `base`, fit to load or store a `type`. */
-LLVMValueRef zp_ir_field(zp_unit *unit, LLVMValueRef base, size_t offset_bytes, LLVMTypeRef type);
-
-/* Builds a call of inline assembly that has side effects. */
-LLVMValueRef zp_ir_build_assembly(zp_unit *unit, LLVMTypeRef type, const char *assembly,
-                                  const char *constraints, LLVMValueRef *arguments);
 
 #endif

@@ -11,9 +11,13 @@ static const struct {
     void (*run)(zp_unit *unit);
 } steps[] = {
     {ZP_STAGE_EARLY, zp_allocations_keep_apart},
+    {ZP_STAGE_EARLY, zp_calls_probe},
 
-    {ZP_STAGE_LATE, zp_frames_make_walkable},    {ZP_STAGE_LATE, zp_frames_mark},
-    {ZP_STAGE_LATE, zp_allocations_probe},       {ZP_STAGE_LATE, zp_startup_add},
+    {ZP_STAGE_LATE, zp_calls_probe_resumptions},
+    {ZP_STAGE_LATE, zp_frames_make_walkable},
+    {ZP_STAGE_LATE, zp_frames_mark},
+    {ZP_STAGE_LATE, zp_allocations_probe},
+    {ZP_STAGE_LATE, zp_startup_add},
 };
 
 /* Named metadata that stays in the module, so that a linker which loads the plugin adds nothing. */

@@ -1,6 +1,7 @@
 // The only C++ in zprof: it registers the two stages of pipeline.h with LLVM's pass manager, and
 // defines the functions of shim.h. It is compiled once per LLVM version, so it includes little.
 #include <llvm/ADT/SCCIterator.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -88,4 +89,8 @@ bool zp_llvm_any_block_in_loop(LLVMValueRef function, bool (*test)(LLVMBasicBloc
             if (test(wrap(block))) return true;
     }
     return false;
+}
+
+char *zp_llvm_demangle(const char *symbol) {
+    return strdup(demangle(symbol).c_str());
 }

@@ -23,6 +23,9 @@ bool zp_llvm_is_musttail(LLVMValueRef instruction);
 /* Keeps the caller's frame on the stack during `call`, unless the source demands a tail call. */
 void zp_llvm_forbid_tail_call(LLVMValueRef call);
 
+/* Returns the readable form of a C++ symbol, which the caller frees, or NULL. */
+char *zp_llvm_demangle(const char *symbol);
+
 /* Whether `test` holds for any block of `function` that is part of a cycle. */
 bool zp_llvm_any_block_in_loop(LLVMValueRef function, bool (*test)(LLVMBasicBlockRef block));
 

@@ -8,6 +8,10 @@
 void zp_allocations_keep_apart(zp_unit *unit);
 void zp_allocations_probe(zp_unit *unit);
 
+/* calls.c */
+void zp_calls_probe(zp_unit *unit);
+void zp_calls_probe_resumptions(zp_unit *unit);
+
 /* frames.c */
 void zp_frames_make_walkable(zp_unit *unit);
 void zp_frames_mark(zp_unit *unit);

@@ -5,11 +5,14 @@
 #ifndef ZP_ABI_PROBES_H
 #define ZP_ABI_PROBES_H
 
+#include "calls.h"
+
 #include <stdint.h>
 
 #define ZP_PROBE_ABI_VERSION 1
 
 typedef struct {
+    zp_call_probes calls;
     /* Set only where the program has an allocator that no hook sees. An allocation probe then
      * jumps here in place of `function`, with its arguments and return address untouched. */
     void *(*call_allocator)(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,

@@ -1,0 +1,163 @@
+/* Call probes: what their inline code knows of the agent, and what they leave in the recording.
+ *
+ * Each thread has a tree with a node for each call path, and a *position* in it. There are three
+ * probes, and only rax, rcx, r10, r11 and the flags may change in any of them:
+ *
+ *   enter   steps to the function's child of the position, and counts a call there
+ *           in: rcx, a zp_call_function    out: r10, the old position; rax, the new one
+ *   move    sets the position; 0 is the root, where a new fiber starts      in: rax
+ *   locate  reads the position                                              out: rax
+ *
+ * A function keeps both positions in its own frame. It moves to the old one to return, and to its
+ * own wherever control may have come back by an odd way: a landing pad, setjmp, another fiber. So
+ * an exit that never ran needs no bookkeeping, and no return address is ever touched. */
+#ifndef ZP_ABI_CALLS_H
+#define ZP_ABI_CALLS_H
+
+/* Offsets for assembly. */
+#define ZP_CALL_FUNCTION_ID 0
+#define ZP_CALL_FUNCTION_SLOT 12
+#define ZP_CALL_FUNCTION_WEIGHT 13
+#define ZP_CALL_NODE_KEY 0
+#define ZP_CALL_NODE_COUNTERS 8
+#define ZP_CALL_NODE_FRAME 16
+#define ZP_CALL_NODE_CLOCK 24
+#define ZP_CALL_NODE_CHILDREN 32
+#define ZP_CALL_THREAD_POSITION 0
+#define ZP_CALL_THREAD_SALT 8
+#define ZP_CALL_THREAD_CLOCK 16
+#define ZP_CALL_COUNTERS_CALLS 0
+#define ZP_CALL_COUNTERS_TICKS 8
+#define ZP_CALL_CLOCK_SINCE 0
+#define ZP_CALL_CLOCK_RUNNING 8
+
+#ifndef __ASSEMBLER__
+
+#include "recording.h"
+
+#include <stddef.h>
+
+#define ZP_CALL_SLOTS 24
+
+enum {
+    ZP_CALL_FUNCTION_MAIN = 1,
+    ZP_CALL_FUNCTION_SYSTEM = 2, /* from a system header */
+};
+
+/* A constant in the program. The id is a hash of the symbol and the place, so it is the same in
+ * every module and binary, and it outlives dlclose and identical-code folding. */
+typedef struct {
+    uint64_t id;
+    uint32_t line;
+    uint8_t slot;   /* below ZP_CALL_SLOTS: where a caller's node remembers this child */
+    uint8_t weight; /* 1, or 0 where a coroutine resumes */
+    uint16_t flags;
+    char text[]; /* the symbol and the source file, each ending with NUL */
+} zp_call_function;
+
+typedef struct {
+    uint64_t calls;
+    int64_t ticks; /* of the time-stamp counter, while this was the position */
+} zp_call_counters;
+
+/* The time that is not yet in any counters. */
+typedef struct {
+    uint64_t since_ticks;
+    uint64_t running; /* the address of the position's counters, or 0 */
+} zp_call_clock;
+
+/* All zero is a valid node, whose every child is itself and matches no function. */
+typedef struct {
+    uint64_t key; /* the function's id xor the salt of the thread that owns the node */
+    zp_call_counters *counters;
+    uintptr_t frame; /* the stack pointer at the last entry */
+    zp_call_clock *clock;
+    int32_t children[ZP_CALL_SLOTS]; /* a cache: the distance in bytes from this node */
+} zp_call_node;
+
+typedef struct {
+    zp_call_node *position;
+    uint64_t salt;
+    zp_call_clock *clock; /* never NULL, so that it differs from a zero node's */
+} zp_call_thread;
+
+/* Part of each binary's zp_probe_table. */
+typedef struct {
+    /* Where the zp_call_thread is from the thread pointer, while calls are only counted. If it is
+     * 0, every probe calls one of the routines below, and positions are opaque. */
+    int64_t thread_offset;
+    void (*enter)(void), (*move)(void), (*locate)(void);
+    zp_call_node nowhere; /* the position while there is no agent */
+} zp_call_probes;
+
+/* Types of the ELF notes named ZP_NOTE_NAME that tell how a binary was built. Each holds a text. */
+typedef enum {
+    ZP_NOTE_CALLS = 0x100,  /* some file of it was built with call probes */
+    ZP_NOTE_NO_CALLS,       /* the name of one that was not */
+    ZP_NOTE_GLOB_MATCHED,   /* an option and its glob, which matched in some file */
+    ZP_NOTE_GLOB_UNMATCHED, /* the same, for one that matched nothing in some file */
+} zp_build_note;
+
+/* The recording. */
+
+typedef struct {
+    zp_record record; /* in ZP_LIST_BUILD_NOTES */
+    uint64_t type;    /* a zp_build_note */
+    char text[];      /* ends with NUL */
+} zp_build_note_record;
+
+/* A zp_call_function follows it. It is in no list: entries refer to it. */
+typedef struct {
+    zp_record record;
+    uint64_t module; /* a zp_module_record's id */
+} zp_call_function_record;
+
+/* One per recording, if any probe has run. */
+typedef struct {
+    zp_record record; /* in ZP_LIST_CALL_SETUP */
+    uint64_t address; /* where the recording is mapped */
+    /* The rest is 0 if calls are only counted. */
+    uint64_t origin_ticks, origin_monotonic_ns;
+    double ns_per_tick;
+    /* What one entry and exit add to the time of the function, and to that of its caller. */
+    double callee_cost_ticks, caller_cost_ticks;
+} zp_call_setup_record;
+
+typedef struct {
+    zp_call_counters counters;
+    uint32_t number;            /* from ZP_PATH_FIRST_FRAME, and above its parent's */
+    uint32_t parent;            /* a number, ZP_PATH_ROOT, ZP_PATH_PROGRAM or ZP_PATH_TRUNCATED */
+    _Atomic zp_offset function; /* written last */
+} zp_call_entry;
+
+#define ZP_CALL_PAGE_ENTRIES 62
+
+/* Part of one thread's tree. The clock is used in its first page only. */
+typedef struct {
+    zp_record record; /* in ZP_LIST_CALL_PAGES */
+    zp_call_clock clock;
+    zp_call_counters outside; /* of the roots, which no report shows */
+    uint64_t thread;          /* an index of the thread table */
+    zp_call_entry entries[ZP_CALL_PAGE_ENTRIES];
+} zp_call_page_record;
+
+#define ZP_CHECK_OFFSET(type, field, offset)                                                       \
+    static_assert(offsetof(type, field) == (offset), #field)
+ZP_CHECK_OFFSET(zp_call_function, id, ZP_CALL_FUNCTION_ID);
+ZP_CHECK_OFFSET(zp_call_function, slot, ZP_CALL_FUNCTION_SLOT);
+ZP_CHECK_OFFSET(zp_call_function, weight, ZP_CALL_FUNCTION_WEIGHT);
+ZP_CHECK_OFFSET(zp_call_node, key, ZP_CALL_NODE_KEY);
+ZP_CHECK_OFFSET(zp_call_node, counters, ZP_CALL_NODE_COUNTERS);
+ZP_CHECK_OFFSET(zp_call_node, frame, ZP_CALL_NODE_FRAME);
+ZP_CHECK_OFFSET(zp_call_node, clock, ZP_CALL_NODE_CLOCK);
+ZP_CHECK_OFFSET(zp_call_node, children, ZP_CALL_NODE_CHILDREN);
+ZP_CHECK_OFFSET(zp_call_thread, position, ZP_CALL_THREAD_POSITION);
+ZP_CHECK_OFFSET(zp_call_thread, salt, ZP_CALL_THREAD_SALT);
+ZP_CHECK_OFFSET(zp_call_thread, clock, ZP_CALL_THREAD_CLOCK);
+ZP_CHECK_OFFSET(zp_call_counters, calls, ZP_CALL_COUNTERS_CALLS);
+ZP_CHECK_OFFSET(zp_call_counters, ticks, ZP_CALL_COUNTERS_TICKS);
+ZP_CHECK_OFFSET(zp_call_clock, since_ticks, ZP_CALL_CLOCK_SINCE);
+ZP_CHECK_OFFSET(zp_call_clock, running, ZP_CALL_CLOCK_RUNNING);
+
+#endif
+#endif
