@@ -14,7 +14,7 @@
 
 #define HEADERS "*.h *.hh *.hpp *.hxx *.H"
 #define FEATURE_CHECK_FILES                                                                        \
-    "conftest conftest.* */conftest.* *CMakeC*CompilerId.* *cmTC_* */CMakeFiles/CMakeTmp/* "       \
+    "conftest.* */conftest.* *CMakeC*CompilerId.* *cmTC_* */CMakeFiles/CMakeTmp/* "                \
     "*/CMakeFiles/CMakeScratch/* */meson-private/* sanitycheckc*"
 
 enum { RESPONSE_DEPTH_LIMIT = 8 };
@@ -55,6 +55,8 @@ static void note_option(line_reader *reader, const char *word, const char *value
         snprintf(line->target, sizeof line->target, "%s", word + strlen("--target="));
     } else if (value && strcmp(word, "-target") == 0) {
         snprintf(line->target, sizeof line->target, "%s", value);
+    } else if (value && strcmp(word, "-o") == 0) {
+        line->is_feature_check |= zp_word_matches(value, FEATURE_CHECK_FILES);
     } else if (zp_word_matches(word, "-m16 -m32 -mx32 -m64")) {
         line->is_32_bit = strcmp(word, "-m64") != 0;
     }

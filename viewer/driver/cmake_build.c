@@ -137,24 +137,23 @@ static executable_targets list_executables(const char *build) {
     return targets;
 }
 
-static bool choose_target(const zp_cmake_project *project, const zp_words *names, size_t *chosen,
-                          ecoprof_error *error) {
-    if (names->count == 0)
-        return ecoprof_fail(error, "%s builds no executable; add one that uses the code",
-                            project->folder);
-    for (*chosen = 0; *chosen < names->count; ++*chosen)
-        if (project->target ? strcmp(names->items[*chosen], project->target) == 0
-                            : names->count == 1)
-            return true;
+/* Returns the target's index, or the count of `names` if there is none to choose. */
+static size_t choose_target(const zp_cmake_project *project, const zp_words *names,
+                            ecoprof_error *error) {
+    for (size_t i = 0; i < names->count; i++)
+        if (project->target ? strcmp(names->items[i], project->target) == 0 : names->count == 1)
+            return i;
     char *list = zp_words_join(names);
-    if (project->target)
+    if (names->count == 0)
+        ecoprof_fail(error, "%s builds no executable; add one that uses the code", project->folder);
+    else if (project->target)
         ecoprof_fail(error, "%s has no executable '%s'; give --target one of: %s", project->folder,
                      project->target, list);
     else
         ecoprof_fail(error, "%s has several executables; give --target one of: %s", project->folder,
                      list);
     free(list);
-    return false;
+    return names->count;
 }
 
 static bool build_target(const char *build, const char *target, ecoprof_error *error) {
@@ -174,8 +173,8 @@ char *zp_cmake_build(const zp_cmake_project *project, char **profile, ecoprof_er
     if (is_claimed && !project->is_quiet) zp_say("building in %s", build);
     if (is_claimed && configure(project, build, error)) {
         executable_targets targets = list_executables(build);
-        size_t chosen = 0;
-        if (choose_target(project, &targets.names, &chosen, error) &&
+        size_t chosen = choose_target(project, &targets.names, error);
+        if (chosen < targets.names.count &&
             build_target(build, targets.names.items[chosen], error)) {
             program = zp_format("%s", targets.paths.items[chosen]);
             *profile =
