@@ -1,0 +1,67 @@
+/* zprof view: any report or export of one profile. */
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "cli/arguments.h"
+#include "cli/messages.h"
+#include "commands/open_profile.h"
+#include "commands/report_arguments.h"
+#include "commands/table.h"
+
+static bool is_same_file(const char *first, const char *second) {
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static int show(const ecoprof *profile, const char *path, const zp_report_options *options,
+                const char *output) {
+    if (output && is_same_file(path, output))
+        return zp_say_misused("--output %s would replace the profile; choose another name", output);
+    ecoprof_error error;
+    bool is_shown = output ? zp_report_save(profile, path, options, output, &error)
+                           : zp_report_print(profile, path, options, stdout, &error);
+    if (!is_shown) return zp_say_failed("%s", error.message);
+
+    char *miss = zp_report_is_export(options) ? zp_filters_miss(profile, &options->filters) : NULL;
+    if (miss) zp_say("%s", miss);
+    free(miss);
+    return ZP_EXIT_DONE;
+}
+
+static int view(const zp_arguments *arguments) {
+    zp_report_options options = {0};
+    int status = zp_report_options_from(arguments, &options);
+    if (status != ZP_EXIT_DONE) return status;
+
+    char *newest = arguments->operand_count ? NULL : zp_profile_newest();
+    const char *path = arguments->operand_count ? arguments->operands[0] : newest;
+    ecoprof *profile = path ? zp_profile_open(path) : NULL;
+    status = profile ? show(profile, path, &options, zp_arguments_text(arguments, ZP_OPTION_OUTPUT))
+                     : ZP_EXIT_FAILED;
+    ecoprof_free(profile);
+    free(newest);
+    return status;
+}
+
+const zp_command zp_command_view = {
+    .name = "view",
+    .synopsis = "[OPTIONS] [FILE]",
+    .summary = "read a profile",
+    .description =
+        "Prints a profile's summary, or another report of it. Without FILE, it takes the newest\n"
+        "profile in this folder. If the program was killed, it first finishes the recording.\n"
+        "\n"
+        "A METRIC is time, self, calls, wait, allocs, alloc-bytes, temp-allocs, live-bytes,\n"
+        "peak-bytes, leaked-bytes, copies or copy-bytes. An RE is a POSIX extended expression.\n",
+    .examples =
+        (const zp_example[]){
+            {"zprof view", "the summary of the newest profile"},
+            {"zprof view --text --focus parse app.ecoprof", "more rows, for stacks through parse"},
+            {"zprof view --allocation-stacks --mine", "who allocates, without library frames"},
+            {"zprof view --folded time -o app.folded", "for speedscope or flamegraph.pl"},
+            {0}},
+    .groups = ZP_IN(REPORT) | ZP_IN(EXPORT) | ZP_IN(FILTER) | ZP_IN(OUTPUT),
+    .most_operands = 1,
+    .run = view,
+};
