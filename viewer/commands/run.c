@@ -12,6 +12,7 @@
 #include "commands/table.h"
 #include "driver/collect.h"
 #include "driver/destination.h"
+#include "driver/files.h"
 #include "driver/launch.h"
 #include "driver/process.h"
 
@@ -25,22 +26,17 @@ typedef struct {
     bool is_quiet;
 } run_plan;
 
-static const char *setting(const char *variable) {
-    const char *value = getenv(variable);
-    return value && *value ? value : NULL;
-}
-
 /* A flag may also be set as for a program that is started directly. */
 static bool is_on(const zp_arguments *arguments, zp_option_id id) {
     char *variable = zp_format(ZP_PUBLIC_PREFIX "%s", zp_options[id].variable);
-    const char *value = setting(variable);
+    const char *value = zp_variable(variable);
     free(variable);
     return zp_arguments_has(arguments, id) || (value && strcmp(value, "0") != 0);
 }
 
 static void plan_outputs(run_plan *plan) {
     const char *output = zp_arguments_text(plan->arguments, ZP_OPTION_OUTPUT);
-    if (!output) output = setting(ZP_PUBLIC_PREFIX "OUTPUT");
+    if (!output) output = zp_variable(ZP_PUBLIC_PREFIX "OUTPUT");
     bool is_export = zp_arguments_first_in(plan->arguments, ZP_IN(EXPORT));
     if (output && zp_word_ends(output, ".json") && !is_export) plan->report.json = true;
     plan->is_for_programs = plan->report.json || is_export;
@@ -90,7 +86,7 @@ static bool report(const run_plan *plan, const ecoprof *profile, const char *pat
 
 static bool collect_and_report(const run_plan *plan, const zp_ended_run *run,
                                ecoprof_error *error) {
-    const char *mode = setting("ZPROF");
+    const char *mode = zp_variable("ZPROF");
     if (mode && strcmp(mode, "off") == 0) return true;
     ecoprof *profile = zp_collect_program(run, error);
     bool is_reported = profile && report(plan, profile, zp_destination_shown(run->output), error);

@@ -10,11 +10,6 @@
 #include "driver/files.h"
 #include "driver/process.h"
 
-static const char *setting(const char *variable) {
-    const char *value = getenv(variable);
-    return value && *value ? value : NULL;
-}
-
 /* The path with `from` in its base name changed to `to`, or just `to`. */
 static char *twin_of(const char *path, const char *from, const char *to) {
     const char *found = path ? strstr(basename(path), from) : NULL;
@@ -23,8 +18,8 @@ static char *twin_of(const char *path, const char *from, const char *to) {
 }
 
 char *zp_compiler_name(zp_language language) {
-    const char *c = setting("ZPROF_CC");
-    const char *cxx = setting("ZPROF_CXX");
+    const char *c = zp_variable("ZPROF_CC");
+    const char *cxx = zp_variable("ZPROF_CXX");
     if (language == ZP_LANGUAGE_C) return c ? zp_format("%s", c) : twin_of(cxx, "clang++", "clang");
     return cxx ? zp_format("%s", cxx) : twin_of(c, "clang", "clang++");
 }

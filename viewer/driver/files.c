@@ -13,6 +13,11 @@
 
 #include "containers/array.h"
 
+const char *zp_variable(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
 const char *zp_tool_path(void) {
     static char path[PATH_MAX];
     /* AT_EXECFN serves where /proc is not mounted. */
@@ -85,8 +90,8 @@ char *zp_read_all(int fd) {
 }
 
 char *zp_scratch_create(ecoprof_error *error) {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !*parent) parent = "/tmp";
+    const char *parent = zp_variable("TMPDIR");
+    if (!parent) parent = "/tmp";
     char *folder = zp_format("%s/zprof-XXXXXX", parent);
     if (mkdtemp(folder)) return folder;
     ecoprof_fail(error, "cannot make a folder in %s: %s; set TMPDIR to a writable folder", parent,

@@ -7,6 +7,9 @@
 
 #define ZP_AGENT_FILE "lib/libzprof.so"
 
+/* An environment variable, or NULL if it is unset or empty. It is not to be freed. */
+const char *zp_variable(const char *name);
+
 /* The running zprof, as an absolute path. It is not to be freed. */
 const char *zp_tool_path(void);
 
