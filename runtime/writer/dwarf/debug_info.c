@@ -35,7 +35,7 @@ static void add_unit(zp_debug_info *info, const zp_unit_header *header) {
 zp_debug_info *zp_debug_info_open(Elf *elf, const char *path, zp_pool *pool) {
     if (!zp_elf_section(elf, ".debug_info")) return NULL;
     zp_debug_info *info = zp_allocate(1, sizeof *info);
-    *info = (zp_debug_info){.pool = pool, .path = path, .file = zp_dwarf_file_open(elf, false)};
+    *info = (zp_debug_info){.pool = pool, .path = path, .file = zp_dwarf_file_open(elf, NULL)};
     for (zp_unit_header header; info->file && zp_unit_header_next(info->file, &header);) {
         add_unit(info, &header);
         dwarf_dealloc_die(header.root);
@@ -63,6 +63,7 @@ void zp_debug_info_close(zp_debug_info *info) {
         zp_dwarf_file_close(info->split_files.items[i].file);
         elf_end(info->split_files.items[i].elf);
     }
+    elf_end(info->package);
     zp_dwarf_file_close(info->file);
     free(info->units.items);
     free(info->unit_spans.items);

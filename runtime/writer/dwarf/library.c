@@ -38,9 +38,13 @@ typedef Dwarf_Small byte_order;
 #define FINISH(debug) dwarf_object_finish(debug)
 #endif
 
-static const char *const needed_sections[] = {
-    "info", "abbrev", "str",      "str_offsets", "line",
-    "addr", "ranges", "line_str", "rnglists",    "cu_index",
+/* The sections that libdwarf gets, and their columns in a package's index. */
+static const struct {
+    const char *kind;
+    unsigned column;
+} needed_sections[] = {
+    {"info", DW_SECT_INFO}, {"abbrev", DW_SECT_ABBREV}, {"line", DW_SECT_LINE},
+    {"str_offsets", DW_SECT_STR_OFFSETS}, {"str", 0}, {"line_str", 0}, {"addr", 0},
 };
 
 typedef struct {
@@ -113,25 +117,37 @@ static void note_error(Dwarf_Error error, Dwarf_Ptr self) {
     if (file->debug) dwarf_dealloc_error(file->debug, error);
 }
 
-static void add_section(object *self, Elf *elf, const char *kind, bool is_split) {
-    section *added = &self->sections[self->section_count];
-    bool has_suffix = is_split && strcmp(kind, "cu_index") != 0;
-    (void)snprintf(added->name, sizeof added->name, ".debug_%s%s", kind, has_suffix ? ".dwo" : "");
-    added->contents = zp_elf_contents(elf, zp_elf_section(elf, added->name));
-    if (added->contents.size_bytes) self->section_count++;
-
-    if (strcmp(kind, "abbrev") == 0) self->file.abbreviations = added->contents;
-    if (strcmp(kind, "addr") == 0) self->file.addresses = added->contents;
-    if (strcmp(kind, "ranges") == 0) self->file.ranges = added->contents;
-    if (strcmp(kind, "rnglists") == 0) self->file.range_lists = added->contents;
+static zp_bytes find_section(Elf *elf, const zp_split_parts *split, const char *kind,
+                             unsigned column) {
+    char name[32];
+    (void)snprintf(name, sizeof name, ".debug_%s%s", kind, split ? ".dwo" : "");
+    zp_bytes whole = zp_elf_contents(elf, zp_elf_section(elf, name));
+    if (!split || !split->is_packaged || !column) return whole;
+    uint64_t offset = split->offsets[column], size_bytes = split->sizes_bytes[column];
+    if (!size_bytes || offset + size_bytes > whole.size_bytes) return (zp_bytes){0};
+    return (zp_bytes){whole.data + offset, size_bytes};
 }
 
-zp_dwarf_file *zp_dwarf_file_open(Elf *elf, bool is_split) {
+static void find_sections(object *self, Elf *elf, const zp_split_parts *split) {
+    self->section_count = 1;
+    for (size_t i = 0; i < ZP_COUNT_OF(needed_sections); i++) {
+        const char *kind = needed_sections[i].kind;
+        section *added = &self->sections[self->section_count];
+        (void)snprintf(added->name, sizeof added->name, ".debug_%s%s", kind, split ? ".dwo" : "");
+        added->contents = find_section(elf, split, kind, needed_sections[i].column);
+        if (added->contents.size_bytes) self->section_count++;
+    }
+    self->file.abbreviations = find_section(elf, split, "abbrev", DW_SECT_ABBREV);
+    self->file.addresses = find_section(elf, split, "addr", 0);
+    self->file.lines = find_section(elf, split, "line", DW_SECT_LINE);
+    self->file.ranges = find_section(elf, split, "ranges", 0);
+    self->file.range_lists = find_section(elf, split, "rnglists", DW_SECT_RNGLISTS);
+}
+
+zp_dwarf_file *zp_dwarf_file_open(Elf *elf, const zp_split_parts *split) {
     object *self = zp_allocate(1, sizeof *self);
     self->interface = (access_interface){self, &methods};
-    self->section_count = 1;
-    for (size_t i = 0; i < ZP_COUNT_OF(needed_sections); i++)
-        add_section(self, elf, needed_sections[i], is_split);
+    find_sections(self, elf, split);
 
     /* Its record of every object that it gives out would take most of the time. */
     dwarf_set_de_alloc_flag(0);

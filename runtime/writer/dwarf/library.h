@@ -13,11 +13,18 @@
 typedef struct {
     Dwarf_Debug debug;
     bool had_error; /* libdwarf refused some of the data */
-    zp_bytes abbreviations, addresses, ranges, range_lists;
+    zp_bytes abbreviations, addresses, lines, ranges, range_lists;
 } zp_dwarf_file;
 
-/* NULL if `elf`, which must outlive the result, has no debug information that can be read. */
-zp_dwarf_file *zp_dwarf_file_open(Elf *elf, bool is_split);
+/* Where a split unit is: the whole of a .dwo file, or its parts of a package, by DW_SECT_ number. */
+typedef struct {
+    bool is_packaged;
+    uint32_t offsets[DW_SECT_RNGLISTS + 1], sizes_bytes[DW_SECT_RNGLISTS + 1];
+} zp_split_parts;
+
+/* NULL if `elf`, which must outlive the result, has no debug information that can be read. `split`
+ * is NULL for a binary's own. */
+zp_dwarf_file *zp_dwarf_file_open(Elf *elf, const zp_split_parts *split);
 void zp_dwarf_file_close(zp_dwarf_file *file);
 
 /* Whether this libdwarf takes the three-byte forms of DWARF 5 for four bytes. */

@@ -2,7 +2,7 @@
 #include "writer/base/files.h"
 #include "writer/dwarf/unit.h"
 
-static void keep_files(zp_unit *unit, Dwarf_Die root, Dwarf_Unsigned table_version) {
+static void keep_files(zp_unit *unit, Dwarf_Die root, unsigned table_version) {
     zp_debug_info *info = unit->info;
     char **names;
     Dwarf_Signed count;
@@ -18,41 +18,18 @@ static void keep_files(zp_unit *unit, Dwarf_Die root, Dwarf_Unsigned table_versi
                                                                       sizeof(const char *));
 }
 
-static void keep_rows(zp_line_table *table, Dwarf_Line_Context context) {
-    Dwarf_Line *lines;
-    Dwarf_Signed count;
-    if (dwarf_srclines_from_linecontext(context, &lines, &count, NULL) != DW_DLV_OK) return;
-    uint64_t first = 0;
-    for (Dwarf_Signed i = 0; i < count; i++) {
-        Dwarf_Unsigned address = 0, file = 0, line = 0, column = 0;
-        Dwarf_Bool ends_sequence = false;
-        dwarf_lineaddr(lines[i], &address, NULL);
-        dwarf_line_srcfileno(lines[i], &file, NULL);
-        dwarf_lineno(lines[i], &line, NULL);
-        dwarf_lineoff_b(lines[i], &column, NULL);
-        dwarf_lineendsequence(lines[i], &ends_sequence, NULL);
-        ZP_PUSH(&table->rows,
-                (zp_line_row){address, (uint32_t)file, (uint32_t)line, (uint32_t)column});
-        if (!ends_sequence) continue;
-        zp_spans_add(&table->sequences, table->rows.items[first].address, address,
-                     first << 32 | (uint64_t)i);
-        first = (uint64_t)i + 1;
-    }
-    zp_spans_sort(&table->sequences);
-}
-
 static void load_table(zp_unit *unit) {
     if (unit->lines.is_loaded) return;
     unit->lines.is_loaded = true;
     Dwarf_Die root = zp_entry_at(unit->info->file, unit->root);
     if (!root) return;
-    Dwarf_Unsigned version;
-    Dwarf_Small table_count;
-    Dwarf_Line_Context context;
-    if (dwarf_srclines_b(root, &version, &table_count, &context, NULL) == DW_DLV_OK) {
-        keep_rows(&unit->lines, context);
-        dwarf_srclines_dealloc_b(context);
-        keep_files(unit, root, version);
+    Dwarf_Bool has_table = false;
+    dwarf_hasattr(root, DW_AT_stmt_list, &has_table, NULL);
+    if (has_table) {
+        unsigned version = zp_line_program_run(&unit->lines, unit->info->file->lines,
+                                               zp_entry_number(root, DW_AT_stmt_list));
+        if (version) keep_files(unit, root, version);
+        if (!version) unit->info->faults |= ZP_DEBUG_DAMAGED;
     }
     dwarf_dealloc_die(root);
 }

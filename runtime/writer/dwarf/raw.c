@@ -1,45 +1,18 @@
 /* The parts of DWARF that are read from the sections' own bytes, because libdwarf's versions
  * disagree on them: address ranges (above all those of split units), and abbreviations. */
-#include <string.h>
-
+#include "writer/dwarf/cursor.h"
 #include "writer/dwarf/unit.h"
 
-/* Past the end every read gives 0, which ends each kind of list here. */
-typedef struct {
-    zp_bytes bytes;
-    uint64_t at;
-} cursor;
-
-static uint64_t read_fixed(cursor *in, size_t size_bytes) {
-    uint64_t value = 0;
-    if (in->at >= in->bytes.size_bytes || in->bytes.size_bytes - in->at < size_bytes) {
-        in->at = in->bytes.size_bytes;
-        return 0;
-    }
-    memcpy(&value, in->bytes.data + in->at, size_bytes);
-    in->at += size_bytes;
-    return value;
-}
-
-static uint64_t read_leb128(cursor *in) {
-    uint64_t value = 0, byte = 0x80;
-    for (unsigned shift = 0; (byte & 0x80) && shift < 64; shift += 7) {
-        byte = read_fixed(in, 1);
-        value |= (byte & 0x7f) << shift;
-    }
-    return value;
-}
-
 static uint64_t indexed_address(const zp_unit *unit, uint64_t index) {
-    cursor in = {unit->info->file->addresses, unit->addresses_base + index * 8};
-    return read_fixed(&in, 8);
+    zp_cursor in = {unit->info->file->addresses, unit->addresses_base + index * 8};
+    return zp_cursor_fixed(&in, 8);
 }
 
 static void add_dwarf4_ranges(const zp_unit *unit, uint64_t offset, zp_spans *spans,
                               uint64_t value) {
-    cursor in = {unit->info->file->ranges, offset};
+    zp_cursor in = {unit->info->file->ranges, offset};
     for (uint64_t base = unit->base_address, is_discarded = false;;) {
-        uint64_t low = read_fixed(&in, 8), high = read_fixed(&in, 8);
+        uint64_t low = zp_cursor_fixed(&in, 8), high = zp_cursor_fixed(&in, 8);
         if (!low && !high) return;
         if (low == UINT64_MAX) {
             base = high;
@@ -50,28 +23,28 @@ static void add_dwarf4_ranges(const zp_unit *unit, uint64_t offset, zp_spans *sp
     }
 }
 
-static void add_dwarf5_ranges(const zp_unit *unit, cursor in, zp_spans *spans, uint64_t value) {
+static void add_dwarf5_ranges(const zp_unit *unit, zp_cursor in, zp_spans *spans, uint64_t value) {
     uint64_t base = unit->base_address;
     for (bool is_discarded = false;;) {
-        uint64_t kind = read_fixed(&in, 1), low, high;
+        uint64_t kind = zp_cursor_fixed(&in, 1), low, high;
         if (kind == DW_RLE_end_of_list || kind > DW_RLE_start_length) return;
         if (kind == DW_RLE_offset_pair) {
-            low = base + read_leb128(&in);
-            high = base + read_leb128(&in);
+            low = base + zp_cursor_unsigned(&in);
+            high = base + zp_cursor_unsigned(&in);
             if (!is_discarded) zp_spans_add(spans, low, high, value);
             continue;
         }
         bool is_indexed = kind < DW_RLE_offset_pair;
-        low = is_indexed ? indexed_address(unit, read_leb128(&in)) : read_fixed(&in, 8);
+        low = is_indexed ? indexed_address(unit, zp_cursor_unsigned(&in)) : zp_cursor_fixed(&in, 8);
         if (kind == DW_RLE_base_addressx || kind == DW_RLE_base_address) {
             base = low;
             is_discarded = base == 0 || base == UINT64_MAX;
             continue;
         }
         if (kind == DW_RLE_startx_length || kind == DW_RLE_start_length)
-            high = low + read_leb128(&in);
+            high = low + zp_cursor_unsigned(&in);
         else
-            high = is_indexed ? indexed_address(unit, read_leb128(&in)) : read_fixed(&in, 8);
+            high = is_indexed ? indexed_address(unit, zp_cursor_unsigned(&in)) : zp_cursor_fixed(&in, 8);
         zp_spans_add(spans, low, high, value);
     }
 }
@@ -105,10 +78,10 @@ static void add_listed_ranges(const zp_unit *unit, Dwarf_Half form, uint64_t num
         add_dwarf4_ranges(unit, number + (is_split ? unit->ranges_base : 0), spans, value);
         return;
     }
-    cursor in = {unit->entries->range_lists, unit->package_range_lists_offset + number};
+    zp_cursor in = {unit->entries->range_lists, number};
     if (form == DW_FORM_rnglistx) {
         in.at = unit->range_lists_base + number * 4;
-        uint64_t offset = read_fixed(&in, 4);
+        uint64_t offset = zp_cursor_fixed(&in, 4);
         if (!offset) return;
         in.at = unit->range_lists_base + offset;
     }
@@ -131,14 +104,14 @@ void zp_entry_add_ranges(const zp_unit *unit, Dwarf_Die entry, zp_spans *spans, 
 }
 
 bool zp_abbreviations_are_misread(const zp_dwarf_file *file, uint64_t offset, Dwarf_Half tag) {
-    cursor in = {file->abbreviations, offset};
-    while (zp_dwarf_misreads_three_byte_forms && read_leb128(&in)) {
-        bool is_wanted = read_leb128(&in) == tag || !tag;
-        read_fixed(&in, 1); /* whether it has children */
+    zp_cursor in = {file->abbreviations, offset};
+    while (zp_dwarf_misreads_three_byte_forms && zp_cursor_unsigned(&in)) {
+        bool is_wanted = zp_cursor_unsigned(&in) == tag || !tag;
+        zp_cursor_fixed(&in, 1); /* whether it has children */
         for (;;) {
-            uint64_t name = read_leb128(&in), form = read_leb128(&in);
+            uint64_t name = zp_cursor_unsigned(&in), form = zp_cursor_unsigned(&in);
             if (!name && !form) break;
-            if (form == DW_FORM_implicit_const) read_leb128(&in);
+            if (form == DW_FORM_implicit_const) zp_cursor_unsigned(&in);
             if (is_wanted && (form == DW_FORM_strx3 || form == DW_FORM_addrx3)) return true;
         }
     }

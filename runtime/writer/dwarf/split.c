@@ -1,56 +1,66 @@
 /* Split DWARF: the binary holds a skeleton of each unit, whose entries are in a .dwo file or in
  * the binary's .dwp package. An id in both tells whether they are from the same build. */
 #include "writer/base/files.h"
+#include "writer/dwarf/cursor.h"
 #include "writer/dwarf/unit.h"
 
 /* A split unit's range lists have no base attribute: they begin after their header. */
 enum { RANGE_LISTS_HEADER_BYTES = 12 };
 
-static zp_dwarf_file *open_split(zp_debug_info *info, const char *path) {
-    Elf *elf = zp_elf_open(path);
-    if (!elf) return NULL;
-    zp_split_file split = {elf, zp_dwarf_file_open(elf, true)};
-    ZP_PUSH(&info->split_files, split);
-    return split.file;
-}
-
-static void adopt(zp_unit *unit, zp_dwarf_file *file, Dwarf_Die root, uint64_t abbreviations) {
-    unit->entries = file;
-    unit->entries_root = zp_entry_offset(root);
-    unit->range_lists_base = unit->package_range_lists_offset + RANGE_LISTS_HEADER_BYTES;
-    unit->is_misread = zp_abbreviations_are_misread(file, abbreviations, 0);
+static bool adopt(zp_unit *unit, zp_split_file split) {
+    ZP_PUSH(&unit->info->split_files, split);
+    for (zp_unit_header header; split.file && zp_unit_header_next(split.file, &header);) {
+        uint64_t id =
+            header.version < 5 ? zp_entry_number(header.root, DW_AT_GNU_dwo_id) : header.split_id;
+        Dwarf_Off root = zp_entry_offset(header.root);
+        dwarf_dealloc_die(header.root);
+        if (id != unit->split_id) continue;
+        unit->entries = split.file;
+        unit->entries_root = root;
+        unit->range_lists_base = RANGE_LISTS_HEADER_BYTES;
+        unit->is_misread = zp_abbreviations_are_misread(split.file, header.abbreviations_offset, 0);
+        return true;
+    }
+    return false;
 }
 
 static bool find_in_object(zp_unit *unit, const char *path) {
-    zp_dwarf_file *file = open_split(unit->info, path);
-    for (zp_unit_header header; file && zp_unit_header_next(file, &header);) {
-        uint64_t id =
-            header.version < 5 ? zp_entry_number(header.root, DW_AT_GNU_dwo_id) : header.split_id;
-        if (id == unit->split_id) adopt(unit, file, header.root, header.abbreviations_offset);
-        dwarf_dealloc_die(header.root);
-        if (id == unit->split_id) return true;
+    Elf *elf = zp_elf_open(path);
+    return elf && adopt(unit, (zp_split_file){elf, zp_dwarf_file_open(elf, &(zp_split_parts){0})});
+}
+
+static uint64_t read_at(zp_bytes bytes, uint64_t offset, size_t size_bytes) {
+    return zp_cursor_fixed(&(zp_cursor){bytes, offset}, size_bytes);
+}
+
+/* A package's index is: counts | ids | their rows | the columns' sections | offsets | sizes. It is
+ * read here because libdwarf 20210528 crashes on those of DWARF 4. */
+static bool find_parts(zp_bytes index, uint64_t id, zp_split_parts *parts) {
+    uint64_t columns = read_at(index, 4, 4), rows = read_at(index, 8, 4);
+    uint64_t slots = read_at(index, 12, 4), sections_at = 16 + slots * 12, row = 0;
+    if (sections_at > index.size_bytes || columns > ZP_COUNT_OF(parts->offsets)) return false;
+    for (uint64_t slot = 0; slot < slots && !row; slot++)
+        if (read_at(index, 16 + slot * 8, 8) == id) row = read_at(index, 16 + slots * 8 + slot * 4, 4);
+    for (uint64_t column = 0; row && column < columns; column++) {
+        uint64_t at = sections_at + column * 4, section = read_at(index, at, 4);
+        if (section >= ZP_COUNT_OF(parts->offsets)) continue;
+        parts->offsets[section] = (uint32_t)read_at(index, at + row * columns * 4, 4);
+        parts->sizes_bytes[section] = (uint32_t)read_at(index, at + (rows + row) * columns * 4, 4);
     }
-    return false;
+    return row != 0;
 }
 
 static bool find_in_package(zp_unit *unit) {
     zp_debug_info *info = unit->info;
     if (!info->sought_package)
-        info->package = open_split(info, zp_pool_format(info->pool, "%s.dwp", info->path));
+        info->package = zp_elf_open(zp_pool_format(info->pool, "%s.dwp", info->path));
     info->sought_package = true;
-
-    Dwarf_Sig8 id;
-    memcpy(&id, &unit->split_id, sizeof id);
-    Dwarf_Die root;
-    if (!info->package ||
-        dwarf_die_from_hash_signature(info->package->debug, &id, "cu", &root, NULL) != DW_DLV_OK)
-        return false;
-    Dwarf_Debug_Fission_Per_CU parts = {0};
-    dwarf_get_debugfission_for_die(root, &parts, NULL);
-    unit->package_range_lists_offset = parts.pcu_offset[DW_SECT_RNGLISTS];
-    adopt(unit, info->package, root, parts.pcu_offset[DW_SECT_ABBREV]);
-    dwarf_dealloc_die(root);
-    return true;
+    if (!info->package) return false;
+    zp_bytes index =
+        zp_elf_contents(info->package, zp_elf_section(info->package, ".debug_cu_index"));
+    zp_split_parts parts = {.is_packaged = true};
+    return find_parts(index, unit->split_id, &parts) &&
+           adopt(unit, (zp_split_file){.file = zp_dwarf_file_open(info->package, &parts)});
 }
 
 void zp_unit_follow_split(zp_unit *unit) {

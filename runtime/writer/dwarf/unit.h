@@ -20,7 +20,7 @@ typedef struct {
     ZP_ARRAY(const char *) raw_files; /* by file number */
     const char **files;               /* the same, each resolved on first use */
     ZP_ARRAY(zp_line_row) rows;
-    zp_spans sequences; /* value: the first row << 32 | the last */
+    zp_spans sequences; /* value: the first row << 32 | the one after the last */
 } zp_line_table;
 
 /* A function's body, or a call inlined in it. They are kept in preorder. */
@@ -47,7 +47,7 @@ typedef struct {
     /* Where its entries are: the binary's own file, or a split one. NULL if they are lost. */
     zp_dwarf_file *entries;
     Dwarf_Off entries_root;
-    uint64_t range_lists_base, package_range_lists_offset;
+    uint64_t range_lists_base;
 
     zp_line_table lines;
 
@@ -61,7 +61,7 @@ typedef struct {
 } zp_unit;
 
 typedef struct {
-    Elf *elf;
+    Elf *elf; /* NULL if it is a part of the package */
     zp_dwarf_file *file;
 } zp_split_file;
 
@@ -74,7 +74,7 @@ struct zp_debug_info {
     ZP_ARRAY(zp_split_file) split_files;
     ZP_ARRAY(zp_declaration *) declarations;
     bool sought_package;
-    zp_dwarf_file *package;
+    Elf *package;
     unsigned faults;
 };
 
@@ -111,6 +111,9 @@ bool zp_abbreviations_are_misread(const zp_dwarf_file *file, uint64_t offset, Dw
 
 /* split.c: points `entries` at the split file that the unit's root names, if it names one. */
 void zp_unit_follow_split(zp_unit *unit);
+
+/* line_program.c: adds the rows of the table at `offset`. Returns its version, or 0 if it is bad. */
+unsigned zp_line_program_run(zp_line_table *table, zp_bytes section, uint64_t offset);
 
 /* lines.c */
 const char *zp_unit_file(zp_unit *unit, uint64_t number);
