@@ -43,8 +43,13 @@ static const struct {
     const char *kind;
     unsigned column;
 } needed_sections[] = {
-    {"info", DW_SECT_INFO}, {"abbrev", DW_SECT_ABBREV}, {"line", DW_SECT_LINE},
-    {"str_offsets", DW_SECT_STR_OFFSETS}, {"str", 0}, {"line_str", 0}, {"addr", 0},
+    {"info", DW_SECT_INFO},
+    {"abbrev", DW_SECT_ABBREV},
+    {"line", DW_SECT_LINE},
+    {"str_offsets", DW_SECT_STR_OFFSETS},
+    {"str", 0},
+    {"line_str", 0},
+    {"addr", 0},
 };
 
 typedef struct {

@@ -16,7 +16,8 @@ typedef struct {
     zp_bytes abbreviations, addresses, lines, ranges, range_lists;
 } zp_dwarf_file;
 
-/* Where a split unit is: the whole of a .dwo file, or its parts of a package, by DW_SECT_ number. */
+/* Where a split unit is: the whole of a .dwo file, or its parts of a package, by DW_SECT_ number.
+ */
 typedef struct {
     bool is_packaged;
     uint32_t offsets[DW_SECT_RNGLISTS + 1], sizes_bytes[DW_SECT_RNGLISTS + 1];

@@ -103,7 +103,8 @@ unsigned zp_line_program_run(zp_line_table *table, zp_bytes section, uint64_t of
             run_standard(&self, opcode);
         } else {
             advance(&self, (opcode - self.opcode_base) / self.line_range);
-            self.row.line += (uint32_t)self.line_base + (opcode - self.opcode_base) % self.line_range;
+            self.row.line +=
+                (uint32_t)self.line_base + (opcode - self.opcode_base) % self.line_range;
             ZP_PUSH(&table->rows, self.row);
         }
     }

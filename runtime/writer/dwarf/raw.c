@@ -44,7 +44,8 @@ static void add_dwarf5_ranges(const zp_unit *unit, zp_cursor in, zp_spans *spans
         if (kind == DW_RLE_startx_length || kind == DW_RLE_start_length)
             high = low + zp_cursor_unsigned(&in);
         else
-            high = is_indexed ? indexed_address(unit, zp_cursor_unsigned(&in)) : zp_cursor_fixed(&in, 8);
+            high = is_indexed ? indexed_address(unit, zp_cursor_unsigned(&in))
+                              : zp_cursor_fixed(&in, 8);
         zp_spans_add(spans, low, high, value);
     }
 }

@@ -40,7 +40,8 @@ static bool find_parts(zp_bytes index, uint64_t id, zp_split_parts *parts) {
     uint64_t slots = read_at(index, 12, 4), sections_at = 16 + slots * 12, row = 0;
     if (sections_at > index.size_bytes || columns > ZP_COUNT_OF(parts->offsets)) return false;
     for (uint64_t slot = 0; slot < slots && !row; slot++)
-        if (read_at(index, 16 + slot * 8, 8) == id) row = read_at(index, 16 + slots * 8 + slot * 4, 4);
+        if (read_at(index, 16 + slot * 8, 8) == id)
+            row = read_at(index, 16 + slots * 8 + slot * 4, 4);
     for (uint64_t column = 0; row && column < columns; column++) {
         uint64_t at = sections_at + column * 4, section = read_at(index, at, 4);
         if (section >= ZP_COUNT_OF(parts->offsets)) continue;

@@ -112,7 +112,8 @@ bool zp_abbreviations_are_misread(const zp_dwarf_file *file, uint64_t offset, Dw
 /* split.c: points `entries` at the split file that the unit's root names, if it names one. */
 void zp_unit_follow_split(zp_unit *unit);
 
-/* line_program.c: adds the rows of the table at `offset`. Returns its version, or 0 if it is bad. */
+/* line_program.c: adds the rows of the table at `offset`. Returns its version, or 0 if it is bad.
+ */
 unsigned zp_line_program_run(zp_line_table *table, zp_bytes section, uint64_t offset);
 
 /* lines.c */
