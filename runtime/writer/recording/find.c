@@ -34,7 +34,6 @@ bool zp_recording_inspect(const char *path, zp_recording_info *info, ecoprof_err
     *info = (zp_recording_info){
         .pid = (pid_t)header->pid,
         .parent_pid = (pid_t)header->parent_pid,
-        .parent_pid = (pid_t)header->parent_pid,
         .start_unix_ns = header->start_unix_ns,
         .live = recording.is_locked,
         .ended_by_exec = header->ending == ZP_ENDING_EXEC,
