@@ -4,8 +4,9 @@
 
 #include "writer/convert/conversion.h"
 
-#define MAX_COUNTER_TOTAL (UINT64_C(1) << 62)
-#define MAX_CPU_NS (UINT64_C(1) << 61) /* 73 years */
+/* Together these stay below what a column of a profile may add up to. */
+#define MAX_COUNTER_TOTAL (UINT64_C(1) << 60)
+#define MAX_CPU_NS (UINT64_C(1) << 59) /* 18 years */
 
 static void describe_ending(const zp_conversion *self, ecoprof_run *run) {
     const zp_recording_header *header = &self->recording->header;

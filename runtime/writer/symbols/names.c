@@ -111,7 +111,7 @@ static const char *cut_parameters(zp_pool *pool, const char *name) {
 
 static zp_names name_mangled(zp_pool *pool, const char *symbol, const char *source_name) {
     zp_names names = {.linkage_name = symbol};
-    const char *name = demangle(pool, symbol, DMGL_RET_DROP);
+    const char *name = demangle(pool, symbol, 0);
     if (name) names.full_name = demangle(pool, symbol, DMGL_PARAMS | DMGL_RET_DROP);
     if (name && strstr(name, "thunk to ")) name = cut_parameters(pool, name);
     if (!name) name = source_name ? source_name : demangle_prefix(pool, symbol);
@@ -124,7 +124,7 @@ zp_names zp_names_make(zp_pool *pool, const char *symbol, const char *source_nam
     if (symbol && *symbol && !zp_starts_with(symbol, "_GLOBAL__"))
         symbol = zp_pool_text(pool, symbol, 1 + strcspn(symbol + 1, ".@"));
     if (symbol && zp_starts_with(symbol, "_Z")) return name_mangled(pool, symbol, source_name);
-    const char *whole = source_name ? source_name : symbol;
+    const char *whole = source_name ?: symbol ?: "[unnamed]";
     const char *name = plain_c_name(pool, whole);
     return (zp_names){.name = name, .full_name = name == whole ? NULL : whole};
 }

@@ -12,7 +12,7 @@ typedef struct {
     const char *linkage_name; /* NULL unless it is mangled */
 } zp_names;
 
-/* Names a function from its symbol, or from its qualified name in the source; one may be NULL.
+/* Names a function from its symbol, or from its qualified name in the source, or from neither.
  * Clones such as f.cold and f.isra.0 get the name of their original. */
 zp_names zp_names_make(zp_pool *pool, const char *symbol, const char *source_name);
 
