@@ -148,6 +148,8 @@ typedef struct {
     X(RECURSION_FOLDED, "there were very many distinct stacks, so recursion was folded in %s of "  \
                         "them; totals are exact")                                                  \
     X(TABLE_FULL, "the recording was full, so %s stacks are under [truncated]; totals are exact")  \
+    X(CALLERS_GUESSED, "%s stacks passed through code with no unwind tables, and may lack a "      \
+                       "caller; build it with -fasynchronous-unwind-tables")                       \
     X(BLOCKS_UNTRACKED, "there was no memory to track %s blocks, so they are not counted; raise "  \
                         "the address-space limit (ulimit -v)")                                     \
     X(FREES_UNSEEN, "%s blocks were freed by a call that zprof cannot see, so live and peak "      \
@@ -175,6 +177,8 @@ typedef enum { ZP_CLOCK_NONE, ZP_CLOCK_TIMER, ZP_CLOCK_PERF } zp_clock;
 enum {
     ZP_RECORDING_FORKED = 1,  /* blocks from before the fork are not counted */
     ZP_RECORDING_NO_HEAP = 2, /* allocations are not recorded; a note says why */
+    /* The executable has an allocator of its own. Calls to it are seen only if it is PROBED. */
+    ZP_RECORDING_HIDDEN_ALLOCATOR = 4,
 };
 
 typedef struct {

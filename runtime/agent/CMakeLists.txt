@@ -1,0 +1,43 @@
+# libzprof, in its two forms. Both share the core; the hooks are compiled for each.
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.c *.S)
+list(FILTER core_sources EXCLUDE REGEX "/agent/hooks/")
+file(GLOB shared_sources CONFIGURE_DEPENDS hooks/*.c hooks/shared/*.c)
+file(GLOB static_sources CONFIGURE_DEPENDS hooks/*.c hooks/static/*.c)
+
+# The agent relies on tail calls and on its frame pointers, and runs where libc's checks, the
+# stack protector and sanitizers cannot, so these flags hold in every kind of build.
+add_library(zprof_agent_options INTERFACE)
+target_link_libraries(zprof_agent_options INTERFACE zprof_abi)
+target_include_directories(zprof_agent_options INTERFACE . ../include)
+target_compile_options(zprof_agent_options INTERFACE
+  -O2 -fno-omit-frame-pointer -fasynchronous-unwind-tables -fvisibility=hidden -fno-plt
+  -fno-stack-protector -fno-sanitize=all -fno-lto -U_FORTIFY_SOURCE)
+
+add_library(zprof_agent_core OBJECT ${core_sources})
+target_link_libraries(zprof_agent_core PRIVATE zprof_agent_options)
+
+add_library(zprof_agent SHARED ${shared_sources} $<TARGET_OBJECTS:zprof_agent_core>)
+target_link_libraries(zprof_agent PRIVATE zprof_agent_options)
+target_link_options(zprof_agent PRIVATE -fno-sanitize=all
+  LINKER:-z,now,-z,defs,-z,initfirst,-z,nodelete,-Bsymbolic-functions,--as-needed)
+set_target_properties(zprof_agent PROPERTIES OUTPUT_NAME zprof)
+
+add_library(zprof_agent_wraps OBJECT ${static_sources})
+target_link_libraries(zprof_agent_wraps PRIVATE zprof_agent_options)
+target_compile_definitions(zprof_agent_wraps PRIVATE ZP_STATIC_AGENT)
+
+set(lib ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+set(objects $<TARGET_OBJECTS:zprof_agent_core> $<TARGET_OBJECTS:zprof_agent_wraps>)
+add_custom_command(
+  OUTPUT ${lib}/libzprof.a ${lib}/libzprof.link
+  COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/hooks/static/archive.sh ${lib} ${objects}
+  DEPENDS zprof_agent_core zprof_agent_wraps ${objects} hooks/static/archive.sh hooks/static/text.ld
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(zprof_agent_static ALL DEPENDS ${lib}/libzprof.a)
+
+# The parts that need no running agent, for unit tests and fuzzers.
+add_library(zprof_agent_parts STATIC EXCLUDE_FROM_ALL
+  arch/memory.c arch/system.c arch/text.c heap/block_table.c unwind/eh_frame.c
+  unwind/frame_program.c)
+target_include_directories(zprof_agent_parts PUBLIC .)

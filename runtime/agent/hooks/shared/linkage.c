@@ -1,0 +1,71 @@
+/* libzprof.so: it is preloaded, and linked so that its constructor runs before any other. */
+#include "process/linkage.h"
+
+#include "arch/maps.h"
+#include "arch/text.h"
+#include "hooks/hook.h"
+#include "hooks/shared/allocators.h"
+#include "hooks/shared/symbols.h"
+#include "process/ending.h"
+#include "process/process.h"
+#include "unwind/rules.h"
+
+#include <link.h>
+
+/* The linker defines these. */
+ZP_INTERNAL const char __ehdr_start[], __etext[];
+ZP_INTERNAL zp_next_function __start_zp_next[], __stop_zp_next[];
+
+const zp_code_range zp_agent_code = {__ehdr_start, __etext};
+
+void *zp_next_look_up(zp_next_function *next) {
+    return next->function = zp_symbol_find(next->name, ZP_AFTER_AGENT).address;
+}
+
+static void look_up_all(void) {
+    for (zp_next_function *next = __start_zp_next; next < __stop_zp_next; next++)
+        zp_next_look_up(next);
+}
+
+zp_allocator_facts zp_linkage_start(void) {
+    look_up_all();
+    return zp_allocator_hooks_start();
+}
+
+static bool take_agent_folder(const zp_region *region, void *path) {
+    if (region->start != (uintptr_t)zp_agent_code.start) return true;
+    zp_text_add_part(path, region->path, (size_t)(zp_base_name(region->path) - region->path));
+    return false;
+}
+
+void zp_linkage_find_tool(char path[PATH_MAX]) {
+    zp_text text = zp_text_in(path, PATH_MAX);
+    zp_maps_visit(take_agent_folder, &text);
+    zp_text_add(&text, "../bin/zprof");
+}
+
+/* The exit handler is registered before the loader's own, so it runs after every destructor. */
+__attribute__((constructor)) static void start(int argc, char **argv, char **environment) {
+    (void)argc, (void)argv;
+    zp_agent_start(environment);
+    zp_ending_after_exit();
+    zp_ending_after_quick_exit();
+}
+
+static int read_unload_count(struct dl_phdr_info *binary, size_t size, void *count) {
+    (void)size;
+    *(uint64_t *)count = binary->dlpi_subs;
+    return 1;
+}
+
+ZP_HOOK(int, dlclose, (void *library)) {
+    uint64_t before = 0, after = 0;
+    dl_iterate_phdr(read_unload_count, &before);
+    int result = ZP_NEXT(dlclose)(library);
+    dl_iterate_phdr(read_unload_count, &after);
+    if (after == before) return result;
+    look_up_all();
+    zp_allocator_hooks_forget();
+    if (zp_process_stage_now() == ZP_PROCESS_RECORDING) zp_rules_forget();
+    return result;
+}

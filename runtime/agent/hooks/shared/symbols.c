@@ -1,0 +1,143 @@
+#include "hooks/shared/symbols.h"
+
+#include "arch/text.h"
+#include "process/linkage.h"
+
+#include <link.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define VERSION_HIDDEN 0x8000
+
+typedef struct {
+    const Elf64_Sym *symbols;
+    const char *strings;
+    const uint32_t *gnu_hash, *hash;
+    const uint16_t *versions;
+    const Elf64_Rela *relocations[2];
+    size_t relocation_bytes[2];
+    uintptr_t read_only_start, read_only_end;
+} dynamic_tables;
+
+typedef struct {
+    const char *name;
+    zp_symbol_scope scope;
+    bool has_passed_agent;
+    zp_symbol found;
+} search;
+
+static void read_dynamic(const Elf64_Dyn *entry, uintptr_t bias, dynamic_tables *tables) {
+    for (; entry->d_tag != DT_NULL; entry++) {
+        /* The loader adds the bias in place, unless the section is read-only. */
+        uintptr_t value = entry->d_un.d_ptr;
+        const void *address = (const void *)(value < bias ? value + bias : value);
+        if (entry->d_tag == DT_SYMTAB) tables->symbols = address;
+        if (entry->d_tag == DT_STRTAB) tables->strings = address;
+        if (entry->d_tag == DT_GNU_HASH) tables->gnu_hash = address;
+        if (entry->d_tag == DT_HASH) tables->hash = address;
+        if (entry->d_tag == DT_VERSYM) tables->versions = address;
+        if (entry->d_tag == DT_RELA) tables->relocations[0] = address;
+        if (entry->d_tag == DT_RELASZ) tables->relocation_bytes[0] = value;
+        if (entry->d_tag == DT_JMPREL) tables->relocations[1] = address;
+        if (entry->d_tag == DT_PLTRELSZ) tables->relocation_bytes[1] = value;
+    }
+}
+
+/* Returns false for a binary that the search does not cover. */
+static bool enter_binary(const struct dl_phdr_info *binary, search *wanted,
+                         dynamic_tables *tables) {
+    bool is_agent = binary->dlpi_addr == (uintptr_t)zp_agent_code.start;
+    wanted->has_passed_agent |= is_agent;
+    if (is_agent || wanted->has_passed_agent != (wanted->scope == ZP_AFTER_AGENT) ||
+        zp_after_prefix(binary->dlpi_name, "linux-vdso"))
+        return false;
+    for (size_t i = 0; i < binary->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &binary->dlpi_phdr[i];
+        uintptr_t start = binary->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_DYNAMIC)
+            read_dynamic((const Elf64_Dyn *)start, binary->dlpi_addr, tables);
+        if (segment->p_type == PT_GNU_RELRO) {
+            tables->read_only_start = start & ~(ZP_PAGE_BYTES - 1);
+            tables->read_only_end = (start + segment->p_memsz) & ~(ZP_PAGE_BYTES - 1);
+        }
+    }
+    return tables->symbols && tables->strings;
+}
+
+static bool defines(const dynamic_tables *tables, uint32_t index, const char *name) {
+    const Elf64_Sym *symbol = &tables->symbols[index];
+    return symbol->st_shndx != SHN_UNDEF && strcmp(tables->strings + symbol->st_name, name) == 0 &&
+           !(tables->versions && tables->versions[index] & VERSION_HIDDEN);
+}
+
+/* Returns the symbol's index, or 0. */
+static uint32_t find_index(const dynamic_tables *tables, const char *name) {
+    const uint32_t *table = tables->gnu_hash;
+    if (!table) {
+        for (uint32_t index = 1; tables->hash && index < tables->hash[1]; index++)
+            if (defines(tables, index, name)) return index;
+        return 0;
+    }
+    uint32_t hash = 5381, bucket_count = table[0], first_hashed = table[1];
+    for (const char *next = name; *next; next++) hash = hash * 33 + (unsigned char)*next;
+    const uint32_t *buckets = table + 4 + (size_t)table[2] * 2, *chain = buckets + bucket_count;
+    for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
+        uint32_t link = chain[index - first_hashed];
+        if ((link | 1) == (hash | 1) && defines(tables, index, name)) return index;
+        if (link & 1) break;
+    }
+    return 0;
+}
+
+static int find_in_binary(struct dl_phdr_info *binary, size_t size, void *context) {
+    (void)size;
+    search *wanted = context;
+    dynamic_tables tables = {0};
+    uint32_t index = enter_binary(binary, wanted, &tables) ? find_index(&tables, wanted->name) : 0;
+    if (!index) return 0;
+    const Elf64_Sym *symbol = &tables.symbols[index];
+    void *address = (void *)(binary->dlpi_addr + symbol->st_value);
+    if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC) address = ((void *(*)(void))address)();
+    wanted->found = (zp_symbol){address, zp_base_name(binary->dlpi_name)};
+    return 1;
+}
+
+zp_symbol zp_symbol_find(const char *name, zp_symbol_scope scope) {
+    search wanted = {.name = name, .scope = scope, .found.binary = ""};
+    dl_iterate_phdr(find_in_binary, &wanted);
+    return wanted.found;
+}
+
+static void write_reference(const dynamic_tables *tables, uintptr_t address, void *target) {
+    uintptr_t page = address & ~(ZP_PAGE_BYTES - 1);
+    bool is_read_only = page >= tables->read_only_start && page < tables->read_only_end;
+    if (is_read_only && zp_syscall(SYS_mprotect, page, ZP_PAGE_BYTES, PROT_READ | PROT_WRITE) < 0)
+        return;
+    *(void **)address = target;
+    if (is_read_only) zp_syscall(SYS_mprotect, page, ZP_PAGE_BYTES, PROT_READ);
+}
+
+static int redirect_in_binary(struct dl_phdr_info *binary, size_t size, void *context) {
+    (void)size;
+    search *wanted = context;
+    dynamic_tables tables = {0};
+    if (!enter_binary(binary, wanted, &tables)) return 0;
+    for (size_t list = 0; list < 2; list++) {
+        const Elf64_Rela *relocation = tables.relocations[list];
+        size_t count = relocation ? tables.relocation_bytes[list] / sizeof *relocation : 0;
+        for (; count--; relocation++) {
+            uint64_t type = ELF64_R_TYPE(relocation->r_info);
+            const Elf64_Sym *symbol = &tables.symbols[ELF64_R_SYM(relocation->r_info)];
+            if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) &&
+                strcmp(tables.strings + symbol->st_name, wanted->name) == 0)
+                write_reference(&tables, binary->dlpi_addr + relocation->r_offset,
+                                wanted->found.address);
+        }
+    }
+    return 0;
+}
+
+void zp_symbol_redirect(const char *name, void *target) {
+    search wanted = {.name = name, .scope = ZP_AFTER_AGENT, .found.address = target};
+    dl_iterate_phdr(redirect_in_binary, &wanted);
+}

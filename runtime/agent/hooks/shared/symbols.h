@@ -1,0 +1,21 @@
+/* Finds symbols in the loaded binaries. Unlike dlsym it never allocates, leaves dlerror alone, and
+ * sees libraries that were opened with RTLD_LOCAL. It takes the loader's lock. */
+#ifndef ZP_AGENT_SYMBOLS_H
+#define ZP_AGENT_SYMBOLS_H
+
+#include "arch/system.h"
+
+typedef struct {
+    void *address;      /* NULL if there is none */
+    const char *binary; /* its file's base name */
+} zp_symbol;
+
+typedef enum { ZP_BEFORE_AGENT, ZP_AFTER_AGENT } zp_symbol_scope;
+
+/* The first definition of the default version, in the loader's order. */
+zp_symbol zp_symbol_find(const char *name, zp_symbol_scope scope);
+
+/* Points at `target` every reference to `name` that a library after the agent has. */
+void zp_symbol_redirect(const char *name, void *target);
+
+#endif

@@ -1,0 +1,52 @@
+/* Meets main and each thread before its function runs. */
+#include "hooks/hook.h"
+#include "process/thread.h"
+#include "unwind/rules.h"
+
+#include <pthread.h>
+#include <threads.h>
+
+typedef int main_function(int, char **, char **);
+
+static main_function *program_main;
+
+void *zp_main_entered(uintptr_t return_address) {
+    zp_rules_add_root(return_address);
+    return (void *)program_main;
+}
+
+ZP_HOOK(int, __libc_start_main,
+        (main_function * main, int argc, char **argv, void *init, void *fini, void *loader_fini,
+         void *stack_end)) {
+    program_main = main;
+    return ZP_NEXT(__libc_start_main)(zp_enter_main, argc, argv, init, fini, loader_fini,
+                                      stack_end);
+}
+
+static size_t stack_bytes_of(const pthread_attr_t *attributes) {
+    size_t size_bytes = 0;
+    pthread_attr_t defaults;
+    if (!attributes) pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(attributes ? attributes : &defaults, &size_bytes);
+    return size_bytes;
+}
+
+ZP_HOOK(int, pthread_create,
+        (pthread_t * id, const pthread_attr_t *attributes, void *(*function)(void *),
+         void *argument)) {
+    zp_thread *thread =
+        zp_thread_prepare((zp_start_call){(void *)function, argument}, stack_bytes_of(attributes));
+    if (!thread) return ZP_NEXT(pthread_create)(id, attributes, function, argument);
+    int error = ZP_NEXT(pthread_create)(id, attributes, zp_enter_thread, thread);
+    if (error) zp_thread_abandon(thread);
+    return error;
+}
+
+ZP_HOOK(int, thrd_create, (thrd_t * id, thrd_start_t function, void *argument)) {
+    zp_thread *thread =
+        zp_thread_prepare((zp_start_call){(void *)function, argument}, stack_bytes_of(NULL));
+    if (!thread) return ZP_NEXT(thrd_create)(id, function, argument);
+    int result = ZP_NEXT(thrd_create)(id, (thrd_start_t)(void *)zp_enter_thread, thread);
+    if (result != thrd_success) zp_thread_abandon(thread);
+    return result;
+}

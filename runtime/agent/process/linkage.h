@@ -1,0 +1,34 @@
+/* What differs between libzprof.so, which interposes on libc, and libzprof.a, which wraps it. Each
+ * has its own linkage.c under hooks/. */
+#ifndef ZP_AGENT_LINKAGE_H
+#define ZP_AGENT_LINKAGE_H
+
+#include "arch/system.h"
+
+#include <limits.h>
+
+typedef struct {
+    bool is_glibc;  /* its blocks are 32 bytes apart, and its entry points never call each other */
+    bool is_hidden; /* the program may call an allocator that no hook sees */
+    bool is_sanitizer;
+} zp_allocator_facts;
+
+typedef struct {
+    const char *start, *end;
+} zp_code_range;
+
+ZP_INTERNAL const zp_code_range zp_agent_code;
+
+static inline bool zp_is_agent_code(uintptr_t address) {
+    return address >= (uintptr_t)zp_agent_code.start && address < (uintptr_t)zp_agent_code.end;
+}
+
+/* Finds the functions that the hooks forward to. */
+zp_allocator_facts zp_linkage_start(void);
+
+/* Called when probes cover the executable's calls to its own allocator: covers the libraries'. */
+void zp_linkage_cover_hidden_allocator(void);
+
+void zp_linkage_find_tool(char path[PATH_MAX]);
+
+#endif

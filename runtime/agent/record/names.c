@@ -1,0 +1,49 @@
+#include "record/names.h"
+
+#include "arch/memory.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#define BUCKET_COUNT 4096
+
+static struct {
+    _Atomic uint16_t buckets[BUCKET_COUNT];
+    uint16_t next[ZP_NAME_LIMIT];
+} * chains;
+
+bool zp_names_start(void) {
+    chains = zp_memory_map(sizeof *chains, ZP_WIPED_ON_FORK);
+    return chains != NULL;
+}
+
+static zp_name_record *new_text(const char *chars, size_t length) {
+    zp_name_record *record = zp_record_new(sizeof *record + length + 1);
+    if (record) memcpy(record->text, chars, length);
+    return record;
+}
+
+uint32_t zp_name_intern(const char *chars, size_t length) {
+    uint64_t digest = 0;
+    for (size_t i = 0; i < length; i++) digest = zp_mix(digest, (unsigned char)chars[i]);
+    _Atomic uint16_t *bucket = &chains->buckets[(digest >> 32) % BUCKET_COUNT];
+    for (uint32_t id = *bucket; id; id = chains->next[id]) {
+        const zp_name_record *known = zp_at_offset(zp_recording.names[id]);
+        if (known->record.size_bytes == sizeof *known + length + 1 &&
+            memcmp(known->text, chars, length) == 0)
+            return id;
+    }
+
+    uint32_t id = zp_table_take(ZP_TABLE_NAMES, 1);
+    zp_name_record *record = id == ZP_NO_ENTRY ? NULL : new_text(chars, length);
+    if (!record) return 0;
+    zp_recording.names[id] = zp_offset_of(record);
+    chains->next[id] = *bucket;
+    while (!atomic_compare_exchange_weak(bucket, &chains->next[id], (uint16_t)id)) continue;
+    return id;
+}
+
+void zp_record_note(const char *warning) {
+    zp_name_record *record = new_text(warning, strlen(warning));
+    if (record) zp_record_publish(ZP_LIST_NOTES, &record->record);
+}

@@ -1,0 +1,16 @@
+/* Text in the recording. Signal-safe. */
+#ifndef ZP_AGENT_NAMES_H
+#define ZP_AGENT_NAMES_H
+
+#include "record/recording.h"
+
+bool zp_names_start(void);
+
+/* Returns the id of a text, below ZP_NAME_LIMIT, or 0 if the table is full. Two threads that race
+ * may give one text two ids. */
+uint32_t zp_name_intern(const char *chars, size_t length);
+
+/* Adds a warning to the profile. */
+void zp_record_note(const char *warning);
+
+#endif

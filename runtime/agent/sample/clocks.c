@@ -1,0 +1,239 @@
+#include "sample/clocks.h"
+
+#include "arch/memory.h"
+#include "process/linkage.h"
+#include "process/process.h"
+#include "process/settings.h"
+#include "record/cells.h"
+#include "unwind/stack.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/mman.h>
+
+/* The calling thread's user + system time and its user time, as the kernel's tick counts them. */
+#define CLOCK_THREAD_TICKED_TOTAL ((clockid_t)-4)
+#define CLOCK_THREAD_TICKED_USER ((clockid_t)-3)
+
+#define BUSY_CHILD_NS (10 * ZP_NS_PER_MS)
+#define TICKS_PER_NAME 32
+/* A deeper walk would take much of the period, so the samples after it reuse its path. */
+#define FRAMES_PER_PERIOD 4096
+
+enum { SAMPLING_TIMER, WAKING_TIMER };
+static const char timer_tags[2];
+
+/* Set while a forked child has a waking timer, and holds its id plus 1. */
+static ZP_THREAD_LOCAL int waking_timer;
+/* The number that the thread's perf event had. Its last signal may come after it is closed. */
+static ZP_THREAD_LOCAL int perf_fd = -1;
+
+static struct timespec duration_of(uint64_t ns) {
+    return (struct timespec){(time_t)(ns / ZP_NS_PER_S), (long)(ns % ZP_NS_PER_S)};
+}
+
+static bool create_timer(int purpose, int *timer) {
+    struct sigevent event = {.sigev_value.sival_ptr = (void *)&timer_tags[purpose],
+                             .sigev_signo = ZP_SIGNAL,
+                             .sigev_notify = SIGEV_THREAD_ID,
+                             ._sigev_un._tid = (pid_t)zp_syscall(SYS_gettid)};
+    return zp_syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, timer) == 0;
+}
+
+static void set_timer(int timer, uint64_t first_ns, uint64_t interval_ns) {
+    struct itimerspec schedule = {duration_of(interval_ns), duration_of(first_ns)};
+    zp_syscall(SYS_timer_settime, timer, 0, &schedule, NULL);
+}
+
+/* Beside perf the timer must see every tick, to tell which of them were in the kernel. */
+static void run_timer(const zp_thread_clocks *clocks) {
+    uint64_t period_ns = zp_settings.period_ns;
+    if (clocks->perf_page && period_ns > ZP_NS_PER_MS) period_ns = ZP_NS_PER_MS;
+    set_timer(clocks->timer, ZP_NS_PER_MS / 20, period_ns);
+}
+
+static long open_perf_event(uint64_t config) {
+    struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
+                                         .size = sizeof attributes,
+                                         .config = config,
+                                         .sample_period = zp_settings.period_ns,
+                                         .exclude_kernel = 1,
+                                         .exclude_hv = 1};
+    return zp_syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+zp_clock zp_clocks_expected(void) {
+    if (!zp_settings.period_ns) return ZP_CLOCK_NONE;
+    /* The kernel checks permission before it finds that there is no such event. */
+    return open_perf_event(UINT32_MAX) == -ENOENT ? ZP_CLOCK_PERF : ZP_CLOCK_TIMER;
+}
+
+/* The mapped page keeps the event alive, so the program can close any descriptor it likes. */
+static void *map_perf_event(const zp_thread *thread) {
+    long fd = open_perf_event(PERF_COUNT_SW_TASK_CLOCK);
+    if (fd < 0) return NULL;
+    perf_fd = (int)fd;
+    struct f_owner_ex owner = {F_OWNER_TID, (pid_t)thread->tid};
+    bool signals = zp_syscall(SYS_fcntl, fd, F_SETSIG, ZP_SIGNAL) == 0 &&
+                   zp_syscall(SYS_fcntl, fd, F_SETOWN_EX, &owner) == 0 &&
+                   zp_syscall(SYS_fcntl, fd, F_SETFL, O_ASYNC) == 0;
+    void *page = signals ? zp_mmap(NULL, ZP_PAGE_BYTES, PROT_READ, MAP_SHARED, fd) : NULL;
+    zp_syscall(SYS_close, fd);
+    return page;
+}
+
+static void read_ticked_clocks(zp_thread_clocks *clocks) {
+    clocks->user_ns = zp_clock_ns(CLOCK_THREAD_TICKED_USER);
+    uint64_t total_ns = zp_clock_ns(CLOCK_THREAD_TICKED_TOTAL);
+    clocks->kernel_ns = total_ns > clocks->user_ns ? total_ns - clocks->user_ns : 0;
+}
+
+static void start_perf(zp_thread *thread) {
+    zp_thread_clocks *clocks = &thread->clocks;
+    clocks->has_tried_perf = true;
+    if (zp_recording.header->clock != ZP_CLOCK_PERF) return;
+    clocks->perf_page = map_perf_event(thread);
+    if (!clocks->perf_page) zp_count_loss(ZP_LOSS_THREADS_WITHOUT_PERF);
+    read_ticked_clocks(clocks);
+    run_timer(clocks);
+}
+
+static void stop_perf(zp_thread_clocks *clocks) {
+    if (clocks->perf_page) zp_syscall(SYS_munmap, clocks->perf_page, ZP_PAGE_BYTES);
+    clocks->perf_page = NULL;
+    clocks->has_tried_perf = false;
+}
+
+/* Returns the CPU time since the last call. */
+static uint64_t account_cpu(zp_thread *thread) {
+    uint64_t now_ns = zp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t spent_ns = now_ns > thread->clocks.cpu_ns ? now_ns - thread->clocks.cpu_ns : 0;
+    thread->clocks.cpu_ns += spent_ns;
+    zp_recording.threads[thread->entry].cpu_ns += spent_ns;
+    return spent_ns;
+}
+
+void zp_clocks_start(zp_thread *thread) {
+    zp_thread_clocks *clocks = &thread->clocks;
+    /* A child's clock began at the fork. The first thread's also counts the loader, and whatever
+     * ran before an exec. */
+    bool is_new = thread->start.function || zp_recording.header->flags & ZP_RECORDING_FORKED;
+    *clocks = (zp_thread_clocks){.cpu_ns = is_new ? 0 : zp_clock_ns(CLOCK_THREAD_CPUTIME_ID)};
+    if (waking_timer) zp_syscall(SYS_timer_delete, waking_timer - 1);
+    waking_timer = 0;
+    if (!zp_settings.period_ns) return;
+    clocks->has_timer = create_timer(SAMPLING_TIMER, &clocks->timer);
+    if (clocks->has_timer)
+        run_timer(clocks);
+    else
+        zp_count_loss(ZP_LOSS_THREADS_UNSAMPLED);
+}
+
+void zp_clocks_wake_when_busy(void) {
+    int timer = 0;
+    waking_timer = zp_settings.period_ns && create_timer(WAKING_TIMER, &timer) ? timer + 1 : 0;
+    if (waking_timer) set_timer(timer, BUSY_CHILD_NS, 0);
+}
+
+void zp_clocks_close(zp_thread *thread) {
+    if (thread->clocks.has_timer) zp_syscall(SYS_timer_delete, thread->clocks.timer);
+    thread->clocks.has_timer = false;
+    stop_perf(&thread->clocks);
+}
+
+void zp_clocks_end(zp_thread *thread) {
+    bool was_sampled = thread->clocks.has_timer && !thread->clocks.is_paused;
+    zp_clocks_close(thread);
+    uint64_t spent_ns = account_cpu(thread);
+    if (!was_sampled || thread->clocks.sample_count || !thread->start.function) return;
+    /* Too short to meet a tick: all that is known is its function. */
+    zp_path_id path = zp_path_of_address(ZP_PATH_ROOT, (uintptr_t)thread->start.function);
+    zp_recording.cells[zp_cell_on_path(thread, path, ZP_CELL_SAMPLE, 0)].sample.direct_ns +=
+        spent_ns;
+}
+
+void zp_clocks_pause(zp_thread *thread) {
+    if (!thread->clocks.has_timer || thread->clocks.is_paused) return;
+    thread->clocks.is_paused = true;
+    set_timer(thread->clocks.timer, 0, 0);
+    stop_perf(&thread->clocks);
+}
+
+void zp_clocks_resume(zp_thread *thread) {
+    if (!thread->clocks.has_timer || !thread->clocks.is_paused) return;
+    account_cpu(thread);
+    thread->clocks.is_paused = false;
+    run_timer(&thread->clocks);
+}
+
+static uint32_t interrupted_cell(zp_thread *thread, const ucontext_t *context) {
+    zp_thread_clocks *clocks = &thread->clocks;
+    if (clocks->walks_to_skip) {
+        clocks->walks_to_skip--;
+        return clocks->last_cell;
+    }
+    zp_path_id path = ZP_PATH_ZPROF;
+    size_t depth = 0;
+    if (!zp_thread_lock(thread)) return thread->own_time_cell;
+    if (!zp_is_agent_code((uintptr_t)context->uc_mcontext.gregs[REG_RIP]))
+        path = zp_path_interrupted(thread, context, &depth);
+    zp_thread_unlock(thread);
+    clocks->walks_to_skip = (uint32_t)(depth / FRAMES_PER_PERIOD);
+    return clocks->last_cell = zp_cell_on_path(thread, path, ZP_CELL_SAMPLE, 0);
+}
+
+static zp_sample_counters *take_sample(zp_thread *thread, const ucontext_t *context) {
+    zp_sample_counters *counters = &zp_recording.cells[interrupted_cell(thread, context)].sample;
+    counters->count++;
+    thread->clocks.sample_count++;
+    return counters;
+}
+
+/* Returns the time that this tick stands for if it caught the thread in the kernel, else 0. The
+ * kernel charged the tick to user or to system time, which shows page faults too. Where it keeps
+ * finer accounts, the sign of a system call is the return address that it leaves in rcx. */
+static uint64_t kernel_share_ns(zp_thread_clocks *clocks, const ucontext_t *context) {
+    const greg_t *registers = context->uc_mcontext.gregs;
+    uint64_t user_before_ns = clocks->user_ns, kernel_before_ns = clocks->kernel_ns;
+    read_ticked_clocks(clocks);
+    bool was_in_kernel =
+        clocks->user_ns == user_before_ns || registers[REG_RCX] == registers[REG_RIP];
+    return was_in_kernel && clocks->kernel_ns > kernel_before_ns
+               ? clocks->kernel_ns - kernel_before_ns
+               : 0;
+}
+
+static void on_tick(zp_thread *thread, const ucontext_t *context) {
+    zp_thread_clocks *clocks = &thread->clocks;
+    uint64_t spent_ns = account_cpu(thread);
+    zp_recording.header->last_monotonic_ns = zp_clock_ns(CLOCK_MONOTONIC);
+    if (clocks->tick_count++ % TICKS_PER_NAME == 0) zp_thread_note_name(thread);
+    if (clocks->perf_page) {
+        uint64_t kernel_ns = kernel_share_ns(clocks, context);
+        if (kernel_ns) take_sample(thread, context)->kernel_ns += kernel_ns;
+        return;
+    }
+    take_sample(thread, context)->direct_ns += spent_ns;
+    if (!clocks->has_tried_perf) start_perf(thread);
+}
+
+bool zp_clocks_handle(const siginfo_t *info, const ucontext_t *context) {
+    bool is_timer = info->si_code == SI_TIMER;
+    if (is_timer && info->si_ptr == &timer_tags[WAKING_TIMER]) {
+        zp_thread *child = zp_thread_recording();
+        if (child && child->clocks.has_timer) on_tick(child, context);
+        return true;
+    }
+    if (is_timer ? info->si_ptr != &timer_tags[SAMPLING_TIMER]
+                 : info->si_code != POLL_IN || info->si_fd != perf_fd)
+        return false;
+    zp_thread *thread = zp_self;
+    if (!thread || !thread->is_recording || !thread->clocks.has_timer || thread->clocks.is_paused)
+        return true;
+    if (is_timer)
+        on_tick(thread, context);
+    else
+        take_sample(thread, context)->direct_ns += zp_settings.period_ns;
+    return true;
+}

@@ -1,0 +1,35 @@
+/* Shares ZP_SIGNAL with the program.
+ *
+ * The agent's handler stays installed and the signal stays unblocked, while the program sees the
+ * action and the mask that it asked for. A delivery that is not from a clock goes to the program's
+ * action. If the program has the signal blocked there, it is sent on to a thread that wants it; or
+ * else this thread really blocks it, and goes unsampled until the signal has been taken. */
+#ifndef ZP_AGENT_SIGNAL_H
+#define ZP_AGENT_SIGNAL_H
+
+#include "sample/clocks.h"
+
+void zp_signal_start(void);
+
+/* Whether the program believes that the calling thread blocks the signal. */
+bool zp_signal_is_blocked(void);
+
+/* For a new thread: takes note of its mask, and returns the one that it should really have. */
+uint64_t zp_signal_inherit_mask(uint64_t mask, bool creator_blocks);
+
+/* Whether the calls below are needed. */
+bool zp_signal_is_shared(void);
+
+typedef int zp_action_function(int number, const struct sigaction *action, struct sigaction *old);
+typedef int zp_mask_function(int how, const sigset_t *signals, sigset_t *old);
+
+/* sigaction and pthread_sigmask, as the program should see them. */
+int zp_signal_change_action(zp_action_function *real, int number, const struct sigaction *action,
+                            struct sigaction *old);
+int zp_signal_change_mask(zp_mask_function *real, int how, const sigset_t *signals, sigset_t *old);
+
+/* Call around whatever depends on the real mask: sigwait, sigsuspend, exec. */
+void zp_signal_begin_wait(bool takes_signal);
+void zp_signal_end_wait(void);
+
+#endif

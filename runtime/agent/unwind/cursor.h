@@ -1,0 +1,41 @@
+/* One position in a walk up the stack, and the step to the caller.
+ *
+ * Every load is checked. On the thread's own stack its bounds are known. On any other (a fiber's,
+ * the alternate signal stack) the kernel is asked about each page as the walk reaches it. */
+#ifndef ZP_AGENT_CURSOR_H
+#define ZP_AGENT_CURSOR_H
+
+#include "process/thread.h"
+#include "unwind/rule.h"
+
+#include <ucontext.h>
+
+typedef struct {
+    uintptr_t pc; /* a return address, or an interrupted instruction's address plus 1 */
+    uintptr_t sp, fp;
+    uintptr_t low, high;     /* memory known to be readable */
+    const greg_t *registers; /* all of them, if this frame was interrupted; else NULL */
+    const zp_thread *thread;
+    unsigned signal_frames;
+    bool on_own_stack;
+} zp_cursor;
+
+typedef enum {
+    ZP_STEP_DONE,
+    ZP_STEP_GUESSED, /* by the frame pointer, for want of a rule: a caller may be missing */
+    ZP_STEP_ROOT,
+    ZP_STEP_OUTERMOST,
+    ZP_STEP_BROKEN,
+} zp_step;
+
+/* At the caller of the function whose frame pointer is `frame`. */
+zp_cursor zp_cursor_above(const zp_thread *thread, const uintptr_t *frame);
+
+zp_cursor zp_cursor_interrupted(const zp_thread *thread, const ucontext_t *context);
+
+/* Whether `size_bytes` at `address` may be read as part of this frame or its callers'. */
+bool zp_cursor_reach(zp_cursor *cursor, uintptr_t address, size_t size_bytes);
+
+zp_step zp_cursor_step(zp_cursor *cursor, zp_rule rule);
+
+#endif

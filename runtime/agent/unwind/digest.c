@@ -1,0 +1,74 @@
+#include "unwind/digest.h"
+
+#include "abi/probes.h"
+#include "unwind/cursor.h"
+
+/* One walk sets no more marks than this, and passes the others by. */
+#define UNSET_MARK_LIMIT 24
+
+typedef struct {
+    uint64_t *mark;
+    uint64_t run_digest; /* of the frames from the previous mark to this one */
+} unset_mark;
+
+static zp_rule rule_at(uintptr_t pc) {
+    uint64_t difference = zp_quick_rule(zp_quick_rules, pc) ^ pc;
+    uint64_t tag = difference >> ZP_QUICK_SHIFT;
+    if (difference != tag << ZP_QUICK_SHIFT) return zp_rule_for(pc);
+    if (tag == ZP_QUICK_ROOT) return (zp_rule){.kind = ZP_RULE_ROOT};
+    return (zp_rule){.kind = ZP_RULE_FRAME_POINTER, .offset = (int32_t)tag * -8};
+}
+
+/* An interrupted frame may be past its epilogue, where the slot is no longer its own. */
+static uint64_t *mark_of(zp_cursor *cursor, zp_rule rule) {
+    if (rule.kind != ZP_RULE_FRAME_POINTER || !rule.offset || cursor->registers) return NULL;
+    uintptr_t address = cursor->fp + (uintptr_t)(intptr_t)rule.offset;
+    bool is_in_frame = address >= cursor->sp && zp_cursor_reach(cursor, address, sizeof(uint64_t));
+    return is_in_frame ? (uint64_t *)address : NULL;
+}
+
+/* zp_cursor_step, with its two common cases inline. */
+ZP_INLINE zp_step step_quickly(zp_cursor *cursor, zp_rule rule) {
+    bool has_frame_pointer = rule.kind == ZP_RULE_FRAME_POINTER;
+    uintptr_t cfa = has_frame_pointer ? cursor->fp + 16 : cursor->sp + (uint32_t)rule.offset;
+    intptr_t rbp_slot = has_frame_pointer ? -2 : rule.rbp_slot;
+    const uintptr_t *above = (const uintptr_t *)cfa;
+    if (unlikely(!(has_frame_pointer || rule.kind == ZP_RULE_REGISTER + ZP_REGISTER_RSP) ||
+                 cfa <= cursor->sp || cfa > cursor->high || rbp_slot > 0 ||
+                 (uintptr_t)(above + rbp_slot - 1) < cursor->low || !above[-1]))
+        return zp_cursor_step(cursor, rule);
+    if (rbp_slot) cursor->fp = above[rbp_slot];
+    cursor->pc = above[-1];
+    cursor->sp = cfa;
+    cursor->registers = NULL;
+    return ZP_STEP_DONE;
+}
+
+uint64_t zp_stack_digest_rest(const zp_thread *thread, const uintptr_t *frame, uint64_t digest) {
+    unset_mark unset[UNSET_MARK_LIMIT];
+    size_t unset_count = 0;
+    zp_cursor cursor = zp_cursor_above(thread, frame);
+    for (;;) {
+        zp_rule rule = rule_at(cursor.pc);
+        uint64_t *mark = mark_of(&cursor, rule);
+        if (mark && *mark & ZP_MARK_SET) {
+            digest = zp_mix(digest, *mark);
+            break;
+        }
+        if (mark && *mark == ZP_MARK_UNSET && unset_count < UNSET_MARK_LIMIT) {
+            unset[unset_count++] = (unset_mark){mark, digest};
+            digest = zp_code_generation;
+        }
+        zp_step step = step_quickly(&cursor, rule);
+        if (step != ZP_STEP_DONE && step != ZP_STEP_GUESSED) {
+            if (step != ZP_STEP_ROOT) digest = zp_mix(digest, step);
+            break;
+        }
+        digest = zp_mix(digest, cursor.pc);
+    }
+    while (unset_count--) {
+        *unset[unset_count].mark = digest | ZP_MARK_SET;
+        digest = zp_mix(unset[unset_count].run_digest, digest | ZP_MARK_SET);
+    }
+    return digest;
+}

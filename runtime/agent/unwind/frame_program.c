@@ -1,0 +1,214 @@
+#include "unwind/frame_program.h"
+
+#define RETURN_ADDRESS_COLUMN 16
+#define REMEMBERED_LIMIT 4
+
+enum {
+    CFA_NOP = 0x00,
+    CFA_ADVANCE_LOC1 = 0x02,
+    CFA_ADVANCE_LOC2 = 0x03,
+    CFA_ADVANCE_LOC4 = 0x04,
+    CFA_OFFSET_EXTENDED = 0x05,
+    CFA_RESTORE_EXTENDED = 0x06,
+    CFA_UNDEFINED = 0x07,
+    CFA_SAME_VALUE = 0x08,
+    CFA_REGISTER = 0x09,
+    CFA_REMEMBER_STATE = 0x0a,
+    CFA_RESTORE_STATE = 0x0b,
+    CFA_DEF_CFA = 0x0c,
+    CFA_DEF_CFA_REGISTER = 0x0d,
+    CFA_DEF_CFA_OFFSET = 0x0e,
+    CFA_DEF_CFA_EXPRESSION = 0x0f,
+    CFA_EXPRESSION = 0x10,
+    CFA_OFFSET_EXTENDED_SF = 0x11,
+    CFA_DEF_CFA_SF = 0x12,
+    CFA_DEF_CFA_OFFSET_SF = 0x13,
+    CFA_VAL_OFFSET = 0x14,
+    CFA_VAL_OFFSET_SF = 0x15,
+    CFA_VAL_EXPRESSION = 0x16,
+    CFA_GNU_ARGS_SIZE = 0x2e,
+    /* These three have an operand in their low six bits. */
+    CFA_ADVANCE_LOC = 0x40,
+    CFA_OFFSET = 0x80,
+    CFA_RESTORE = 0xc0,
+};
+
+enum { OP_DEREF = 0x06, OP_LIT0 = 0x30, OP_BREG0 = 0x70 };
+
+typedef enum { UNCHANGED, AT_OFFSET, UNDEFINED, ELSEWHERE } place;
+typedef enum { CFA_FROM_REGISTER, CFA_THROUGH_RBP, CFA_UNKNOWN } cfa_form;
+
+typedef struct {
+    place where;
+    uint64_t offset;
+} column;
+
+typedef struct {
+    cfa_form form;
+    uint64_t cfa_register, cfa_offset;
+    column rbp, return_address;
+} row;
+
+typedef struct {
+    const zp_frame_program *program;
+    uintptr_t location, target;
+    row now, initial, remembered[REMEMBERED_LIMIT];
+    size_t remembered_count;
+} machine;
+
+static void set_column(machine *state, uint64_t number, place where, uint64_t factored_offset) {
+    column value = {where, factored_offset * state->program->data_factor};
+    if (number == ZP_REGISTER_RBP) state->now.rbp = value;
+    if (number == RETURN_ADDRESS_COLUMN) state->now.return_address = value;
+}
+
+static void restore_column(machine *state, uint64_t number) {
+    if (number == ZP_REGISTER_RBP) state->now.rbp = state->initial.rbp;
+    if (number == RETURN_ADDRESS_COLUMN) state->now.return_address = state->initial.return_address;
+}
+
+static void define_cfa(machine *state, uint64_t number, uint64_t offset) {
+    state->now.form = CFA_FROM_REGISTER;
+    state->now.cfa_register = number;
+    state->now.cfa_offset = offset;
+}
+
+/* Compilers and linkers emit two expressions: gcc's for a realigned stack, and the PLT's, where
+ * the CFA is rsp + 8, or 8 more from a given byte of each 16-byte entry. */
+static void define_cfa_by_expression(machine *state, zp_bytes expression) {
+    uint64_t base = zp_bytes_fixed(&expression, 1) - OP_BREG0;
+    uint64_t offset = zp_bytes_sleb(&expression);
+    uint64_t operation = zp_bytes_fixed(&expression, 1);
+    size_t left = (size_t)(expression.end - expression.next);
+    state->now.form = CFA_UNKNOWN;
+    if (base == ZP_REGISTER_RBP && operation == OP_DEREF && left == 0) {
+        state->now.form = CFA_THROUGH_RBP;
+        state->now.cfa_offset = offset;
+    } else if (base == ZP_REGISTER_RSP && operation == OP_BREG0 + RETURN_ADDRESS_COLUMN &&
+               left == 8) {
+        uint64_t first_byte_after_push = (uint64_t)expression.next[3] - OP_LIT0;
+        define_cfa(state, base, offset + (state->target % 16 >= first_byte_after_push ? 8 : 0));
+    }
+}
+
+static void run_column_instruction(machine *state, uint64_t opcode, zp_bytes *in) {
+    uint64_t number = zp_bytes_uleb(in);
+    switch (opcode) {
+    case CFA_OFFSET_EXTENDED:
+    case CFA_OFFSET_EXTENDED_SF:
+        set_column(state, number, AT_OFFSET, zp_bytes_leb(in, opcode == CFA_OFFSET_EXTENDED_SF));
+        break;
+    case CFA_RESTORE_EXTENDED:
+        restore_column(state, number);
+        break;
+    case CFA_UNDEFINED:
+        set_column(state, number, UNDEFINED, 0);
+        break;
+    case CFA_SAME_VALUE:
+        set_column(state, number, UNCHANGED, 0);
+        break;
+    case CFA_REGISTER:
+    case CFA_VAL_OFFSET:
+    case CFA_VAL_OFFSET_SF:
+        set_column(state, number, ELSEWHERE, zp_bytes_uleb(in));
+        break;
+    case CFA_EXPRESSION:
+    case CFA_VAL_EXPRESSION:
+        zp_bytes_take(in, zp_bytes_uleb(in));
+        set_column(state, number, ELSEWHERE, 0);
+        break;
+    case CFA_DEF_CFA:
+        define_cfa(state, number, zp_bytes_uleb(in));
+        break;
+    case CFA_DEF_CFA_SF:
+        define_cfa(state, number, zp_bytes_sleb(in) * state->program->data_factor);
+        break;
+    case CFA_DEF_CFA_REGISTER:
+        define_cfa(state, number, state->now.cfa_offset);
+        break;
+    default:
+        in->failed = true;
+    }
+}
+
+static void run_instruction(machine *state, uint64_t opcode, zp_bytes *in) {
+    uint64_t operand = opcode & 0x3f;
+    switch (opcode & 0xc0 ? opcode & 0xc0 : opcode) {
+    case CFA_NOP:
+        break;
+    case CFA_ADVANCE_LOC:
+        state->location += operand * state->program->code_factor;
+        break;
+    case CFA_ADVANCE_LOC1:
+    case CFA_ADVANCE_LOC2:
+    case CFA_ADVANCE_LOC4:
+        operand = zp_bytes_fixed(in, (size_t)1 << (opcode - CFA_ADVANCE_LOC1));
+        state->location += operand * state->program->code_factor;
+        break;
+    case CFA_OFFSET:
+        set_column(state, operand, AT_OFFSET, zp_bytes_uleb(in));
+        break;
+    case CFA_RESTORE:
+        restore_column(state, operand);
+        break;
+    case CFA_REMEMBER_STATE:
+        in->failed |= state->remembered_count == REMEMBERED_LIMIT;
+        if (!in->failed) state->remembered[state->remembered_count++] = state->now;
+        break;
+    case CFA_RESTORE_STATE:
+        in->failed |= state->remembered_count == 0;
+        if (!in->failed) state->now = state->remembered[--state->remembered_count];
+        break;
+    case CFA_DEF_CFA_OFFSET:
+        state->now.cfa_offset = zp_bytes_uleb(in);
+        break;
+    case CFA_DEF_CFA_OFFSET_SF:
+        state->now.cfa_offset = zp_bytes_sleb(in) * state->program->data_factor;
+        break;
+    case CFA_DEF_CFA_EXPRESSION:
+        define_cfa_by_expression(state, zp_bytes_take(in, zp_bytes_uleb(in)));
+        break;
+    case CFA_GNU_ARGS_SIZE:
+        zp_bytes_uleb(in);
+        break;
+    default:
+        run_column_instruction(state, opcode, in);
+    }
+}
+
+static bool run(machine *state, zp_bytes in) {
+    while (in.next < in.end && !in.failed && state->location <= state->target)
+        run_instruction(state, zp_bytes_fixed(&in, 1), &in);
+    return !in.failed;
+}
+
+static zp_rule rule_of(const row *last) {
+    const zp_rule unsupported = {.kind = ZP_RULE_UNSUPPORTED};
+    int64_t offset = (int64_t)last->cfa_offset, rbp_offset = (int64_t)last->rbp.offset;
+    if (last->return_address.where == UNDEFINED) return (zp_rule){.kind = ZP_RULE_OUTERMOST};
+    if (last->return_address.where != AT_OFFSET || (int64_t)last->return_address.offset != -8 ||
+        last->form == CFA_UNKNOWN || offset != (int32_t)offset)
+        return unsupported;
+    if (last->form == CFA_THROUGH_RBP)
+        return (zp_rule){.kind = ZP_RULE_REALIGNED, .offset = (int32_t)offset};
+    if (last->cfa_register >= ZP_REGISTER_COUNT) return unsupported;
+
+    int64_t rbp_slot = last->rbp.where == AT_OFFSET ? rbp_offset / 8 : 0;
+    if (rbp_slot != (int8_t)rbp_slot) return unsupported;
+    if (last->cfa_register == ZP_REGISTER_RBP && offset == 16 && rbp_slot == -2)
+        return (zp_rule){.kind = ZP_RULE_FRAME_POINTER};
+    return (zp_rule){.kind = (uint8_t)(ZP_RULE_REGISTER + last->cfa_register),
+                     .offset = (int32_t)offset,
+                     .rbp_slot = (int8_t)rbp_slot};
+}
+
+zp_rule zp_frame_program_rule(const zp_frame_program *program, uintptr_t address) {
+    machine state = {.program = program,
+                     .location = program->function,
+                     .target = address,
+                     .now.form = CFA_UNKNOWN};
+    bool understood = run(&state, program->common);
+    state.initial = state.now;
+    if (!understood || !run(&state, program->own)) return (zp_rule){.kind = ZP_RULE_UNSUPPORTED};
+    return rule_of(&state.now);
+}

@@ -1,0 +1,146 @@
+#include "unwind/rules.h"
+
+#include "abi/probes.h"
+#include "arch/memory.h"
+#include "unwind/modules.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#define SET_BITS 13
+#define WAYS 4
+#define ROOT_LIMIT 8
+#define BEING_WRITTEN 1
+
+typedef struct {
+    _Atomic uintptr_t return_address;
+    _Atomic uint64_t rule;
+} cached_rule;
+
+typedef union {
+    zp_rule rule;
+    uint64_t word;
+} packed_rule;
+
+static struct {
+    _Atomic uint64_t quick[ZP_QUICK_RULE_COUNT];
+    cached_rule sets[1 << SET_BITS][WAYS];
+} * tables;
+
+_Atomic uint64_t *zp_quick_rules;
+_Atomic uint64_t zp_code_generation;
+static _Atomic uintptr_t roots[ROOT_LIMIT];
+
+void zp_rules_add_root(uintptr_t return_address) {
+    for (size_t i = 0; i < ROOT_LIMIT; i++) {
+        uintptr_t seen = roots[i];
+        if (!seen && atomic_compare_exchange_strong(&roots[i], &seen, return_address)) return;
+        if (seen == return_address) return;
+    }
+}
+
+static bool is_root(uintptr_t return_address) {
+    for (size_t i = 0; i < ROOT_LIMIT && roots[i]; i++)
+        if (roots[i] == return_address) return true;
+    return false;
+}
+
+/* makecontext leaves on a fiber's stack the address that its function returns to. */
+static void add_fiber_root(void) {
+    uintptr_t stack[32];
+    ucontext_t fiber = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
+    makecontext(&fiber, add_fiber_root, 0);
+    zp_rules_add_root(*(const uintptr_t *)fiber.uc_mcontext.gregs[REG_RSP]);
+}
+
+bool zp_rules_start(void) {
+    tables = zp_memory_map(sizeof *tables, ZP_WIPED_ON_FORK);
+    if (!tables) return false;
+    zp_quick_rules = tables->quick;
+    add_fiber_root();
+    return true;
+}
+
+/* Looks for `movq $ZP_MARK_UNSET, offset(%rbp)` before `address`. Returns the offset, or 0. */
+static int32_t find_mark(uintptr_t function, uintptr_t address) {
+    static const uint8_t short_form[] = {0x48, 0xc7, 0x45}, long_form[] = {0x48, 0xc7, 0x85};
+    const int32_t unset = ZP_MARK_UNSET;
+    const uint8_t *code = (const uint8_t *)function;
+    size_t size = address - function;
+    if (size > ZP_MARK_SEARCH_BYTES) size = ZP_MARK_SEARCH_BYTES;
+    for (size_t at = 4; at + sizeof unset <= size; at++) {
+        if (memcmp(code + at, &unset, sizeof unset) != 0) continue;
+        int32_t offset = 0;
+        if (memcmp(code + at - 4, short_form, 3) == 0)
+            offset = code[at - 1] - 256;
+        else if (at >= 7 && memcmp(code + at - 7, long_form, 3) == 0)
+            memcpy(&offset, code + at - 4, sizeof offset);
+        return offset < 0 && offset % 8 == 0 && offset / -8 < ZP_QUICK_ROOT ? offset : 0;
+    }
+    return 0;
+}
+
+/* lld writes no unwind data for its PLT, whose entries start with `jmp *offset(%rip)`. */
+static bool is_indirect_jump(uintptr_t address) {
+    return zp_is_readable(address) && zp_is_readable(address + 1) &&
+           memcmp((const void *)address, "\xff\x25", 2) == 0;
+}
+
+static zp_rule learn_rule(uintptr_t return_address) {
+    if (is_root(return_address)) return (zp_rule){.kind = ZP_RULE_ROOT};
+    uintptr_t address = return_address - 1, function = 0;
+    const zp_module *module = zp_module_at(address);
+    if (!module) return (zp_rule){.kind = ZP_RULE_MISSING};
+    zp_rule rule = zp_eh_frame_rule(&module->unwind, address, &function);
+    if (rule.kind == ZP_RULE_FRAME_POINTER && zp_is_readable(function))
+        rule.offset = find_mark(function, address);
+    else if (rule.kind == ZP_RULE_MISSING && module->is_loader)
+        rule.kind = ZP_RULE_OUTERMOST;
+    else if (rule.kind == ZP_RULE_MISSING && is_indirect_jump(address))
+        rule = (zp_rule){.kind = ZP_RULE_REGISTER + ZP_REGISTER_RSP, .offset = 8};
+    rule.module = (uint16_t)module->record->id;
+    return rule;
+}
+
+static void cache_rule(cached_rule *set, uintptr_t return_address, zp_rule rule) {
+    cached_rule *entry = &set[(zp_mix(0, return_address) >> 32) % WAYS];
+    for (size_t way = WAYS; way--;)
+        if (!set[way].return_address) entry = &set[way];
+    if (atomic_exchange(&entry->return_address, BEING_WRITTEN) == BEING_WRITTEN) return;
+    entry->rule = (packed_rule){.rule = rule}.word;
+    entry->return_address = return_address;
+}
+
+zp_rule zp_rule_for(uintptr_t return_address) {
+    if (unlikely(return_address < ZP_PAGE_BYTES)) return (zp_rule){.kind = ZP_RULE_MISSING};
+    /* Neighbours in the code share pages here, so a small program touches few. */
+    cached_rule *set =
+        tables->sets[(return_address / 16 + (return_address >> 20) * 64) % ((size_t)1 << SET_BITS)];
+    for (size_t way = 0; way < WAYS; way++) {
+        if (set[way].return_address != return_address) continue;
+        packed_rule found = {.word = set[way].rule};
+        /* Read again: cache_rule may have taken the entry in between. */
+        if (likely(set[way].return_address == return_address)) return found.rule;
+    }
+    zp_rule rule = learn_rule(return_address);
+    /* Nothing says when code outside any binary changes, or a binary is loaded there. */
+    if (rule.module != ZP_MODULE_NONE || rule.kind == ZP_RULE_ROOT)
+        cache_rule(set, return_address, rule);
+    return rule;
+}
+
+void zp_rule_favour(uintptr_t return_address, zp_rule rule) {
+    if (rule.kind != ZP_RULE_FRAME_POINTER && rule.kind != ZP_RULE_ROOT) return;
+    uint64_t tag = rule.kind == ZP_RULE_ROOT ? ZP_QUICK_ROOT : (uint64_t)(rule.offset / -8);
+    uint64_t entry = tag << ZP_QUICK_SHIFT | return_address;
+    if (zp_quick_rule(zp_quick_rules, return_address) != entry)
+        atomic_store_explicit(&zp_quick_rules[return_address % ZP_QUICK_RULE_COUNT], entry,
+                              memory_order_relaxed);
+}
+
+void zp_rules_forget(void) {
+    zp_modules_forget();
+    zp_syscall(SYS_madvise, tables, sizeof *tables, MADV_DONTNEED);
+    zp_code_generation++;
+}
