@@ -13,7 +13,7 @@ typedef struct {
     const zp_module_record *record;
     zp_binary *binary; /* NULL until a stack needs it */
     ecoprof_id id;
-    bool is_c_runtime, is_cxx_runtime, has_user_code;
+    bool is_c_runtime, is_cxx_runtime, has_user_code, has_user_lines;
     zp_map sites; /* an address -> 1 + the index of its first site frame */
 } zp_module;
 

@@ -62,6 +62,7 @@ static ecoprof_id add_function(zp_conversion *self, zp_module *module, const zp_
                      : from->is_user    ? ECOPROF_FUNCTION_USER
                                         : 0;
     module->has_user_code |= from->is_user;
+    module->has_user_lines |= from->is_user && from->file;
     return *known = ecoprof_add_function(profile, function);
 }
 

@@ -75,7 +75,8 @@ static const char *fault_of_names(const zp_module *module) {
     if (status.state == ZP_BINARY_STRIPPED)
         return "is stripped, so its functions are shown as offsets; build it with -g and do not "
                "strip it";
-    if (status.state == ZP_BINARY_SYMBOLS)
+    /* Debug information may have come with a static library alone. */
+    if (status.state == ZP_BINARY_SYMBOLS || (module->has_user_code && !module->has_user_lines))
         return "has no debug information; build it with -g to see lines and inlined functions";
     return NULL;
 }
