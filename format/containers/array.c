@@ -1,8 +1,12 @@
 /* Allocation that cannot fail, and growth by doubling. */
 #include "containers/array.h"
 
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
 static void *checked(void *memory) {
     if (memory) return memory;
@@ -11,7 +15,12 @@ static void *checked(void *memory) {
 }
 
 void *zp_allocate(size_t count, size_t item_bytes) {
-    return checked(calloc(count ? count : 1, item_bytes));
+    char *items = checked(calloc(count ? count : 1, item_bytes));
+    /* Large tables are mostly read at random, where small pages cost a TLB miss each time. */
+    size_t size = count * item_bytes, skipped = -(uintptr_t)items % HUGE_PAGE_BYTES;
+    if (size >= 2 * HUGE_PAGE_BYTES)
+        madvise(items + skipped, (size - skipped) & -HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return items;
 }
 
 void *zp_reallocate(void *items, size_t count, size_t item_bytes) {

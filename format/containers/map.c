@@ -83,6 +83,10 @@ uint32_t zp_index_find(const zp_index *index, uint64_t hash, zp_index_match *mat
     return 0;
 }
 
+void zp_index_prefetch(const zp_index *index, uint64_t hash) {
+    if (index->count) __builtin_prefetch(&index->slots[(uint32_t)hash & (index->capacity - 1)]);
+}
+
 static void index_place(zp_index *index, struct zp_index_slot slot) {
     size_t mask = index->capacity - 1, at = slot.hash & mask;
     while (index->slots[at].id) at = (at + 1) & mask;

@@ -37,6 +37,8 @@ typedef bool zp_index_match(const void *wanted, uint32_t id);
 /* Returns the id of the entry that matches, or 0. */
 uint32_t zp_index_find(const zp_index *index, uint64_t hash, zp_index_match *match,
                        const void *wanted);
+/* Starts fetching the memory that a later search for `hash` will read. */
+void zp_index_prefetch(const zp_index *index, uint64_t hash);
 /* `id` is not 0. */
 void zp_index_add(zp_index *index, uint64_t hash, uint32_t id);
 void zp_index_free(zp_index *index);

@@ -17,6 +17,12 @@ static int by_score(const void *left, const void *right, void *context) {
     return a < b ? -1 : 1;
 }
 
+static int by_two_scores(const void *left, const void *right, void *context) {
+    int64_t **scores = context;
+    bool is_tie = scores[0][*(const uint32_t *)left] == scores[0][*(const uint32_t *)right];
+    return by_score(left, right, scores[is_tie]);
+}
+
 static void keep_best(zp_ranking *ranking, const int64_t *scores, size_t limit) {
     qsort_r(ranking->ids, ranking->count, sizeof *ranking->ids, by_score, (void *)scores);
     if (ranking->count > limit) ranking->count = limit;
@@ -58,6 +64,8 @@ zp_ranking zp_rank_by_shares(zp_costs *costs, const zp_metric *metrics, size_t l
             if (sums[id] > 0) scores[id] += (int64_t)ceil(weight * sums[id] / total);
     }
     zp_ranking ranking = zp_rank(scores, count, limit);
+    const int64_t *orders[] = {zp_costs_of(costs, metrics[0]), scores};
+    if (orders[0]) qsort_r(ranking.ids, ranking.count, sizeof *ranking.ids, by_two_scores, orders);
     free(scores);
     return ranking;
 }

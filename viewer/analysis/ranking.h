@@ -26,8 +26,8 @@ typedef struct {
 const int64_t *zp_costs_of(zp_costs *costs, zp_metric metric);
 void zp_costs_free(zp_costs *costs);
 
-/* Ranks by each group's share of the first metric. The shares of the others count a tenth, so they
- * settle near ties and bring in what has none of the first. `metrics` ends with ZP_METRIC_COUNT. */
+/* Chooses groups by their share of the first metric, and orders them by it. Shares of the others
+ * count a tenth, which brings in what has little of the first. ZP_METRIC_COUNT ends `metrics`. */
 zp_ranking zp_rank_by_shares(zp_costs *costs, const zp_metric *metrics, size_t limit);
 
 #endif

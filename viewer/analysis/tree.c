@@ -1,9 +1,12 @@
-/* Building and walking the call tree, each in one pass. */
+/* Building and walking the call tree, in time that is linear in its size. */
 #include "analysis/tree.h"
 
 #include <stdlib.h>
 
 #include "containers/map.h"
+
+/* A large tree is far outside the cache, so what a step will need is fetched this many before. */
+#define LOOKAHEAD 8
 
 ecoprof_id *zp_frames_alike(const ecoprof *profile, zp_tree_detail detail) {
     ecoprof_id *alike = zp_allocate(profile->frames.count, sizeof *alike);
@@ -34,18 +37,21 @@ static bool is_node(const void *wanted, uint32_t id) {
     return node.parent == key->node.parent && node.frame == key->node.frame;
 }
 
-/* Most nodes have one child, so the first is kept beside its parent and only others are hashed. */
+/* Most nodes have one child, so the first is kept by its parent's id and only others are hashed. */
 typedef struct {
-    uint32_t *first;
+    struct first_child {
+        uint32_t node;
+        ecoprof_id frame;
+    } * first;
     zp_index others;
 } child_finder;
 
 static uint32_t intern_node(zp_tree *tree, child_finder *children, zp_node node) {
-    uint32_t *first = &children->first[node.parent];
-    if (!*first) {
-        *first = tree->nodes.count;
+    struct first_child *first = &children->first[node.parent];
+    if (!first->node) {
+        *first = (struct first_child){tree->nodes.count, node.frame};
     } else {
-        if (tree->nodes.items[*first].frame == node.frame) return *first;
+        if (first->frame == node.frame) return first->node;
         uint64_t hash = zp_hash_bytes(&node, sizeof node);
         uint32_t id = zp_index_find(&children->others, hash, is_node, &(node_key){tree, node});
         if (id) return id;
@@ -57,16 +63,26 @@ static uint32_t intern_node(zp_tree *tree, child_finder *children, zp_node node)
 
 zp_tree zp_tree_build(const zp_selection *selection, zp_tree_detail detail) {
     const ecoprof *profile = selection->profile;
+    const ecoprof_stack *stacks = profile->stacks.items;
+    size_t count = profile->stacks.count;
     ecoprof_id *alike = zp_frames_alike(profile, detail);
-    uint32_t *nodes = zp_allocate(profile->stacks.count, sizeof *nodes);
-    child_finder children = {.first = zp_allocate(profile->stacks.count, sizeof(uint32_t))};
+    uint32_t *nodes = zp_allocate(count, sizeof *nodes);
+    child_finder children = {.first = zp_allocate(count, sizeof *children.first)};
     zp_tree tree = {.profile = profile, .detail = detail};
     ZP_PUSH(&tree.nodes, (zp_node){0});
-    for (ecoprof_id id = 1; id < profile->stacks.count; id++) {
-        ecoprof_stack stack = profile->stacks.items[id];
-        nodes[id] = nodes[stack.parent];
+    for (ecoprof_id id = 1; id < count; id++) {
+        if (id + 2 * LOOKAHEAD < count) {
+            __builtin_prefetch(&nodes[stacks[id + 2 * LOOKAHEAD].parent]);
+            __builtin_prefetch(&alike[stacks[id + 2 * LOOKAHEAD].frame]);
+            ecoprof_stack soon = stacks[id + LOOKAHEAD];
+            zp_node node = {nodes[soon.parent], alike[soon.frame]};
+            __builtin_prefetch(&children.first[node.parent]);
+            zp_index_prefetch(&children.others, zp_hash_bytes(&node, sizeof node));
+        }
+        nodes[id] = nodes[stacks[id].parent];
         if (selection->shown[id] == id)
-            nodes[id] = intern_node(&tree, &children, (zp_node){nodes[id], alike[stack.frame]});
+            nodes[id] =
+                intern_node(&tree, &children, (zp_node){nodes[id], alike[stacks[id].frame]});
     }
     tree.groups = (zp_groups){nodes, tree.nodes.count};
     zp_index_free(&children.others);
@@ -85,54 +101,63 @@ void zp_tree_accumulate(const zp_tree *tree, int64_t *costs) {
         costs[tree->nodes.items[node].parent] += costs[node];
 }
 
+/* The nodes in the order of a depth-first walk. Counting subtrees finds it without following
+ * links, which would wait for memory at every node. */
+typedef struct {
+    uint32_t *nodes;
+    uint32_t *ends; /* for each node, the position that follows its last descendant */
+} tree_order;
+
+static tree_order order_of(const zp_tree *tree) {
+    size_t count = tree->nodes.count;
+    const zp_node *nodes = tree->nodes.items;
+    tree_order order = {zp_allocate(count, sizeof(uint32_t)), zp_allocate(count, sizeof(uint32_t))};
+    /* Until a node is placed this counts its descendants; then it is where its next child goes. */
+    uint32_t *next = order.ends;
+    for (size_t node = count - 1; node > 0; node--) next[nodes[node].parent] += next[node] + 1;
+    next[0] = 1;
+    for (size_t node = 1; node < count; node++) {
+        uint32_t position = next[nodes[node].parent];
+        next[nodes[node].parent] += next[node] + 1;
+        next[node] = position + 1;
+        order.nodes[position] = node;
+    }
+    return order;
+}
+
 void zp_tree_walk(const zp_tree *tree, zp_tree_visitor *enter, zp_tree_visitor *leave,
                   void *context) {
-    struct {
-        uint32_t child, sibling;
-    } *links = zp_allocate(tree->nodes.count, sizeof *links);
-    for (size_t node = tree->nodes.count - 1; node > 0; node--) {
-        uint32_t parent = tree->nodes.items[node].parent;
-        links[node].sibling = links[parent].child;
-        links[parent].child = node;
+    tree_order order = order_of(tree);
+    for (size_t position = 1; position < tree->nodes.count; position++) {
+        uint32_t node = order.nodes[position];
+        enter(context, node);
+        for (; node && order.ends[node] == position + 1; node = tree->nodes.items[node].parent)
+            leave(context, node);
     }
-    for (uint32_t node = 0;;) {
-        uint32_t child = links[node].child;
-        if (child) {
-            links[node].child = links[child].sibling;
-            enter(context, child);
-            node = child;
-            continue;
-        }
-        if (node == 0) break;
-        leave(context, node);
-        node = tree->nodes.items[node].parent;
-    }
-    free(links);
-}
-
-typedef struct {
-    const zp_tree *tree;
-    const int64_t *accumulated;
-    uint32_t *times_on_path;
-    int64_t *totals;
-} totalling;
-
-static void enter_function(void *context, uint32_t node) {
-    totalling *state = context;
-    ecoprof_id function = zp_node_frame(state->tree, node)->function;
-    if (state->times_on_path[function]++ == 0) state->totals[function] += state->accumulated[node];
-}
-
-static void leave_function(void *context, uint32_t node) {
-    totalling *state = context;
-    state->times_on_path[zp_node_frame(state->tree, node)->function]--;
+    free(order.nodes);
+    free(order.ends);
 }
 
 int64_t *zp_tree_function_totals(const zp_tree *tree, const int64_t *accumulated) {
-    size_t count = tree->profile->functions.count;
-    totalling state = {tree, accumulated, zp_allocate(count, sizeof(uint32_t)),
-                       zp_allocate(count, sizeof(int64_t))};
-    zp_tree_walk(tree, enter_function, leave_function, &state);
-    free(state.times_on_path);
-    return state.totals;
+    size_t count = tree->nodes.count;
+    int64_t *totals = zp_allocate(tree->profile->functions.count, sizeof *totals);
+    uint32_t *counted_until = zp_allocate(tree->profile->functions.count, sizeof *counted_until);
+    tree_order order = order_of(tree);
+    for (size_t position = 1; position < count; position++) {
+        if (position + LOOKAHEAD < count) {
+            uint32_t later = order.nodes[position + LOOKAHEAD];
+            __builtin_prefetch(&tree->nodes.items[later]);
+            __builtin_prefetch(&order.ends[later]);
+            __builtin_prefetch(&accumulated[later]);
+        }
+        uint32_t node = order.nodes[position];
+        ecoprof_id function = zp_node_frame(tree, node)->function;
+        if (position < counted_until[function]) continue;
+        counted_until[function] = order.ends[node];
+        totals[function] += accumulated[node];
+    }
+    free(order.nodes);
+    free(order.ends);
+    free(counted_until);
+    return totals;
 }

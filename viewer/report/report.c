@@ -12,6 +12,7 @@
 
 #define SUMMARY_HEIGHT 40
 #define LONG_VIEW_ROW_FACTOR 3
+#define TOP_JSON_ROWS 100
 #define JSON_VERSION 1
 
 #define SECTION_ADDRESS(id) &zp_section_##id,
@@ -37,6 +38,10 @@ size_t zp_report_rows(const zp_report *report, size_t in_summary) {
     if (options->rows) return options->rows;
     if (options->json) return ZP_ALL_ROWS;
     return options->view == ZP_VIEW_SUMMARY ? in_summary : in_summary * LONG_VIEW_ROW_FACTOR;
+}
+
+size_t zp_report_top_json_rows(const zp_report *report) {
+    return report->options->rows ? report->options->rows : TOP_JSON_ROWS;
 }
 
 static void print_text(const zp_report *report, FILE *out) {

@@ -29,6 +29,8 @@ typedef struct {
 /* The rows for a table that has `in_summary` of them in the summary: more in a longer view, all in
  * JSON, and in any case what --rows asks for. */
 size_t zp_report_rows(const zp_report *report, size_t in_summary);
+/* The rows for a JSON table that lists only the top, because all of it could be huge. */
+size_t zp_report_top_json_rows(const zp_report *report);
 
 #define ZP_IN_VIEW(view) (1u << ZP_VIEW_##view)
 #define ZP_IN_SUMMARY_AND_TEXT (ZP_IN_VIEW(SUMMARY) | ZP_IN_VIEW(TEXT))

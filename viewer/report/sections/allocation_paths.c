@@ -7,7 +7,6 @@
 #include "report/section.h"
 
 #define ROWS 3
-#define JSON_ROWS 100 /* each holds a whole stack */
 
 typedef struct {
     const char *key, *title;
@@ -131,8 +130,7 @@ static void describe(const zp_report *report, json_object *root) {
     zp_tree tree = zp_tree_build(report->selection, ZP_TREE_BY_LINE);
     json_object *paths = zp_json_set_object(root, "allocation_paths");
     for (const question *asked = questions; asked < questions + ZP_COUNT_OF(questions); asked++) {
-        answer found =
-            ask(asked, report->selection, &tree, options->rows ? options->rows : JSON_ROWS);
+        answer found = ask(asked, report->selection, &tree, zp_report_top_json_rows(report));
         json_object *rows = zp_json_set_array(paths, asked->key);
         for (size_t i = 0; i < found.top.count; i++) {
             json_object *row = zp_json_add_row(rows);

@@ -22,13 +22,11 @@ static zp_groups group_by_users_clause(const zp_selection *mine) {
     return clauses;
 }
 
-static zp_ranking rank_clauses(const zp_report *report, zp_costs *costs) {
+static zp_ranking rank_clauses(const zp_report *report, zp_costs *costs, size_t limit) {
     zp_metric by_time[] = {ZP_METRIC_CPU, ZP_METRIC_ALLOCS, ZP_METRIC_ALLOC_BYTES,
                            ZP_METRIC_COPY_BYTES, ZP_METRIC_COUNT};
-    size_t limit = zp_report_rows(report, ROWS);
     bool is_about_memory = report->options->view == ZP_VIEW_ALLOCATIONS;
-    zp_ranking top = zp_rank_by_shares(costs, by_time + is_about_memory,
-                                       limit == ZP_ALL_ROWS ? limit : limit + 1);
+    zp_ranking top = zp_rank_by_shares(costs, by_time + is_about_memory, limit + 1);
     size_t kept = 0;
     for (size_t i = 0; i < top.count && kept < limit; i++)
         if (top.ids[i] != 0) top.ids[kept++] = top.ids[i];
@@ -73,7 +71,7 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
 static void print(const zp_report *report, zp_page *page) {
     zp_groups clauses = group_by_users_clause(report->mine);
     zp_costs costs = {.selection = report->mine, .groups = &clauses};
-    zp_ranking top = rank_clauses(report, &costs);
+    zp_ranking top = rank_clauses(report, &costs, zp_report_rows(report, ROWS));
     if (top.count > 0) print_rows(report, &costs, top, page);
     free(top.ids);
     zp_costs_free(&costs);
@@ -91,7 +89,7 @@ static void describe(const zp_report *report, json_object *root) {
     const ecoprof *profile = report->profile;
     zp_groups clauses = group_by_users_clause(report->mine);
     zp_costs costs = {.selection = report->mine, .groups = &clauses};
-    zp_ranking top = rank_clauses(report, &costs);
+    zp_ranking top = rank_clauses(report, &costs, zp_report_top_json_rows(report));
     json_object *rows = zp_json_set_array(root, "your_lines");
     for (size_t i = 0; i < top.count; i++) {
         const ecoprof_frame *frame = &profile->frames.items[top.ids[i]];
