@@ -1,8 +1,6 @@
 /* Notes are module-level assembly, since a sanitizer would pad a global and break their layout. */
 #include "build_notes.h"
 
-#include "abi/probes.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>

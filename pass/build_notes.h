@@ -1,9 +1,9 @@
-/* ELF notes that tell the agent how each binary was built (zp_build_note in abi/calls.h). One
+/* ELF notes that tell the agent how each binary was built (zp_build_note in abi/notes.h). One
  * module cannot know that a glob matches nothing in the whole program, but the report can. */
 #ifndef ZP_PASS_BUILD_NOTES_H
 #define ZP_PASS_BUILD_NOTES_H
 
-#include "abi/calls.h"
+#include "abi/notes.h"
 #include "ir.h"
 
 /* Of the notes with the same type and `key`, the linker keeps one. */

@@ -71,7 +71,7 @@ static char *write_bootstrap(void) {
             "leaq " LINKS_SYMBOL "(%%rip), %%rcx\n"
             ".balign 16\n"
             ".ascii \"",
-            sizeof ZP_NOTE_NAME, ZP_PROBE_ABI_VERSION);
+            sizeof ZP_NOTE_NAME, ZP_NOTE_PROFILED);
     for (const unsigned char *byte = zp_bootstrap_image; byte != zp_bootstrap_image_end; byte++)
         fprintf(out, "\\%03o", *byte);
     fputc('"', out);

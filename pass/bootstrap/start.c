@@ -21,19 +21,6 @@ typedef struct {
     const char *address_sanitizer; /* its shared runtime, which insists on being loaded first */
 } survey;
 
-static bool holds_profiled_note(uintptr_t notes, size_t size_bytes, size_t alignment) {
-    size_t slack = alignment == 8 ? 7 : 3;
-    for (size_t at = 0; at + sizeof(Elf64_Nhdr) <= size_bytes;) {
-        const Elf64_Nhdr *note = (const Elf64_Nhdr *)(notes + at);
-        if (note->n_namesz == sizeof ZP_NOTE_NAME &&
-            zp_text_after((const char *)(note + 1), ZP_NOTE_NAME))
-            return true;
-        at = (at + sizeof *note + note->n_namesz + slack) & ~slack;
-        at = (at + note->n_descsz + slack) & ~slack;
-    }
-    return false;
-}
-
 static int survey_object(struct dl_phdr_info *object, size_t size, void *context) {
     (void)size;
     survey *process = context;
@@ -42,8 +29,9 @@ static int survey_object(struct dl_phdr_info *object, size_t size, void *context
         const Elf64_Phdr *segment = &object->dlpi_phdr[i];
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;
         if (segment->p_type == PT_LOAD) own |= process->own_address - start < segment->p_memsz;
-        if (segment->p_type == PT_NOTE)
-            profiled |= holds_profiled_note(start, segment->p_memsz, segment->p_align);
+        size_t offset = 0;
+        if (segment->p_type == PT_NOTE && zp_note_next(segment, object->dlpi_addr, &offset))
+            profiled = true;
     }
     profiled |= own; /* a linker script may have dropped the note */
     if (process->object_count++ == 0) process->program_is_profiled = profiled;

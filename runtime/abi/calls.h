@@ -33,6 +33,7 @@
 
 #ifndef __ASSEMBLER__
 
+#include "notes.h"
 #include "recording.h"
 
 #include <stddef.h>
@@ -90,14 +91,6 @@ typedef struct {
     zp_call_node nowhere; /* the position while there is no agent */
 } zp_call_probes;
 
-/* Types of the ELF notes named ZP_NOTE_NAME that tell how a binary was built. Each holds a text. */
-typedef enum {
-    ZP_NOTE_CALLS = 0x100,  /* some file of it was built with call probes */
-    ZP_NOTE_NO_CALLS,       /* the name of one that was not */
-    ZP_NOTE_GLOB_MATCHED,   /* an option and its glob, which matched in some file */
-    ZP_NOTE_GLOB_UNMATCHED, /* the same, for one that matched nothing in some file */
-} zp_build_note;
-
 /* The recording. */
 
 typedef struct {
@@ -106,17 +99,16 @@ typedef struct {
     char text[];      /* ends with NUL */
 } zp_build_note_record;
 
-/* A zp_call_function follows it. It is in no list: entries refer to it. */
+/* A zp_call_function follows it. */
 typedef struct {
-    zp_record record;
-    uint64_t module; /* a zp_module_record's id */
+    zp_record record; /* in ZP_LIST_CALL_FUNCTIONS */
+    uint64_t number;  /* from 1 */
 } zp_call_function_record;
 
 /* One per recording, if any probe has run. */
 typedef struct {
     zp_record record; /* in ZP_LIST_CALL_SETUP */
-    uint64_t address; /* where the recording is mapped */
-    /* The rest is 0 if calls are only counted. */
+    /* All are 0 if calls are only counted. */
     uint64_t origin_ticks, origin_monotonic_ns;
     double ns_per_tick;
     /* What one entry and exit add to the time of the function, and to that of its caller. */
@@ -125,9 +117,9 @@ typedef struct {
 
 typedef struct {
     zp_call_counters counters;
-    uint32_t number;            /* from ZP_PATH_FIRST_FRAME, and above its parent's */
-    uint32_t parent;            /* a number, ZP_PATH_ROOT, ZP_PATH_PROGRAM or ZP_PATH_TRUNCATED */
-    _Atomic zp_offset function; /* written last */
+    uint32_t number;           /* from ZP_PATH_FIRST_FRAME, and above its parent's */
+    uint32_t parent;           /* a number, ZP_PATH_ROOT, ZP_PATH_PROGRAM or ZP_PATH_TRUNCATED */
+    _Atomic uint64_t function; /* its number, written last */
 } zp_call_entry;
 
 #define ZP_CALL_PAGE_ENTRIES 62
@@ -138,6 +130,7 @@ typedef struct {
     zp_call_clock clock;
     zp_call_counters outside; /* of the roots, which no report shows */
     uint64_t thread;          /* an index of the thread table */
+    uint64_t address;         /* of this record in the process, to make sense of clock.running */
     zp_call_entry entries[ZP_CALL_PAGE_ENTRIES];
 } zp_call_page_record;
 

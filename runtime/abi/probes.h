@@ -24,9 +24,6 @@ typedef struct {
 #define ZP_ATTACH_SYMBOL "zprof_agent_attach"
 typedef void zp_attach_function(uint32_t abi_version, zp_probe_table *table);
 
-/* Every binary that holds code from the pass has an ELF note of this name, with no contents. */
-#define ZP_NOTE_NAME "zprof"
-
 /* A frame mark is an 8-byte stack slot in which the agent keeps a digest of the frame's callers, so
  * that later walks stop there. Before any call, the function resets it with
  * `movq $ZP_MARK_UNSET, offset(%rbp)`. The agent learns the offset by finding that instruction in

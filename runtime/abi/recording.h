@@ -113,6 +113,11 @@ typedef struct {
 typedef enum {
     ZP_LIST_MODULES,
     ZP_LIST_NOTES, /* zp_name_record: a warning in the agent's own words */
+    /* These four are in calls.h. */
+    ZP_LIST_BUILD_NOTES,
+    ZP_LIST_CALL_SETUP,
+    ZP_LIST_CALL_FUNCTIONS,
+    ZP_LIST_CALL_PAGES,
     ZP_LIST_LIMIT = 32,
 } zp_list;
 
@@ -155,6 +160,10 @@ typedef struct {
     X(FREES_UNSEEN, "%s blocks were freed by a call that zprof cannot see, so live and peak "      \
                     "bytes may be too high")                                                       \
     X(EVENTS_IN_HANDLERS, "%s events in signal handlers that interrupted zprof are not counted")   \
+    X(CALLS_FOLDED, "recursion was deep or varied, so %s call paths were folded into an earlier "  \
+                    "call of the same function; each function's calls are exact")                  \
+    X(CALLS_UNCOUNTED, "the recording was full, so %s calls are not counted; free some disk "      \
+                       "space, or probe fewer functions with --profile-only")                      \
     X(THREADS_UNSAMPLED, "%s threads could not get a CPU timer and were not sampled; raise the "   \
                          "limit on pending signals (ulimit -i)")                                   \
     X(THREADS_WITHOUT_PERF, "%s threads could not get a perf event and were sampled at the "       \

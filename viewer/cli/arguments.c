@@ -29,6 +29,15 @@ static bool is_in_range(const zp_option *option, const char *text) {
     return !errno && !*end && number >= option->least && number <= option->most;
 }
 
+static bool is_a_choice(const zp_option *option, const char *text) {
+    for (const char *choice = option->value; *choice; choice += *choice == '|') {
+        size_t length = strcspn(choice, "|");
+        if (strlen(text) == length && strncmp(choice, text, length) == 0) return true;
+        choice += length;
+    }
+    return false;
+}
+
 /* Takes the option at **cursor, and its value, leaving the cursor on the last word taken. */
 static int take_option(zp_arguments *arguments, zp_option_id id, const char *value,
                        char ***cursor) {
@@ -45,6 +54,8 @@ static int take_option(zp_arguments *arguments, zp_option_id id, const char *val
     if (option->most && !is_in_range(option, value))
         return zp_say_misused("%s takes a whole number from %ld to %ld, not '%s'", option->name,
                               option->least, option->most, value);
+    if (option->has_choices && !is_a_choice(option, value))
+        return zp_say_misused("%s takes one of %s, not '%s'", option->name, option->value, value);
     arguments->options[arguments->option_count++] = (zp_given_option){id, value};
     return ZP_EXIT_DONE;
 }

@@ -21,6 +21,8 @@
 #define ZP_OPTIONS(X)                                                                              \
     X(HZ, "--hz", ZP_IN(RECORD), "samples per CPU second; 0 is none (default 1000)", .value = "N", \
       .most = 10000, .variable = "HZ")                                                             \
+    X(CALL_TIME, "--call-time", ZP_IN(RECORD), "'sampled' counts calls without reading the clock", \
+      .value = "measured|sampled", .has_choices = true, .variable = "CALL_TIME")                   \
     X(CHILDREN, "--children", ZP_IN(RECORD), "profile the programs that it starts too",            \
       .variable = "CHILDREN")                                                                      \
     X(NO_SOURCE, "--no-source", ZP_IN(RECORD) | ZP_IN(FINISH),                                     \
@@ -32,6 +34,13 @@
     X(BUILD_DIR, "--build-dir", ZP_IN(PROJECT), "where to build (default PROJECT/build-zprof)",    \
       .value = "FOLDER")                                                                           \
     X(PROFILE, "--profile", ZP_IN(BUILD), "record time and every allocation")                      \
+    X(PROFILE_CALLS, "--profile-calls", ZP_IN(BUILD),                                              \
+      "also count and time every call of your functions")                                          \
+    X(PROFILE_STDLIB, "--profile-stdlib", ZP_IN(BUILD), "and of functions from system headers")    \
+    X(PROFILE_ONLY, "--profile-only", ZP_IN(BUILD),                                                \
+      "count calls of only these functions or files", .value = "GLOB")                             \
+    X(PROFILE_SKIP, "--profile-skip", ZP_IN(BUILD), "count calls of all but these",                \
+      .value = "GLOB")                                                                             \
     X(FROM_AGENT, ZP_FINISH_FROM_AGENT, ZP_IN(FINISH), NULL, .value = NULL)                        \
     X(BEFORE_EXEC, ZP_FINISH_BEFORE_EXEC, ZP_IN(FINISH), NULL, .value = NULL)                      \
     X(TEXT, "--text", ZP_IN(REPORT), "the summary with more rows, hot spots and hot lines")        \
@@ -66,6 +75,7 @@ typedef struct {
     unsigned groups;
     const char *help;     /* NULL hides an option that only zprof itself gives */
     const char *value;    /* what the help calls its value; NULL for a flag */
+    bool has_choices;     /* the value is one of the words between the | of `value` */
     char letter;          /* its short form, or 0 */
     long least, most;     /* if `most` is set, the value is a whole number in this range */
     const char *variable; /* `zprof run` hands it to the agent as ZPROF_<variable>; a flag as 1 */

@@ -15,6 +15,7 @@
     X(allocation_paths)                                                                            \
     X(hot_spots)                                                                                   \
     X(hot_lines)                                                                                   \
+    X(tiny_functions)                                                                              \
     X(threads)                                                                                     \
     X(warnings)
 

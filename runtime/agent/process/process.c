@@ -2,6 +2,7 @@
 
 #include "abi/probes.h"
 #include "arch/memory.h"
+#include "calls/calls.h"
 #include "heap/early.h"
 #include "heap/heap.h"
 #include "process/linkage.h"
@@ -126,6 +127,7 @@ static void start_recording(void) {
         return;
     }
     pthread_atfork(NULL, NULL, on_fork_child);
+    zp_calls_start();
     zp_signal_start();
     zp_thread *thread = zp_thread_adopt();
     if (thread) zp_early_blocks_count(thread);
@@ -155,6 +157,7 @@ void zprof_agent_attach(uint32_t abi_version, zp_probe_table *table) {
     }
     const zp_module *module = zp_module_at((uintptr_t)table);
     if (module) module->record->flags |= ZP_MODULE_PROBED;
+    zp_calls_attach(table);
     if (allocator.is_hidden && !allocator.is_sanitizer) {
         table->call_allocator = zp_heap_call;
         zp_linkage_cover_hidden_allocator();

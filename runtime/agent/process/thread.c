@@ -2,6 +2,7 @@
 
 #include "arch/memory.h"
 #include "arch/text.h"
+#include "calls/calls.h"
 #include "process/process.h"
 #include "record/cells.h"
 #include "sample/clocks.h"
@@ -132,6 +133,7 @@ static void on_thread_end(void *unused) {
     (void)unused;
     zp_thread *thread = zp_self;
     if (!thread || !thread->is_recording) return;
+    zp_calls_end_thread();
     if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) {
         pthread_setspecific(ending_key, &ending_key);
         return;

@@ -6,6 +6,8 @@ static void (*const steps[])(zp_conversion *) = {
     zp_convert_modules,
     zp_convert_samples,
     zp_convert_heap,
+    zp_convert_calls, /* after every step that adds functions */
+    zp_convert_build_notes,
     /* These two go by the frames that the others have added. */
     zp_convert_source,
     zp_convert_warnings,

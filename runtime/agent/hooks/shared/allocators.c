@@ -166,6 +166,6 @@ void zp_linkage_cover_hidden_allocator(void) {
     static zp_entry_point *const relays[ZP_ALLOCATOR_COUNT] = {ZP_ALLOCATORS(RELAY_OF)};
     for (zp_allocator id = 0; id < ZP_ALLOCATOR_COUNT; id++) {
         hidden[id] = zp_symbol_find(symbols[id], ZP_BEFORE_AGENT).address;
-        if (hidden[id]) zp_symbol_redirect(symbols[id], (void *)relays[id]);
+        if (hidden[id]) zp_symbol_redirect(symbols[id], ZP_AFTER_AGENT, (void *)relays[id]);
     }
 }

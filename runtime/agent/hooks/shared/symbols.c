@@ -137,7 +137,7 @@ static int redirect_in_binary(struct dl_phdr_info *binary, size_t size, void *co
     return 0;
 }
 
-void zp_symbol_redirect(const char *name, void *target) {
-    search wanted = {.name = name, .scope = ZP_AFTER_AGENT, .found.address = target};
+void zp_symbol_redirect(const char *name, zp_symbol_scope scope, void *target) {
+    search wanted = {.name = name, .scope = scope, .found.address = target};
     dl_iterate_phdr(redirect_in_binary, &wanted);
 }

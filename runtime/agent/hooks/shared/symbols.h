@@ -15,7 +15,7 @@ typedef enum { ZP_BEFORE_AGENT, ZP_AFTER_AGENT } zp_symbol_scope;
 /* The first definition of the default version, in the loader's order. */
 zp_symbol zp_symbol_find(const char *name, zp_symbol_scope scope);
 
-/* Points at `target` every reference to `name` that a library after the agent has. */
-void zp_symbol_redirect(const char *name, void *target);
+/* Points at `target` every reference to `name` that the binaries in `scope` have. */
+void zp_symbol_redirect(const char *name, zp_symbol_scope scope, void *target);
 
 #endif

@@ -24,6 +24,9 @@ zp_allocator_facts zp_linkage_start(void) {
 
 void zp_linkage_cover_hidden_allocator(void) {}
 
+/* A static program has no references to patch. */
+void zp_linkage_watch_unwinding(void) {}
+
 void zp_linkage_find_tool(char path[PATH_MAX]) {
     zp_text text = zp_text_in(path, PATH_MAX);
     zp_text_add(&text, tool_path ? tool_path : "/usr/bin/zprof");

@@ -1,0 +1,115 @@
+/* Chooses the routines for each binary's call probes. Nothing is set up until a binary has some. */
+#include "calls/calls.h"
+
+#include "calls/observer.h"
+#include "calls/position.h"
+#include "calls/routines.h"
+#include "process/linkage.h"
+#include "process/settings.h"
+#include "record/names.h"
+
+#include <cpuid.h>
+#include <link.h>
+#include <string.h>
+
+#define XSAVE_LEAF 13
+#define XSAVE_LEGACY_BYTES 576
+#define XSAVE_LAST_VECTOR_PART 7
+
+uint64_t zp_calls_state_bytes;
+
+static enum { TIME_MEASURED, TIME_SAMPLED, TIME_UNKNOWN } call_time;
+
+void zp_calls_start(void) {
+    const char *setting = zp_setting("CALL_TIME");
+    if (setting && *setting && strcmp(setting, "measured") != 0)
+        call_time = strcmp(setting, "sampled") == 0 ? TIME_SAMPLED : TIME_UNKNOWN;
+}
+
+static void record_build_note(const Elf64_Nhdr *note) {
+    zp_build_note_record *record = zp_record_new(sizeof *record + note->n_descsz + 1);
+    if (!record) return;
+    record->type = note->n_type;
+    memcpy(record->text, zp_note_text(note), note->n_descsz);
+    zp_record_publish(ZP_LIST_BUILD_NOTES, &record->record);
+}
+
+typedef struct {
+    uintptr_t inside;
+    bool has_call_probes;
+} binary_search;
+
+static bool holds_address(const struct dl_phdr_info *binary, uintptr_t address) {
+    for (size_t i = 0; i < binary->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &binary->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            address - binary->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+static int read_build_notes(struct dl_phdr_info *binary, size_t size, void *context) {
+    (void)size;
+    binary_search *search = context;
+    if (!holds_address(binary, search->inside)) return 0;
+    for (size_t i = 0; i < binary->dlpi_phnum; i++) {
+        if (binary->dlpi_phdr[i].p_type != PT_NOTE) continue;
+        size_t offset = 0;
+        for (const Elf64_Nhdr *note;
+             (note = zp_note_next(&binary->dlpi_phdr[i], binary->dlpi_addr, &offset));) {
+            search->has_call_probes |= note->n_type == ZP_NOTE_CALLS;
+            if (note->n_type != ZP_NOTE_PROFILED) record_build_note(note);
+        }
+    }
+    return 1;
+}
+
+static uint64_t measure_state_bytes(void) {
+    unsigned size, offset, features, unused;
+    __cpuid(1, unused, unused, features, unused);
+    if (!(features & bit_OSXSAVE)) return 0;
+    uint64_t end = XSAVE_LEGACY_BYTES;
+    for (unsigned part = 2; part <= XSAVE_LAST_VECTOR_PART; part++) {
+        __cpuid_count(XSAVE_LEAF, part, size, offset, unused, unused);
+        if (offset + size > end) end = offset + size;
+    }
+    return end;
+}
+
+/* Binaries attach one at a time, under the loader's lock. */
+static bool start_once(void) {
+    static enum { UNTRIED, STARTED, FAILED } state;
+    if (state != UNTRIED) return state == STARTED;
+    zp_calls_state_bytes = measure_state_bytes();
+    state = zp_call_positions_start(call_time != TIME_SAMPLED) ? STARTED : FAILED;
+    if (state == FAILED)
+        zp_record_note("there was no memory to count calls; raise the address-space limit "
+                       "(ulimit -v)");
+    if (call_time == TIME_UNKNOWN)
+        zp_record_note("ZPROF_CALL_TIME is neither 'measured' nor 'sampled', so it was ignored");
+    return state == STARTED;
+}
+
+static void connect_probes(zp_call_probes *probes) {
+    if (zp_calls_observer) {
+        probes->enter = zp_routine_enter_observed;
+        probes->move = zp_routine_move_observed;
+        probes->locate = zp_routine_locate_observed;
+        return;
+    }
+    bool is_timed = call_time != TIME_SAMPLED;
+    probes->enter = is_timed ? zp_routine_enter_timed : zp_routine_enter;
+    probes->move = is_timed ? zp_routine_move_timed : zp_routine_move;
+    probes->locate = zp_routine_locate;
+    if (!is_timed)
+        probes->thread_offset = (char *)&zp_call_self - (char *)__builtin_thread_pointer();
+}
+
+void zp_calls_attach(zp_probe_table *table) {
+    binary_search search = {.inside = (uintptr_t)table};
+    dl_iterate_phdr(read_build_notes, &search);
+    if (!search.has_call_probes || !start_once()) return;
+    connect_probes(&table->calls);
+    zp_linkage_watch_unwinding();
+}

@@ -1,0 +1,195 @@
+/* What a probe does when its inline code and the timed routines cannot: find a child that the node
+ * has not cached, take over a node of another tree, or add to the tree.
+ *
+ * Time is charged to the position whenever the position changes, so a function's time needs no
+ * exit to be complete. Inclusive time is the sum over a subtree, and the viewer's job. */
+#include "calls/position.h"
+
+#include "arch/memory.h"
+#include "calls/calls.h"
+#include "calls/functions.h"
+#include "calls/observer.h"
+#include "calls/routines.h"
+#include "calls/timing.h"
+#include "process/process.h"
+#include "process/thread.h"
+#include "record/recording.h"
+
+/* What goes with a thread's slot, and so passes to the next thread. */
+typedef struct {
+    zp_call_tree tree;
+    zp_call_stack stack;
+    bool is_full;
+} slot_calls;
+
+static struct {
+    atomic_flag has_setup_record;
+    slot_calls slots[UINT16_MAX + 1];
+} * process;
+
+static bool reads_clock;
+static zp_call_setup_record calibration;
+
+static zp_call_node nowhere;
+static zp_call_clock no_clock;
+ZP_THREAD_LOCAL zp_call_thread zp_call_self = {.position = &nowhere, .clock = &no_clock};
+static ZP_THREAD_LOCAL slot_calls *own;
+static ZP_THREAD_LOCAL bool has_no_room;
+
+bool zp_call_positions_start(bool is_timed) {
+    if (!zp_call_trees_start()) return false;
+    process = zp_memory_map(sizeof *process, ZP_WIPED_ON_FORK);
+    reads_clock = is_timed;
+    if (is_timed) {
+        uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+        zp_calls_calibrate(&calibration);
+        zp_change_signal_mask(SIG_SETMASK, mask);
+    }
+    return process != NULL;
+}
+
+/* A fork wipes the slot, and so ends this. */
+static bool has_tree(void) {
+    return own && own->tree.clock == zp_call_self.clock;
+}
+
+zp_call_stack *zp_calls_own_stack(void) {
+    return has_tree() && own->stack.frames ? &own->stack : NULL;
+}
+
+static void record_setup(void) {
+    if (atomic_flag_test_and_set(&process->has_setup_record)) return;
+    zp_call_setup_record *setup = zp_record_new(sizeof *setup);
+    if (!setup) return;
+    zp_record header = setup->record;
+    *setup = calibration;
+    setup->record = header;
+    zp_record_publish(ZP_LIST_CALL_SETUP, &setup->record);
+}
+
+static void take_tree(void) {
+    zp_thread *thread = zp_thread_recording();
+    has_no_room = !thread;
+    if (!thread) return;
+    record_setup();
+    slot_calls *calls = &process->slots[thread->slot];
+    bool fits = calls->tree.clock && calls->tree.thread == thread->entry;
+    if (!fits && !zp_call_tree_plant(&calls->tree, thread->entry)) {
+        has_no_room = true;
+        zp_count_loss(ZP_LOSS_THREADS_UNRECORDED);
+        return;
+    }
+    if (zp_calls_observer && !calls->stack.frames)
+        calls->stack.frames =
+            zp_memory_map(ZP_OBSERVED_DEPTH_LIMIT * sizeof(zp_observed_frame), ZP_WIPED_ON_FORK);
+    calls->stack.depth = 0;
+    own = calls;
+    zp_call_node *position = zp_call_add_twin(&calls->tree, zp_call_self.position);
+    zp_call_self = (zp_call_thread){position, calls->tree.salt, calls->tree.clock};
+    if (reads_clock)
+        *calls->tree.clock = (zp_call_clock){zp_read_ticks(), (uintptr_t)position->counters};
+}
+
+/* Asks for the thread's own node for `node`, and for its child if there is a `function`. */
+typedef struct {
+    zp_call_node *node;
+    const zp_call_function *function;
+    zp_call_node *twin, *child;
+} request;
+
+static void grow_tree(request *wanted) {
+    uint64_t start_ticks = reads_clock ? zp_read_ticks() : 0;
+    zp_call_tree *tree = &own->tree;
+    wanted->twin = zp_call_add_twin(tree, wanted->node);
+    if (wanted->function) {
+        uint32_t number = zp_call_function_number(wanted->function);
+        wanted->child = number ? zp_call_add_child(tree, wanted->twin, number) : NULL;
+        own->is_full = !wanted->child;
+    }
+    /* This time is nobody's. */
+    if (reads_clock) tree->clock->since_ticks += zp_read_ticks() - start_ticks;
+}
+
+/* With signals blocked, a handler's own calls never meet a tree that is half changed. */
+static void serve(void *wanted) {
+    uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+    if (!has_tree()) take_tree();
+    if (has_tree()) grow_tree(wanted);
+    zp_change_signal_mask(SIG_SETMASK, mask);
+}
+
+/* What there is no room for stays NULL. */
+ZP_INLINE request resolve(zp_call_node *node, const zp_call_function *function) {
+    request wanted = {.node = node, .function = function};
+    if (likely(has_tree())) {
+        wanted.twin = zp_call_find_twin(&own->tree, node);
+        if (wanted.twin && function)
+            wanted.child = zp_call_find_child(&own->tree, wanted.twin, function->id);
+        if (likely(wanted.twin && (wanted.child || !function || own->is_full))) return wanted;
+    } else if (has_no_room || zp_process_stage_now() == ZP_PROCESS_STOPPED) {
+        return wanted;
+    }
+    zp_calls_run_preserving(serve, &wanted);
+    return wanted;
+}
+
+static void switch_clock(const zp_call_node *from, const zp_call_node *to) {
+    uint64_t now_ticks = zp_read_ticks();
+    int64_t elapsed_ticks = (int64_t)(now_ticks - to->clock->since_ticks);
+    to->clock->since_ticks = now_ticks;
+    to->clock->running = (uintptr_t)to->counters;
+    from->counters->ticks += elapsed_ticks;
+}
+
+static void set_position(zp_call_node *node) {
+    zp_call_node *from = zp_call_self.position;
+    zp_call_self.position = node;
+    if (reads_clock && from != node) switch_clock(from, node);
+}
+
+zp_call_positions zp_calls_enter(const zp_call_function *function, uintptr_t frame) {
+    request found = resolve(zp_call_self.position, function);
+    zp_call_node *child = found.child;
+    if (unlikely(!child)) {
+        if (found.twin) zp_count_loss(ZP_LOSS_CALLS_UNCOUNTED);
+        uintptr_t position = (uintptr_t)zp_call_self.position;
+        return (zp_call_positions){position, position};
+    }
+    found.twin->children[function->slot] = (int32_t)((char *)child - (char *)found.twin);
+    /* One instruction, so that a signal handler cannot come between the load and the store. */
+    __asm__("addq %1, %0" : "+m"(child->counters->calls) : "r"((uint64_t)function->weight));
+    child->frame = frame;
+    set_position(child);
+    return (zp_call_positions){(uintptr_t)child, (uintptr_t)found.twin};
+}
+
+void zp_calls_move(zp_call_node *position) {
+    zp_call_node *twin = resolve(position ? position : &nowhere, NULL).twin;
+    if (twin) set_position(position ? twin : own->tree.root);
+}
+
+zp_call_node *zp_calls_locate(void) {
+    return zp_call_self.position;
+}
+
+void zp_calls_unwind_to(uintptr_t stack_pointer) {
+    if (!has_tree()) return;
+    if (zp_calls_own_stack()) {
+        zp_observer_unwind_to(stack_pointer);
+        return;
+    }
+    /* The outermost dead frame decides: those inside it may be on a signal stack, at any address.
+     */
+    uint32_t alive = zp_call_node_number(zp_call_self.position);
+    for (uint32_t node = alive; zp_call_places[node].function; node = zp_call_places[node].parent)
+        if (zp_call_nodes[node].frame < stack_pointer) alive = zp_call_places[node].parent;
+    zp_calls_move(&zp_call_nodes[alive]);
+}
+
+void zp_calls_end_thread(void) {
+    if (!has_tree()) return;
+    if (zp_calls_own_stack())
+        zp_calls_move_observed(0);
+    else
+        zp_calls_move(NULL);
+}

@@ -1,0 +1,70 @@
+/* The cost is that of the real routines, run on a tree of two scratch nodes. The cheapest of some
+ * rounds counts, so an interruption cannot make the report take away too much. */
+#include "calls/timing.h"
+
+#include "calls/position.h"
+
+#define ROUNDS 24
+#define CALLS_PER_ROUND 256
+#define READING_ATTEMPTS 4
+
+typedef struct {
+    uint64_t ticks, monotonic_ns;
+} reading;
+
+static reading read_both_clocks(void) {
+    reading best = {0};
+    uint64_t narrowest = UINT64_MAX;
+    for (int attempt = 0; attempt < READING_ATTEMPTS; attempt++) {
+        uint64_t before = zp_read_ticks();
+        uint64_t monotonic_ns = zp_clock_ns(CLOCK_MONOTONIC);
+        uint64_t width = zp_read_ticks() - before;
+        if (width >= narrowest) continue;
+        narrowest = width;
+        best = (reading){before + width / 2, monotonic_ns};
+    }
+    return best;
+}
+
+static void call_empty_function(const zp_call_function *function) {
+    /* The stack pointer steps over the red zone. */
+    __asm__ volatile("lea -128(%%rsp), %%rsp\n"
+                     "call zp_routine_enter_timed\n"
+                     "mov %%r10, %%rax\n"
+                     "call zp_routine_move_timed\n"
+                     "lea 128(%%rsp), %%rsp"
+                     : "+c"(function)
+                     :
+                     : "rax", "r10", "r11", "cc", "memory");
+}
+
+static void measure_cost(zp_call_setup_record *setup) {
+    static const zp_call_function empty = {.id = 1, .weight = 1};
+    zp_call_clock clock = {0};
+    zp_call_counters caller, callee;
+    zp_call_node nodes[2] = {{.counters = &caller, .clock = &clock, .children = {sizeof *nodes}},
+                             {.key = empty.id, .counters = &callee, .clock = &clock}};
+    zp_call_thread real = zp_call_self;
+    zp_call_self = (zp_call_thread){.position = nodes, .clock = &clock};
+    int64_t least_ticks = INT64_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        caller = callee = (zp_call_counters){0};
+        clock.since_ticks = zp_read_ticks();
+        for (int i = 0; i < CALLS_PER_ROUND; i++) call_empty_function(&empty);
+        if (caller.ticks + callee.ticks >= least_ticks) continue;
+        least_ticks = caller.ticks + callee.ticks;
+        setup->caller_cost_ticks = (double)caller.ticks / CALLS_PER_ROUND;
+        setup->callee_cost_ticks = (double)callee.ticks / CALLS_PER_ROUND;
+    }
+    zp_call_self = real;
+}
+
+void zp_calls_calibrate(zp_call_setup_record *setup) {
+    reading start = read_both_clocks();
+    measure_cost(setup);
+    reading end = read_both_clocks();
+    setup->origin_ticks = start.ticks;
+    setup->origin_monotonic_ns = start.monotonic_ns;
+    setup->ns_per_tick =
+        (double)(end.monotonic_ns - start.monotonic_ns) / (double)(end.ticks - start.ticks);
+}

@@ -1,0 +1,10 @@
+/* Measures the time-stamp counter's rate, and what the timed probes themselves cost. */
+#ifndef ZP_AGENT_CALL_TIMING_H
+#define ZP_AGENT_CALL_TIMING_H
+
+#include "abi/calls.h"
+
+/* Fills the record's fields. It takes a third of a millisecond, and signals must be blocked. */
+void zp_calls_calibrate(zp_call_setup_record *setup);
+
+#endif

@@ -1,0 +1,52 @@
+/* Tells the call trees when code that the pass never saw catches an exception or calls longjmp: a
+ * test framework, or an interpreter's error handling. The references of the binaries that are
+ * loaded are patched, so a program without call probes has no such hooks at all. */
+#include "calls/calls.h"
+#include "hooks/shared/symbols.h"
+#include "process/linkage.h"
+
+#include <setjmp.h>
+
+#define JMP_BUF_STACK_POINTER 6
+#define JMP_BUF_ROTATION 17
+
+static void *real_begin_catch, *real_longjmp, *real_checked_longjmp;
+
+static void *begin_catch(void *exception) {
+    zp_calls_unwind_to((uintptr_t)__builtin_dwarf_cfa());
+    return ((void *(*)(void *))real_begin_catch)(exception);
+}
+
+/* glibc hides it with a secret that it keeps in the thread's descriptor. */
+static uintptr_t stack_pointer_of(jmp_buf target) {
+    uintptr_t hidden = (uintptr_t)target->__jmpbuf[JMP_BUF_STACK_POINTER], secret;
+    __asm__("mov %%fs:0x30, %0" : "=r"(secret));
+    return (hidden >> JMP_BUF_ROTATION | hidden << (64 - JMP_BUF_ROTATION)) ^ secret;
+}
+
+static void jump(jmp_buf target, int value) {
+    zp_calls_unwind_to(stack_pointer_of(target));
+    ((void (*)(jmp_buf, int))real_longjmp)(target, value);
+}
+
+static void checked_jump(jmp_buf target, int value) {
+    zp_calls_unwind_to(stack_pointer_of(target));
+    ((void (*)(jmp_buf, int))real_checked_longjmp)(target, value);
+}
+
+static void watch(const char *name, void **real, void *hook) {
+    if (!*real) *real = zp_symbol_find(name, ZP_BEFORE_AGENT).address;
+    if (!*real) *real = zp_symbol_find(name, ZP_AFTER_AGENT).address;
+    if (!*real) return;
+    zp_symbol_redirect(name, ZP_BEFORE_AGENT, hook);
+    zp_symbol_redirect(name, ZP_AFTER_AGENT, hook);
+}
+
+void zp_linkage_watch_unwinding(void) {
+    watch("__cxa_begin_catch", &real_begin_catch, (void *)begin_catch);
+    watch("__longjmp_chk", &real_checked_longjmp, (void *)checked_jump);
+    /* In glibc these are one function. */
+    watch("siglongjmp", &real_longjmp, (void *)jump);
+    watch("longjmp", &real_longjmp, (void *)jump);
+    watch("_longjmp", &real_longjmp, (void *)jump);
+}

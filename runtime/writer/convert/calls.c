@@ -1,0 +1,148 @@
+/* The threads' call trees become the table "calls".
+ *
+ * An entry's ticks are its self time with the probes' cost in it. The agent has measured what an
+ * entry and exit add to the callee and to the caller; that much moves to [zprof]. */
+#include "abi/calls.h"
+#include "writer/convert/call_functions.h"
+
+/* With these, no sum of a believable recording can overflow. */
+#define MAX_CALL_TOTAL (UINT64_C(1) << 61)
+#define MAX_NS_TOTAL 1e18
+#define MAX_DEPTH (ECOPROF_MAX_STACK_DEPTH - 16)
+
+typedef struct {
+    uint32_t number, parent, depth;
+    ecoprof_id thread, frame, stack;
+    uint64_t calls;
+    double ticks, cost_ticks;
+} node;
+
+typedef struct {
+    zp_conversion *conversion;
+    zp_call_setup_record setup;
+    zp_call_functions functions;
+    ZP_ARRAY(node) nodes;
+    zp_map by_number, by_address; /* to 1 + an index of nodes */
+    uint64_t call_total;
+} call_trees;
+
+static void add_node(call_trees *trees, const zp_call_page_record *page,
+                     const zp_call_entry *entry) {
+    node added = {
+        .number = entry->number,
+        .parent = entry->parent,
+        .thread = (ecoprof_id)page->thread + 1,
+        .frame = zp_map_get(&trees->functions.frames, entry->function),
+        .calls = entry->counters.calls,
+        .ticks = (double)entry->counters.ticks,
+    };
+    zp_recording *recording = trees->conversion->recording;
+    if (!added.frame || page->thread >= recording->thread_count || added.parent >= added.number ||
+        added.calls > MAX_CALL_TOTAL - trees->call_total) {
+        /* A live process may have added it since the functions were read. */
+        recording->damage_count += !recording->is_locked;
+        return;
+    }
+    trees->call_total += added.calls;
+    ZP_PUSH(&trees->nodes, added);
+    uint64_t address = page->address + (uint64_t)((const char *)entry - (const char *)page);
+    *zp_map_at(&trees->by_address, address) = trees->nodes.count;
+}
+
+/* A thread that was inside a function when the run ended has not yet charged it. */
+static void stop_clock(call_trees *trees, const zp_call_clock *clock) {
+    uint32_t running = zp_map_get(&trees->by_address, clock->running);
+    if (!running || !(trees->setup.ns_per_tick > 0)) return;
+    const zp_conversion *self = trees->conversion;
+    uint64_t end_ns = self->recording->header.start_monotonic_ns + self->profile->run.wall_ns;
+    double open_ticks =
+        (double)(int64_t)(end_ns - trees->setup.origin_monotonic_ns) / trees->setup.ns_per_tick -
+        (double)(int64_t)(clock->since_ticks - trees->setup.origin_ticks);
+    if (open_ticks > 0) trees->nodes.items[running - 1].ticks += open_ticks;
+}
+
+static int compare_numbers(const void *left, const void *right) {
+    const node *a = left, *b = right;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+/* Leaves parents before their children. */
+static void read_nodes(call_trees *trees) {
+    zp_records pages = zp_recording_records(trees->conversion->recording, ZP_LIST_CALL_PAGES,
+                                            sizeof(zp_call_page_record));
+    for (size_t i = 0; i < pages.count; i++) {
+        const zp_call_page_record *page = (const zp_call_page_record *)pages.items[i];
+        for (size_t at = 0; at < ZP_CALL_PAGE_ENTRIES && page->entries[at].function; at++)
+            add_node(trees, page, &page->entries[at]);
+    }
+    for (size_t i = 0; i < pages.count; i++)
+        stop_clock(trees, &((const zp_call_page_record *)pages.items[i])->clock);
+    free((void *)pages.items);
+    if (trees->nodes.count)
+        qsort(trees->nodes.items, trees->nodes.count, sizeof(node), compare_numbers);
+}
+
+static ecoprof_id stack_of_root(const call_trees *trees, uint32_t root) {
+    /* Where main has no probe, nothing tells what ran inside it from what ran outside. */
+    if (root == ZP_PATH_ROOT || (root == ZP_PATH_PROGRAM && !trees->functions.has_main)) return 0;
+    return zp_stack_of_path(trees->conversion, root < ZP_PATH_FIRST_FRAME ? root : ZP_PATH_BROKEN);
+}
+
+static void link_nodes(call_trees *trees) {
+    for (size_t i = 0; i < trees->nodes.count; i++) {
+        node *child = &trees->nodes.items[i];
+        uint32_t above = zp_map_get(&trees->by_number, child->parent);
+        node *parent = above ? &trees->nodes.items[above - 1] : NULL;
+        if (parent && parent->depth >= MAX_DEPTH) parent = NULL;
+        child->depth = parent ? parent->depth + 1 : 1;
+        ecoprof_id caller = parent ? parent->stack : stack_of_root(trees, child->parent);
+        child->stack = ecoprof_add_stack(trees->conversion->profile, caller, child->frame);
+        child->cost_ticks += (double)child->calls * trees->setup.callee_cost_ticks;
+        if (parent) parent->cost_ticks += (double)child->calls * trees->setup.caller_cost_ticks;
+        *zp_map_at(&trees->by_number, child->number) = i + 1;
+    }
+}
+
+/* Also 0 for NaN. */
+static double within(double value, double most) {
+    return value > 0 ? (value < most ? value : most) : 0;
+}
+
+static void add_rows(const call_trees *trees) {
+    static const ecoprof_column columns[] = {{.name = "stack", .kind = ECOPROF_STACK},
+                                             {.name = "thread", .kind = ECOPROF_THREAD},
+                                             {.name = "calls", .kind = ECOPROF_AMOUNT},
+                                             {.name = "self_ns", .kind = ECOPROF_AMOUNT}};
+    double ns_per_tick = trees->setup.ns_per_tick, room_ns = MAX_NS_TOTAL;
+    bool is_timed = ns_per_tick > 0;
+    ecoprof_table *table = ecoprof_add_table(trees->conversion->profile, "calls", columns,
+                                             ZP_COUNT_OF(columns) - !is_timed);
+    for (size_t i = 0; i < trees->nodes.count; i++) {
+        const node *path = &trees->nodes.items[i];
+        double ns = within(path->ticks * ns_per_tick, room_ns);
+        double cost_ns = within(path->cost_ticks * ns_per_tick, ns);
+        room_ns -= ns;
+        ecoprof_sum_row(table, (int64_t[]){path->stack, path->thread, (int64_t)path->calls,
+                                           (int64_t)(ns - cost_ns)});
+        if (cost_ns >= 1)
+            ecoprof_sum_row(table, (int64_t[]){zp_stack_of_path(trees->conversion, ZP_PATH_ZPROF),
+                                               path->thread, 0, (int64_t)cost_ns});
+    }
+}
+
+void zp_convert_calls(zp_conversion *self) {
+    zp_records setups =
+        zp_recording_records(self->recording, ZP_LIST_CALL_SETUP, sizeof(zp_call_setup_record));
+    if (!setups.count) return;
+    call_trees trees = {.conversion = self,
+                        .setup = *(const zp_call_setup_record *)setups.items[0],
+                        .functions = zp_call_functions_read(self)};
+    free((void *)setups.items);
+    read_nodes(&trees);
+    link_nodes(&trees);
+    add_rows(&trees);
+    free(trees.nodes.items);
+    zp_map_free(&trees.by_number);
+    zp_map_free(&trees.by_address);
+    zp_map_free(&trees.functions.frames);
+}
