@@ -1,0 +1,60 @@
+/* What debug information says about the bytes of an object: its fields, what they point to, and
+ * the standard containers among them. A layout is decoded when first asked for, and it and all that
+ * these functions return last as long as the symbolizer. Equal pointers mean the same type; one
+ * type may have several layouts, so group by name. */
+#ifndef ZP_WRITER_LAYOUT_H
+#define ZP_WRITER_LAYOUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct zp_layout zp_layout;
+
+/* As in reports: "node", "ns::Widget", "char*". */
+const char *zp_layout_name(const zp_layout *layout);
+uint64_t zp_layout_size_bytes(const zp_layout *layout);
+
+typedef struct {
+    /* "next", "inner.items[]" or "[]"; "" if the object is itself the word. The private members of
+     * library classes are left out, so a word of a std::vector `items` is "items". */
+    const char *path;
+    /* What it is declared to point to; NULL for void *, for a word that is no pointer, and in a
+     * union whose members disagree. */
+    const zp_layout *pointee;
+} zp_field;
+
+/* The word at `offset_bytes` of a block that holds `layout`. Past the end of the layout lies its
+ * flexible array member if it has one, and otherwise the next element of an array of it. Answers
+ * are cached, and equal paths of one layout are the same pointer. */
+zp_field zp_layout_field(const zp_layout *layout, uint64_t offset_bytes);
+
+/* How a container gives its number of elements. */
+typedef enum {
+    ZP_COUNT_STORED, /* words[0] */
+    ZP_COUNT_RANGE,  /* (words[1] - words[0]) / element_bytes */
+    /* The words are a deque's start {current, first, node} and finish {current, first, node}. */
+    ZP_COUNT_DEQUE,
+} zp_count_rule;
+
+enum { ZP_CONTAINER_MAX_WORDS = 6 };
+
+typedef struct {
+    const char *type; /* "std::vector<Point, std::allocator<Point> >" */
+    const char *kind; /* "vector", "map", "unordered_set", "list", "deque", "string", ... */
+    const char *path; /* as in zp_field */
+    uint64_t offset_bytes, size_bytes; /* of the container itself, in the outer layout */
+    zp_count_rule rule;
+    uint64_t element_bytes;
+    unsigned word_count;
+    uint64_t word_offsets[ZP_CONTAINER_MAX_WORDS]; /* of 8-byte words, in the outer layout */
+} zp_container;
+
+/* The containers that `layout` is or holds by value, in order of offset. Those in unions are left
+ * out, since they may not be alive. */
+const zp_container *zp_layout_containers(const zp_layout *layout, size_t *count);
+
+/* The elements of a container whose words have these values; 0 if they make no sense. */
+uint64_t zp_container_length(const zp_container *container, const uint64_t *words);
+
+#endif
