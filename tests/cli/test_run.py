@@ -164,6 +164,42 @@ def test_the_profile_from_before_an_exec_is_reported(folder):
     assert names_in(folder) == ["app", "app.ecoprof"] and made(folder / "app.ecoprof") == 7
 
 
+def test_a_program_that_executes_itself_is_summarized_once(folder, known_source):
+    output_of([ZPROF, "cc", "--profile", known_source, "-o", "app"], folder)
+    assert zprof("run", "./app", "exec", "./app", cwd=folder).stderr.count("[profile]") == 1
+    (before_exec,) = Profile(folder / "app.ecoprof").children()
+    assert made(before_exec.path) == made(folder / "app.ecoprof") == 7
+
+
+def test_children_follows_an_exec_and_reports_the_last_program(folder):
+    output_of([ZPROF, "run", "--children", "env", "./app"], folder)
+    assert made(folder / "env.ecoprof") == 7
+
+
+def test_a_summary_that_cannot_be_printed_does_not_change_the_status(folder):
+    with open("/dev/full", "w") as full:
+        assert zprof("run", "./app", cwd=folder, stderr=full).returncode == 0
+    assert made(folder / "app.ecoprof") == 7
+
+
+def test_runs_that_share_a_folder_keep_to_their_own_recordings(folder):
+    with start([ZPROF, "run", "-o", "first.ecoprof", "./app", "wait"], folder) as first:
+        first.stdout.readline()
+        with start([ZPROF, "run", "./app", "wait"], folder) as second:
+            pid = int(second.stdout.readline())
+            second.send_signal(signal.SIGSTOP)
+            os.waitpid(second.pid, os.WUNTRACED)
+            os.kill(pid, signal.SIGKILL)
+            with open(folder / f"app.ecoprof.{pid}.rec") as recording:
+                fcntl.flock(recording, fcntl.LOCK_SH)  # granted once the program is gone
+            first.terminate()
+            first.wait()
+            assert not (folder / "app.ecoprof").exists()
+            second.send_signal(signal.SIGCONT)
+            assert second.wait() == -signal.SIGKILL
+    assert names_in(folder) == ["app", "app.ecoprof", "first.ecoprof"]
+
+
 def test_a_killed_childs_recording_is_finished(folder):
     done = zprof("run", "./app", "lose-child", cwd=folder)
     (child,) = Profile(folder / "app.ecoprof").children()

@@ -20,12 +20,12 @@
 /* X(id, name, groups, help, further fields of zp_option). */
 #define ZP_OPTIONS(X)                                                                              \
     X(HZ, "--hz", ZP_IN(RECORD), "samples per CPU second; 0 is none (default 1000)", .value = "N", \
-      .most = 10000, .variable = "HZ")                                                             \
+      .most = 20000, .variable = "HZ")                                                             \
     X(CALL_TIME, "--call-time", ZP_IN(RECORD), "'sampled' counts calls without reading the clock", \
       .value = "measured|sampled", .has_choices = true, .variable = "CALL_TIME")                   \
     X(CHILDREN, "--children", ZP_IN(RECORD), "profile the programs that it starts too",            \
       .variable = "CHILDREN")                                                                      \
-    X(NO_SOURCE, "--no-source", ZP_IN(RECORD) | ZP_IN(FINISH),                                     \
+    X(NO_SOURCE, ZP_FINISH_NO_SOURCE, ZP_IN(RECORD) | ZP_IN(FINISH),                               \
       "keep the text of source lines out of the profile", .variable = "NO_SOURCE")                 \
     X(QUIET, "--quiet", ZP_IN(RECORD) | ZP_IN(FINISH), "print no summary", .letter = 'q',          \
       .variable = "QUIET")                                                                         \

@@ -77,19 +77,27 @@ static bool report(const run_plan *plan, const ecoprof *profile, const char *pat
     if (plan->report_output) return save_report(plan, profile, path, error);
     if (plan->is_for_programs) return zp_report_print(profile, path, &plan->report, stdout, error);
     if (plan->is_quiet) return true;
-    if (!zp_report_print(profile, path, &plan->report, stderr, error)) return false;
+    /* A stderr that is closed or full is no reason to change the program's status. */
+    if (!zp_report_print(profile, path, &plan->report, stderr, error)) return ferror(stderr);
     if (profile->run.ending == ECOPROF_ENDING_EXEC && !is_on(plan->arguments, ZP_OPTION_CHILDREN))
-        zp_say("%s went on to execute another program; add --children to profile that too",
+        zp_say("%s went on to execute another program; if that wrote no profile, add --children",
                ecoprof_text(profile, profile->run.program));
     return true;
+}
+
+static bool wants_plain_summary(const run_plan *plan) {
+    return plan->report.view == ZP_VIEW_SUMMARY && !plan->is_for_programs &&
+           !zp_arguments_first_in(plan->arguments, ZP_IN(FILTER));
 }
 
 static bool collect_and_report(const run_plan *plan, const zp_ended_run *run,
                                ecoprof_error *error) {
     const char *mode = zp_variable("ZPROF");
     if (mode && strcmp(mode, "off") == 0) return true;
-    ecoprof *profile = zp_collect_program(run, error);
-    bool is_reported = profile && report(plan, profile, zp_destination_shown(run->output), error);
+    bool is_summarized;
+    ecoprof *profile = zp_collect_program(run, &is_summarized, error);
+    bool is_reported = (is_summarized && wants_plain_summary(plan)) ||
+                       (profile && report(plan, profile, zp_destination_shown(run->output), error));
     if (profile) ecoprof_free(profile);
     zp_collect_descendants(run, plan->is_quiet);
     return is_reported;

@@ -34,10 +34,9 @@ static ecoprof *read_if_written(const zp_ended_run *run, ecoprof_error *error) {
     return NULL;
 }
 
-ecoprof *zp_collect_program(const zp_ended_run *run, ecoprof_error *error) {
+ecoprof *zp_collect_program(const zp_ended_run *run, bool *is_summarized, ecoprof_error *error) {
     zp_recording_list found = zp_recordings_find(run->output, run->pid);
     const zp_recording_info *last = NULL;
-    zp_writer_options options = run->writer;
     for (size_t i = 0; i < found.count; i++) {
         const zp_recording_info *recording = &found.items[i];
         if (recording->start_unix_ns < run->start_unix_ns) continue;
@@ -47,8 +46,9 @@ ecoprof *zp_collect_program(const zp_ended_run *run, ecoprof_error *error) {
         else
             last = recording;
     }
-    ecoprof *profile =
-        last ? zp_recording_finish(last->path, NULL, &options, error) : read_if_written(run, error);
+    ecoprof *profile = last ? zp_recording_finish(last->path, NULL, &run->writer, error)
+                            : read_if_written(run, error);
+    *is_summarized = profile && !last && profile->run.ending != ECOPROF_ENDING_EXEC;
     free(found.items);
     return profile;
 }

@@ -11,8 +11,9 @@ typedef struct {
     zp_writer_options writer; /* with the wait status */
 } zp_ended_run;
 
-/* Returns the program's profile, for ecoprof_free, or NULL. */
-ecoprof *zp_collect_program(const zp_ended_run *run, ecoprof_error *error);
+/* Returns the program's profile, for ecoprof_free, or NULL. `*is_summarized` tells that the agent
+ * has printed its summary, as it does when a profiled program has executed itself again. */
+ecoprof *zp_collect_program(const zp_ended_run *run, bool *is_summarized, ecoprof_error *error);
 
 /* Finishes what descendants that were killed left behind, and says so on stderr unless `is_quiet`.
  * Those that exited have written their own profiles, and those that still run will. */
