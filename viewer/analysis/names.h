@@ -15,7 +15,7 @@
 char *zp_name_shorten(const char *name, unsigned depth);
 
 /* A function's name as recorded, with parameters if `full`. Never empty. */
-const char *zp_function_name(const ecoprof *profile, ecoprof_id function, bool full);
+const char *zp_function_name(const ecoprof *profile, ecoprof_id id, bool full);
 
 const char *zp_base_name(const char *path);
 

@@ -14,6 +14,6 @@ int64_t *zp_inclusive_time(const zp_selection *selection, const zp_tree *tree);
 zp_names zp_function_names(const zp_selection *selection, zp_ranking functions);
 
 /* Adds two cells: the function's name, and where it is defined. */
-void zp_grid_function(zp_grid *grid, const zp_names *names, ecoprof_id function);
+void zp_grid_function(zp_grid *grid, const zp_names *names, ecoprof_id id);
 
 #endif
