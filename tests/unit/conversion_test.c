@@ -196,6 +196,16 @@ static void losses_and_notes_become_warnings(void **state) {
     assert_true(warns("%s %n!"));
 }
 
+static void a_hidden_allocator_is_explained_by_how_the_program_was_built(void **state) {
+    zp_made_recording *made = *state;
+    made->file.header.flags = ZP_RECORDING_HIDDEN_ALLOCATOR;
+    convert(made);
+    assert_true(warns("called through a pointer"));
+    ((zp_module_record *)made->file.records)->flags = ZP_MODULE_EXECUTABLE;
+    convert(made);
+    assert_true(warns("a binary that was not rebuilt"));
+}
+
 static void scribbled_entries_are_dropped_and_counted(void **state) {
     zp_made_recording *made = *state;
     zp_path_id good = zp_made_path(made, ZP_PATH_ROOT, outer);
@@ -226,6 +236,7 @@ int main(void) {
         TEST(faulty_stacks_are_marked_and_counted),
         TEST(only_the_runtimes_start_up_frames_are_dropped),
         TEST(losses_and_notes_become_warnings),
+        TEST(a_hidden_allocator_is_explained_by_how_the_program_was_built),
         TEST(scribbled_entries_are_dropped_and_counted),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -104,6 +104,18 @@ static void warn_of_modules(zp_conversion *self) {
                             unprobed, unprobed_count > 1 ? " and others were" : " was");
 }
 
+static void warn_of_hidden_allocator(zp_conversion *self) {
+    if (!(self->recording->header.flags & ZP_RECORDING_HIDDEN_ALLOCATOR)) return;
+    const uint32_t probed_executable = ZP_MODULE_EXECUTABLE | ZP_MODULE_PROBED;
+    const char *unseen =
+        "zprof cannot see in a binary that was not rebuilt; use `zprof cc --profile`";
+    for (size_t i = 0; i < self->modules.count; i++)
+        if ((self->modules.items[i].record->flags & probed_executable) == probed_executable)
+            unseen = "zprof cannot see when it is called through a pointer or from a library "
+                     "opened later";
+    ecoprof_add_warning(self->profile, "the program has its own allocator, which %s", unseen);
+}
+
 static void warn_of_run(zp_conversion *self) {
     const zp_recording_header *header = &self->recording->header;
     if (header->flags & ZP_RECORDING_FORKED)
@@ -123,6 +135,7 @@ static void warn_of_run(zp_conversion *self) {
 
 void zp_convert_warnings(zp_conversion *self) {
     pass_on_notes(self);
+    warn_of_hidden_allocator(self);
     warn_of_losses(self);
     warn_of_stacks(self);
     warn_of_modules(self);
