@@ -3,8 +3,11 @@ project(zprof VERSION 0.1.0 DESCRIPTION "A profiler for C and C++" LANGUAGES C C
 
 include(cmake/Settings.cmake)
 
-foreach(room format pass runtime/agent runtime/writer viewer tests)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${room}/CMakeLists.txt)
-    add_subdirectory(${room})
-  endif()
-endforeach()
+add_subdirectory(format)
+if(ZPROF_PLUGINS)
+  add_subdirectory(pass)
+endif()
+add_subdirectory(runtime/agent)
+add_subdirectory(runtime/writer)
+add_subdirectory(viewer)
+add_subdirectory(tests)

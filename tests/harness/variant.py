@@ -32,12 +32,12 @@ def build_variant(name: str, settings: Sequence[str]) -> Path:
     with open(folder / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         configure = ["cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", "--log-level=WARNING"]
-        run_to_the_end([*configure, "-DCMAKE_BUILD_TYPE=Debug", *settings])
+        run_to_the_end([*configure, "-DCMAKE_BUILD_TYPE=Debug", "-DZPROF_PLUGINS=OFF", *settings])
         targets = ["zprof", "unit_tests", "fuzzers"]
         run_to_the_end(["ninja", "-C", folder, "--quiet", f"-j{os.cpu_count()}", *targets])
-        for pattern in ("lib/zprof*.so", "lib/libzprof.*"):
-            for library in BUILD.glob(pattern):
-                borrow(library, folder / library.relative_to(BUILD))
+        for pattern in ("lib/zprof*.so", "lib/libzprof.*", "include/zprof.h"):
+            for part in BUILD.glob(pattern):
+                borrow(part, folder / part.relative_to(BUILD))
     return folder
 
 
