@@ -38,7 +38,6 @@
  * or gives up once the header's ending is ZP_ENDING_RUNNING again. */
 #define ZP_FINISH_FROM_AGENT "--from-agent"
 #define ZP_FINISH_QUIET "--quiet"
-#define ZP_FINISH_NO_SOURCE "--no-source"
 #define ZP_FINISH_BEFORE_EXEC "--before-exec"
 
 #endif

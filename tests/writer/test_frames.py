@@ -65,3 +65,10 @@ def test_source_is_stored_unless_refused(folder):
 
     assert zprof("run", "--no-source", "./app", cwd=folder).returncode == 0
     assert b"a secret" not in (folder / "app.ecoprof").read_bytes()
+
+
+def test_a_killed_run_remembers_to_store_no_source(folder):
+    app = build(folder, "int main(void) { CHURN(11, 8); raise(SIGKILL); /* a secret */ }")
+    app.run(env={"ZPROF_NO_SOURCE": "1"})
+    assert Profile(folder / "app.ecoprof").own("allocs", "main") == 11
+    assert b"a secret" not in (folder / "app.ecoprof").read_bytes()

@@ -25,7 +25,7 @@
       .value = "measured|sampled", .has_choices = true, .variable = "CALL_TIME")                   \
     X(CHILDREN, "--children", ZP_IN(RECORD), "profile the programs that it starts too",            \
       .variable = "CHILDREN")                                                                      \
-    X(NO_SOURCE, ZP_FINISH_NO_SOURCE, ZP_IN(RECORD) | ZP_IN(FINISH),                               \
+    X(NO_SOURCE, "--no-source", ZP_IN(RECORD) | ZP_IN(FINISH),                                     \
       "keep the text of source lines out of the profile", .variable = "NO_SOURCE")                 \
     X(QUIET, "--quiet", ZP_IN(RECORD) | ZP_IN(FINISH), "print no summary", .letter = 'q',          \
       .variable = "QUIET")                                                                         \

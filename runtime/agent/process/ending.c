@@ -33,10 +33,7 @@ static void note_ending(zp_ending ending, int status) {
 }
 
 static void finish(const char *option) {
-    const char *arguments[7] = {"zprof", "finish", ZP_FINISH_FROM_AGENT, zp_recording.path};
-    const char **next = &arguments[4];
-    if (zp_settings.omits_source) *next++ = ZP_FINISH_NO_SOURCE;
-    *next = option;
+    const char *arguments[6] = {"zprof", "finish", ZP_FINISH_FROM_AGENT, zp_recording.path, option};
     long result = zp_tool_run(arguments);
     if (result < 0)
         zp_say("cannot run ", zp_settings.tool, ": ", zp_error_text(result),

@@ -34,6 +34,7 @@ static void describe_run(bool is_forked) {
     zp_recording_header *header = zp_recording.header;
     header->parent_pid = (uint32_t)zp_syscall(SYS_getppid);
     header->flags = is_forked ? ZP_RECORDING_FORKED : 0;
+    if (zp_settings.omits_source) header->flags |= ZP_RECORDING_NO_SOURCE;
     header->period_ns = zp_settings.period_ns;
     header->clock = zp_clocks_expected();
     header->start_unix_ns = zp_clock_ns(CLOCK_REALTIME);

@@ -121,7 +121,8 @@ static bool keep_file(zp_conversion *self, source_file *source, const wanted_lin
 
 void zp_convert_source(zp_conversion *self) {
     ecoprof *profile = self->profile;
-    if (self->options->omit_source) return;
+    if (self->options->omit_source || (self->recording->header.flags & ZP_RECORDING_NO_SOURCE))
+        return;
     ZP_ARRAY(wanted_line) wanted = {0};
     for (size_t i = 1; i < profile->frames.count; i++) {
         const ecoprof_frame *frame = &profile->frames.items[i];
