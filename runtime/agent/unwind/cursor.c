@@ -1,6 +1,5 @@
 #include "unwind/cursor.h"
 
-#define RED_ZONE_BYTES 128
 #define LARGEST_FRAME_BYTES ((uintptr_t)64 << 20)
 /* Only a signal frame can lead down the stack, so this bounds a walk that is going in circles. */
 #define SIGNAL_FRAME_LIMIT 64
@@ -9,33 +8,12 @@ static const uint8_t context_index_of[ZP_REGISTER_COUNT] = {
     REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP,
     REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
 
-/* `mapped` is an address at or just below the stack pointer that is known to be readable, or 0. */
-static void enter_stack(zp_cursor *cursor, uintptr_t mapped) {
-    const zp_thread *thread = cursor->thread;
-    cursor->on_own_stack =
-        cursor->sp >= thread->stack_low + RED_ZONE_BYTES && cursor->sp < thread->stack_high;
-    if (cursor->on_own_stack) {
-        cursor->low = cursor->sp - RED_ZONE_BYTES;
-        cursor->high = thread->stack_high;
-    } else {
-        cursor->low = mapped & ~(ZP_PAGE_BYTES - 1);
-        cursor->high = mapped ? cursor->low + ZP_PAGE_BYTES : 0;
-    }
-}
-
-zp_cursor zp_cursor_above(const zp_thread *thread, const uintptr_t *frame) {
-    zp_cursor cursor = {
-        .pc = frame[1], .sp = (uintptr_t)(frame + 2), .fp = frame[0], .thread = thread};
-    enter_stack(&cursor, (uintptr_t)(frame + 1));
-    return cursor;
-}
-
 static void resume_at(zp_cursor *cursor, const ucontext_t *context) {
     cursor->registers = context->uc_mcontext.gregs;
     cursor->pc = (uintptr_t)cursor->registers[REG_RIP] + 1;
     cursor->sp = (uintptr_t)cursor->registers[REG_RSP];
     cursor->fp = (uintptr_t)cursor->registers[REG_RBP];
-    enter_stack(cursor, 0);
+    zp_cursor_enter_stack(cursor, 0);
     /* After a stack overflow, the pointer is in a page that the thread could not have. */
     if (cursor->signal_frames && cursor->on_own_stack && !zp_is_readable(cursor->low)) {
         cursor->on_own_stack = false;
@@ -49,11 +27,12 @@ zp_cursor zp_cursor_interrupted(const zp_thread *thread, const ucontext_t *conte
     return cursor;
 }
 
-bool zp_cursor_reach(zp_cursor *cursor, uintptr_t address, size_t size_bytes) {
+/* Whether `size_bytes` at `address` may be read as part of this frame or its callers'. */
+static bool reach(zp_cursor *cursor, uintptr_t address, size_t size_bytes) {
     if (address >= cursor->low && address < cursor->high && size_bytes <= cursor->high - address)
         return true;
     uintptr_t last = address + size_bytes - 1;
-    if (cursor->on_own_stack || address - (cursor->sp - RED_ZONE_BYTES) > LARGEST_FRAME_BYTES ||
+    if (cursor->on_own_stack || address - (cursor->sp - ZP_RED_ZONE_BYTES) > LARGEST_FRAME_BYTES ||
         !zp_is_readable(address) || ((address ^ last) >= ZP_PAGE_BYTES && !zp_is_readable(last)))
         return false;
     cursor->low = address & ~(ZP_PAGE_BYTES - 1);
@@ -62,7 +41,7 @@ bool zp_cursor_reach(zp_cursor *cursor, uintptr_t address, size_t size_bytes) {
 }
 
 static bool load(zp_cursor *cursor, uintptr_t address, uintptr_t *word) {
-    if (!zp_cursor_reach(cursor, address, sizeof *word)) return false;
+    if (!reach(cursor, address, sizeof *word)) return false;
     __builtin_memcpy(word, (const void *)address, sizeof *word);
     return true;
 }
@@ -113,7 +92,7 @@ zp_step zp_cursor_step(zp_cursor *cursor, zp_rule rule) {
         return leave_frame(cursor, cfa, cursor->fp);
     case ZP_RULE_SIGNAL:
         if (++cursor->signal_frames > SIGNAL_FRAME_LIMIT ||
-            !zp_cursor_reach(cursor, cursor->sp, offsetof(ucontext_t, uc_sigmask)))
+            !reach(cursor, cursor->sp, offsetof(ucontext_t, uc_sigmask)))
             return ZP_STEP_BROKEN;
         resume_at(cursor, (const ucontext_t *)cursor->sp);
         return ZP_STEP_DONE;

@@ -10,6 +10,8 @@
 
 #include <ucontext.h>
 
+#define ZP_RED_ZONE_BYTES 128
+
 typedef struct {
     uintptr_t pc; /* a return address, or an interrupted instruction's address plus 1 */
     uintptr_t sp, fp;
@@ -28,13 +30,29 @@ typedef enum {
     ZP_STEP_BROKEN,
 } zp_step;
 
+/* `mapped` is an address at or just below the stack pointer that is known to be readable, or 0. */
+ZP_INLINE void zp_cursor_enter_stack(zp_cursor *cursor, uintptr_t mapped) {
+    const zp_thread *thread = cursor->thread;
+    cursor->on_own_stack =
+        cursor->sp >= thread->stack_low + ZP_RED_ZONE_BYTES && cursor->sp < thread->stack_high;
+    if (cursor->on_own_stack) {
+        cursor->low = cursor->sp - ZP_RED_ZONE_BYTES;
+        cursor->high = thread->stack_high;
+    } else {
+        cursor->low = mapped & ~(ZP_PAGE_BYTES - 1);
+        cursor->high = mapped ? cursor->low + ZP_PAGE_BYTES : 0;
+    }
+}
+
 /* At the caller of the function whose frame pointer is `frame`. */
-zp_cursor zp_cursor_above(const zp_thread *thread, const uintptr_t *frame);
+ZP_INLINE zp_cursor zp_cursor_above(const zp_thread *thread, const uintptr_t *frame) {
+    zp_cursor cursor = {
+        .pc = frame[1], .sp = (uintptr_t)(frame + 2), .fp = frame[0], .thread = thread};
+    zp_cursor_enter_stack(&cursor, (uintptr_t)(frame + 1));
+    return cursor;
+}
 
 zp_cursor zp_cursor_interrupted(const zp_thread *thread, const ucontext_t *context);
-
-/* Whether `size_bytes` at `address` may be read as part of this frame or its callers'. */
-bool zp_cursor_reach(zp_cursor *cursor, uintptr_t address, size_t size_bytes);
 
 zp_step zp_cursor_step(zp_cursor *cursor, zp_rule rule);
 

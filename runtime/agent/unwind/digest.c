@@ -11,23 +11,25 @@ typedef struct {
     uint64_t run_digest; /* of the frames from the previous mark to this one */
 } unset_mark;
 
-static zp_rule rule_at(uintptr_t pc) {
-    uint64_t difference = zp_quick_rule(zp_quick_rules, pc) ^ pc;
+ZP_INLINE zp_rule rule_at(const _Atomic uint64_t *quick, uintptr_t pc) {
+    uint64_t difference = zp_quick_rule(quick, pc) ^ pc;
     uint64_t tag = difference >> ZP_QUICK_SHIFT;
-    if (difference != tag << ZP_QUICK_SHIFT) return zp_rule_for(pc);
+    if (unlikely(difference != tag << ZP_QUICK_SHIFT)) return zp_rule_for(pc);
     if (tag == ZP_QUICK_ROOT) return (zp_rule){.kind = ZP_RULE_ROOT};
     return (zp_rule){.kind = ZP_RULE_FRAME_POINTER, .offset = (int32_t)tag * -8};
 }
 
 /* An interrupted frame may be past its epilogue, where the slot is no longer its own. */
-static uint64_t *mark_of(zp_cursor *cursor, zp_rule rule) {
-    if (rule.kind != ZP_RULE_FRAME_POINTER || !rule.offset || cursor->registers) return NULL;
+ZP_INLINE uint64_t *mark_of(const zp_cursor *cursor, zp_rule rule) {
     uintptr_t address = cursor->fp + (uintptr_t)(intptr_t)rule.offset;
-    bool is_in_frame = address >= cursor->sp && zp_cursor_reach(cursor, address, sizeof(uint64_t));
-    return is_in_frame ? (uint64_t *)address : NULL;
+    bool has_mark = rule.kind == ZP_RULE_FRAME_POINTER && rule.offset && !cursor->registers &&
+                    address >= cursor->sp && address >= cursor->low && address < cursor->fp &&
+                    cursor->fp <= cursor->high;
+    return has_mark ? (uint64_t *)address : NULL;
 }
 
-/* zp_cursor_step, with its two common cases inline. */
+/* zp_cursor_step, with its two common cases inline. The others work on a copy, so that the cursor
+ * can stay in registers. */
 ZP_INLINE zp_step step_quickly(zp_cursor *cursor, zp_rule rule) {
     bool has_frame_pointer = rule.kind == ZP_RULE_FRAME_POINTER;
     uintptr_t cfa = has_frame_pointer ? cursor->fp + 16 : cursor->sp + (uint32_t)rule.offset;
@@ -35,8 +37,12 @@ ZP_INLINE zp_step step_quickly(zp_cursor *cursor, zp_rule rule) {
     const uintptr_t *above = (const uintptr_t *)cfa;
     if (unlikely(!(has_frame_pointer || rule.kind == ZP_RULE_REGISTER + ZP_REGISTER_RSP) ||
                  cfa <= cursor->sp || cfa > cursor->high || rbp_slot > 0 ||
-                 (uintptr_t)(above + rbp_slot - 1) < cursor->low || !above[-1]))
-        return zp_cursor_step(cursor, rule);
+                 (uintptr_t)(above + rbp_slot - 1) < cursor->low || !above[-1])) {
+        zp_cursor moved = *cursor;
+        zp_step step = zp_cursor_step(&moved, rule);
+        *cursor = moved;
+        return step;
+    }
     if (rbp_slot) cursor->fp = above[rbp_slot];
     cursor->pc = above[-1];
     cursor->sp = cfa;
@@ -45,11 +51,13 @@ ZP_INLINE zp_step step_quickly(zp_cursor *cursor, zp_rule rule) {
 }
 
 uint64_t zp_stack_digest_rest(const zp_thread *thread, const uintptr_t *frame, uint64_t digest) {
+    const _Atomic uint64_t *quick = zp_quick_rules;
     unset_mark unset[UNSET_MARK_LIMIT];
     size_t unset_count = 0;
     zp_cursor cursor = zp_cursor_above(thread, frame);
     for (;;) {
-        zp_rule rule = rule_at(cursor.pc);
+        zp_rule rule = rule_at(quick, cursor.pc);
+        if (rule.kind == ZP_RULE_ROOT) break;
         uint64_t *mark = mark_of(&cursor, rule);
         if (mark && *mark & ZP_MARK_SET) {
             digest = zp_mix(digest, *mark);
@@ -60,8 +68,8 @@ uint64_t zp_stack_digest_rest(const zp_thread *thread, const uintptr_t *frame, u
             digest = zp_code_generation;
         }
         zp_step step = step_quickly(&cursor, rule);
-        if (step != ZP_STEP_DONE && step != ZP_STEP_GUESSED) {
-            if (step != ZP_STEP_ROOT) digest = zp_mix(digest, step);
+        if (unlikely(step != ZP_STEP_DONE && step != ZP_STEP_GUESSED)) {
+            digest = zp_mix(digest, step);
             break;
         }
         digest = zp_mix(digest, cursor.pc);
