@@ -30,6 +30,7 @@ static void template_arguments_are_shortened(void **state) {
         {"box<int>::operator->", "box<…>::operator->"},
         {"box<int>::operator<=>", "box<…>::operator<=>"},
         {"call<&box::operator>>>::run", "call<…>::run"},
+        {"absl::lts_20230125::f<a::json_abi_v3::b>", "absl::f<…>"},
         {"my_operator<int>", "my_operator<…>"},
         {"std::less<>::test", "std::less<>::test"},
         {"cut<off<here>", "cut<off<here>"},

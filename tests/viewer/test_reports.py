@@ -40,7 +40,7 @@ def test_the_summary_charges_libraries_to_the_users_clauses(folder):
     assert "60.0% 1,234,567 117 MB app.c:9 load(path)" in rows(summary)
     assert "30.0% 3 - app.c:9 total += price_of(item)" in rows(summary)
     assert "10.0% work ×3" in rows(summary)
-    assert "10.0% of it is in the allocator" in summary
+    assert "Time: 1.00 s of CPU from 1,000 samples, 10.0% in the allocator\n" in summary
     assert "1,234,580 allocs (2 reallocs), 1 free, 117 MB in all, peak 5.00 kB" in summary
     assert "Live at exit: 64 B in 2 blocks" in summary
     assert "std::" not in summary and "warning" not in summary
@@ -99,7 +99,7 @@ def test_timed_calls_replace_samples_and_the_report_says_so(folder):
     profile.measure("calls", ["main", "nap"], calls=4, self_ns=7_000_000)
     saved = profile.save(folder)
     assert saved.view("--folded", "time") == "main;nap 7000\n"
-    assert "Time, elapsed" in saved.view()
+    assert "Time: elapsed" in saved.view()
     assert saved.row("functions", "nap")["calls"] == 4
 
 
@@ -138,6 +138,23 @@ def test_without_the_users_code_nothing_is_hidden(folder):
     profile = Crafted()
     profile.spend([Frame("[program]", flags=SYNTHETIC), library("init"), library("spin")], 200)
     assert "[program] > init > spin" in profile.save(folder).view()
+
+
+def test_zprofs_own_time_is_named_and_dilutes_no_share(folder):
+    profile = shop()
+    profile.spend([Frame("[zprof]", flags=SYNTHETIC)], 250)
+    saved = profile.save(folder)
+    assert "; [zprof] took 250 ms more" in saved.view()
+    assert "60.0% 1,234,567 117 MB app.c:9 load(path)" in rows(saved.view())
+    assert "[zprof] 250000" in saved.view("--folded", "time").splitlines()
+    assert saved.report()["cpu_us"] == 1_250_000
+
+
+def test_a_name_that_is_too_wide_keeps_its_function(folder):
+    profile = Crafted()
+    for argument in "ab":
+        profile.spend([f"space::box<int>::create<std::{argument * 100}>"], 100)
+    assert "  …::create<std::aaaa" in profile.save(folder).view()
 
 
 def test_overloads_are_different_rows(folder):

@@ -37,10 +37,16 @@ static size_t operator_length(const char *name, const char *at) {
     return word + symbol;
 }
 
+/* The length of an inline namespace or a tag at `at` that only versions a library, or 0. */
 static size_t tag_length(const char *name, const char *at) {
-    static const char *const tags[] = {"__cxx11::", "__1::", "[abi:cxx11]"};
-    bool may_start = *at == '[' || (*at == '_' && at > name && at[-1] == ':');
-    return may_start ? prefix_length(at, tags, ZP_COUNT_OF(tags)) : 0;
+    static const char *const tags[] = {"[abi:cxx11]"};
+    static const char *const namespaces[] = {"__cxx11::", "__1::", "json_abi_", "lts_20"};
+    if (*at == '[') return prefix_length(at, tags, ZP_COUNT_OF(tags));
+    if (at == name || at[-1] != ':' || !prefix_length(at, namespaces, ZP_COUNT_OF(namespaces)))
+        return 0;
+    size_t length = 0;
+    while (is_in_word(at[length])) length++;
+    return strncmp(at + length, "::", 2) == 0 ? length + 2 : 0;
 }
 
 char *zp_name_shorten(const char *name, unsigned depth) {
@@ -64,6 +70,20 @@ char *zp_name_shorten(const char *name, unsigned depth) {
     if (open > 0) end = stpcpy(text, name);
     *end = '\0';
     return zp_reallocate(text, end + 1 - text, 1);
+}
+
+const char *zp_name_last_part(const char *name) {
+    const char *part = name;
+    unsigned open = 0;
+    for (const char *at = name; *at;) {
+        size_t token = operator_length(name, at);
+        if (*at == '<' || *at == '(') open++;
+        if ((*at == '>' || *at == ')') && open > 0) open--;
+        if (open == 0 && strncmp(at, "::", 2) == 0) part = at;
+        if (open == 0 && strncmp(at, " > ", 3) == 0) part = at;
+        at += token ? token : 1;
+    }
+    return part;
 }
 
 const char *zp_function_name(const ecoprof *profile, ecoprof_id id, bool full) {

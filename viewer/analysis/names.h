@@ -10,9 +10,12 @@
 
 #define ZP_UNKNOWN_NAME "[unknown]"
 
-/* Keeps `depth` levels of template arguments, and drops the standard library's ABI tags. A name
+/* Keeps `depth` levels of template arguments, and drops well-known ABI tags. A name
  * whose brackets do not balance comes back whole. For free(). */
 char *zp_name_shorten(const char *name, unsigned depth);
+
+/* The end of a name or of a path of names, from its last "::" or " > " outside brackets. */
+const char *zp_name_last_part(const char *name);
 
 /* A function's name as recorded, with parameters if `full`. Never empty. */
 const char *zp_function_name(const ecoprof *profile, ecoprof_id id, bool full);

@@ -2,6 +2,7 @@
 #include "analysis/selection.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "containers/array.h"
 
@@ -9,6 +10,10 @@ static bool has_user_code(const ecoprof *profile) {
     for (size_t id = 1; id < profile->functions.count; id++)
         if (profile->functions.items[id].flags & ECOPROF_FUNCTION_USER) return true;
     return false;
+}
+
+static bool is_zprof(const ecoprof *profile, ecoprof_id function) {
+    return strcmp(ecoprof_text(profile, profile->functions.items[function].name), "[zprof]") == 0;
 }
 
 static void select_stacks(zp_selection *selection, const bool *focused, const bool *ignored) {
@@ -26,6 +31,8 @@ static void select_stacks(zp_selection *selection, const bool *focused, const bo
         if (ignored && ignored[function]) marks |= ZP_STACK_IGNORED;
         if (!is_library) marks &= ~ZP_STACK_IN_ALLOCATOR;
         if (flags & ECOPROF_FUNCTION_ALLOCATOR) marks |= ZP_STACK_IN_ALLOCATOR;
+        if ((flags & ECOPROF_FUNCTION_SYNTHETIC) && is_zprof(profile, function))
+            marks |= ZP_STACK_OVERHEAD;
         selection->marks[stack] = marks;
 
         bool is_hidden = ((marks & ZP_STACK_IN_ALLOCATOR) && !filters->all_frames) ||
@@ -43,6 +50,7 @@ zp_selection zp_select(const ecoprof *profile, zp_filters filters) {
         .marks = zp_allocate(profile->stacks.count, sizeof *selection.marks),
         .threads = zp_match_threads(profile, filters.thread),
         .routes = zp_match_strings(profile, filters.route),
+        .dropped = ZP_STACK_IGNORED,
     };
     bool *focused = zp_match_functions(profile, filters.focus);
     bool *ignored = zp_match_functions(profile, filters.ignore);
@@ -71,6 +79,12 @@ int64_t zp_total_marked(const zp_selection *selection, zp_metric metric, unsigne
 
 int64_t zp_total(const zp_selection *selection, zp_metric metric) {
     return zp_total_marked(selection, metric, 0);
+}
+
+int64_t zp_overhead_ns(const zp_selection *selection) {
+    zp_selection with_overhead = *selection;
+    with_overhead.dropped &= ~ZP_STACK_OVERHEAD;
+    return zp_total_marked(&with_overhead, ZP_METRIC_CPU, ZP_STACK_OVERHEAD);
 }
 
 zp_groups zp_group_by_frame(const zp_selection *selection, const uint32_t *group_of_frame,

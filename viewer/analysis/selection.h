@@ -11,6 +11,7 @@ enum {
     ZP_STACK_FOCUSED = 1,
     ZP_STACK_IGNORED = 2,
     ZP_STACK_IN_ALLOCATOR = 4, /* in an allocator, or in library code that one called */
+    ZP_STACK_OVERHEAD = 8,     /* in zprof itself */
 };
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     ecoprof_id *shown;
     uint8_t *marks;         /* for each stack */
     bool *threads, *routes; /* which ids are kept; NULL keeps all */
+    unsigned dropped;       /* a stack that has one of these marks is left out */
 } zp_selection;
 
 /* With `mine`, a stack's first frame and synthetic frames stay, so no cost loses its place. `mine`
@@ -34,7 +36,7 @@ static inline const ecoprof_frame *zp_stack_frame(const ecoprof *profile, ecopro
 static inline bool zp_selection_keeps(const zp_selection *selection, const zp_metric_rows *rows,
                                       size_t row) {
     unsigned marks = selection->marks[rows->stacks[row]];
-    return (marks & (ZP_STACK_FOCUSED | ZP_STACK_IGNORED)) == ZP_STACK_FOCUSED &&
+    return (marks & (ZP_STACK_FOCUSED | selection->dropped)) == ZP_STACK_FOCUSED &&
            (!selection->threads || (rows->threads && selection->threads[rows->threads[row]])) &&
            (!selection->routes || (rows->routes && selection->routes[rows->routes[row]]));
 }
@@ -43,6 +45,8 @@ static inline bool zp_selection_keeps(const zp_selection *selection, const zp_me
 int64_t zp_total(const zp_selection *selection, zp_metric metric);
 /* The same, of only the stacks that have all of `marks`. */
 int64_t zp_total_marked(const zp_selection *selection, zp_metric metric, unsigned marks);
+/* The CPU time of zprof itself, whether or not the selection drops it. */
+int64_t zp_overhead_ns(const zp_selection *selection);
 
 typedef struct {
     uint32_t *of_stack; /* each stack's group */

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/names.h"
 #include "analysis/text.h"
 #include "report/figures.h"
 
@@ -69,6 +70,18 @@ static void narrow(const zp_grid *grid, size_t *widths, size_t excess) {
     }
 }
 
+static char *fitted(const char *text, zp_column_kind kind, size_t width) {
+    if (kind == ZP_COLUMN_TEXT || zp_text_width(text) <= width)
+        return zp_text_keep_start(text, width);
+    const char *last = zp_name_last_part(text);
+    if (kind != ZP_COLUMN_NAME || zp_text_width(last) < width) return zp_text_keep_end(text, width);
+    /* A function's own name matters more than the end of its template arguments. */
+    char *tail = zp_format("%s%s", last > text ? "…" : "", last);
+    char *start = zp_text_keep_start(tail, width);
+    free(tail);
+    return start;
+}
+
 /* `cells` is NULL for the titles. Padding is owed until more text comes, so no line ends in it. */
 static void print_row(const zp_grid *grid, const size_t *widths, char *const *cells,
                       const zp_style *style, FILE *out) {
@@ -78,8 +91,7 @@ static void print_row(const zp_grid *grid, const size_t *widths, char *const *ce
         zp_column_kind kind = grid->columns[i].kind;
         const char *whole = cells ? cells[i] : grid->columns[i].title;
         if (whole && *whole) {
-            char *text = kind == ZP_COLUMN_TEXT ? zp_text_keep_start(whole, widths[i])
-                                                : zp_text_keep_end(whole, widths[i]);
+            char *text = fitted(whole, kind, widths[i]);
             size_t spare = widths[i] - zp_text_width(text);
             fprintf(out, "%*s", (int)(owed + (kind == ZP_COLUMN_FIGURE ? spare : 0)), "");
             zp_ink ink = kind == ZP_COLUMN_PLACE ? ZP_INK_PLACE : ZP_INK_PLAIN;

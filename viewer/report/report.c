@@ -85,6 +85,14 @@ static void print_sections(zp_report report, FILE *out) {
     zp_filters filters = report.options->filters;
     filters.mine = true;
     zp_selection mine = zp_select(report.profile, filters);
+    zp_selection selection = *report.selection;
+    if (!report.options->json) {
+        /* A reader wants shares of the program's own time. The Time section says what is left out.
+         */
+        mine.dropped |= ZP_STACK_OVERHEAD;
+        selection.dropped |= ZP_STACK_OVERHEAD;
+    }
+    report.selection = &selection;
     report.mine = &mine;
     if (report.options->json)
         print_json(&report, out);

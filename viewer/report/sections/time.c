@@ -12,18 +12,22 @@
 
 static void print_heading(const zp_report *report, zp_page *page) {
     if (zp_time_is_elapsed(report->profile)) {
-        zp_page_heading(page, "Time", ", elapsed, measured at entry and exit");
+        zp_page_heading(page, "Time", ": elapsed, measured at entry and exit");
         return;
     }
     /* Allocators fold into their callers, so this is the one place that shows their part. */
     int64_t cpu = zp_total(report->mine, ZP_METRIC_CPU);
     int64_t allocating = zp_total_marked(report->mine, ZP_METRIC_CPU, ZP_STACK_IN_ALLOCATOR);
-    char *aside = allocating > cpu / 100 ? zp_format("; %s of it is in the allocator",
-                                                     zp_percent(allocating, cpu).text)
-                                         : zp_format("%s", "");
-    zp_page_heading(page, "Time", ", CPU, from %s%s",
-                    zp_counted(zp_total(report->mine, ZP_METRIC_SAMPLES), "sample").text, aside);
-    free(aside);
+    int64_t overhead = zp_overhead_ns(report->mine);
+    char allocator[128] = "", zprof[128] = "";
+    if (allocating > cpu / 100)
+        snprintf(allocator, sizeof allocator, ", %s in the allocator",
+                 zp_percent(allocating, cpu).text);
+    if (overhead > 0)
+        snprintf(zprof, sizeof zprof, "; [zprof] took %s more", zp_duration(overhead).text);
+    zp_page_heading(page, "Time", ": %s of CPU from %s%s%s", zp_duration(cpu).text,
+                    zp_counted(zp_total(report->mine, ZP_METRIC_SAMPLES), "sample").text, allocator,
+                    zprof);
 }
 
 static void print_functions(const zp_report *report, const zp_tree *tree, int64_t total,
