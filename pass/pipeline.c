@@ -10,6 +10,7 @@ static const struct {
     zp_stage stage;
     void (*run)(zp_unit *unit);
 } steps[] = {
+    {ZP_STAGE_EARLY, zp_api_connect},
     {ZP_STAGE_EARLY, zp_allocations_keep_apart},
     {ZP_STAGE_EARLY, zp_calls_probe},
 

@@ -8,6 +8,9 @@
 void zp_allocations_keep_apart(zp_unit *unit);
 void zp_allocations_probe(zp_unit *unit);
 
+/* api.c */
+void zp_api_connect(zp_unit *unit);
+
 /* calls.c */
 void zp_calls_probe(zp_unit *unit);
 void zp_calls_probe_resumptions(zp_unit *unit);

@@ -17,7 +17,11 @@ typedef struct {
      * jumps here in place of `function`, with its arguments and return address untouched. */
     void *(*call_allocator)(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
                             void *function, uint32_t allocator);
+    const struct zprof_api_ *api; /* see zprof.h */
 } zp_probe_table;
+
+/* The function of zprof.h that the pass makes return `api`. */
+#define ZP_API_SYMBOL "__zprof_api"
 
 /* The agent's one entry point for bootstraps. It leaves a table of another version zero. It may be
  * called from .preinit_array: before the agent's constructor, and before libc has set `environ`. */

@@ -58,6 +58,12 @@ typedef enum {
 
 /* The blocks came from a reallocation of a block that had been counted. */
 #define ZP_HEAP_RESIZED 0x100
+/* The cell counts bytes that the blocks of its key have lent to an arena's blocks. */
+#define ZP_HEAP_LENT 0x200
+/* In place of a zp_allocator: a program's own. The bits from the shift on are its type's name. */
+#define ZP_HEAP_ARENA 0xff
+#define ZP_HEAP_TYPE_SHIFT 10
+#define ZP_HEAP_TYPE_LIMIT (1u << 14)
 
 typedef struct {
     uint64_t count;

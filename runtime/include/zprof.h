@@ -3,6 +3,8 @@
 #ifndef ZPROF_H
 #define ZPROF_H
 
+#include <stddef.h>
+
 /* Leaves one function without call probes; its time and its callees go to its caller.
  *
  *     ZPROF_SKIP static int hash(const char *key) { ... }
@@ -13,5 +15,49 @@
 #else
 #define ZPROF_SKIP
 #endif
+
+/* Names that end in _ are not for programs. Each call below goes through the functions that
+ * zprof_api_() returns: none, unless the plugin has changed it and the program is being profiled.
+ * Members are only ever appended. */
+struct zprof_api_ {
+    void (*arena_alloc)(const void *arena, const void *block, size_t size, const char *type);
+    void (*arena_free)(const void *arena, const void *block);
+    void (*arena_reset)(const void *arena);
+};
+
+#if defined(__clang__)
+#define ZPROF_INLINE_ static __inline__ __attribute__((always_inline, nodebug, unused)) ZPROF_SKIP
+ZPROF_INLINE_ const struct zprof_api_ *zprof_api_(void) __asm__("__zprof_api");
+#elif defined(__GNUC__)
+#define ZPROF_INLINE_ static __inline__ __attribute__((always_inline, unused))
+#else
+#define ZPROF_INLINE_ static inline
+#endif
+
+ZPROF_INLINE_ const struct zprof_api_ *zprof_api_(void) {
+#if defined(__cplusplus) && __cplusplus >= 201103L
+    return nullptr;
+#else
+    return NULL;
+#endif
+}
+
+/* A program's own allocator reports its blocks with these. `arena` is any address that tells it
+ * from the others. `type` is copied, and may be NULL. A NULL block is ignored, and so is a free of
+ * one that is not live. A block that is handed out again counts as freed. */
+
+ZPROF_INLINE_ void zprof_arena_alloc(const void *arena, const void *block, size_t size,
+                                     const char *type) {
+    if (zprof_api_()) zprof_api_()->arena_alloc(arena, block, size, type);
+}
+
+ZPROF_INLINE_ void zprof_arena_free(const void *arena, const void *block) {
+    if (zprof_api_()) zprof_api_()->arena_free(arena, block);
+}
+
+/* Frees all the arena's blocks. */
+ZPROF_INLINE_ void zprof_arena_reset(const void *arena) {
+    if (zprof_api_()) zprof_api_()->arena_reset(arena);
+}
 
 #endif

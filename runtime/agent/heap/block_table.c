@@ -51,6 +51,14 @@ bool zp_block_table_put(zp_block_table *table, uintptr_t address, zp_block block
     return has_room;
 }
 
+zp_block zp_block_table_get(zp_block_table *table, uintptr_t address) {
+    if (!table->count) return (zp_block){0};
+    lock(table);
+    zp_block block = entry_for(table, address)->block;
+    table->is_locked = false;
+    return block;
+}
+
 /* Moves later entries back into the hole, so that no search stops short at it. */
 static void remove_at(zp_block_table *table, size_t hole) {
     size_t mask = table->capacity - 1;

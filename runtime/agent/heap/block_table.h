@@ -27,6 +27,8 @@ typedef struct {
 bool zp_block_table_put(zp_block_table *table, uintptr_t address, zp_block block,
                         zp_block *replaced);
 
+zp_block zp_block_table_get(zp_block_table *table, uintptr_t address);
+
 zp_block zp_block_table_take(zp_block_table *table, uintptr_t address);
 
 #endif

@@ -40,6 +40,18 @@ void zp_heap_count_release(zp_thread *thread, zp_block block) {
     count_release(thread, &zp_recording.cells[id], block.size_bytes);
 }
 
+void zp_heap_count_loan(zp_thread *thread, zp_block loan) {
+    zp_cell *cell = &zp_recording.cells[loan.cell];
+    zp_peak_save(cell);
+    add_to(&cell->heap.allocated, loan.size_bytes);
+    zp_peak_add(thread, -(int64_t)loan.size_bytes);
+}
+
+void zp_heap_count_repayment(zp_thread *thread, zp_block loan) {
+    zp_heap_count_release(thread, loan);
+    zp_peak_add(thread, 2 * (int64_t)loan.size_bytes);
+}
+
 void zp_heap_add(zp_thread *thread, const void *address, zp_block block) {
     zp_block replaced;
     bool is_tracked = zp_shadow_put(thread, (uintptr_t)address, block, &replaced);

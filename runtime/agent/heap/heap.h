@@ -25,6 +25,10 @@ void zp_heap_add(zp_thread *thread, const void *address, zp_block block);
 void zp_heap_count_allocation(zp_thread *thread, zp_block block);
 void zp_heap_count_release(zp_thread *thread, zp_block block);
 
+/* The same for a cell with ZP_HEAP_LENT, whose bytes make the heap smaller. */
+void zp_heap_count_loan(zp_thread *thread, zp_block loan);
+void zp_heap_count_repayment(zp_thread *thread, zp_block loan);
+
 /* Calls an allocator's entry point with up to four arguments, and counts what it does. The call
  * may reach other hooks, and its block still counts once; a chunk that a pool takes from malloc
  * meanwhile does not count. It may throw. */

@@ -1,6 +1,7 @@
 #include "process/process.h"
 
 #include "abi/probes.h"
+#include "api/api.h"
 #include "arch/memory.h"
 #include "calls/calls.h"
 #include "heap/early.h"
@@ -158,6 +159,7 @@ void zprof_agent_attach(uint32_t abi_version, zp_probe_table *table) {
     }
     const zp_module *module = zp_module_at((uintptr_t)table);
     if (module) module->record->flags |= ZP_MODULE_PROBED;
+    table->api = &zp_api;
     zp_calls_attach(table);
     if (allocator.is_hidden && !allocator.is_sanitizer) {
         table->call_allocator = zp_heap_call;

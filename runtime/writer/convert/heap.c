@@ -47,7 +47,8 @@ typedef struct {
 
 static int compare_keys(const zp_cell *a, const zp_cell *b) {
     if (a->path != b->path) return a->path < b->path ? -1 : 1;
-    if (a->detail != b->detail) return a->detail < b->detail ? -1 : 1;
+    int details = (a->detail & ~ZP_HEAP_LENT) - (b->detail & ~ZP_HEAP_LENT);
+    if (details) return details;
     return a->route - b->route;
 }
 
@@ -60,9 +61,9 @@ static int compare_cells(const void *left, const void *right) {
 static balance balance_of(const zp_cell *cell, uint32_t peak_epoch) {
     const zp_heap_counters *heap = &cell->heap;
     int64_t bytes = (int64_t)(heap->allocated.bytes - heap->released.bytes);
-    return (balance){.live_blocks = (int64_t)(heap->allocated.count - heap->released.count),
-                     .live_bytes = bytes,
-                     .peak_bytes = cell->peak_epoch == peak_epoch ? heap->bytes_at_peak : bytes};
+    int64_t peak_bytes = cell->peak_epoch == peak_epoch ? heap->bytes_at_peak : bytes;
+    if (cell->detail & ZP_HEAP_LENT) return (balance){0, -bytes, -peak_bytes};
+    return (balance){(int64_t)(heap->allocated.count - heap->released.count), bytes, peak_bytes};
 }
 
 /* Takes as much as `wanted` from what is `left`. Either may be negative, and then counts as 0. */
@@ -86,6 +87,7 @@ static ecoprof_id stack_of(heap_builder *self, const zp_cell *cell) {
 }
 
 static void add_cell(heap_builder *self, const zp_cell *cell, balance own, balance *left) {
+    if (cell->detail & ZP_HEAP_LENT) return;
     const zp_heap_counters *heap = &cell->heap;
     int64_t row[COLUMN_COUNT] = {
         [THREAD] = zp_thread_of(cell),

@@ -1,0 +1,19 @@
+/* Connects zprof.h to the agent. Every call there goes through one static function that returns
+ * NULL, so that the optimizer removes it all. This step has it return the agent's functions. */
+#include "steps.h"
+
+#include "abi/probes.h"
+
+void zp_api_connect(zp_unit *unit) {
+    LLVMValueRef function = LLVMGetNamedFunction(unit->module, ZP_API_SYMBOL);
+    if (!function || LLVMIsDeclaration(function)) return;
+    LLVMValueRef end = LLVMGetBasicBlockTerminator(LLVMGetLastBasicBlock(function));
+    LLVMTypeRef result = LLVMTypeOf(LLVMGetOperand(end, 0));
+
+    LLVMValueRef offset = LLVMConstInt(unit->i64, offsetof(zp_probe_table, api), false);
+    LLVMValueRef table = LLVMConstBitCast(zp_ir_table(unit), unit->pointer);
+    LLVMValueRef slot = LLVMConstBitCast(LLVMConstInBoundsGEP2(unit->i8, table, &offset, 1),
+                                         LLVMPointerType(result, 0));
+    zp_ir_build_before(unit, end);
+    LLVMSetOperand(end, 0, LLVMBuildLoad2(unit->builder, result, slot, ""));
+}

@@ -1,0 +1,11 @@
+/* The agent's side of zprof.h. */
+#ifndef ZP_AGENT_API_H
+#define ZP_AGENT_API_H
+
+#include "arch/system.h"
+
+#include <zprof.h>
+
+ZP_INTERNAL const struct zprof_api_ zp_api;
+
+#endif
