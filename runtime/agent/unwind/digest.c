@@ -1,10 +1,6 @@
 #include "unwind/digest.h"
 
-#include "abi/probes.h"
 #include "unwind/cursor.h"
-
-/* One walk sets no more marks than this, and passes the others by. */
-#define UNSET_MARK_LIMIT 24
 
 typedef struct {
     uint64_t *mark;
@@ -50,11 +46,11 @@ ZP_INLINE zp_step step_quickly(zp_cursor *cursor, zp_rule rule) {
     return ZP_STEP_DONE;
 }
 
-uint64_t zp_stack_digest_rest(const zp_thread *thread, const uintptr_t *frame, uint64_t digest) {
+uint64_t zp_digest_by_rules(const uintptr_t *frame, uint64_t digest, unsigned marks_left) {
     const _Atomic uint64_t *quick = zp_quick_rules;
-    unset_mark unset[UNSET_MARK_LIMIT];
+    unset_mark unset[ZP_UNSET_MARK_LIMIT];
     size_t unset_count = 0;
-    zp_cursor cursor = zp_cursor_above(thread, frame);
+    zp_cursor cursor = zp_cursor_above(zp_self, frame);
     for (;;) {
         zp_rule rule = rule_at(quick, cursor.pc);
         if (rule.kind == ZP_RULE_ROOT) break;
@@ -63,7 +59,7 @@ uint64_t zp_stack_digest_rest(const zp_thread *thread, const uintptr_t *frame, u
             digest = zp_mix(digest, *mark);
             break;
         }
-        if (mark && *mark == ZP_MARK_UNSET && unset_count < UNSET_MARK_LIMIT) {
+        if (mark && *mark == ZP_MARK_UNSET && unset_count < marks_left) {
             unset[unset_count++] = (unset_mark){mark, digest};
             digest = zp_code_generation;
         }
@@ -79,4 +75,8 @@ uint64_t zp_stack_digest_rest(const zp_thread *thread, const uintptr_t *frame, u
         digest = zp_mix(unset[unset_count].run_digest, digest | ZP_MARK_SET);
     }
     return digest;
+}
+
+uint64_t zp_digest_callers(const uintptr_t *frame, uintptr_t last_frame, unsigned marks_left) {
+    return zp_digest_frames(frame, last_frame, marks_left);
 }

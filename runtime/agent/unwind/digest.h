@@ -8,39 +8,57 @@
 #ifndef ZP_AGENT_DIGEST_H
 #define ZP_AGENT_DIGEST_H
 
+#include "abi/probes.h"
 #include "process/thread.h"
 #include "unwind/rules.h"
 
 /* Set in every mark that holds a digest. It also keeps one from looking like a pointer. */
 #define ZP_MARK_SET (UINT64_C(1) << 63)
 
-/* Goes on from `frame`, whose return address is already in `digest`. */
-uint64_t zp_stack_digest_rest(const zp_thread *thread, const uintptr_t *frame, uint64_t digest);
+/* One walk sets no more marks than this, and passes the others by. */
+#define ZP_UNSET_MARK_LIMIT 16
 
-/* Inline for the usual stack: frame-pointer frames, up to a root or a mark that is set. */
-ZP_INLINE uint64_t zp_stack_digest(const zp_thread *thread) {
+/* Goes on by any rule from `frame`, whose return address is already in `digest`. */
+uint64_t zp_digest_by_rules(const uintptr_t *frame, uint64_t digest, unsigned marks_left);
+
+/* zp_digest_frames, out of line. */
+uint64_t zp_digest_callers(const uintptr_t *frame, uintptr_t last_frame, unsigned marks_left);
+
+/* The digest from `frame`'s return address on. It is fast for the usual stack: frame-pointer frames
+ * up to `last_frame`, ending at a root or a mark. */
+ZP_INLINE uint64_t zp_digest_frames(const uintptr_t *frame, uintptr_t last_frame,
+                                    unsigned marks_left) {
     const _Atomic uint64_t *quick = zp_quick_rules;
-    const uintptr_t *frame = __builtin_frame_address(0);
-    uintptr_t last_frame = (uintptr_t)frame >= thread->stack_low ? thread->stack_high - 16 : 0;
     uint64_t digest = atomic_load_explicit(&zp_code_generation, memory_order_relaxed);
     for (;;) {
-        uintptr_t pc = frame[1], caller = frame[0];
-        uint64_t difference = zp_quick_rule(quick, pc) ^ pc;
+        uintptr_t pc = frame[1];
+        uint64_t rule = zp_quick_rule(quick, pc);
+        const uintptr_t *caller = (const uintptr_t *)frame[0];
         digest = zp_mix(digest, pc);
-        bool can_follow = caller > (uintptr_t)frame && caller <= last_frame;
-        if (likely(difference == 0 && can_follow)) {
-            frame = (const uintptr_t *)caller;
+        if (likely(rule == pc)) {
+            if (unlikely(caller <= frame)) break;
+            if (unlikely((uintptr_t)caller > last_frame)) break;
+            frame = caller;
             continue;
         }
-        uint64_t tag = difference >> ZP_QUICK_SHIFT;
-        if (difference == tag << ZP_QUICK_SHIFT) {
-            if (tag == ZP_QUICK_ROOT) return digest;
-            const uint64_t *mark = (const uint64_t *)caller - tag;
-            if (likely(can_follow && mark > frame && *mark & ZP_MARK_SET))
-                return zp_mix(digest, *mark);
+        if (unlikely((rule ^ pc) << (64 - ZP_QUICK_SHIFT))) break;
+        uint64_t tag = rule >> ZP_QUICK_SHIFT;
+        if (tag == ZP_QUICK_ROOT) return digest;
+        uint64_t *mark = (uint64_t *)caller - tag;
+        if (unlikely((uintptr_t)caller > last_frame || caller <= frame + tag)) break;
+        if (!(*mark & ZP_MARK_SET)) {
+            if (unlikely(*mark != ZP_MARK_UNSET || !marks_left)) break;
+            *mark = zp_digest_callers(caller, last_frame, marks_left - 1) | ZP_MARK_SET;
         }
-        return zp_stack_digest_rest(thread, frame, digest);
+        return zp_mix(digest, *mark);
     }
+    return zp_digest_by_rules(frame, digest, marks_left);
+}
+
+ZP_INLINE uint64_t zp_stack_digest(const zp_thread *thread) {
+    const uintptr_t *frame = __builtin_frame_address(0);
+    uintptr_t last_frame = (uintptr_t)frame >= thread->stack_low ? thread->stack_high - 16 : 0;
+    return zp_digest_frames(frame, last_frame, ZP_UNSET_MARK_LIMIT);
 }
 
 #endif
