@@ -10,7 +10,7 @@ add_custom_command(
   DEPENDS ecoprof.proto
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c containers/*.c files/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c containers/*.c files/*.c heap/*.c)
 add_library(ecoprof STATIC ${sources} ${wire}.c)
 set_target_properties(ecoprof PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_include_directories(ecoprof PUBLIC include PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -18,7 +18,7 @@ target_include_directories(ecoprof SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ecoprof PUBLIC ${PROTOBUF_C_LIBRARY} ZLIB::ZLIB)
 configure_file(include/ecoprof.h ${PROJECT_BINARY_DIR}/include/ecoprof.h COPYONLY)
 
-# Gives the writer and the viewer "containers/*.h" and "files/*.h", which are not installed.
+# Gives the writer and the viewer the headers in containers/, files/ and heap/, none installed.
 add_library(zprof_containers INTERFACE)
 target_include_directories(zprof_containers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(zprof_containers INTERFACE ecoprof)

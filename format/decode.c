@@ -6,6 +6,7 @@
 
 #include "containers/array.h"
 #include "ecoprof.pb-c.h"
+#include "heap/wire.h"
 
 #include <string.h>
 
@@ -101,6 +102,16 @@ static const char *take_rows(ecoprof *profile, const wire_chunk *chunk, size_t r
     return NULL;
 }
 
+static const char *take_snapshot_rows(ecoprof *profile, const wire_chunk *chunk, size_t row_count) {
+    ecoprof_table rows = {chunk->table, row_count, .column_count = chunk->n_columns};
+    for (size_t i = 0; i < chunk->n_columns; i++) {
+        const wire_column *column = chunk->columns[i];
+        rows.columns[i] =
+            (ecoprof_column){column->name, (ecoprof_kind)column->kind, column->values};
+    }
+    return zp_snapshot_decode(profile, &rows);
+}
+
 static const char *take_chunk(ecoprof *profile, const wire_chunk *chunk) {
     if (chunk->n_columns == 0 || chunk->n_columns > ECOPROF_MAX_COLUMNS)
         return "a table has no columns, or more than the limit";
@@ -114,6 +125,7 @@ static const char *take_chunk(ecoprof *profile, const wire_chunk *chunk) {
         if (strcmp(chunk->table, zp_list_shapes[kind].name) == 0)
             return take_entries(profile, kind, chunk, row_count);
     if (strcmp(chunk->table, ZP_FACTS_TABLE) == 0) return take_facts(profile, chunk, row_count);
+    if (zp_is_snapshot_table(chunk->table)) return take_snapshot_rows(profile, chunk, row_count);
     return take_rows(profile, chunk, row_count);
 }
 

@@ -5,6 +5,7 @@
 
 #include "containers/array.h"
 #include "ecoprof.pb-c.h"
+#include "heap/wire.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -124,6 +125,10 @@ static void put_facts(output *out, const ecoprof *profile) {
     free(values);
 }
 
+static void put_snapshot_chunk(void *out, const ecoprof_table *chunk) {
+    put_table(out, chunk);
+}
+
 void *ecoprof_encode(const ecoprof *profile, size_t *size) {
     output out = {.count = ZP_ENVELOPE_HEAD_BYTES};
     put_run(&out, &profile->run);
@@ -131,6 +136,8 @@ void *ecoprof_encode(const ecoprof *profile, size_t *size) {
     for (zp_list_kind kind = 0; kind < ZP_LIST_KINDS; kind++) put_list(&out, profile, kind);
     put_facts(&out, profile);
     for (size_t i = 0; i < profile->tables.count; i++) put_table(&out, profile->tables.items[i]);
+    for (size_t i = 0; i < profile->snapshots.count; i++)
+        zp_snapshot_encode(&profile->snapshots.items[i], CHUNK_ROWS, put_snapshot_chunk, &out);
 
     *size = out.count + ZP_ENVELOPE_TAIL_BYTES;
     ZP_RESERVE(&out, *size);

@@ -4,6 +4,7 @@
 
 #include "containers/array.h"
 #include "containers/map.h"
+#include "heap/graph.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,9 @@ void ecoprof_free(ecoprof *profile) {
     }
     for (size_t i = 0; i < profile->tables.count; i++) zp_table_free(profile->tables.items[i]);
     free(profile->tables.items);
+    for (size_t i = 0; i < profile->snapshots.count; i++)
+        zp_graph_free(profile->snapshots.items[i].graph);
+    free(profile->snapshots.items);
     free(profile->facts.items);
     free(profile);
 }

@@ -3,6 +3,7 @@
 #include "lists.h"
 
 #include "containers/array.h"
+#include "heap/graph.h"
 
 #include <stdlib.h>
 
@@ -75,6 +76,12 @@ const char *zp_profile_fault(const ecoprof *profile) {
             const char *fault = column_fault(profile, &table->columns[column], table->row_count);
             if (fault) return fault;
         }
+    }
+    for (size_t i = 0; i < profile->snapshots.count; i++) {
+        const ecoprof_snapshot *snapshot = &profile->snapshots.items[i];
+        if (snapshot->title >= profile->strings.count) return "a snapshot's title is out of range";
+        const char *fault = zp_graph_fault(profile, snapshot->graph);
+        if (fault) return fault;
     }
     return stacks_fault(profile);
 }

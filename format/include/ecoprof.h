@@ -169,7 +169,7 @@ typedef struct {
  *   calls    calls, self_ns (absent if calls were only counted)
  *   copies   copies (of both kinds), constructor_copies, copy_bytes
  *   waits    wait_ns
- *   leaks    leaked_bytes
+ *   leaks    leaked_bytes, leaked_blocks (in the last heap snapshot)
  *
  * The facts they know: "peak_bytes" (the whole heap's), "tasks" (threads created), "jobs",
  * "messages", "queries" and "requests". */
@@ -178,6 +178,15 @@ typedef struct {
     ecoprof_string name;
     int64_t value;
 } ecoprof_fact;
+
+typedef struct {
+    uint32_t uid; /* from 1, in the order taken */
+    ecoprof_string title;
+    bool is_at_exit;
+    uint64_t time_ns;            /* since the start of the run */
+    uint64_t pause_ns;           /* how long it stopped the program */
+    struct ecoprof_graph *graph; /* see ecoprof_heap_open */
+} ecoprof_snapshot;
 
 #define ECOPROF_LIST(type)                                                                         \
     struct {                                                                                       \
@@ -195,9 +204,10 @@ typedef struct {
     ECOPROF_LIST(ecoprof_thread) threads; /* in order of creation: 1 is the main thread */
     ECOPROF_LIST(ecoprof_source_line) source_lines;
     ECOPROF_LIST(ecoprof_warning) warnings;
-    /* These two have no empty entry 0. */
+    /* These have no empty entry 0. */
     ECOPROF_LIST(ecoprof_fact) facts;
     ECOPROF_LIST(ecoprof_table *) tables;
+    ECOPROF_LIST(ecoprof_snapshot) snapshots;
 } ecoprof;
 
 /* Files */
@@ -226,6 +236,78 @@ const ecoprof_table *ecoprof_find_table(const ecoprof *profile, const char *name
 const int64_t *ecoprof_find_column(const ecoprof_table *table, const char *name, ecoprof_kind kind);
 const int64_t *ecoprof_find_fact(const ecoprof *profile, const char *name);
 const char *ecoprof_find_source(const ecoprof *profile, ecoprof_string file, uint32_t line);
+
+/* Heap snapshots. Each is a graph: the root points to variables, stacks and registers, and those
+ * and the heap's blocks point to blocks. The root also holds every direct leak, through one node.
+ *
+ *   ecoprof_heap *heap = ecoprof_heap_open(profile, profile->snapshots.count - 1, &error);
+ *   for (size_t i = 0; ecoprof_heap_child(heap, ecoprof_heap_root(heap), i, &edge); i++) ...
+ *
+ * A call that returns bool fails for a wrong id or index. Texts belong to the profile. */
+
+typedef uint32_t ecoprof_node_id; /* the blocks come first, from 0 and in order of address */
+#define ECOPROF_NO_NODE UINT32_MAX
+
+typedef enum {
+    ECOPROF_NODE_BLOCK,
+    ECOPROF_NODE_ROOT,
+    ECOPROF_NODE_GLOBAL,
+    ECOPROF_NODE_THREAD_LOCAL,
+    ECOPROF_NODE_STACK,
+    ECOPROF_NODE_REGISTERS,
+    ECOPROF_NODE_MAPPING, /* memory from mmap */
+    ECOPROF_NODE_LEAKS,
+    ECOPROF_NODE_KIND_COUNT,
+} ecoprof_node_kind;
+
+typedef enum {
+    ECOPROF_REACHABLE,
+    ECOPROF_RUNTIME, /* a buffer that libc, the C++ library or the loader keeps for itself */
+    ECOPROF_LEAKED,
+    ECOPROF_LEAKED_INDIRECTLY, /* only other leaks point to it; in a cycle, all blocks but one */
+    ECOPROF_SUPPRESSED,
+    ECOPROF_STATE_COUNT,
+} ecoprof_node_state;
+
+typedef struct {
+    ecoprof_node_id id;
+    ecoprof_node_kind kind;
+    ecoprof_node_state state;
+    uint64_t address;
+    const char *type; /* "" if unknown */
+    const char *name; /* a block's is the function that allocated it */
+    ecoprof_id stack; /* that allocated it */
+    ecoprof_id thread;
+    uint64_t size_bytes;     /* 0 for all but blocks */
+    uint64_t retained_bytes; /* its own size, and that of all that only it keeps alive */
+    ecoprof_node_id dominator;
+    ecoprof_node_id parent; /* the node before it on a shortest path from the root */
+    size_t child_count;
+} ecoprof_node;
+
+typedef struct {
+    ecoprof_node_id from, to;
+    const char *field; /* "next", "items[]", or "+16" without a type; "" for a plain pointer */
+    bool is_weak;      /* from a leak to a block that is none; it retains nothing */
+} ecoprof_edge;
+
+typedef struct ecoprof_heap ecoprof_heap;
+
+/* Works out the dominators of snapshot `index`, or returns NULL. Close it before the profile. */
+ecoprof_heap *ecoprof_heap_open(const ecoprof *profile, size_t index, ecoprof_error *error);
+void ecoprof_heap_close(ecoprof_heap *heap);
+
+size_t ecoprof_heap_node_count(const ecoprof_heap *heap);
+ecoprof_node_id ecoprof_heap_root(const ecoprof_heap *heap);
+/* The block that holds `address`, or ECOPROF_NO_NODE. */
+ecoprof_node_id ecoprof_heap_find(const ecoprof_heap *heap, uint64_t address);
+bool ecoprof_heap_node(const ecoprof_heap *heap, ecoprof_node_id id, ecoprof_node *node);
+bool ecoprof_heap_child(const ecoprof_heap *heap, ecoprof_node_id id, size_t index,
+                        ecoprof_edge *edge);
+/* The first call of either indexes the retainers. A wrong id has none. */
+size_t ecoprof_heap_retainer_count(ecoprof_heap *heap, ecoprof_node_id id);
+bool ecoprof_heap_retainer(ecoprof_heap *heap, ecoprof_node_id id, size_t index,
+                           ecoprof_edge *edge);
 
 /* Building. Adding what is there already returns the old id; only threads are always new. Every
  * call copies its arguments, and may move the items of its list. */
