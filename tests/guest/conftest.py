@@ -1,0 +1,16 @@
+"""Builds a test file's SOURCE once for each route."""
+
+import pytest
+from harness import ROUTES, build, public_prefix
+
+
+@pytest.fixture(scope="module", params=ROUTES)
+def built(request, module_folder):
+    source = request.module.SOURCE
+    return build(module_folder, source, request.param, prefix=public_prefix())
+
+
+@pytest.fixture
+def app(built, folder):
+    """The file's program, by each route in turn, alone in a folder. Any user can run it."""
+    return built.copy_to(folder)
