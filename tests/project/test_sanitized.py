@@ -1,0 +1,27 @@
+"""The unit tests and the viewer's tests again, under AddressSanitizer and UBSan."""
+
+import pytest
+from harness.variant import build_sanitized, run_pytest, run_unit_tests
+
+VIEWER_TESTS = ["viewer"]
+
+
+@pytest.fixture(scope="module")
+def sanitized():
+    return build_sanitized()
+
+
+@pytest.fixture
+def logged(folder):
+    """Sends reports to files, so that a test which expects a failure cannot hide one."""
+    yield dict.fromkeys(("ASAN_OPTIONS", "UBSAN_OPTIONS"), f"log_path={folder}/report")
+    reports = [path.read_text() for path in folder.iterdir()]
+    assert not reports, reports[0]
+
+
+def test_unit_tests(sanitized, logged):
+    run_unit_tests(sanitized, logged)
+
+
+def test_viewer(sanitized, logged):
+    run_pytest(sanitized, VIEWER_TESTS, logged)
