@@ -53,6 +53,9 @@ typedef enum {
     ZP_CELL_UNUSED,
     ZP_CELL_SAMPLE,
     ZP_CELL_HEAP, /* detail: a zp_allocator, perhaps with ZP_HEAP_RESIZED */
+    ZP_CELL_WAIT, /* this and the next five are in spans.h */
+    ZP_CELL_SPAN,
+    ZP_CELL_LAST_SPAN = ZP_CELL_SPAN + 4,
     ZP_CELL_KIND_COUNT,
 } zp_cell_kind;
 
@@ -89,6 +92,11 @@ typedef struct {
 } zp_heap_counters;
 
 typedef struct {
+    uint64_t count;
+    uint64_t elapsed_ns;
+} zp_timed_counters;
+
+typedef struct {
     zp_path_id path;
     uint16_t thread; /* an index of the thread table */
     uint16_t route;  /* the name of the request being served, or 0 */
@@ -98,6 +106,7 @@ typedef struct {
     union {
         zp_sample_counters sample;
         zp_heap_counters heap;
+        zp_timed_counters timed; /* of waits and spans */
     };
 } zp_cell;
 static_assert(sizeof(zp_cell) == 64, "a cell is one cache line");
@@ -124,6 +133,8 @@ typedef enum {
     ZP_LIST_CALL_SETUP,
     ZP_LIST_CALL_FUNCTIONS,
     ZP_LIST_CALL_PAGES,
+    ZP_LIST_ROUTES, /* this and the next are in spans.h */
+    ZP_LIST_WAITERS,
     ZP_LIST_LIMIT = 32,
 } zp_list;
 
@@ -170,6 +181,8 @@ typedef struct {
                     "call of the same function; each function's calls are exact")                  \
     X(CALLS_UNCOUNTED, "the recording was full, so %s calls are not counted; free some disk "      \
                        "space, or probe fewer functions with --profile-only")                      \
+    X(SPANS_UNNAMED, "there were very many distinct routes, queries or other span names, so %s "   \
+                     "spans are under (other); totals are exact")                                  \
     X(THREADS_UNSAMPLED, "%s threads could not get a CPU timer and were not sampled; raise the "   \
                          "limit on pending signals (ulimit -i)")                                   \
     X(THREADS_WITHOUT_PERF, "%s threads could not get a perf event and were sampled at the "       \

@@ -14,6 +14,7 @@
 #include "record/paths.h"
 #include "sample/clocks.h"
 #include "sample/signal.h"
+#include "trace/spans.h"
 #include "unwind/modules.h"
 
 #include <errno.h>
@@ -114,7 +115,7 @@ void zp_process_start_over(void) {
 
 static bool start_tables(void) {
     return zp_names_start() && zp_paths_start() && zp_cells_start() && zp_modules_start() &&
-           zp_rules_start() && zp_threads_start() && zp_heap_start(allocator);
+           zp_rules_start() && zp_threads_start() && zp_spans_start() && zp_heap_start(allocator);
 }
 
 static void start_recording(void) {

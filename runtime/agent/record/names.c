@@ -23,18 +23,27 @@ static zp_name_record *new_text(const char *chars, size_t length) {
     return record;
 }
 
-uint32_t zp_name_intern(const char *chars, size_t length) {
+static _Atomic uint16_t *bucket_of(const char *chars, size_t length) {
     uint64_t digest = 0;
     for (size_t i = 0; i < length; i++) digest = zp_mix(digest, (unsigned char)chars[i]);
-    _Atomic uint16_t *bucket = &chains->buckets[(digest >> 32) % BUCKET_COUNT];
-    for (uint32_t id = *bucket; id; id = chains->next[id]) {
+    return &chains->buckets[(digest >> 32) % BUCKET_COUNT];
+}
+
+uint32_t zp_name_find(const char *chars, size_t length) {
+    for (uint32_t id = *bucket_of(chars, length); id; id = chains->next[id]) {
         const zp_name_record *known = zp_at_offset(zp_recording.names[id]);
         if (known->record.size_bytes == sizeof *known + length + 1 &&
             memcmp(known->text, chars, length) == 0)
             return id;
     }
+    return 0;
+}
 
-    uint32_t id = zp_table_take(ZP_TABLE_NAMES, 1);
+uint32_t zp_name_intern(const char *chars, size_t length) {
+    uint32_t id = zp_name_find(chars, length);
+    if (id) return id;
+    _Atomic uint16_t *bucket = bucket_of(chars, length);
+    id = zp_table_take(ZP_TABLE_NAMES, 1);
     zp_name_record *record = id == ZP_NO_ENTRY ? NULL : new_text(chars, length);
     if (!record) return 0;
     zp_recording.names[id] = zp_offset_of(record);

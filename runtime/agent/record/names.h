@@ -10,6 +10,9 @@ bool zp_names_start(void);
  * may give one text two ids. */
 uint32_t zp_name_intern(const char *chars, size_t length);
 
+/* Returns the id of a text that has one, or 0. */
+uint32_t zp_name_find(const char *chars, size_t length);
+
 /* Adds a warning to the profile. */
 void zp_record_note(const char *warning);
 

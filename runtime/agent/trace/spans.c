@@ -1,0 +1,124 @@
+#include "trace/spans.h"
+
+#include "arch/memory.h"
+#include "process/settings.h"
+#include "record/cells.h"
+#include "record/names.h"
+#include "trace/now.h"
+
+#define ROUTE_LIMIT 1000
+#define OTHER_NAME_LIMIT 4000
+#define OTHER "(other)"
+
+typedef enum { SPAN_ENTERED, SPAN_LEFT, FLOW_STARTED } span_event;
+
+static struct {
+    _Atomic uint32_t name_counts[ZP_SPAN_CATEGORY_COUNT];
+    _Atomic(zp_route_record *) routes[ZP_NAME_LIMIT];
+} * spans;
+
+static bool times_every_span;
+static ZP_THREAD_LOCAL uint32_t flow_count;
+
+bool zp_spans_start(void) {
+    times_every_span = zp_setting_is_on("SERVE") || zp_setting_is_on("TIMESTAMPS");
+    spans = zp_memory_map(sizeof *spans, ZP_WIPED_ON_FORK);
+    return spans != NULL;
+}
+
+/* Every event of a span passes here on its way to the timeline. */
+static void emit(zp_thread *thread, span_event event, const zp_span *span) {
+    (void)thread, (void)event, (void)span;
+}
+
+uint16_t zp_span_name(zp_span_category category, const char *chars, size_t length) {
+    uint32_t name = zp_name_find(chars, length);
+    if (name) return (uint16_t)name;
+    uint32_t limit = category == ZP_SPAN_REQUEST ? ROUTE_LIMIT : OTHER_NAME_LIMIT;
+    if (spans->name_counts[category] < limit) {
+        spans->name_counts[category]++;
+        return (uint16_t)zp_name_intern(chars, length);
+    }
+    zp_count_loss(ZP_LOSS_SPANS_UNNAMED);
+    return (uint16_t)zp_name_intern(OTHER, sizeof OTHER - 1);
+}
+
+uint64_t zp_flow_start(zp_thread *thread) {
+    zp_span origin = {.flow = (uint64_t)thread->number << 32 | ++flow_count};
+    emit(thread, FLOW_STARTED, &origin);
+    return origin.flow;
+}
+
+static zp_route_record *route_named(uint16_t name) {
+    zp_route_record *route = spans->routes[name];
+    if (route) return route;
+    route = zp_record_new(sizeof *route);
+    if (!route) return NULL;
+    route->name = name;
+    zp_record_publish(ZP_LIST_ROUTES, &route->record);
+    return spans->routes[name] = route;
+}
+
+static void count_request(const zp_span *request, uint64_t elapsed_ns) {
+    zp_route_record *route = route_named(request->name);
+    if (!route) return;
+    route->latencies[zp_latency_bucket(elapsed_ns / 1000)]++;
+    for (size_t i = 0; request->status && i < ZP_ROUTE_STATUSES; i++) {
+        uint64_t status = route->statuses[i].status;
+        if (!status)
+            atomic_compare_exchange_strong(&route->statuses[i].status, &status, request->status);
+        if (status && status != request->status) continue;
+        route->statuses[i].count++;
+        return;
+    }
+}
+
+/* A span that was open at a fork belongs to the parent's recording. */
+static bool is_inherited(const zp_span *span) {
+    return span->pid != zp_recording.header->pid;
+}
+
+void zp_span_open(zp_thread *thread, zp_span *span) {
+    bool is_request = span->category == ZP_SPAN_REQUEST;
+    uint32_t detail = span->function ? span->function | ZP_SPAN_NAMED_BY_PATH : span->name;
+    uint16_t route = thread->route;
+    if (is_request) thread->route = span->name;
+    span->cell = zp_cell_here(thread, ZP_CELL_SPAN + span->category, detail);
+    thread->route = route;
+    zp_recording.cells[span->cell].timed.count++;
+    span->pid = zp_recording.header->pid;
+    if (is_request || times_every_span) span->start_ns = zp_now_ns();
+}
+
+void zp_span_enter(zp_thread *thread, zp_span *span) {
+    if (!span->cell) span->pid = zp_recording.header->pid;
+    if (is_inherited(span)) return;
+    span->outer_route = thread->route;
+    if (span->category == ZP_SPAN_REQUEST) thread->route = span->name;
+    emit(thread, SPAN_ENTERED, span);
+}
+
+void zp_span_leave(zp_thread *thread, const zp_span *span) {
+    if (is_inherited(span)) return;
+    emit(thread, SPAN_LEFT, span);
+    if (span->category == ZP_SPAN_REQUEST) thread->route = span->outer_route;
+}
+
+void zp_span_close(zp_thread *thread, const zp_span *span) {
+    if (!span->start_ns || is_inherited(span)) return;
+    uint64_t elapsed_ns = zp_now_ns() - span->start_ns;
+    uint32_t id = span->cell;
+    if (!zp_owns_cell(thread, id)) id = zp_cell_like(thread, &zp_recording.cells[id]);
+    zp_recording.cells[id].timed.elapsed_ns += elapsed_ns;
+    if (span->category == ZP_SPAN_REQUEST) count_request(span, elapsed_ns);
+}
+
+void zp_span_begin(zp_thread *thread, zp_span *span) {
+    zp_span_open(thread, span);
+    zp_span_enter(thread, span);
+}
+
+void zp_span_end(zp_thread *thread, zp_span *span) {
+    zp_span_leave(thread, span);
+    zp_span_close(thread, span);
+}
