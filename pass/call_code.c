@@ -33,9 +33,9 @@ static const char enter_code[] =
     CALL_STUB("enter")
     "jmp 3f\n"
     "2: movq " AT(ZP_CALL_NODE_COUNTERS) "(%rax), %rcx\n"
-    "movq %rax, " POSITION "\n"
-    "movq %rsp, " AT(ZP_CALL_NODE_FRAME) "(%rax)\n"
     "addq $5, " AT(ZP_CALL_COUNTERS_CALLS) "(%rcx)\n"
+    "movq %rsp, " AT(ZP_CALL_NODE_FRAME) "(%rax)\n"
+    "movq %rax, " POSITION "\n"
     "3:";
 
 static const char move_code[] =
