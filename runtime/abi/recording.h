@@ -183,6 +183,8 @@ typedef struct {
                        "space, or probe fewer functions with --profile-only")                      \
     X(SPANS_UNNAMED, "there were very many distinct routes, queries or other span names, so %s "   \
                      "spans are under (other); totals are exact")                                  \
+    X(SAMPLING_BLOCKED_MS, "for %s ms SIGURG was blocked, as it is in some signal handlers, so "   \
+                           "that time could not be sampled where it was spent")                    \
     X(THREADS_UNSAMPLED, "%s threads could not get a CPU timer and were not sampled; raise the "   \
                          "limit on pending signals (ulimit -i)")                                   \
     X(THREADS_WITHOUT_PERF, "%s threads could not get a perf event and were sampled at the "       \

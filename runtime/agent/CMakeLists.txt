@@ -17,6 +17,8 @@ target_compile_options(zprof_agent_options INTERFACE
 add_library(zprof_agent_core OBJECT ${core_sources})
 target_link_libraries(zprof_agent_core PRIVATE zprof_agent_options)
 
+set_source_files_properties(arch/strings.c PROPERTIES COMPILE_OPTIONS -ffreestanding)
+
 add_library(zprof_agent SHARED ${shared_sources} $<TARGET_OBJECTS:zprof_agent_core>)
 target_link_libraries(zprof_agent PRIVATE zprof_agent_options)
 target_link_options(zprof_agent PRIVATE -fno-sanitize=all

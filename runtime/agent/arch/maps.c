@@ -1,10 +1,13 @@
 #include "arch/maps.h"
 
+#include "arch/memory.h"
 #include "arch/text.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
+
+#define BUFFER_BYTES ((size_t)2 * PATH_MAX)
 
 static const char *skip_field(const char *cursor) {
     while (*cursor && *cursor != ' ') cursor++;
@@ -26,24 +29,29 @@ static zp_region parse_region(const char *line) {
     return region;
 }
 
-bool zp_maps_visit(bool (*visit)(const zp_region *region, void *context), void *context) {
-    long fd = zp_syscall(SYS_open, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    if (fd < 0) return false;
-    char buffer[PATH_MAX + 256];
-    size_t held = 0;
-    for (bool wanted = true; wanted;) {
-        long got = zp_syscall(SYS_read, fd, buffer + held, sizeof buffer - held);
-        if (got <= 0) break;
+static void visit_lines(long fd, char *buffer, zp_region_visitor *visit, void *context) {
+    for (size_t held = 0;;) {
+        long got = zp_syscall(SYS_read, fd, buffer + held, BUFFER_BYTES - held);
+        if (got <= 0) return;
         char *line = buffer, *end = buffer + held + got, *newline;
-        while (wanted && (newline = memchr(line, '\n', (size_t)(end - line)))) {
+        for (; (newline = memchr(line, '\n', (size_t)(end - line))); line = newline + 1) {
             *newline = '\0';
             zp_region region = parse_region(line);
-            wanted = visit(&region, context);
-            line = newline + 1;
+            if (!visit(&region, context)) return;
         }
         held = (size_t)(end - line);
         memmove(buffer, line, held);
     }
+}
+
+bool zp_maps_visit(zp_region_visitor *visit, void *context) {
+    long fd = zp_syscall(SYS_open, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return false;
+    char *buffer = zp_scratch_take(BUFFER_BYTES);
+    if (buffer) {
+        visit_lines(fd, buffer, visit, context);
+        zp_scratch_return(buffer, BUFFER_BYTES);
+    }
     zp_syscall(SYS_close, fd);
-    return true;
+    return buffer != NULL;
 }

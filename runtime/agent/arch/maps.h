@@ -1,4 +1,4 @@
-/* Reads /proc/self/maps. Signal-safe; it needs a free descriptor and 5 kB of stack. */
+/* Reads /proc/self/maps. Signal-safe; it needs a free descriptor. */
 #ifndef ZP_AGENT_MAPS_H
 #define ZP_AGENT_MAPS_H
 
@@ -10,8 +10,10 @@ typedef struct {
     const char *path; /* empty for anonymous memory; valid during the visit */
 } zp_region;
 
+typedef bool zp_region_visitor(const zp_region *region, void *context);
+
 /* Visits each region in order of address until `visit` returns false. Returns false if the file
  * cannot be opened. */
-bool zp_maps_visit(bool (*visit)(const zp_region *region, void *context), void *context);
+bool zp_maps_visit(zp_region_visitor *visit, void *context);
 
 #endif

@@ -14,6 +14,14 @@ void *zp_mmap(void *address, size_t size_bytes, int protection, int flags, long 
     return start < 0 ? NULL : (void *)start;
 }
 
+void *zp_scratch_take(size_t size_bytes) {
+    return zp_mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+}
+
+void zp_scratch_return(void *scratch, size_t size_bytes) {
+    zp_syscall(SYS_munmap, scratch, size_bytes);
+}
+
 void *zp_memory_map(size_t size_bytes, zp_inheritance inheritance) {
     size_bytes = zp_round_up(size_bytes, ZP_PAGE_BYTES);
     /* Inaccessible at first: after mlockall(MCL_FUTURE) it would otherwise be filled at once. */

@@ -25,6 +25,10 @@ const zp_mapping *zp_memory_mappings(size_t *count);
 /* Does to this process what a fork does to the child. Only for a process with one thread. */
 void zp_memory_wipe(void);
 
+/* Memory for one call, where the stack may be too small. Returns NULL on failure. */
+void *zp_scratch_take(size_t size_bytes);
+void zp_scratch_return(void *scratch, size_t size_bytes);
+
 /* Returns NULL where mmap fails. */
 void *zp_mmap(void *address, size_t size_bytes, int protection, int flags, long fd);
 

@@ -41,6 +41,12 @@ uint64_t zp_parse_number(const char **cursor, unsigned base) {
     }
 }
 
+uint64_t zp_text_digest(const char *chars, size_t length) {
+    uint64_t digest = 0;
+    for (size_t i = 0; i < length; i++) digest = zp_mix(digest, (unsigned char)chars[i]);
+    return digest;
+}
+
 const char *zp_base_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

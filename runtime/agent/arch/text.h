@@ -21,6 +21,8 @@ void zp_text_add_number(zp_text *text, uint64_t number);
 /* Reads digits in base 10 or 16, and moves `*cursor` past them. */
 uint64_t zp_parse_number(const char **cursor, unsigned base);
 
+uint64_t zp_text_digest(const char *chars, size_t length);
+
 const char *zp_base_name(const char *path);
 
 /* Returns what follows `prefix`, or NULL if `string` does not start with it. */

@@ -9,6 +9,11 @@ ZP_HOOK(int, sigaction, (int number, const struct sigaction *action, struct siga
     return zp_signal_change_action(ZP_NEXT(sigaction), number, action, old);
 }
 
+ZP_HOOK(int, sigaltstack, (const stack_t *stack, stack_t *old)) {
+    if (zp_signal_is_shared()) zp_signal_note_stack(stack);
+    return ZP_NEXT(sigaltstack)(stack, old);
+}
+
 static bool is_shared(int number) {
     return number == ZP_SIGNAL && zp_signal_is_shared();
 }

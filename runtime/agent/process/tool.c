@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -71,8 +70,7 @@ static int go_between(void *argument) {
 
 long zp_tool_run(const char *const *arguments) {
     launch run = {.arguments = arguments, .keeps_stderr = zp_stderr_is_original()};
-    run.stacks = zp_mmap(NULL, 2 * STACK_BYTES, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1);
+    run.stacks = zp_scratch_take(2 * STACK_BYTES);
     if (!run.stacks) return -ENOMEM;
     int host_errno = errno;
     uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
@@ -81,6 +79,6 @@ long zp_tool_run(const char *const *arguments) {
     if (pid > 0) zp_syscall(SYS_wait4, pid, NULL, __WALL, NULL);
     zp_change_signal_mask(SIG_SETMASK, mask);
     errno = host_errno;
-    zp_syscall(SYS_munmap, run.stacks, 2 * STACK_BYTES);
+    zp_scratch_return(run.stacks, 2 * STACK_BYTES);
     return run.result;
 }

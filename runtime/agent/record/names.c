@@ -1,6 +1,7 @@
 #include "record/names.h"
 
 #include "arch/memory.h"
+#include "arch/text.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -24,8 +25,7 @@ static zp_name_record *new_text(const char *chars, size_t length) {
 }
 
 static _Atomic uint16_t *bucket_of(const char *chars, size_t length) {
-    uint64_t digest = 0;
-    for (size_t i = 0; i < length; i++) digest = zp_mix(digest, (unsigned char)chars[i]);
+    uint64_t digest = zp_text_digest(chars, length);
     return &chains->buckets[(digest >> 32) % BUCKET_COUNT];
 }
 

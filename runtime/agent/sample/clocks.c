@@ -17,6 +17,7 @@
 #define CLOCK_THREAD_TICKED_USER ((clockid_t)-3)
 
 #define BUSY_CHILD_NS (10 * ZP_NS_PER_MS)
+#define LATE_TICK_NS (40 * ZP_NS_PER_MS)
 #define TICKS_PER_NAME 32
 /* A deeper walk would take much of the period, so the samples after it reuse its path. */
 #define FRAMES_PER_PERIOD 4096
@@ -95,7 +96,6 @@ static void start_perf(zp_thread *thread) {
     if (zp_recording.header->clock != ZP_CLOCK_PERF) return;
     clocks->perf_page = map_perf_event(thread);
     if (!clocks->perf_page) zp_count_loss(ZP_LOSS_THREADS_WITHOUT_PERF);
-    read_ticked_clocks(clocks);
     run_timer(clocks);
 }
 
@@ -204,9 +204,17 @@ static uint64_t kernel_share_ns(zp_thread_clocks *clocks, const ucontext_t *cont
                : 0;
 }
 
+/* A tick that is this late, with the thread in user mode meanwhile, found its signal blocked. */
+static void note_if_late(const zp_thread_clocks *clocks, uint64_t spent_ns) {
+    uint64_t late_ns = LATE_TICK_NS + 2 * zp_settings.period_ns;
+    if (spent_ns > late_ns && zp_clock_ns(CLOCK_THREAD_TICKED_USER) > clocks->user_ns + late_ns)
+        zp_recording.header->losses[ZP_LOSS_SAMPLING_BLOCKED_MS] += spent_ns / ZP_NS_PER_MS;
+}
+
 static void on_tick(zp_thread *thread, const ucontext_t *context) {
     zp_thread_clocks *clocks = &thread->clocks;
     uint64_t spent_ns = account_cpu(thread);
+    note_if_late(clocks, spent_ns);
     zp_recording.header->last_monotonic_ns = zp_clock_ns(CLOCK_MONOTONIC);
     if (clocks->tick_count++ % TICKS_PER_NAME == 0) zp_thread_note_name(thread);
     if (clocks->perf_page) {
@@ -216,6 +224,7 @@ static void on_tick(zp_thread *thread, const ucontext_t *context) {
     }
     take_sample(thread, context)->direct_ns += spent_ns;
     if (!clocks->has_tried_perf) start_perf(thread);
+    read_ticked_clocks(clocks);
 }
 
 bool zp_clocks_handle(const siginfo_t *info, const ucontext_t *context) {

@@ -10,7 +10,11 @@
 /* The name that no hook or sanitizer takes. */
 zp_action_function __sigaction;
 
+/* An alternate stack smaller than this may have no room for a sample on top of its handler. */
+#define ROOMY_STACK_BYTES ((size_t)64 << 10)
+
 static bool is_shared;
+static _Atomic bool has_small_stack;
 static struct sigaction program_action;
 /* The signals to whose action's mask the agent has added its own. */
 static _Atomic uint64_t shielded;
@@ -147,11 +151,11 @@ void zp_signal_start(void) {
                           zp_signal_inherit_mask(zp_change_signal_mask(SIG_BLOCK, 0), false));
 }
 
-/* A sample on top of a handler could overflow a small alternate stack, so it waits. */
 static int change_other_action(zp_action_function *real, int number, const struct sigaction *action,
                                struct sigaction *old) {
     struct sigaction changed;
-    bool shields = action && action->sa_flags & SA_ONSTACK && !has_signal(&action->sa_mask);
+    bool shields =
+        has_small_stack && action && action->sa_flags & SA_ONSTACK && !has_signal(&action->sa_mask);
     if (shields) {
         changed = *action;
         *word_of(&changed.sa_mask) |= BIT;
@@ -162,6 +166,20 @@ static int change_other_action(zp_action_function *real, int number, const struc
     if (old && was_shielded) *word_of(&old->sa_mask) &= ~BIT;
     if (action && shields != was_shielded && !is_vfork_child()) shielded ^= bit;
     return 0;
+}
+
+void zp_signal_note_stack(const stack_t *stack) {
+    if (!stack || stack->ss_flags & SS_DISABLE || stack->ss_size >= ROOMY_STACK_BYTES ||
+        is_vfork_child() || atomic_exchange(&has_small_stack, true))
+        return;
+    int host_errno = errno;
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (number != ZP_SIGNAL && __sigaction(number, NULL, &action) == 0 &&
+            action.sa_flags & SA_ONSTACK)
+            change_other_action(__sigaction, number, &action, NULL);
+    }
+    errno = host_errno;
 }
 
 int zp_signal_change_action(zp_action_function *real, int number, const struct sigaction *action,

@@ -28,6 +28,10 @@ int zp_signal_change_action(zp_action_function *real, int number, const struct s
                             struct sigaction *old);
 int zp_signal_change_mask(zp_mask_function *real, int how, const sigset_t *signals, sigset_t *old);
 
+/* Call before an alternate stack is installed. Once one is small, samples wait for the end of
+ * every handler that runs on such stacks. */
+void zp_signal_note_stack(const stack_t *stack);
+
 /* Call around whatever depends on the real mask: sigwait, sigsuspend, exec. */
 void zp_signal_begin_wait(bool takes_signal);
 void zp_signal_end_wait(void);

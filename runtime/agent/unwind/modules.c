@@ -142,12 +142,15 @@ static zp_module *add_module(const identity *found, const struct stat *file) {
     return &modules->by_id[record->id];
 }
 
-/* Not inlined, so that the usual call does not pay for this one's stack. */
-__attribute__((noinline)) static const zp_module *describe(const struct dl_find_object *object) {
+static uint64_t name_digest_of(const struct link_map *map) {
+    return zp_text_digest(map->l_name, strlen(map->l_name));
+}
+
+static const zp_module *describe(const struct dl_find_object *object, char path[PATH_MAX]) {
     const struct link_map *map = object->dlfo_link_map;
     uintptr_t start = (uintptr_t)object->dlfo_map_start;
-    char path[1024];
-    identity found = {.build_id = (const uint8_t *)"", .inside = start, .path = ZP_TEXT(path)};
+    identity found = {
+        .build_id = (const uint8_t *)"", .inside = start, .path = zp_text_in(path, PATH_MAX)};
     if (is_executable(map)) found.flags = ZP_MODULE_EXECUTABLE;
     if (start == zp_settings.vdso) found.flags = ZP_MODULE_VDSO;
     zp_unwind_data unwind = read_segments(object, &found);
@@ -160,6 +163,9 @@ __attribute__((noinline)) static const zp_module *describe(const struct dl_find_
     if (!module) return NULL;
     module->record->load_bias = map->l_addr;
     module->unwind = unwind;
+    module->start = start;
+    module->end = (uintptr_t)object->dlfo_map_end;
+    module->name_digest = name_digest_of(map);
     module->is_loader = start == zp_settings.loader;
     modules->link_maps[module->record->id] = map;
     return module;
@@ -170,7 +176,11 @@ const zp_module *zp_module_at(uintptr_t address) {
     if (_dl_find_object((void *)address, &object) != 0 || !object.dlfo_link_map) return NULL;
     for (uint32_t id = 1; id <= modules->count && id < MODULE_LIMIT; id++)
         if (modules->link_maps[id] == object.dlfo_link_map) return &modules->by_id[id];
-    return describe(&object);
+    char *path = zp_scratch_take(PATH_MAX);
+    if (!path) return NULL;
+    const zp_module *module = describe(&object, path);
+    zp_scratch_return(path, PATH_MAX);
+    return module;
 }
 
 zp_path zp_module_frame(uint32_t module, uintptr_t address) {
@@ -179,9 +189,20 @@ zp_path zp_module_frame(uint32_t module, uintptr_t address) {
     return (zp_path){.module = module, .address = address - record->load_bias};
 }
 
-void zp_modules_forget(void) {
+/* Another thread may already have loaded a binary at the same address, with the same link map. */
+static bool is_loaded(const zp_module *module, const void *link_map) {
+    struct dl_find_object object;
+    return _dl_find_object((void *)module->start, &object) == 0 &&
+           object.dlfo_link_map == link_map &&
+           name_digest_of(object.dlfo_link_map) == module->name_digest;
+}
+
+const zp_module *zp_modules_take_unloaded(void) {
     for (uint32_t id = 1; id <= modules->count && id < MODULE_LIMIT; id++) {
-        const zp_module_record *record = modules->by_id[id].record;
-        if (record && !(record->flags & ZP_MODULE_EXECUTABLE)) modules->link_maps[id] = NULL;
+        const void *link_map = modules->link_maps[id];
+        if (link_map && !is_loaded(&modules->by_id[id], link_map) &&
+            atomic_compare_exchange_strong(&modules->link_maps[id], &link_map, NULL))
+            return &modules->by_id[id];
     }
+    return NULL;
 }

@@ -9,6 +9,8 @@
 typedef struct {
     zp_module_record *record;
     zp_unwind_data unwind;
+    uintptr_t start, end;
+    uint64_t name_digest; /* of the loader's name for it */
     bool is_loader;
 } zp_module;
 
@@ -20,7 +22,7 @@ const zp_module *zp_module_at(uintptr_t address);
 /* An address as its binary was linked. `module` is a record's id or ZP_MODULE_NONE. */
 zp_path zp_module_frame(uint32_t module, uintptr_t address);
 
-/* Call after a binary was unloaded, since another may take its addresses. */
-void zp_modules_forget(void);
+/* Returns a module that has been unloaded since the last call, or NULL. Not signal-safe. */
+const zp_module *zp_modules_take_unloaded(void);
 
 #endif

@@ -5,7 +5,6 @@
 #include "unwind/modules.h"
 
 #include <string.h>
-#include <sys/mman.h>
 #include <ucontext.h>
 
 #define SET_BITS 13
@@ -139,8 +138,18 @@ void zp_rule_favour(uintptr_t return_address, zp_rule rule) {
                               memory_order_relaxed);
 }
 
-void zp_rules_forget(void) {
-    zp_modules_forget();
-    zp_syscall(SYS_madvise, tables, sizeof *tables, MADV_DONTNEED);
-    zp_code_generation++;
+/* `bits` are those of the entry that hold the address. */
+static void forget_if_in(const zp_module *module, _Atomic uint64_t *entry, uint64_t bits) {
+    uintptr_t address = atomic_load_explicit(entry, memory_order_relaxed) & bits;
+    if (address > module->start && address <= module->end) *entry = 0;
+}
+
+void zp_rules_forget_unloaded(void) {
+    for (const zp_module *module; (module = zp_modules_take_unloaded()); zp_code_generation++) {
+        for (size_t i = 0; i < ZP_QUICK_RULE_COUNT; i++)
+            forget_if_in(module, &tables->quick[i], (UINT64_C(1) << ZP_QUICK_SHIFT) - 1);
+        for (size_t set = 0; set < (size_t)1 << SET_BITS; set++)
+            for (size_t way = 0; way < WAYS; way++)
+                forget_if_in(module, &tables->sets[set][way].return_address, UINT64_MAX);
+    }
 }

@@ -35,7 +35,7 @@ void zp_rule_favour(uintptr_t return_address, zp_rule rule);
 /* Stacks start at the function that returns here. */
 void zp_rules_add_root(uintptr_t return_address);
 
-/* Call after a binary was unloaded. */
-void zp_rules_forget(void);
+/* Call after a binary was unloaded, since another may take its addresses. */
+void zp_rules_forget_unloaded(void);
 
 #endif

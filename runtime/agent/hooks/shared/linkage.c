@@ -10,8 +10,6 @@
 #include "process/process.h"
 #include "unwind/rules.h"
 
-#include <link.h>
-
 /* The linker defines these. */
 ZP_INTERNAL const char __ehdr_start[], __etext[];
 ZP_INTERNAL zp_next_function __start_zp_next[], __stop_zp_next[];
@@ -60,12 +58,12 @@ static int read_unload_count(struct dl_phdr_info *binary, size_t size, void *cou
 
 ZP_HOOK(int, dlclose, (void *library)) {
     uint64_t before = 0, after = 0;
-    dl_iterate_phdr(read_unload_count, &before);
+    zp_binaries_visit(read_unload_count, &before);
     int result = ZP_NEXT(dlclose)(library);
-    dl_iterate_phdr(read_unload_count, &after);
+    zp_binaries_visit(read_unload_count, &after);
     if (after == before) return result;
     look_up_all();
     zp_allocator_hooks_forget();
-    if (zp_process_stage_now() == ZP_PROCESS_RECORDING) zp_rules_forget();
+    if (zp_process_stage_now() == ZP_PROCESS_RECORDING) zp_rules_forget_unloaded();
     return result;
 }

@@ -3,7 +3,6 @@
 #include "arch/text.h"
 #include "process/linkage.h"
 
-#include <link.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -102,9 +101,23 @@ static int find_in_binary(struct dl_phdr_info *binary, size_t size, void *contex
     return 1;
 }
 
+/* A sanitizer's dl_iterate_phdr crashes before the sanitizer has started, so this finds libc's. It
+ * first runs while there is one thread, and needs no lock. */
+void zp_binaries_visit(zp_binary_visitor *visit, void *context) {
+    static int (*iterate)(zp_binary_visitor *, void *);
+    for (const struct link_map *map = _r_debug.r_map; map && !iterate; map = map->l_next) {
+        if (!zp_after_prefix(zp_base_name(map->l_name), "libc.so")) continue;
+        dynamic_tables tables = {0};
+        read_dynamic(map->l_ld, map->l_addr, &tables);
+        uint32_t index = find_index(&tables, "dl_iterate_phdr");
+        if (index) iterate = (__typeof__(iterate))(map->l_addr + tables.symbols[index].st_value);
+    }
+    (iterate ? iterate : dl_iterate_phdr)(visit, context);
+}
+
 zp_symbol zp_symbol_find(const char *name, zp_symbol_scope scope) {
     search wanted = {.name = name, .scope = scope, .found.binary = ""};
-    dl_iterate_phdr(find_in_binary, &wanted);
+    zp_binaries_visit(find_in_binary, &wanted);
     return wanted.found;
 }
 
@@ -139,5 +152,5 @@ static int redirect_in_binary(struct dl_phdr_info *binary, size_t size, void *co
 
 void zp_symbol_redirect(const char *name, zp_symbol_scope scope, void *target) {
     search wanted = {.name = name, .scope = scope, .found.address = target};
-    dl_iterate_phdr(redirect_in_binary, &wanted);
+    zp_binaries_visit(redirect_in_binary, &wanted);
 }

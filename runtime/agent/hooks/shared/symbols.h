@@ -5,12 +5,18 @@
 
 #include "arch/system.h"
 
+#include <link.h>
+
 typedef struct {
     void *address;      /* NULL if there is none */
     const char *binary; /* its file's base name */
 } zp_symbol;
 
 typedef enum { ZP_BEFORE_AGENT, ZP_AFTER_AGENT } zp_symbol_scope;
+
+/* dl_iterate_phdr, past any sanitizer. */
+typedef int zp_binary_visitor(struct dl_phdr_info *binary, size_t size, void *context);
+void zp_binaries_visit(zp_binary_visitor *visit, void *context);
 
 /* The first definition of the default version, in the loader's order. */
 zp_symbol zp_symbol_find(const char *name, zp_symbol_scope scope);

@@ -1,0 +1,71 @@
+/* The agent's own string functions. A sanitizer replaces libc's with ones that check the agent's
+ * memory, and that crash if the agent runs before the sanitizer has started. These are hidden, so
+ * the program never gets them. */
+#include <stddef.h>
+#include <stdint.h>
+
+void *memcpy(void *to, const void *from, size_t size) {
+    void *next = to;
+    __asm__ volatile("rep movsb" : "+D"(next), "+S"(from), "+c"(size) : : "memory");
+    return to;
+}
+
+void *memmove(void *to, const void *from, size_t size) {
+    if ((uintptr_t)to - (uintptr_t)from >= size) return memcpy(to, from, size);
+    while (size--) ((volatile char *)to)[size] = ((const char *)from)[size];
+    return to;
+}
+
+void *memset(void *to, int byte, size_t size) {
+    void *next = to;
+    __asm__ volatile("rep stosb" : "+D"(next), "+c"(size) : "a"(byte) : "memory");
+    return to;
+}
+
+int memcmp(const void *left, const void *right, size_t size) {
+    for (const unsigned char *a = left, *b = right; size--; a++, b++)
+        if (*a != *b) return *a - *b;
+    return 0;
+}
+
+void *memchr(const void *bytes, int byte, size_t size) {
+    for (const unsigned char *next = bytes; size--; next++)
+        if (*next == (unsigned char)byte) return (void *)next;
+    return NULL;
+}
+
+char *strchrnul(const char *string, int wanted) {
+    while (*string && *string != (char)wanted) string++;
+    return (char *)string;
+}
+
+size_t strlen(const char *string) {
+    return (size_t)(strchrnul(string, '\0') - string);
+}
+
+char *strchr(const char *string, int wanted) {
+    char *found = strchrnul(string, wanted);
+    return *found == (char)wanted ? found : NULL;
+}
+
+char *strrchr(const char *string, int wanted) {
+    for (size_t at = strlen(string) + 1; at--;)
+        if (string[at] == (char)wanted) return (char *)string + at;
+    return NULL;
+}
+
+int strncmp(const char *left, const char *right, size_t limit) {
+    for (; limit; limit--, left++, right++)
+        if (*left != *right || !*left) return (unsigned char)*left - (unsigned char)*right;
+    return 0;
+}
+
+int strcmp(const char *left, const char *right) {
+    return strncmp(left, right, SIZE_MAX);
+}
+
+char *strstr(const char *string, const char *wanted) {
+    for (size_t length = strlen(wanted); strncmp(string, wanted, length) != 0; string++)
+        if (!*string) return NULL;
+    return (char *)string;
+}
