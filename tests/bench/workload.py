@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Sequence
 
-from harness import BUILD, ZPROF, cxx_of, output_of, plugin_for
+from harness import BUILD, ZPROF, cxx_of, output_of
 
 SOURCES = Path(__file__).with_name("workloads")
 CACHE = BUILD / "bench"
@@ -33,12 +33,13 @@ class Workload:
     def profiled(self, *options: str) -> Path:
         """Built by `zprof cc`, by default with --profile."""
         compiler = [str(ZPROF), "c++" if self.is_cxx else "cc"]
-        return self._build(compiler, options or ["--profile"], plugin_for("clang").read_bytes())
+        plugins = b"".join(path.read_bytes() for path in sorted(BUILD.glob("lib/zprof*.so")))
+        return self._build(compiler, options or ["--profile"], plugins)
 
-    def _build(self, compiler: list[str], flags: Sequence[str], plugin: bytes) -> Path:
+    def _build(self, compiler: list[str], flags: Sequence[str], plugins: bytes) -> Path:
         source = SOURCES / self.source
         command = [*compiler, *flags, "-O2", "-g", "-pthread", str(source), *self.flags]
-        digest = hashlib.sha256(repr(command).encode() + source.read_bytes() + plugin)
+        digest = hashlib.sha256(repr(command).encode() + source.read_bytes() + plugins)
         binary = CACHE / digest.hexdigest()[:16] / self.name
         if not binary.exists():
             print(f"  (building {' '.join([self.name, *flags])})", file=sys.stderr, flush=True)
