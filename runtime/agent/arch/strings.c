@@ -1,6 +1,5 @@
-/* The agent's own string functions. A sanitizer replaces libc's with ones that check the agent's
- * memory, and that crash if the agent runs before the sanitizer has started. These are hidden, so
- * the program never gets them. */
+/* The agent's own string functions. It needs them before it can tell libc's from a sanitizer's, and
+ * a sample in one of them is plainly the agent's time. They are hidden from the program. */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -41,6 +40,11 @@ char *strchrnul(const char *string, int wanted) {
 
 size_t strlen(const char *string) {
     return (size_t)(strchrnul(string, '\0') - string);
+}
+
+size_t strnlen(const char *string, size_t limit) {
+    const char *end = memchr(string, '\0', limit);
+    return end ? (size_t)(end - string) : limit;
 }
 
 char *strchr(const char *string, int wanted) {

@@ -10,6 +10,8 @@
 #include "process/process.h"
 #include "unwind/rules.h"
 
+#include <link.h>
+
 /* The linker defines these. */
 ZP_INTERNAL const char __ehdr_start[], __etext[];
 ZP_INTERNAL zp_next_function __start_zp_next[], __stop_zp_next[];
@@ -26,6 +28,7 @@ static void look_up_all(void) {
 }
 
 zp_allocator_facts zp_linkage_start(void) {
+    zp_symbols_bind_to_libc();
     look_up_all();
     return zp_allocator_hooks_start();
 }
@@ -58,9 +61,9 @@ static int read_unload_count(struct dl_phdr_info *binary, size_t size, void *cou
 
 ZP_HOOK(int, dlclose, (void *library)) {
     uint64_t before = 0, after = 0;
-    zp_binaries_visit(read_unload_count, &before);
+    dl_iterate_phdr(read_unload_count, &before);
     int result = ZP_NEXT(dlclose)(library);
-    zp_binaries_visit(read_unload_count, &after);
+    dl_iterate_phdr(read_unload_count, &after);
     if (after == before) return result;
     look_up_all();
     zp_allocator_hooks_forget();

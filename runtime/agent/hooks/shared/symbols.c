@@ -3,12 +3,14 @@
 #include "arch/text.h"
 #include "process/linkage.h"
 
+#include <link.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #define VERSION_HIDDEN 0x8000
 
 typedef struct {
+    uintptr_t bias;
     const Elf64_Sym *symbols;
     const char *strings;
     const uint32_t *gnu_hash, *hash;
@@ -25,11 +27,11 @@ typedef struct {
     zp_symbol found;
 } search;
 
-static void read_dynamic(const Elf64_Dyn *entry, uintptr_t bias, dynamic_tables *tables) {
+static void read_dynamic(const Elf64_Dyn *entry, dynamic_tables *tables) {
     for (; entry->d_tag != DT_NULL; entry++) {
         /* The loader adds the bias in place, unless the section is read-only. */
         uintptr_t value = entry->d_un.d_ptr;
-        const void *address = (const void *)(value < bias ? value + bias : value);
+        const void *address = (const void *)(value < tables->bias ? value + tables->bias : value);
         if (entry->d_tag == DT_SYMTAB) tables->symbols = address;
         if (entry->d_tag == DT_STRTAB) tables->strings = address;
         if (entry->d_tag == DT_GNU_HASH) tables->gnu_hash = address;
@@ -42,25 +44,27 @@ static void read_dynamic(const Elf64_Dyn *entry, uintptr_t bias, dynamic_tables 
     }
 }
 
-/* Returns false for a binary that the search does not cover. */
-static bool enter_binary(const struct dl_phdr_info *binary, search *wanted,
-                         dynamic_tables *tables) {
-    bool is_agent = binary->dlpi_addr == (uintptr_t)zp_agent_code.start;
-    wanted->has_passed_agent |= is_agent;
-    if (is_agent || wanted->has_passed_agent != (wanted->scope == ZP_AFTER_AGENT) ||
-        zp_after_prefix(binary->dlpi_name, "linux-vdso"))
-        return false;
+static bool read_tables(const struct dl_phdr_info *binary, dynamic_tables *tables) {
+    *tables = (dynamic_tables){.bias = binary->dlpi_addr};
     for (size_t i = 0; i < binary->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &binary->dlpi_phdr[i];
-        uintptr_t start = binary->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_DYNAMIC)
-            read_dynamic((const Elf64_Dyn *)start, binary->dlpi_addr, tables);
+        uintptr_t start = tables->bias + segment->p_vaddr;
+        if (segment->p_type == PT_DYNAMIC) read_dynamic((const Elf64_Dyn *)start, tables);
         if (segment->p_type == PT_GNU_RELRO) {
             tables->read_only_start = start & ~(ZP_PAGE_BYTES - 1);
             tables->read_only_end = (start + segment->p_memsz) & ~(ZP_PAGE_BYTES - 1);
         }
     }
     return tables->symbols && tables->strings;
+}
+
+/* Returns false for a binary that the search does not cover. */
+static bool enter_binary(const struct dl_phdr_info *binary, search *wanted,
+                         dynamic_tables *tables) {
+    bool is_agent = binary->dlpi_addr == (uintptr_t)zp_agent_code.start;
+    wanted->has_passed_agent |= is_agent;
+    return !is_agent && wanted->has_passed_agent == (wanted->scope == ZP_AFTER_AGENT) &&
+           !zp_after_prefix(binary->dlpi_name, "linux-vdso") && read_tables(binary, tables);
 }
 
 static bool defines(const dynamic_tables *tables, uint32_t index, const char *name) {
@@ -101,27 +105,14 @@ static int find_in_binary(struct dl_phdr_info *binary, size_t size, void *contex
     return 1;
 }
 
-/* A sanitizer's dl_iterate_phdr crashes before the sanitizer has started, so this finds libc's. It
- * first runs while there is one thread, and needs no lock. */
-void zp_binaries_visit(zp_binary_visitor *visit, void *context) {
-    static int (*iterate)(zp_binary_visitor *, void *);
-    for (const struct link_map *map = _r_debug.r_map; map && !iterate; map = map->l_next) {
-        if (!zp_after_prefix(zp_base_name(map->l_name), "libc.so")) continue;
-        dynamic_tables tables = {0};
-        read_dynamic(map->l_ld, map->l_addr, &tables);
-        uint32_t index = find_index(&tables, "dl_iterate_phdr");
-        if (index) iterate = (__typeof__(iterate))(map->l_addr + tables.symbols[index].st_value);
-    }
-    (iterate ? iterate : dl_iterate_phdr)(visit, context);
-}
-
 zp_symbol zp_symbol_find(const char *name, zp_symbol_scope scope) {
     search wanted = {.name = name, .scope = scope, .found.binary = ""};
-    zp_binaries_visit(find_in_binary, &wanted);
+    dl_iterate_phdr(find_in_binary, &wanted);
     return wanted.found;
 }
 
 static void write_reference(const dynamic_tables *tables, uintptr_t address, void *target) {
+    if (*(void **)address == target) return;
     uintptr_t page = address & ~(ZP_PAGE_BYTES - 1);
     bool is_read_only = page >= tables->read_only_start && page < tables->read_only_end;
     if (is_read_only && zp_syscall(SYS_mprotect, page, ZP_PAGE_BYTES, PROT_READ | PROT_WRITE) < 0)
@@ -130,27 +121,58 @@ static void write_reference(const dynamic_tables *tables, uintptr_t address, voi
     if (is_read_only) zp_syscall(SYS_mprotect, page, ZP_PAGE_BYTES, PROT_READ);
 }
 
-static int redirect_in_binary(struct dl_phdr_info *binary, size_t size, void *context) {
-    (void)size;
-    search *wanted = context;
-    dynamic_tables tables = {0};
-    if (!enter_binary(binary, wanted, &tables)) return 0;
+/* `target_for` gives the new target of a reference to a name, or NULL to leave it. */
+static void rewrite_references(const dynamic_tables *tables,
+                               void *(*target_for)(const char *name, const void *context),
+                               const void *context) {
     for (size_t list = 0; list < 2; list++) {
-        const Elf64_Rela *relocation = tables.relocations[list];
-        size_t count = relocation ? tables.relocation_bytes[list] / sizeof *relocation : 0;
+        const Elf64_Rela *relocation = tables->relocations[list];
+        size_t count = relocation ? tables->relocation_bytes[list] / sizeof *relocation : 0;
         for (; count--; relocation++) {
             uint64_t type = ELF64_R_TYPE(relocation->r_info);
-            const Elf64_Sym *symbol = &tables.symbols[ELF64_R_SYM(relocation->r_info)];
-            if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) &&
-                strcmp(tables.strings + symbol->st_name, wanted->name) == 0)
-                write_reference(&tables, binary->dlpi_addr + relocation->r_offset,
-                                wanted->found.address);
+            if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
+            const Elf64_Sym *symbol = &tables->symbols[ELF64_R_SYM(relocation->r_info)];
+            void *target = target_for(tables->strings + symbol->st_name, context);
+            if (target) write_reference(tables, tables->bias + relocation->r_offset, target);
         }
     }
+}
+
+static void *target_if_wanted(const char *name, const void *context) {
+    const search *wanted = context;
+    return strcmp(name, wanted->name) == 0 ? wanted->found.address : NULL;
+}
+
+static int redirect_in_binary(struct dl_phdr_info *binary, size_t size, void *wanted) {
+    (void)size;
+    dynamic_tables tables;
+    if (enter_binary(binary, wanted, &tables))
+        rewrite_references(&tables, target_if_wanted, wanted);
     return 0;
 }
 
 void zp_symbol_redirect(const char *name, zp_symbol_scope scope, void *target) {
     search wanted = {.name = name, .scope = scope, .found.address = target};
-    zp_binaries_visit(redirect_in_binary, &wanted);
+    dl_iterate_phdr(redirect_in_binary, &wanted);
+}
+
+static void *function_in(const char *name, const void *context) {
+    const dynamic_tables *tables = context;
+    const Elf64_Sym *symbol = &tables->symbols[find_index(tables, name)];
+    bool is_function = ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
+    return is_function ? (void *)(tables->bias + symbol->st_value) : NULL;
+}
+
+void zp_symbols_bind_to_libc(void) {
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)zp_agent_code.start;
+    const struct dl_phdr_info agent = {
+        .dlpi_addr = (uintptr_t)header,
+        .dlpi_phdr = (const Elf64_Phdr *)(zp_agent_code.start + header->e_phoff),
+        .dlpi_phnum = header->e_phnum};
+    const struct link_map *map = _r_debug.r_map;
+    while (map && !zp_after_prefix(zp_base_name(map->l_name), "libc.so")) map = map->l_next;
+    dynamic_tables own, libc = {.bias = map ? map->l_addr : 0};
+    if (map) read_dynamic(map->l_ld, &libc);
+    if (libc.symbols && libc.strings && read_tables(&agent, &own))
+        rewrite_references(&own, function_in, &libc);
 }

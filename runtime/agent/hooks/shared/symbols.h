@@ -5,8 +5,6 @@
 
 #include "arch/system.h"
 
-#include <link.h>
-
 typedef struct {
     void *address;      /* NULL if there is none */
     const char *binary; /* its file's base name */
@@ -14,9 +12,9 @@ typedef struct {
 
 typedef enum { ZP_BEFORE_AGENT, ZP_AFTER_AGENT } zp_symbol_scope;
 
-/* dl_iterate_phdr, past any sanitizer. */
-typedef int zp_binary_visitor(struct dl_phdr_info *binary, size_t size, void *context);
-void zp_binaries_visit(zp_binary_visitor *visit, void *context);
+/* Points the agent's own calls straight at libc. A sanitizer's stand-ins for its functions crash
+ * until the sanitizer has started. Call first, while there is one thread. */
+void zp_symbols_bind_to_libc(void);
 
 /* The first definition of the default version, in the loader's order. */
 zp_symbol zp_symbol_find(const char *name, zp_symbol_scope scope);
