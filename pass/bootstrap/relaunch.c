@@ -76,6 +76,12 @@ static char *put_number(char *to, long number) {
     return to;
 }
 
+static long read_number(const char *digits) {
+    long number = 0;
+    for (; *digits; digits++) number = number * 10 + (*digits - '0');
+    return number;
+}
+
 /* `extra` is one more variable, or NULL. LD_PRELOAD keeps its place, so that the order of the
  * program's environment is the same once the agent has restored it. */
 static void execute(const zp_launch *launch, const char *agent, char *extra) {
@@ -129,6 +135,8 @@ const char *zp_relaunch(const zp_launch *launch) {
 
 void zp_relaunch_undo(char **environment) {
     const char *saved = zp_environment_find(environment, SAVED);
+    const char *descriptor = zp_environment_find(environment, AGENT_FD);
+    if (descriptor) close_descriptor(read_number(descriptor));
     char **kept = environment;
     for (char **entry = environment; *entry; entry++) {
         if (zp_text_after(*entry, PRELOAD)) {

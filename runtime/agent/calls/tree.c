@@ -152,6 +152,9 @@ static zp_call_node *add_node(zp_call_tree *tree, zp_call_node *parent, uint32_t
     node->counters = &entry->counters;
     node->frame = UINTPTR_MAX;
     node->clock = tree->clock;
+    /* A distance of 0 would lead a function that calls itself back to this node. */
+    for (size_t slot = 0; slot < ZP_CALL_SLOTS; slot++)
+        node->children[slot] = (int32_t)((char *)zp_call_nodes - (char *)node);
     tree->node_count++;
     add_edge(parent, node->key, node, EDGE_LIMIT);
     return node;
