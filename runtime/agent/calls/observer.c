@@ -13,7 +13,7 @@
 zp_call_observer *zp_calls_observer;
 
 static uintptr_t make_position(uint32_t node, uint32_t depth) {
-    return (uintptr_t)depth << 32 | node;
+    return depth * (UINT64_C(1) << 32) + node;
 }
 
 static void push(zp_call_stack *stack, zp_call_event event, uint32_t node, uintptr_t frame) {

@@ -200,13 +200,15 @@ zp_call_node *zp_call_add_child(zp_call_tree *tree, zp_call_node *parent, uint32
 zp_call_node *zp_call_add_twin(zp_call_tree *tree, zp_call_node *node) {
     /* Each round adds the twin of the outermost node that has none. */
     for (;;) {
-        zp_call_node *missing = NULL, *above = node, *twin;
-        while (!(twin = zp_call_find_twin(tree, above))) {
+        uint32_t missing = 0, above = zp_call_node_number(node);
+        zp_call_node *twin;
+        while (!(twin = zp_call_find_twin(tree, &zp_call_nodes[above]))) {
             missing = above;
-            above = &zp_call_nodes[zp_call_places[zp_call_node_number(above)].parent];
+            above = zp_call_places[above].parent;
         }
         if (!missing) return twin;
-        twin = zp_call_add_child(tree, twin, zp_call_places[zp_call_node_number(missing)].function);
-        if (!twin || !add_shortcut(missing, tree->salt, twin)) return tree->truncated;
+        twin = zp_call_add_child(tree, twin, zp_call_places[missing].function);
+        if (!twin || !add_shortcut(&zp_call_nodes[missing], tree->salt, twin))
+            return tree->truncated;
     }
 }

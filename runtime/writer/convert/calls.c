@@ -75,7 +75,7 @@ static void read_nodes(call_trees *trees) {
         for (size_t at = 0; at < ZP_CALL_PAGE_ENTRIES && page->entries[at].function; at++)
             add_node(trees, page, &page->entries[at]);
     }
-    for (size_t i = 0; i < pages.count; i++)
+    for (size_t i = 0; i < pages.count && trees->nodes.count; i++)
         stop_clock(trees, &((const zp_call_page_record *)pages.items[i])->clock);
     free((void *)pages.items);
     if (trees->nodes.count)

@@ -68,7 +68,8 @@ static void describe(const zp_report *report, json_object *root) {
     const ecoprof *profile = report->profile;
     tiny_functions tiny = find(report);
     json_object_object_add(root, "worth_skipping", NULL);
-    json_object *rows = tiny.calls ? zp_json_set_array(root, "worth_skipping") : NULL;
+    if (!tiny.calls) return;
+    json_object *rows = zp_json_set_array(root, "worth_skipping");
     for (size_t i = 0; i < tiny.top.count; i++) {
         ecoprof_id id = tiny.top.ids[i];
         json_object *row = zp_json_add_row(rows);
