@@ -172,6 +172,8 @@ typedef struct {
     X(TABLE_FULL, "the recording was full, so %s stacks are under [truncated]; totals are exact")  \
     X(CALLERS_GUESSED, "%s stacks passed through code with no unwind tables, and may lack a "      \
                        "caller; build it with -fasynchronous-unwind-tables")                       \
+    X(WALKS_DISAGREED, "ZPROF_CHECK_WALKS found %s events that the fast walk would have given "    \
+                       "the wrong stack; please report this")                                      \
     X(BLOCKS_UNTRACKED, "there was no memory to track %s blocks, so they are not counted; raise "  \
                         "the address-space limit (ulimit -v)")                                     \
     X(FREES_UNSEEN, "%s blocks were freed by a call that zprof cannot see, so live and peak "      \

@@ -5,7 +5,7 @@
 
 #include "process/thread.h"
 
-#define ZP_EARLY_ARENA_BYTES ((size_t)4 << 20)
+#define ZP_EARLY_ARENA_BYTES ((size_t)1 << 20)
 
 ZP_INTERNAL char zp_early_arena[ZP_EARLY_ARENA_BYTES];
 

@@ -1,4 +1,4 @@
-/* The ways to end that run no exit handlers: _exit and the exec family. */
+/* The ways to end that run no exit handlers: _exit, daemon and the exec family. */
 #include "arch/text.h"
 #include "hooks/hook.h"
 #include "process/ending.h"
@@ -20,6 +20,14 @@
 
 HOOK_EXIT(_exit)
 HOOK_EXIT(_Exit)
+
+/* libc's daemon ends the parent by a call that no hook sees, so a child with nothing to record
+ * takes that part. */
+ZP_HOOK(int, daemon, (int keeps_folder, int keeps_streams)) {
+    pid_t child = zp_process_owns_recording() ? fork() : 0;
+    if (child > 0) zp_hook__exit(0);
+    return child < 0 ? -1 : ZP_NEXT(daemon)(keeps_folder, keeps_streams);
+}
 
 /* Shells try each folder of PATH in turn, so a profile is written only for a file that is there. */
 static bool is_executable(int folder, const char *path) {

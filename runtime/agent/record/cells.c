@@ -1,6 +1,7 @@
 #include "record/cells.h"
 
 #include "arch/memory.h"
+#include "process/settings.h"
 #include "unwind/stack.h"
 
 #include <string.h>
@@ -14,8 +15,10 @@
 static_assert(ZP_CELL_KIND_COUNT < ZP_CELLS_PER_PAGE, "the reserve cells fit the first page");
 
 uint16_t *zp_cell_owners;
+static bool checks_walks;
 
 bool zp_cells_start(void) {
+    checks_walks = zp_setting_is_on("CHECK_WALKS");
     zp_cell_owners =
         zp_memory_map(ZP_CELL_LIMIT / ZP_CELLS_PER_PAGE * sizeof *zp_cell_owners, ZP_WIPED_ON_FORK);
     return zp_cell_owners != NULL;
@@ -58,6 +61,14 @@ static void remember(zp_thread *thread, uint64_t digest, uint32_t id) {
     size_t index = digest >> thread->cache_shift;
     while (thread->cache[index]) index++;
     if (index + 1 < cache_entries(bits)) thread->cache[index] = digest << ZP_CELL_ID_BITS | id;
+}
+
+/* Remembers the digest inverted, so that the fast path never finds it and every event takes the
+ * full walk. Then one digest must never stand for two cells. */
+static void check_walk(zp_thread *thread, uint64_t digest, uint32_t id) {
+    uint32_t earlier = zp_cached_cell(thread, ~digest);
+    if (!earlier) remember(thread, ~digest, id);
+    if (earlier && earlier != id) zp_count_loss(ZP_LOSS_WALKS_DISAGREED);
 }
 
 static bool has_key(const zp_cell *cell, const zp_cell *key) {
@@ -139,7 +150,7 @@ uint32_t zp_cell_for_new_stack(zp_thread *thread, uint64_t digest, zp_cell_kind 
                                uint32_t detail) {
     if (!zp_thread_lock(thread)) return cell_for_intruder(thread, kind);
     uint32_t id = find_on_path(thread, zp_path_here(thread), kind, detail);
-    remember(thread, digest, id);
+    (checks_walks ? check_walk : remember)(thread, digest, id);
     zp_thread_unlock(thread);
     return id;
 }

@@ -31,19 +31,26 @@ uint32_t zp_cell_on_path(zp_thread *thread, zp_path_id path, zp_cell_kind kind, 
 uint32_t zp_cell_for_new_stack(zp_thread *thread, uint64_t digest, zp_cell_kind kind,
                                uint32_t detail);
 
+/* Returns 0 if the digest is not in the thread's cache. The place comes from its high bits and the
+ * tag from its low ones. */
+ZP_INLINE uint32_t zp_cached_cell(const zp_thread *thread, uint64_t digest) {
+    /* The shift is read first: a handler that grows the cache leaves it too small, never too
+     * large. */
+    uint64_t index = digest >> thread->cache_shift;
+    atomic_signal_fence(memory_order_acquire);
+    for (const uint64_t *entry = &thread->cache[index]; likely(*entry); entry++) {
+        uint64_t id = *entry ^ digest << ZP_CELL_ID_BITS;
+        if (likely(id - 1 < ZP_CELL_ID_MASK)) return (uint32_t)id;
+    }
+    return 0;
+}
+
 /* The cell for the program's current stack. The agent's own frames are left out. */
 ZP_INLINE uint32_t zp_cell_here(zp_thread *thread, zp_cell_kind kind, uint32_t detail) {
     uint64_t context = (uint64_t)thread->route << 16 | thread->entry;
     uint64_t digest = zp_mix(zp_stack_digest(thread), context << 32 | detail << 8 | kind);
-    /* The shift is read first: a handler that grows the cache leaves it too small, never too
-     * large. The place comes from the digest's high bits and the tag from its low ones. */
-    uint64_t index = digest >> thread->cache_shift;
-    atomic_signal_fence(memory_order_acquire);
-    for (const uint64_t *entry = &thread->cache[index]; *entry; entry++) {
-        uint64_t id = *entry ^ digest << ZP_CELL_ID_BITS;
-        if (likely(id <= ZP_CELL_ID_MASK)) return (uint32_t)id;
-    }
-    return zp_cell_for_new_stack(thread, digest, kind, detail);
+    uint32_t id = zp_cached_cell(thread, digest);
+    return likely(id) ? id : zp_cell_for_new_stack(thread, digest, kind, detail);
 }
 
 static inline bool zp_owns_cell(const zp_thread *thread, uint32_t id) {

@@ -1,0 +1,59 @@
+"""The agent is a guest: it links libc alone, and calls only what is safe where it calls it."""
+
+import re
+
+from harness import BUILD, ROOT, output_of
+
+AGENT = BUILD / "lib/libzprof.so"
+
+# These take no lock and no memory, so a signal handler or an allocator's hook may call them.
+SAFE_ANYWHERE = """
+    __clone __environ __errno_location __sigaction _dl_find_object clock_gettime environ getauxval
+    getenv pthread_self pthread_setspecific sigismember strerrordesc_np
+""".split()
+
+# Each of these is called only from the file named: at the start, at exit, or in the hook on a
+# function that is no safer itself.
+CONFINED = {
+    "__cxa_at_quick_exit": {"process/ending.c"},
+    "on_exit": {"process/ending.c"},
+    "fflush_unlocked": {"process/ending.c"},
+    "ftrylockfile": {"process/ending.c"},
+    "funlockfile": {"process/ending.c"},
+    "stdout": {"process/ending.c"},
+    "pthread_atfork": {"process/process.c"},
+    "pthread_key_create": {"process/thread.c"},
+    "makecontext": {"unwind/rules.c"},
+    "fork": {"hooks/endings.c"},
+    "pthread_attr_init": {"hooks/threads.c"},
+    "pthread_attr_getstacksize": {"hooks/threads.c"},
+    "_r_debug": {"hooks/shared/symbols.c"},
+    "dl_iterate_phdr": {"hooks/shared/symbols.c", "hooks/shared/linkage.c"},
+}
+
+
+def symbols(*options):
+    lines = output_of(["nm", *options], ROOT).splitlines()
+    return {line.split()[-1].partition("@")[0] for line in lines if line.split()[-2] != "w"}
+
+
+def test_it_needs_libc_alone():
+    needed = re.findall(r"\(NEEDED\).*\[(.+)\]", output_of(["readelf", "-d", AGENT], ROOT))
+    assert set(needed) - {"ld-linux-x86-64.so.2"} == {"libc.so.6"}
+
+
+def test_it_imports_nothing_unsafe():
+    imported = symbols("-D", "--undefined-only", AGENT)
+    assert "_dl_find_object" in imported
+    # pthread_atfork is a stub that the linker adds, and this is what it calls.
+    assert imported - {*SAFE_ANYWHERE, *CONFINED} == {"__register_atfork"}
+
+
+def test_unsafe_calls_stay_in_their_files():
+    users = {name: set() for name in CONFINED}
+    for compiled in (BUILD / "runtime/agent/CMakeFiles").rglob("*.o"):
+        source = str(compiled).partition(".dir/")[2].removesuffix(".o")
+        if (ROOT / "runtime/agent" / source).exists():
+            for name in symbols("--undefined-only", compiled) & users.keys():
+                users[name].add(source)
+    assert users == CONFINED

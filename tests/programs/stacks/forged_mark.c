@@ -1,0 +1,25 @@
+/* ZPROF_CHECK_WALKS does notice a wrong mark: this function keeps one value in its own.
+ * routes: preload
+ * cflags: -fno-omit-frame-pointer
+ * env: ZPROF_CHECK_WALKS=1
+ * expect: warns("ZPROF_CHECK_WALKS found")
+ * expect: [total("allocs", caller) for caller in ("left", "right")] == [10, 10]
+ */
+#include "case.h"
+
+FRAME void forges(void) {
+    long mark;
+    __asm__ volatile("movq $0x7a6d726b, %0; movq $-1, %0" : "=m"(mark));
+    free(KEEP((char *)malloc(8)));
+    __asm__ volatile("" : : "m"(mark));
+}
+
+FRAME void left(void) {
+    TIMES(10) forges();
+}
+
+FRAME void right(void) {
+    TIMES(10) forges(), KEEP(&errno);
+}
+
+int main(void) { left(), right(); }
