@@ -54,3 +54,10 @@ def test_static_is_seen_through_probes(folder, route, allocator):
     profile = build(folder, SOURCE, route, cxx=True, flags=STATIC[allocator]).profile()
     check_own_calls(profile)
     assert profile.warns("allocator") or profile.total("allocs", "main", "in_libc") == 100
+
+
+@pytest.mark.parametrize("allocator", STATIC)
+def test_static_without_probes_is_reported(folder, allocator):
+    profile = build(folder, SOURCE, "preload", cxx=True, flags=STATIC[allocator]).profile()
+    assert profile.warns("allocator")
+    assert "allocator" in profile.view()

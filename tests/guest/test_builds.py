@@ -105,7 +105,7 @@ def test_main_in_an_unprofiled_library(folder, route):
 
 
 @pytest.mark.parametrize("route", ROUTES)
-@pytest.mark.parametrize("sanitizer", ["address", "memory", "leak", "undefined"])
+@pytest.mark.parametrize("sanitizer", ["address", "thread", "memory", "leak", "undefined"])
 def test_with_a_sanitizer_it_works_or_says_what_is_off(folder, route, sanitizer):
     source = "FRAME void work(void) { CHURN(100, 8); SPIN_MS(20); } int main(void) { work(); }"
     flags = [f"-fsanitize={sanitizer}"]

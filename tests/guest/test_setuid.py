@@ -21,7 +21,8 @@ def make_privileged(binary):
         binary.chmod(0o4755)
         return AS_NOBODY
     # An ordinary user has one id to give, but can grant a file a capability in a user namespace.
-    script = '/sbin/setcap cap_chown+ep app && exec setpriv --securebits +noroot "$@"'
+    # That is a gain only to a caller who is not root, so the program runs in a second namespace.
+    script = '/sbin/setcap cap_chown+ep app && exec unshare --map-user=1000 "$@"'
     return ["unshare", "--map-root-user", "sh", "-c", script, "sh"]
 
 
