@@ -12,12 +12,14 @@ static const struct {
 } steps[] = {
     {ZP_STAGE_EARLY, zp_api_connect},
     {ZP_STAGE_EARLY, zp_allocations_keep_apart},
+    {ZP_STAGE_EARLY, zp_constructor_copies_probe},
     {ZP_STAGE_EARLY, zp_calls_probe},
 
     {ZP_STAGE_LATE, zp_calls_probe_resumptions},
     {ZP_STAGE_LATE, zp_frames_make_walkable},
     {ZP_STAGE_LATE, zp_frames_mark},
     {ZP_STAGE_LATE, zp_allocations_probe},
+    {ZP_STAGE_LATE, zp_bytewise_copies_probe},
     {ZP_STAGE_LATE, zp_startup_add},
 };
 

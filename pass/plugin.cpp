@@ -1,11 +1,16 @@
 // The only C++ in zprof: it registers the two stages of pipeline.h with LLVM's pass manager, and
 // defines the functions of shim.h. It is compiled once per LLVM version, so it includes little.
 #include <llvm/ADT/SCCIterator.h>
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 #if LLVM_VERSION_MAJOR >= 22
 #include <llvm/Plugins/PassPlugin.h>
@@ -93,4 +98,54 @@ bool zp_llvm_any_block_in_loop(LLVMValueRef function, bool (*test)(LLVMBasicBloc
 
 char *zp_llvm_demangle(const char *symbol) {
     return strdup(demangle(symbol).c_str());
+}
+
+bool zp_llvm_is_constructor_or_destructor(const char *symbol) {
+    ItaniumPartialDemangler name;
+    return !name.partialDemangle(symbol) && name.isCtorOrDtor();
+}
+
+LLVMValueRef zp_llvm_add_cleanup(LLVMValueRef *call) {
+    if (auto *invoke = dyn_cast<InvokeInst>(unwrap(*call))) {
+        BasicBlock *pad = SplitBlockPredecessors(invoke->getUnwindDest(), {invoke->getParent()}, "",
+                                                 static_cast<DomTreeUpdater *>(nullptr));
+        pad->getLandingPadInst()->setCleanup(true);
+        return wrap(pad->getTerminator());
+    }
+    auto *plain = unwrap<CallInst>(*call);
+    Function *function = plain->getFunction();
+    BasicBlock *block = plain->getParent();
+    BasicBlock *pad = BasicBlock::Create(function->getContext(), "", function);
+    IRBuilder<> builder(pad);
+    builder.SetCurrentDebugLocation(plain->getDebugLoc());
+    if (!function->hasPersonalityFn()) {
+        FunctionCallee personality = function->getParent()->getOrInsertFunction(
+            "__gxx_personality_v0", FunctionType::get(builder.getInt32Ty(), true));
+        function->setPersonalityFn(cast<Constant>(personality.getCallee()));
+    }
+    Type *pointer = unwrap(LLVMPointerType(wrap(builder.getInt8Ty()), 0));
+    auto *caught = builder.CreateLandingPad(StructType::get(pointer, builder.getInt32Ty()), 0);
+    caught->setCleanup(true);
+    Instruction *resume = builder.CreateResume(caught);
+    changeToInvokeAndSplitBasicBlock(plain, pad);
+    *call = wrap(block->getTerminator());
+    return wrap(resume);
+}
+
+LLVMMetadataRef zp_llvm_node_operand(LLVMMetadataRef node, unsigned index) {
+    if (!node || index >= unwrap<MDNode>(node)->getNumOperands()) return nullptr;
+    return wrap(unwrap<MDNode>(node)->getOperand(index).get());
+}
+
+unsigned zp_llvm_node_tag(LLVMMetadataRef node) {
+    return unwrap<DINode>(node)->getTag();
+}
+
+LLVMMetadataRef zp_llvm_typedefs(LLVMModuleRef module) {
+    DebugInfoFinder finder;
+    finder.processModule(*unwrap(module));
+    SmallVector<Metadata *> typedefs;
+    for (DIType *type : finder.types())
+        if (type->getTag() == dwarf::DW_TAG_typedef) typedefs.push_back(type);
+    return wrap(MDTuple::get(unwrap(module)->getContext(), typedefs));
 }

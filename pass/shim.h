@@ -26,6 +26,22 @@ void zp_llvm_forbid_tail_call(LLVMValueRef call);
 /* Returns the readable form of a C++ symbol, which the caller frees, or NULL. */
 char *zp_llvm_demangle(const char *symbol);
 
+/* Whether a C++ symbol is a constructor's or a destructor's. */
+bool zp_llvm_is_constructor_or_destructor(const char *symbol);
+
+/* Gives `*call` a landing pad of its own, from which an exception goes on as it would have. A call
+ * is replaced by an invoke. Returns the instruction before which the pad's work belongs. */
+LLVMValueRef zp_llvm_add_cleanup(LLVMValueRef *call);
+
+/* An operand of a metadata node. NULL if it is empty or past the last, or if `node` is NULL. */
+LLVMMetadataRef zp_llvm_node_operand(LLVMMetadataRef node, unsigned index);
+
+/* The DWARF tag of a node of debug information. */
+unsigned zp_llvm_node_tag(LLVMMetadataRef node);
+
+/* A node whose operands are all the typedefs in the module's debug information. */
+LLVMMetadataRef zp_llvm_typedefs(LLVMModuleRef module);
+
 /* Whether `test` holds for any block of `function` that is part of a cycle. */
 bool zp_llvm_any_block_in_loop(LLVMValueRef function, bool (*test)(LLVMBasicBlockRef block));
 

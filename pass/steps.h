@@ -11,9 +11,15 @@ void zp_allocations_probe(zp_unit *unit);
 /* api.c */
 void zp_api_connect(zp_unit *unit);
 
+/* bytewise_copies.c */
+void zp_bytewise_copies_probe(zp_unit *unit);
+
 /* calls.c */
 void zp_calls_probe(zp_unit *unit);
 void zp_calls_probe_resumptions(zp_unit *unit);
+
+/* constructor_copies.c */
+void zp_constructor_copies_probe(zp_unit *unit);
 
 /* frames.c */
 void zp_frames_make_walkable(zp_unit *unit);

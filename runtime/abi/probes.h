@@ -6,6 +6,7 @@
 #define ZP_ABI_PROBES_H
 
 #include "calls.h"
+#include "copies.h"
 
 #include <stdint.h>
 
@@ -13,6 +14,7 @@
 
 typedef struct {
     zp_call_probes calls;
+    zp_copy_probes copies;
     /* Set only where the program has an allocator that no hook sees. An allocation probe then
      * jumps here in place of `function`, with its arguments and return address untouched. */
     void *(*call_allocator)(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,

@@ -56,6 +56,9 @@ typedef enum {
     ZP_CELL_WAIT, /* this and the next five are in spans.h */
     ZP_CELL_SPAN,
     ZP_CELL_LAST_SPAN = ZP_CELL_SPAN + 4,
+    /* detail: the name of the type, perhaps with ZP_COPY_UNWALKED */
+    ZP_CELL_BYTEWISE_COPY,
+    ZP_CELL_CONSTRUCTOR_COPY,
     ZP_CELL_KIND_COUNT,
 } zp_cell_kind;
 
@@ -91,6 +94,20 @@ typedef struct {
     int64_t bytes_at_peak;
 } zp_heap_counters;
 
+/* The cell holds the copies that one probe counted without a walk. Its path is the probe's address
+ * alone, under ZP_PATH_TRUNCATED. */
+#define ZP_COPY_UNWALKED 0x10000
+
+typedef struct {
+    zp_tally counted;
+    zp_tally weight; /* about how much of its probe's unwalked copies was on this path */
+    union {
+        zp_path_id site; /* the path of its probe's unwalked cell */
+        int32_t skips;   /* in that cell: how many more the probe may count before it walks */
+    };
+    uint64_t walks; /* in that cell too */
+} zp_copy_counters;
+
 typedef struct {
     uint64_t count;
     uint64_t elapsed_ns;
@@ -106,6 +123,7 @@ typedef struct {
     union {
         zp_sample_counters sample;
         zp_heap_counters heap;
+        zp_copy_counters copy;
         zp_timed_counters timed; /* of waits and spans */
     };
 } zp_cell;

@@ -2,6 +2,7 @@
 #include "analysis/lines.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/clause.h"
 #include "analysis/names.h"
@@ -43,6 +44,17 @@ char *zp_frame_clause(const ecoprof *profile, const ecoprof_frame *frame) {
     if (clause.length == 0) return NULL;
     return zp_format("%.*s%s", (int)clause.length, text + clause.start,
                      clause.is_loop_variable ? " ...)" : "");
+}
+
+char *zp_frame_code(const ecoprof *profile, const ecoprof_frame *frame) {
+    char *clause = zp_frame_clause(profile, frame);
+    if (clause && strcmp(clause, "}") != 0) return clause;
+    char *name = zp_name_shorten(zp_function_name(profile, frame->function, false), 0);
+    const char *preface = clause ? "} closing a block of" : frame->line ? "in" : "elsewhere in";
+    char *text = zp_format("%s %s", preface, name);
+    free(name);
+    free(clause);
+    return text;
 }
 
 char *zp_place(const ecoprof *profile, ecoprof_id function, ecoprof_string file, uint32_t line) {

@@ -13,6 +13,7 @@
     X(your_lines)                                                                                  \
     X(allocations)                                                                                 \
     X(allocation_paths)                                                                            \
+    X(copies)                                                                                      \
     X(hot_spots)                                                                                   \
     X(hot_lines)                                                                                   \
     X(tiny_functions)                                                                              \

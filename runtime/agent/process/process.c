@@ -4,6 +4,7 @@
 #include "api/api.h"
 #include "arch/memory.h"
 #include "calls/calls.h"
+#include "copies/copies.h"
 #include "heap/early.h"
 #include "heap/heap.h"
 #include "process/linkage.h"
@@ -162,6 +163,7 @@ void zprof_agent_attach(uint32_t abi_version, zp_probe_table *table) {
     if (module) module->record->flags |= ZP_MODULE_PROBED;
     table->api = &zp_api;
     zp_calls_attach(table);
+    zp_copies_attach(&table->copies);
     if (allocator.is_hidden && !allocator.is_sanitizer) {
         table->call_allocator = zp_heap_call;
         zp_linkage_cover_hidden_allocator();

@@ -45,6 +45,7 @@ typedef struct zp_thread {
 
     uint32_t cache_count, index_count, index_capacity;
     uint32_t *index;
+    zp_copy_counters **copy_sites; /* see abi/copies.h */
     uint32_t next_cell, own_time_cell, reserve_cells[ZP_CELL_KIND_COUNT];
 
     _Atomic zp_slot_state state;

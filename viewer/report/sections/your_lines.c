@@ -1,11 +1,11 @@
 /* Your lines: the answer to "which line of mine do I change?". All that libraries did is charged
  * to the clause of the user's code that called them. */
 #include <stdlib.h>
-#include <string.h>
 
+#include "analysis/copies.h"
 #include "analysis/lines.h"
-#include "analysis/names.h"
 #include "analysis/ranking.h"
+#include "report/figures.h"
 #include "report/section.h"
 
 #define ROWS 10
@@ -34,28 +34,45 @@ static zp_ranking rank_clauses(const zp_report *report, zp_costs *costs, size_t 
     return top;
 }
 
-static char *code_of(const ecoprof *profile, const ecoprof_frame *frame) {
-    char *clause = zp_frame_clause(profile, frame);
-    if (clause && strcmp(clause, "}") != 0) return clause;
-    char *name = zp_name_shorten(zp_function_name(profile, frame->function, false), 0);
-    const char *preface = clause ? "} closing a block of" : frame->line ? "in" : "elsewhere in";
-    char *text = zp_format("%s %s", preface, name);
-    free(name);
-    free(clause);
-    return text;
+/* Adds the cell of copies, and returns a note of what the clause copies most, or NULL. Where there
+ * are constructor copies the bytewise ones are left out, since most are a part of those. */
+static char *note_copies(const zp_report *report, const zp_copies *copies, ecoprof_id clause,
+                         zp_grid *grid) {
+    const zp_copy_place *most = NULL;
+    int64_t counts[ZP_COPY_KIND_NESTED + 1] = {0};
+    bool is_estimate = false;
+    for (size_t id = 1; id < copies->places.count; id++) {
+        const zp_copy_place *place = &copies->places.items[id];
+        if (place->clause != clause || !place->copies) continue;
+        counts[place->kind] += place->copies;
+        is_estimate |= place->is_estimate;
+        if (place->kind == ZP_COPY_KIND_CONSTRUCTOR && (!most || place->copies > most->copies))
+            most = place;
+    }
+    int64_t bytewise = counts[ZP_COPY_KIND_BYTEWISE] + counts[ZP_COPY_KIND_NESTED];
+    if (!most) {
+        if (is_estimate)
+            zp_grid_take(grid, zp_format("~%s", zp_count(bytewise).text));
+        else
+            zp_grid_amount(grid, ZP_METRIC_COPIES, copies->places.count > 1 ? &bytewise : NULL, 0);
+        return NULL;
+    }
+    zp_grid_amount(grid, ZP_METRIC_COPIES, counts, ZP_COPY_KIND_CONSTRUCTOR);
+    char *type = zp_copy_type_name(report->mine, most);
+    char *note = type ? zp_format("copies %s", type) : NULL;
+    free(type);
+    return note;
 }
 
 static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top, zp_page *page) {
-    static const zp_column columns[] = {{"cpu", ZP_COLUMN_FIGURE},
-                                        {"allocs", ZP_COLUMN_FIGURE},
-                                        {"bytes", ZP_COLUMN_FIGURE},
-                                        {"copies", ZP_COLUMN_FIGURE},
-                                        {"where", ZP_COLUMN_PLACE},
-                                        {"", ZP_COLUMN_TEXT},
-                                        {0}};
-    static const zp_metric amounts[] = {ZP_METRIC_ALLOCS, ZP_METRIC_ALLOC_BYTES, ZP_METRIC_COPIES};
+    static const zp_column columns[] = {{"cpu", ZP_COLUMN_FIGURE},   {"allocs", ZP_COLUMN_FIGURE},
+                                        {"bytes", ZP_COLUMN_FIGURE}, {"copies", ZP_COLUMN_FIGURE},
+                                        {"where", ZP_COLUMN_PLACE},  {"", ZP_COLUMN_TEXT},
+                                        {"", ZP_COLUMN_TEXT},        {0}};
+    static const zp_metric amounts[] = {ZP_METRIC_ALLOCS, ZP_METRIC_ALLOC_BYTES};
     const ecoprof *profile = report->profile;
     int64_t cpu = zp_total(report->mine, ZP_METRIC_CPU);
+    zp_copies copies = zp_copies_find(report->mine, costs->groups);
     zp_page_heading(page, "Your lines", ", library cost included");
     zp_grid *grid = zp_page_grid(page, columns, ROWS);
     for (size_t i = 0; i < top.count; i++) {
@@ -63,9 +80,12 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
         zp_grid_share(grid, zp_costs_of(costs, ZP_METRIC_CPU), top.ids[i], cpu);
         for (size_t k = 0; k < ZP_COUNT_OF(amounts); k++)
             zp_grid_amount(grid, amounts[k], zp_costs_of(costs, amounts[k]), top.ids[i]);
+        char *note = note_copies(report, &copies, top.ids[i], grid);
         zp_grid_take(grid, zp_place(profile, frame->function, frame->file, frame->line));
-        zp_grid_take(grid, code_of(profile, frame));
+        zp_grid_take(grid, zp_frame_code(profile, frame));
+        zp_grid_take(grid, note);
     }
+    zp_copies_free(&copies);
 }
 
 static void print(const zp_report *report, zp_page *page) {

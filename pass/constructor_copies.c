@@ -1,0 +1,130 @@
+/* Probes around each call of a copy function, before inlining hides it. The probe is at the call
+ * and not in the function, whose body may be in a library, as that of std::string's is. */
+#include "steps.h"
+
+#include "copy_functions.h"
+#include "source.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
+#include <string.h>
+
+#define COPY_FUNCTION_KEY "zprof-copies"
+/* What the inliner charges for the landingpad and the resume that a probe brings with it. */
+#define CLEANUP_INLINE_COST 10
+
+/* A function remembers the answer, as an attribute. An alias can have none, and is rare. */
+static bool find_copied_type(zp_classes *classes, LLVMValueRef function,
+                             char type[ZP_COPY_TYPE_BYTES]) {
+    if (!LLVMIsAFunction(function)) return zp_is_copy_function(classes, function, type);
+    LLVMAttributeRef known =
+        LLVMGetStringAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                                      COPY_FUNCTION_KEY, strlen(COPY_FUNCTION_KEY));
+    if (!known) return false;
+    unsigned length;
+    const char *text = LLVMGetStringAttributeValue(known, &length);
+    *(char *)mempcpy(type, text, length) = '\0';
+    return true;
+}
+
+static bool label_copy_functions(zp_classes *classes) {
+    bool is_cxx = false;
+    char type[ZP_COPY_TYPE_BYTES];
+    for (LLVMValueRef function = LLVMGetFirstFunction(classes->unit->module); function;
+         function = LLVMGetNextFunction(function)) {
+        is_cxx |= zp_ir_name_starts(function, "_Z");
+        if (zp_is_copy_function(classes, function, type))
+            zp_ir_add_setting(classes->unit, function, COPY_FUNCTION_KEY, type);
+    }
+    return is_cxx;
+}
+
+static LLVMValueRef without_casts(LLVMValueRef pointer) {
+    while (LLVMIsABitCastInst(pointer)) pointer = LLVMGetOperand(pointer, 0);
+    return pointer;
+}
+
+static bool is_destroyed_local(zp_classes *classes, LLVMValueRef pointer, uint64_t length,
+                               char type[ZP_COPY_TYPE_BYTES]) {
+    LLVMValueRef local = without_casts(pointer);
+    if (!LLVMIsAAllocaInst(local)) return false;
+    /* An assignment leaves out the padding at the end. */
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(classes->unit->module);
+    uint64_t missing = LLVMABISizeOfType(layout, LLVMGetAllocatedType(local)) - length;
+    if (missing >= LLVMGetAlignment(local)) return false;
+    for (LLVMUseRef use = LLVMGetFirstUse(local); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef callee = zp_ir_callee(LLVMGetUser(use));
+        if (callee && zp_is_destructor(classes, callee, type)) return true;
+    }
+    return false;
+}
+
+static bool is_initializer(LLVMValueRef pointer) {
+    while (LLVMIsAConstantExpr(pointer)) pointer = LLVMGetOperand(pointer, 0);
+    return LLVMIsAGlobalVariable(pointer) && LLVMGetLinkage(pointer) == LLVMPrivateLinkage;
+}
+
+/* Where a class has a destructor but copies trivially, clang emits a memcpy and calls nothing. That
+ * shows only if one side is a local variable which the function destroys. */
+static void probe_trivial_copy(zp_classes *classes, LLVMValueRef call) {
+    zp_unit *unit = classes->unit;
+    LLVMValueRef to = LLVMGetOperand(call, 0), from = LLVMGetOperand(call, 1);
+    if (!LLVMIsAConstantInt(LLVMGetOperand(call, 2)) || is_initializer(from)) return;
+    uint64_t length = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2));
+    char type[ZP_COPY_TYPE_BYTES];
+    if (!is_destroyed_local(classes, to, length, type) &&
+        !is_destroyed_local(classes, from, length, type))
+        return;
+    zp_ir_build_before(unit, call);
+    zp_build_copy_end(unit, zp_build_copy_begin(unit, type, length, false), 0);
+}
+
+static bool may_throw(LLVMValueRef function, LLVMValueRef call) {
+    LLVMValueRef callee = zp_ir_callee(call);
+    return LLVMIsAInvokeInst(call) ||
+           !(zp_ir_has_attribute(function, "nounwind") || zp_ir_has_attribute(call, "nounwind") ||
+             (LLVMIsAFunction(callee) && zp_ir_has_attribute(callee, "nounwind")));
+}
+
+/* Returns the last instruction of the probed copy. */
+static LLVMValueRef probe_call(zp_unit *unit, LLVMValueRef function, LLVMValueRef call,
+                               const char *type) {
+    /* A library's site serves many of the user's lines, and only a walk tells them apart. */
+    zp_source_function source;
+    zp_source_describe(unit, function, &source);
+    zp_ir_build_before(unit, call);
+    LLVMValueRef begun =
+        zp_build_copy_begin(unit, type, zp_copied_object_bytes(call), source.is_system);
+
+    LLVMValueRef next = LLVMGetNextInstruction(call);
+    if (may_throw(function, call)) {
+        LLVMValueRef in_cleanup = zp_llvm_add_cleanup(&call);
+        next = LLVMGetFirstInstruction(LLVMGetNormalDest(call));
+        zp_ir_build_before(unit, in_cleanup);
+        zp_build_copy_end(unit, begun, -CLEANUP_INLINE_COST);
+    }
+    LLVMPositionBuilderBefore(unit->builder, next);
+    LLVMSetCurrentDebugLocation2(unit->builder, LLVMInstructionGetDebugLoc(call));
+    zp_build_copy_end(unit, begun, 0);
+    return call;
+}
+
+void zp_constructor_copies_probe(zp_unit *unit) {
+    zp_classes *classes = &(zp_classes){.unit = unit};
+    if (!label_copy_functions(classes)) return;
+    char type[ZP_COPY_TYPE_BYTES];
+    ZP_EACH_FUNCTION(function, unit) {
+        /* Whatever this copies is part of the copy that called it. */
+        if (find_copied_type(classes, function, type)) continue;
+        ZP_EACH_BLOCK(block, function) {
+            ZP_EACH_INSTRUCTION(instruction, block) {
+                LLVMValueRef callee = zp_ir_callee(instruction);
+                if (!callee || zp_llvm_is_musttail(instruction)) continue;
+                if (zp_ir_name_starts(callee, "llvm.memcpy."))
+                    probe_trivial_copy(classes, instruction);
+                else if (find_copied_type(classes, callee, type))
+                    instruction = probe_call(unit, function, instruction, type);
+            }
+        }
+    }
+}

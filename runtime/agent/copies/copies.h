@@ -1,0 +1,16 @@
+/* The slow path of the copy probes in abi/copies.h. */
+#ifndef ZP_AGENT_COPIES_H
+#define ZP_AGENT_COPIES_H
+
+#include "abi/copies.h"
+
+void zp_copies_attach(zp_copy_probes *probes);
+
+/* The probes' `walk`, in walk.S. It saves their registers and calls zp_copy_count. */
+void zp_copy_walk(void);
+
+/* Counts one copy on the current stack. Signal-safe. */
+void zp_copy_count(const zp_copy_site *site, uint64_t bytes, _Atomic uint32_t *number,
+                   uintptr_t return_address);
+
+#endif
