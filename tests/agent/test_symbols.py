@@ -28,7 +28,7 @@ CONFINED = {
     "pthread_attr_init": {"hooks/threads.c"},
     "pthread_attr_getstacksize": {"hooks/threads.c"},
     "_r_debug": {"hooks/shared/symbols.c"},
-    "dl_iterate_phdr": {"hooks/shared/symbols.c", "hooks/shared/linkage.c"},
+    "dl_iterate_phdr": {"calls/attach.c", "hooks/shared/symbols.c", "hooks/shared/linkage.c"},
 }
 
 

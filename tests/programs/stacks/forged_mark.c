@@ -19,7 +19,7 @@ FRAME void left(void) {
 }
 
 FRAME void right(void) {
-    TIMES(10) forges(), KEEP(&errno);
+    TIMES(10) forges(), (void)KEEP(&errno);
 }
 
 int main(void) { left(), right(); }
