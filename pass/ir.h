@@ -5,11 +5,10 @@
 #ifndef ZP_PASS_IR_H
 #define ZP_PASS_IR_H
 
+#include "abi/probes.h"
 #include "options.h"
 #include "shim.h"
 
-/* Every symbol that the pass adds starts with this. */
-#define ZP_SYMBOL_PREFIX "__zprof_"
 #define ZP_TABLE_SYMBOL ZP_SYMBOL_PREFIX "table"
 
 typedef struct {

@@ -12,6 +12,9 @@
 
 #define ZP_PROBE_ABI_VERSION 1
 
+/* Every symbol that the pass adds starts with this. */
+#define ZP_SYMBOL_PREFIX "__zprof_"
+
 typedef struct {
     zp_call_probes calls;
     zp_copy_probes copies;

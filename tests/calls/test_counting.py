@@ -51,6 +51,7 @@ def test_sampled_call_time_reads_no_clock_and_names_tiny_functions(folder):
 def test_the_cost_of_timed_probes_goes_to_zprof(folder):
     profile = build(folder, STEPS, options=CALLS).profile()
     assert profile.own("time", "[zprof]") > 3_000  # far less than two clock reads a call
+    assert "__zprof" not in profile.view("--folded", "samples", "--all-frames")
     assert profile.total("time") <= profile.report()["wall_us"] * 1.01
 
 

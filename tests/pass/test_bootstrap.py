@@ -112,3 +112,9 @@ def test_with_a_sanitizer(folder, flags):
     profile = build(folder, "int main(void) { CHURN(9, 8); SPIN_MS(30); }", flags=link).profile()
     assert profile.total("time", "main") > 0
     assert profile.warns("sanitizer") or profile.own("allocs", "main") == 9
+
+
+def test_under_valgrind_it_runs_on(folder):
+    app = build(folder, "int main(void) { CHURN(1, 8); return 7; }", flags=["-gdwarf-4"])
+    done = app.run(via=["valgrind", "-q", "--error-exitcode=1"])
+    assert done.returncode == 7 and done.stderr.count("under Valgrind") == 1

@@ -61,7 +61,8 @@ static uint32_t current_node(void) {
 
 /* Returns the stack, marked busy and with the thread's position on top; or NULL. */
 static zp_call_stack *claim_stack(void) {
-    zp_calls_move(zp_call_self.position); /* makes it the thread's own */
+    bool is_foreign = zp_call_self.position->clock != zp_call_self.clock;
+    if (is_foreign) zp_calls_move(zp_call_self.position);
     zp_call_stack *stack = zp_calls_own_stack();
     if (!stack || stack->is_busy || stack->depth == ZP_OBSERVED_DEPTH_LIMIT) return NULL;
     set_busy(stack, true);

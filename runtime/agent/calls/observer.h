@@ -2,7 +2,8 @@
  *
  * Each thread's events are balanced. Functions that an exception, longjmp or the thread's end cut
  * short get their exits when that is noticed. A fiber's functions exit when it is suspended and are
- * entered again when it resumes, as is a coroutine; so is a forked child's inherited stack. */
+ * entered again when it resumes, as is a coroutine. A forked child starts again from depth 0,
+ * by resuming the functions that it inherited. */
 #ifndef ZP_AGENT_CALL_OBSERVER_H
 #define ZP_AGENT_CALL_OBSERVER_H
 

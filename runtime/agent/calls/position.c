@@ -147,8 +147,16 @@ static void set_position(zp_call_node *node) {
     if (reads_clock && from != node) switch_clock(from, node);
 }
 
+/* The inline code has tried the node's cache already, but not so for an observed call. */
+ZP_INLINE request resolve_child(const zp_call_function *function) {
+    zp_call_node *position = zp_call_self.position;
+    zp_call_node *cached = (zp_call_node *)((char *)position + position->children[function->slot]);
+    if (cached->key != (function->id ^ zp_call_self.salt)) return resolve(position, function);
+    return (request){.twin = position, .child = cached};
+}
+
 zp_call_positions zp_calls_enter(const zp_call_function *function, uintptr_t frame) {
-    request found = resolve(zp_call_self.position, function);
+    request found = resolve_child(function);
     zp_call_node *child = found.child;
     if (unlikely(!child)) {
         if (found.twin) zp_count_loss(ZP_LOSS_CALLS_UNCOUNTED);
@@ -164,7 +172,8 @@ zp_call_positions zp_calls_enter(const zp_call_function *function, uintptr_t fra
 }
 
 void zp_calls_move(zp_call_node *position) {
-    zp_call_node *twin = resolve(position ? position : &nowhere, NULL).twin;
+    bool is_own = position && position->clock == zp_call_self.clock;
+    zp_call_node *twin = is_own ? position : resolve(position ? position : &nowhere, NULL).twin;
     if (twin) set_position(position ? twin : own->tree.root);
 }
 

@@ -6,6 +6,8 @@
  * it is shown as [unsampled]. */
 #include <math.h>
 
+#include "abi/probes.h"
+#include "writer/base/files.h"
 #include "writer/convert/conversion.h"
 
 #define KERNEL_SLACK 1.5
@@ -60,6 +62,16 @@ static thread_time *weigh_threads(const zp_recording *recording) {
     return times;
 }
 
+/* The stubs that the pass adds are in the program's file, but their time is zprof's. */
+static ecoprof_id stack_of_sample(zp_conversion *self, zp_path_id path) {
+    ecoprof_id stack = zp_stack_of_path(self, path);
+    const ecoprof *profile = self->profile;
+    ecoprof_id leaf = profile->frames.items[profile->stacks.items[stack].frame].function;
+    bool is_stub = zp_starts_with(ecoprof_text(profile, profile->functions.items[leaf].name),
+                                  ZP_SYMBOL_PREFIX);
+    return is_stub ? zp_stack_of_path(self, ZP_PATH_ZPROF) : stack;
+}
+
 static int64_t add_sampled(zp_conversion *self, ecoprof_table *table, const thread_time *times) {
     int64_t total_ns = 0;
     for (size_t i = 0; i < self->recording->cell_count; i++) {
@@ -73,7 +85,7 @@ static int64_t add_sampled(zp_conversion *self, ecoprof_table *table, const thre
                                (double)cell->sample.kernel_ns * time->kernel_scale),
         };
         if (!row[SAMPLES] && !row[CPU_NS]) continue;
-        row[STACK] = zp_stack_of_path(self, cell->path);
+        row[STACK] = stack_of_sample(self, cell->path);
         row[ROUTE] = zp_string_of_name(self, cell->route);
         ecoprof_sum_row(table, row);
         total_ns += row[CPU_NS];
