@@ -23,6 +23,9 @@ struct zprof_api_ {
     void (*arena_alloc)(const void *arena, const void *block, size_t size, const char *type);
     void (*arena_free)(const void *arena, const void *block);
     void (*arena_reset)(const void *arena);
+    void (*pause)(void);
+    void (*resume)(void);
+    int (*dump)(const char *path);
 };
 
 #if defined(__clang__)
@@ -40,6 +43,23 @@ ZPROF_INLINE_ const struct zprof_api_ *zprof_api_(void) {
 #else
     return NULL;
 #endif
+}
+
+/* These two stop and start the recording of every thread, to profile one phase. They do not nest.
+ * With ZPROF=paused in its environment a program starts paused. */
+
+ZPROF_INLINE_ void zprof_pause(void) {
+    if (zprof_api_()) zprof_api_()->pause();
+}
+
+ZPROF_INLINE_ void zprof_resume(void) {
+    if (zprof_api_()) zprof_api_()->resume();
+}
+
+/* Writes the profile so far to `path`, or with NULL to the usual output, and records on. Returns 0,
+ * or -1 if the program is being profiled and the file could not be written. */
+ZPROF_INLINE_ int zprof_dump(const char *path) {
+    return zprof_api_() ? zprof_api_()->dump(path) : 0;
 }
 
 /* A program's own allocator reports its blocks with these. `arena` is any address that tells it

@@ -6,6 +6,7 @@
 #include "arch/memory.h"
 #include "arena/chunks.h"
 #include "heap/heap.h"
+#include "process/pause.h"
 #include "record/names.h"
 
 #include <string.h>
@@ -157,16 +158,17 @@ static member *add_to_ring(visit *self, const void *block) {
 
 void zp_arena_alloc(const void *arena, const void *block, size_t size_bytes, const char *type) {
     visit self;
-    if (!block || size_bytes >> 47 || !enter(&self, arena)) return;
+    if (!block || size_bytes >> 47 || zp_is_dormant() || !enter(&self, arena)) return;
     member *earlier = find(&self, block);
     if (earlier) release(&self, earlier);
-    member *added = add_to_ring(&self, block);
+    bool counts = !zp_is_paused();
+    member *added = counts ? add_to_ring(&self, block) : NULL;
     if (added) {
         added->size_bytes = size_bytes;
         added->cell = zp_cell_here(self.thread, ZP_CELL_HEAP, detail_for(type));
         added->loan_cell = borrow(&self, block, size_bytes);
         zp_heap_count_allocation(self.thread, (zp_block){added->cell, size_bytes});
-    } else {
+    } else if (counts) {
         zp_count_loss(ZP_LOSS_BLOCKS_UNTRACKED);
     }
     leave(&self);

@@ -4,6 +4,7 @@
 
 #include "arch/memory.h"
 #include "calls/functions.h"
+#include "calls/parking.h"
 #include "record/recording.h"
 
 #include <stdatomic.h>
@@ -39,7 +40,12 @@ bool zp_call_trees_start(void) {
     edges = zp_memory_map(sizeof *edges, ZP_WIPED_ON_FORK);
     zp_call_nodes = zp_memory_map(NODE_LIMIT * sizeof *zp_call_nodes, ZP_WIPED_ON_FORK);
     zp_call_places = zp_memory_map(NODE_LIMIT * sizeof *zp_call_places, ZP_KEPT_ON_FORK);
-    return edges && zp_call_nodes && zp_call_places && zp_call_functions_start();
+    return edges && zp_call_nodes && zp_call_places && zp_call_functions_start() &&
+           zp_call_parking_start(NODE_LIMIT);
+}
+
+uint32_t zp_call_node_count(void) {
+    return node_count;
 }
 
 uint32_t zp_call_node_number(const zp_call_node *node) {
@@ -155,6 +161,7 @@ static zp_call_node *add_node(zp_call_tree *tree, zp_call_node *parent, uint32_t
     /* A distance of 0 would lead a function that calls itself back to this node. */
     for (size_t slot = 0; slot < ZP_CALL_SLOTS; slot++)
         node->children[slot] = (int32_t)((char *)zp_call_nodes - (char *)node);
+    zp_call_parking_admit(node);
     tree->node_count++;
     add_edge(parent, node->key, node, EDGE_LIMIT);
     return node;

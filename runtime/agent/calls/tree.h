@@ -40,6 +40,9 @@ bool zp_call_trees_start(void);
 /* Gives `tree` new roots, for the entry `thread` of the thread table. */
 bool zp_call_tree_plant(zp_call_tree *tree, uint32_t thread);
 
+/* Every node's number is below this. */
+uint32_t zp_call_node_count(void);
+
 /* Returns 0 for a pointer to anything but a node. */
 uint32_t zp_call_node_number(const zp_call_node *node);
 

@@ -4,6 +4,7 @@
 
 #include "heap/peak.h"
 #include "heap/shadow.h"
+#include "process/pause.h"
 
 /* A replaced operator new may put a header before the block. Anything much larger is a pool. */
 #define HEADER_ALLOWANCE_BYTES 512
@@ -48,6 +49,7 @@ static uint32_t settle_old_block(zp_thread *thread, uintptr_t address, zp_block 
 
 void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
                    void *function, uint32_t allocator) {
+    if (zp_is_dormant()) return ((zp_entry_point *)function)(first, second, third, fourth);
     zp_allocator_shape shape = shapes[allocator];
     if (shape == ZP_SHAPE_RELEASE && first) zp_heap_releasing((void *)first);
     zp_thread *thread = shape == ZP_SHAPE_RELEASE ? NULL : zp_thread_recording();
@@ -62,8 +64,9 @@ void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t
     if (shape == ZP_SHAPE_OUT_ALIGN_SIZE) block = (int)(intptr_t)result ? NULL : *(void **)first;
 
     uint32_t detail = allocator | settle_old_block(thread, first, old, block || !size_bytes);
-    if (block && !(thread->allocation_count != count_before &&
-                   keep_inner_block(thread, (uintptr_t)block, size_bytes))) {
+    if (block && !zp_is_paused() &&
+        !(thread->allocation_count != count_before &&
+          keep_inner_block(thread, (uintptr_t)block, size_bytes))) {
         zp_block counted = {zp_cell_here(thread, ZP_CELL_HEAP, detail), size_bytes};
         zp_heap_add(thread, block, counted);
     }

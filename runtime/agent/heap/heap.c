@@ -2,6 +2,7 @@
 
 #include "heap/peak.h"
 #include "heap/shadow.h"
+#include "process/pause.h"
 #include "process/process.h"
 
 typedef uint64_t pair __attribute__((vector_size(16), may_alias));
@@ -68,7 +69,7 @@ void zp_heap_add(zp_thread *thread, const void *address, zp_block block) {
 }
 
 void *zp_heap_allocated(void *block, size_t size_bytes, uint32_t detail) {
-    zp_thread *thread = likely(block) ? zp_thread_recording() : NULL;
+    zp_thread *thread = likely(block) && !zp_is_paused() ? zp_thread_recording() : NULL;
     if (unlikely(!thread)) return block;
     uint64_t *word = zp_shadow_word((uintptr_t)block);
     /* The word may be far away, and the walk hides the wait for it. */

@@ -10,6 +10,7 @@
 #include "process/linkage.h"
 #include "process/messages.h"
 #include "process/output.h"
+#include "process/pause.h"
 #include "process/settings.h"
 #include "record/names.h"
 #include "record/paths.h"
@@ -36,7 +37,7 @@ zp_process_stage zp_process_stage_now(void) {
 static void describe_run(bool is_forked) {
     zp_recording_header *header = zp_recording.header;
     header->parent_pid = (uint32_t)zp_syscall(SYS_getppid);
-    header->flags = is_forked ? ZP_RECORDING_FORKED : 0;
+    header->flags = (is_forked ? ZP_RECORDING_FORKED : 0) | zp_pause_flags();
     if (zp_settings.omits_source) header->flags |= ZP_RECORDING_NO_SOURCE;
     header->period_ns = zp_settings.period_ns;
     header->clock = zp_clocks_expected();
@@ -116,7 +117,8 @@ void zp_process_start_over(void) {
 
 static bool start_tables(void) {
     return zp_names_start() && zp_paths_start() && zp_cells_start() && zp_modules_start() &&
-           zp_rules_start() && zp_threads_start() && zp_spans_start() && zp_heap_start(allocator);
+           zp_rules_start() && zp_threads_start() && zp_pause_start() && zp_spans_start() &&
+           zp_heap_start(allocator);
 }
 
 static void start_recording(void) {
@@ -134,7 +136,7 @@ static void start_recording(void) {
     zp_calls_start();
     zp_signal_start();
     zp_thread *thread = zp_thread_adopt();
-    if (thread) zp_early_blocks_count(thread);
+    if (thread && !zp_is_paused()) zp_early_blocks_count(thread);
 }
 
 void zp_agent_start(char **environment) {

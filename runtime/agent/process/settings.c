@@ -78,6 +78,7 @@ void zp_settings_read(char **environment) {
     /* A setuid program must not write where its caller chooses. */
     zp_settings.is_off = getauxval(AT_SECURE) || (mode && strcmp(mode, "off") == 0);
     if (zp_settings.is_off) return;
+    zp_settings.starts_paused = mode && strcmp(mode, "paused") == 0;
     zp_settings.is_quiet = zp_setting_is_on("QUIET");
     zp_settings.omits_source = zp_setting_is_on("NO_SOURCE");
     zp_settings.follows_children = number_in(ZP_ENV_CHILDREN) != 0;

@@ -10,7 +10,7 @@
 #define ZP_PASSED_ENVIRONMENT_LIMIT 8
 
 typedef struct {
-    bool is_off, is_quiet, omits_source, follows_children;
+    bool is_off, starts_paused, is_quiet, omits_source, follows_children;
     uint64_t period_ns;     /* between samples; 0 for none */
     uint32_t finishing_pid; /* a `zprof run` that finishes its child's recording, or 0 */
     char output[PATH_MAX];  /* as the user gave it, or empty */

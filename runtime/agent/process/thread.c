@@ -3,6 +3,7 @@
 #include "arch/memory.h"
 #include "arch/text.h"
 #include "calls/calls.h"
+#include "process/pause.h"
 #include "process/process.h"
 #include "record/cells.h"
 #include "sample/clocks.h"
@@ -155,6 +156,7 @@ static void begin_recording(zp_thread *thread, bool blocks_signal) {
     pthread_setspecific(ending_key, &ending_key);
     zp_thread_note_name(thread);
     zp_clocks_start(thread);
+    zp_pause_catch_up(zp_clocks_follow_pause, thread);
 }
 
 /* For a thread that no hook saw start: its stack is what lies between here and its descriptor. */

@@ -27,6 +27,9 @@ typedef struct {
     uint64_t cpu_ns, user_ns, kernel_ns; /* the thread's clocks, as last read */
     uint64_t sample_count, tick_count;
     uint32_t last_cell, walks_to_skip;
+    /* The CPU time that passed in pauses; during one, the complement of the time outside them. */
+    _Atomic int64_t pause_ns;
+    _Atomic uint32_t paused_signals; /* in a row */
 } zp_thread_clocks;
 
 typedef struct zp_thread {

@@ -2,6 +2,7 @@
 
 #include "arch/memory.h"
 #include "process/linkage.h"
+#include "process/pause.h"
 #include "process/process.h"
 #include "process/settings.h"
 #include "record/cells.h"
@@ -15,9 +16,13 @@
 /* The calling thread's user + system time and its user time, as the kernel's tick counts them. */
 #define CLOCK_THREAD_TICKED_TOTAL ((clockid_t)-4)
 #define CLOCK_THREAD_TICKED_USER ((clockid_t)-3)
+/* The exact CPU time of any thread of the process. */
+#define CLOCK_OF_THREAD(tid) ((clockid_t)(~(tid) << 3 | 6))
 
 #define BUSY_CHILD_NS (10 * ZP_NS_PER_MS)
 #define LATE_TICK_NS (40 * ZP_NS_PER_MS)
+#define SIGNALS_UNTIL_SLOW 16
+#define SLOW_TICK_NS (100 * ZP_NS_PER_MS)
 #define TICKS_PER_NAME 32
 /* A deeper walk would take much of the period, so the samples after it reuse its path. */
 #define FRAMES_PER_PERIOD 4096
@@ -105,9 +110,39 @@ static void stop_perf(zp_thread_clocks *clocks) {
     clocks->has_tried_perf = false;
 }
 
+/* The calling thread's CPU time outside pauses. */
+static uint64_t recorded_cpu_ns(const zp_thread_clocks *clocks) {
+    int64_t pause_ns = clocks->pause_ns;
+    return pause_ns < 0 ? (uint64_t)~pause_ns : zp_clock_ns(CLOCK_THREAD_CPUTIME_ID) - pause_ns;
+}
+
+void zp_clocks_follow_pause(void *slot, bool is_paused) {
+    zp_thread *thread = slot;
+    zp_thread_clocks *clocks = &thread->clocks;
+    int64_t before = clocks->pause_ns;
+    if ((before < 0) == is_paused) return;
+    int64_t rest_ns =
+        (int64_t)zp_clock_ns(CLOCK_OF_THREAD(thread->tid)) - (is_paused ? before : ~before);
+    if (rest_ns < 0) return; /* it has ended */
+    atomic_compare_exchange_strong(&clocks->pause_ns, &before, is_paused ? ~rest_ns : rest_ns);
+    if (!is_paused && atomic_exchange(&clocks->paused_signals, 0) >= SIGNALS_UNTIL_SLOW &&
+        clocks->has_timer && !clocks->is_paused)
+        run_timer(clocks);
+}
+
+static void on_paused_signal(zp_thread_clocks *clocks) {
+    zp_recording.header->last_monotonic_ns = zp_clock_ns(CLOCK_MONOTONIC);
+    read_ticked_clocks(clocks);
+    if (++clocks->paused_signals < SIGNALS_UNTIL_SLOW) return;
+    stop_perf(clocks);
+    set_timer(clocks->timer, SLOW_TICK_NS, SLOW_TICK_NS);
+    /* Another thread may just have ended the pause. */
+    if (!clocks->paused_signals) run_timer(clocks);
+}
+
 /* Returns the CPU time since the last call. */
 static uint64_t account_cpu(zp_thread *thread) {
-    uint64_t now_ns = zp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t now_ns = recorded_cpu_ns(&thread->clocks);
     uint64_t spent_ns = now_ns > thread->clocks.cpu_ns ? now_ns - thread->clocks.cpu_ns : 0;
     thread->clocks.cpu_ns += spent_ns;
     zp_recording.threads[thread->entry].cpu_ns += spent_ns;
@@ -120,6 +155,7 @@ void zp_clocks_start(zp_thread *thread) {
      * ran before an exec. */
     bool is_new = thread->start.function || zp_recording.header->flags & ZP_RECORDING_FORKED;
     *clocks = (zp_thread_clocks){.cpu_ns = is_new ? 0 : zp_clock_ns(CLOCK_THREAD_CPUTIME_ID)};
+    if (zp_is_paused()) clocks->pause_ns = ~(int64_t)clocks->cpu_ns;
     if (waking_timer) zp_syscall(SYS_timer_delete, waking_timer - 1);
     waking_timer = 0;
     if (!zp_settings.period_ns) return;
@@ -146,7 +182,8 @@ void zp_clocks_end(zp_thread *thread) {
     bool was_sampled = thread->clocks.has_timer && !thread->clocks.is_paused;
     zp_clocks_close(thread);
     uint64_t spent_ns = account_cpu(thread);
-    if (!was_sampled || thread->clocks.sample_count || !thread->start.function) return;
+    if (!was_sampled || zp_is_paused() || thread->clocks.sample_count || !thread->start.function)
+        return;
     /* Too short to meet a tick: all that is known is its function. */
     zp_path_id path = zp_path_of_address(ZP_PATH_ROOT, (uintptr_t)thread->start.function);
     zp_recording.cells[zp_cell_on_path(thread, path, ZP_CELL_SAMPLE, 0)].sample.direct_ns +=
@@ -231,7 +268,7 @@ bool zp_clocks_handle(const siginfo_t *info, const ucontext_t *context) {
     bool is_timer = info->si_code == SI_TIMER;
     if (is_timer && info->si_ptr == &timer_tags[WAKING_TIMER]) {
         zp_thread *child = zp_thread_recording();
-        if (child && child->clocks.has_timer) on_tick(child, context);
+        if (child && child->clocks.has_timer && !zp_is_paused()) on_tick(child, context);
         return true;
     }
     if (is_timer ? info->si_ptr != &timer_tags[SAMPLING_TIMER]
@@ -240,7 +277,9 @@ bool zp_clocks_handle(const siginfo_t *info, const ucontext_t *context) {
     zp_thread *thread = zp_self;
     if (!thread || !thread->is_recording || !thread->clocks.has_timer || thread->clocks.is_paused)
         return true;
-    if (is_timer)
+    if (thread->clocks.pause_ns < 0)
+        on_paused_signal(&thread->clocks);
+    else if (is_timer)
         on_tick(thread, context);
     else
         take_sample(thread, context)->direct_ns += zp_settings.period_ns;

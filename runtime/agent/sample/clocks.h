@@ -24,6 +24,10 @@ void zp_clocks_end(zp_thread *thread);
 void zp_clocks_pause(zp_thread *thread);
 void zp_clocks_resume(zp_thread *thread);
 
+/* Keeps a zp_thread's time out of the profile from now on, or lets it in again. Any thread may call
+ * it. Its clocks run on through a short pause, and nearly stop in a long one. */
+void zp_clocks_follow_pause(void *slot, bool is_paused);
+
 /* Gives back the clocks of the calling thread, or of one that is gone. */
 void zp_clocks_close(zp_thread *thread);
 

@@ -1,6 +1,7 @@
 #include "trace/spans.h"
 
 #include "arch/memory.h"
+#include "process/pause.h"
 #include "process/settings.h"
 #include "record/cells.h"
 #include "record/names.h"
@@ -79,6 +80,7 @@ static bool is_inherited(const zp_span *span) {
 }
 
 void zp_span_open(zp_thread *thread, zp_span *span) {
+    if (zp_is_paused()) return;
     bool is_request = span->category == ZP_SPAN_REQUEST;
     uint32_t detail = span->function ? span->function | ZP_SPAN_NAMED_BY_PATH : span->name;
     uint16_t route = thread->route;

@@ -116,6 +116,24 @@ static void warn_of_hidden_allocator(zp_conversion *self) {
     ecoprof_add_warning(self->profile, "the program has its own allocator, which %s", unseen);
 }
 
+static void warn_of_pauses(zp_conversion *self) {
+    uint32_t flags = self->recording->header.flags;
+    const char *effect = "are unknown, and those that only they point to may look leaked";
+    if (flags & ZP_RECORDING_PAUSED && !(flags & ZP_RECORDING_PAUSED_LATER))
+        ecoprof_add_warning(self->profile,
+                            "recording was paused from the start and has not been resumed, so "
+                            "blocks allocated are unknown; call zprof_resume, or unset ZPROF");
+    else if (flags & ZP_RECORDING_STARTED_PAUSED)
+        ecoprof_add_warning(self->profile,
+                            "the program started paused, so blocks allocated before it was "
+                            "resumed%s %s",
+                            flags & ZP_RECORDING_PAUSED_LATER ? " or in a later pause" : "",
+                            effect);
+    else if (flags & ZP_RECORDING_PAUSED_LATER)
+        ecoprof_add_warning(self->profile, "blocks allocated while recording was paused %s",
+                            effect);
+}
+
 static void warn_of_run(zp_conversion *self) {
     const zp_recording_header *header = &self->recording->header;
     if (header->flags & ZP_RECORDING_FORKED)
@@ -136,6 +154,7 @@ static void warn_of_run(zp_conversion *self) {
 void zp_convert_warnings(zp_conversion *self) {
     pass_on_notes(self);
     warn_of_hidden_allocator(self);
+    warn_of_pauses(self);
     warn_of_losses(self);
     warn_of_stacks(self);
     warn_of_modules(self);

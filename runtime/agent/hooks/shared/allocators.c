@@ -8,6 +8,7 @@
 #include "heap/early.h"
 #include "heap/heap.h"
 #include "hooks/shared/symbols.h"
+#include "process/pause.h"
 #include "process/process.h"
 
 #include <errno.h>
@@ -117,8 +118,17 @@ __attribute__((noinline)) static void *enter_slowly(PARAMETERS, zp_allocator id,
 
 #define CALL_NEXT(id, type, ...) ((type)(void *)next[ZP_ALLOCATOR_##id])(__VA_ARGS__)
 
+/* While dormant, the commonest hooks are a few tests and a jump. Returns NULL for the others. */
+ZP_INLINE zp_entry_point *way_past(uintptr_t first, zp_allocator id, zp_allocator_shape shape) {
+    if (zp_shape_takes_block(shape) && zp_is_early_block((void *)first)) return NULL;
+    if (!is_operator(id)) return next[id];
+    return are_operators_direct && shape == ZP_SHAPE_RELEASE ? next[ZP_ALLOCATOR_FREE] : NULL;
+}
+
 /* `id` and `shape` are constants, so each hook keeps one branch of this. */
 ZP_INLINE void *enter(PARAMETERS, zp_allocator id, zp_allocator_shape shape) {
+    zp_entry_point *unwatched = unlikely(zp_is_dormant()) ? way_past(first, id, shape) : NULL;
+    if (unwatched) return unwatched(first, second, third, fourth);
     if (unlikely(!(is_operator(id) ? are_operators_direct : is_direct)))
         return enter_slowly(first, second, third, fourth, id, shape);
     if (id == ZP_ALLOCATOR_MALLOC)
