@@ -8,10 +8,13 @@ STARTS_ITSELF = r"""
 FRAME void in_parent(void) { CHURN(100, 8); }
 FRAME void in_child(void) { CHURN(200, 8); }
 int main(int argc, char **argv) {
-    if (argc > 1) return in_child(), getchar() != EOF;
+    if (argc > 1) return in_child(), kill(getppid(), SIGUSR1), getchar() != EOF;
     in_parent();
+    sigset_t started;
+    sigemptyset(&started), sigaddset(&started, SIGUSR1), sigprocmask(SIG_BLOCK, &started, NULL);
     /* Its input ends when this process does, so the child finishes last. */
     REQUIRE(popen("exec ./app child", "w"));
+    REQUIRE(sigwaitinfo(&started, NULL) == SIGUSR1);
 }
 """
 
