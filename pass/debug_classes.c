@@ -1,12 +1,12 @@
-/* The C API reads few fields of debug information, so the rest are found among a node's operands,
- * whose order is the same in every version of LLVM. */
+/* The C API reads few fields of debug information, so the rest are found among a node's operands. */
 #include "debug_classes.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { SCOPE = 1, NAME = 2, BASE_TYPE = 3, ELEMENTS = 4 };
+/* From LLVM 21 a type's size and offset are operands too. */
+enum { SCOPE = 1, NAME = 2, BASE_TYPE = LLVM_VERSION_MAJOR >= 21 ? 5 : 3, ELEMENTS };
 enum {
     TAG_CLASS = 0x02,
     TAG_POINTER = 0x0f,

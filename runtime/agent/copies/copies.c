@@ -3,6 +3,7 @@
 #include "copies/copies.h"
 
 #include "arch/memory.h"
+#include "process/pause.h"
 #include "record/cells.h"
 #include "record/names.h"
 #include "record/paths.h"
@@ -26,15 +27,18 @@ void zp_copies_attach(zp_copy_probes *probes) {
     probes->thread_offset = (char *)&self - (char *)__builtin_thread_pointer();
 }
 
+/* A word at a time, since the thread may be reading them. */
+void zp_copies_forget_sites(zp_thread *thread) {
+    zp_copy_counters *volatile *sites = thread->copy_sites;
+    for (uint32_t number = 1; sites && number <= last_number && number < SITE_LIMIT; number++)
+        if (sites[number]) sites[number] = NULL;
+}
+
 /* The slot's array may still lead to the counters of the thread that had it before. */
 static bool take_sites(zp_thread *thread) {
-    if (thread->copy_sites) {
-        uint32_t used = last_number < SITE_LIMIT ? last_number + 1 : SITE_LIMIT;
-        memset((void *)thread->copy_sites, 0, used * sizeof(void *));
-    } else {
-        thread->copy_sites = zp_memory_map(sizeof no_sites, ZP_WIPED_ON_FORK);
-        if (!thread->copy_sites) return false;
-    }
+    zp_copies_forget_sites(thread);
+    if (!thread->copy_sites) thread->copy_sites = zp_memory_map(sizeof no_sites, ZP_WIPED_ON_FORK);
+    if (!thread->copy_sites) return false;
     self.sites = thread->copy_sites;
     return true;
 }
@@ -74,7 +78,7 @@ static void grant_skips(zp_copy_counters *site, zp_copy_counters *path, uint64_t
 
 void zp_copy_count(const zp_copy_site *site, uint64_t bytes, _Atomic uint32_t *number,
                    uintptr_t return_address) {
-    zp_thread *thread = zp_thread_recording();
+    zp_thread *thread = zp_is_paused() ? NULL : zp_thread_recording();
     if (!thread) return;
     zp_copy_counters *known = self.sites[atomic_load_explicit(number, memory_order_relaxed)];
     zp_cell *unwalked = likely(known) ? (zp_cell *)((char *)known - offsetof(zp_cell, copy))

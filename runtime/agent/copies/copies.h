@@ -3,8 +3,12 @@
 #define ZP_AGENT_COPIES_H
 
 #include "abi/copies.h"
+#include "process/thread.h"
 
 void zp_copies_attach(zp_copy_probes *probes);
+
+/* Sends the thread's next copy at every site down the slow path. Any thread may call it. */
+void zp_copies_forget_sites(zp_thread *thread);
 
 /* The probes' `walk`, in walk.S. It saves their registers and calls zp_copy_count. */
 void zp_copy_walk(void);

@@ -3,6 +3,7 @@
 
 #include "arch/memory.h"
 #include "calls/parking.h"
+#include "copies/copies.h"
 #include "process/process.h"
 #include "process/settings.h"
 #include "record/recording.h"
@@ -30,7 +31,9 @@ static void switch_to(bool is_paused) {
         zp_recording.header->flags &= ~(uint32_t)ZP_RECORDING_PAUSED;
     for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++) {
         zp_thread *thread = zp_thread_in_slot(slot);
-        if (thread && thread->is_recording) zp_clocks_follow_pause(thread, is_paused);
+        if (!thread || !thread->is_recording) continue;
+        zp_clocks_follow_pause(thread, is_paused);
+        if (is_paused) zp_copies_forget_sites(thread);
     }
     zp_call_parking_set(is_paused);
 }

@@ -1,5 +1,6 @@
 #include "unwind/modules.h"
 
+#include "abi/notes.h"
 #include "arch/maps.h"
 #include "arch/memory.h"
 #include "arch/text.h"
@@ -78,8 +79,11 @@ static zp_unwind_data read_segments(const struct dl_find_object *object, identit
     for (size_t i = 0; i < table.count; i++) {
         const Elf64_Phdr *segment = &table.first[i];
         const uint8_t *start = (const uint8_t *)(table.bias + segment->p_vaddr);
-        if (segment->p_type == PT_NOTE && zp_is_readable((uintptr_t)start))
+        if (segment->p_type == PT_NOTE && zp_is_readable((uintptr_t)start)) {
             find_build_id(start, segment, found);
+            /* In a forked child no binary attaches again to say so. */
+            if (zp_note_next(segment, table.bias, &(size_t){0})) found->flags |= ZP_MODULE_PROBED;
+        }
         if (segment->p_type == PT_LOAD && unwind.header >= start &&
             unwind.header < start + segment->p_memsz) {
             unwind.start = start;
