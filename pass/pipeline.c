@@ -12,6 +12,7 @@ static const struct {
 } steps[] = {
     {ZP_STAGE_EARLY, zp_api_connect},
     {ZP_STAGE_EARLY, zp_allocations_keep_apart},
+    {ZP_STAGE_EARLY, zp_types_list_sites},
     {ZP_STAGE_EARLY, zp_constructor_copies_probe},
     {ZP_STAGE_EARLY, zp_calls_probe},
 

@@ -5,6 +5,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -148,4 +149,120 @@ LLVMMetadataRef zp_llvm_typedefs(LLVMModuleRef module) {
     for (DIType *type : finder.types())
         if (type->getTag() == dwarf::DW_TAG_typedef) typedefs.push_back(type);
     return wrap(MDTuple::get(unwrap(module)->getContext(), typedefs));
+}
+
+static zp_debug_kind kind_of_type(const DIType *type) {
+    switch (type->getTag()) {
+    case dwarf::DW_TAG_typedef:
+    case dwarf::DW_TAG_template_alias:
+    case dwarf::DW_TAG_const_type:
+    case dwarf::DW_TAG_volatile_type:
+    case dwarf::DW_TAG_restrict_type:
+    case dwarf::DW_TAG_atomic_type:
+        return ZP_DEBUG_ALIAS;
+    case dwarf::DW_TAG_pointer_type:
+    case dwarf::DW_TAG_reference_type:
+    case dwarf::DW_TAG_rvalue_reference_type:
+        return ZP_DEBUG_POINTER;
+    case dwarf::DW_TAG_array_type:
+        return ZP_DEBUG_ARRAY;
+    case dwarf::DW_TAG_structure_type:
+    case dwarf::DW_TAG_class_type:
+    case dwarf::DW_TAG_union_type:
+        return ZP_DEBUG_RECORD;
+    case dwarf::DW_TAG_member:
+    case dwarf::DW_TAG_inheritance:
+        return type->isStaticMember() || type->isVirtual() ? ZP_DEBUG_OTHER : ZP_DEBUG_FIELD;
+    case dwarf::DW_TAG_subroutine_type:
+        return ZP_DEBUG_FUNCTION;
+    default:
+        return ZP_DEBUG_SCALAR;
+    }
+}
+
+zp_debug_node zp_llvm_debug_node(LLVMMetadataRef node) {
+    zp_debug_node result = {ZP_DEBUG_OTHER, node, nullptr, nullptr, "", 0, 0, 0};
+    auto *scope = dyn_cast_or_null<DIScope>(unwrap(node));
+    if (!scope) return result;
+    StringRef name = scope->getName();
+    result.scope = wrap(scope->getScope());
+    if (auto *type = dyn_cast<DIType>(scope)) {
+        result.kind = kind_of_type(type);
+        result.size_bytes = type->getSizeInBits() / 8;
+        result.offset_bytes = type->getOffsetInBits() / 8;
+        result.line = type->isForwardDecl() ? 0 : type->getLine();
+    }
+    if (auto *type = dyn_cast<DIDerivedType>(scope)) result.base = wrap(type->getBaseType());
+    if (auto *type = dyn_cast<DICompositeType>(scope)) result.base = wrap(type->getBaseType());
+    if (isa<DINamespace>(scope)) result.kind = ZP_DEBUG_NAMESPACE;
+    auto *function = dyn_cast<DISubprogram>(scope);
+    if (function && function->getLinkageName().take_front(2) == "_Z")
+        name = function->getLinkageName();
+    if (!name.empty()) result.name = name.data(); // LLVM ends each metadata string with NUL
+    return result;
+}
+
+LLVMMetadataRef zp_llvm_debug_element(LLVMMetadataRef node, unsigned index) {
+    Metadata *list = nullptr;
+    if (auto *type = dyn_cast_or_null<DICompositeType>(unwrap(node))) list = type->getRawElements();
+    if (auto *type = dyn_cast_or_null<DISubroutineType>(unwrap(node)))
+        list = type->getRawTypeArray();
+    auto *tuple = cast_or_null<MDTuple>(list);
+    return tuple && index < tuple->getNumOperands() ? wrap(tuple->getOperand(index).get())
+                                                    : nullptr;
+}
+
+LLVMMetadataRef zp_llvm_debug_signature(LLVMValueRef function) {
+    auto *defined = dyn_cast_or_null<Function>(unwrap(function));
+    DISubprogram *subprogram = defined ? defined->getSubprogram() : nullptr;
+    return subprogram ? wrap(subprogram->getType()) : nullptr;
+}
+
+LLVMMetadataRef zp_llvm_variable_type(LLVMValueRef address) {
+    Value *value = unwrap(address);
+    if (auto *global = dyn_cast<GlobalVariable>(value)) {
+        SmallVector<DIGlobalVariableExpression *, 1> found;
+        global->getDebugInfo(found);
+        return found.empty() ? nullptr : wrap(found[0]->getVariable()->getType());
+    }
+    // An optimized build may have turned each declaration into notes on the variable's assignments.
+#if LLVM_VERSION_MAJOR >= 19
+    LocalAsMetadata *local = LocalAsMetadata::getIfExists(value);
+    if (!local) return nullptr;
+    for (DbgVariableRecord *note : local->getAllDbgVariableRecordUsers()) {
+        bool is_about =
+            note->isDbgDeclare() || (note->isDbgAssign() && note->getAddress() == value);
+#else
+    SmallVector<DbgVariableIntrinsic *, 1> notes;
+    findDbgUsers(notes, value);
+    for (DbgVariableIntrinsic *note : notes) {
+        bool is_about = isa<DbgDeclareInst>(note);
+#endif
+        if (is_about && !note->getExpression()->isComplex())
+            return wrap(note->getVariable()->getType());
+    }
+    return nullptr;
+}
+
+zp_gep_steps zp_llvm_gep_steps(LLVMModuleRef module, LLVMValueRef gep) {
+    const DataLayout &layout = unwrap(module)->getDataLayout();
+    auto *whole = unwrap<GEPOperator>(gep);
+    Type *source = whole->getSourceElementType();
+    zp_gep_steps steps = {wrap(source), layout.getTypeAllocSize(source), 0, 0, false, true};
+    for (auto step = gep_type_begin(whole); step != gep_type_end(whole); ++step) {
+        auto *index = dyn_cast<ConstantInt>(step.getOperand());
+        steps.is_constant &= index != nullptr;
+        if (!index) continue;
+        StructType *record = step.getStructTypeOrNull();
+        uint64_t count = index->getValue().sextOrTrunc(64).getZExtValue();
+        uint64_t bytes = record ? uint64_t(layout.getStructLayout(record)->getElementOffset(count))
+                                : count * uint64_t(layout.getTypeAllocSize(step.getIndexedType()));
+        if (step != gep_type_begin(whole)) {
+            steps.inner_bytes += bytes;
+        } else {
+            steps.outer_bytes = int64_t(bytes);
+            steps.is_outer_constant = true;
+        }
+    }
+    return steps;
 }

@@ -45,4 +45,44 @@ LLVMMetadataRef zp_llvm_typedefs(LLVMModuleRef module);
 /* Whether `test` holds for any block of `function` that is part of a cycle. */
 bool zp_llvm_any_block_in_loop(LLVMValueRef function, bool (*test)(LLVMBasicBlockRef block));
 
+typedef enum {
+    ZP_DEBUG_OTHER,
+    ZP_DEBUG_SCALAR,
+    ZP_DEBUG_ALIAS,   /* a typedef, or a qualifier */
+    ZP_DEBUG_POINTER, /* or a reference */
+    ZP_DEBUG_ARRAY,
+    ZP_DEBUG_RECORD,
+    ZP_DEBUG_FIELD, /* a member or a base class that has a fixed offset */
+    ZP_DEBUG_FUNCTION,
+    ZP_DEBUG_NAMESPACE,
+} zp_debug_kind;
+
+typedef struct {
+    zp_debug_kind kind;
+    LLVMMetadataRef self, base, scope;
+    const char *name; /* never NULL; mangled, for a function that has such a name */
+    uint64_t size_bytes, offset_bytes;
+    unsigned line;
+} zp_debug_node;
+
+/* These three take NULL, and give NULL for what is not there. */
+zp_debug_node zp_llvm_debug_node(LLVMMetadataRef node);
+/* A member of a record, or the result and then the parameters of a signature. */
+LLVMMetadataRef zp_llvm_debug_element(LLVMMetadataRef node, unsigned index);
+LLVMMetadataRef zp_llvm_debug_signature(LLVMValueRef function);
+
+/* The debug type of the variable that is at `address`, a stack slot or a global; or NULL. */
+LLVMMetadataRef zp_llvm_variable_type(LLVMValueRef address);
+
+/* How far a getelementptr goes. An index that is not constant counts as 0. */
+typedef struct {
+    LLVMTypeRef source;
+    uint64_t source_bytes;
+    int64_t outer_bytes;  /* by its first index, over whole objects */
+    uint64_t inner_bytes; /* by the others, inside one */
+    bool is_outer_constant, is_constant;
+} zp_gep_steps;
+
+zp_gep_steps zp_llvm_gep_steps(LLVMModuleRef module, LLVMValueRef gep);
+
 #endif

@@ -28,4 +28,7 @@ void zp_frames_mark(zp_unit *unit);
 /* startup.c */
 void zp_startup_add(zp_unit *unit);
 
+/* types.c */
+void zp_types_list_sites(zp_unit *unit);
+
 #endif

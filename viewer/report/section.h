@@ -14,6 +14,7 @@
     X(allocations)                                                                                 \
     X(allocation_paths)                                                                            \
     X(copies)                                                                                      \
+    X(types)                                                                                       \
     X(hot_spots)                                                                                   \
     X(hot_lines)                                                                                   \
     X(tiny_functions)                                                                              \

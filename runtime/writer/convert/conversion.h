@@ -14,7 +14,8 @@ typedef struct {
     zp_binary *binary; /* NULL until a stack needs it */
     ecoprof_id id;
     bool is_c_runtime, is_cxx_runtime, has_user_code, has_user_lines;
-    zp_map sites; /* an address -> 1 + the index of its first site frame */
+    zp_map sites;           /* an address -> 1 + the index of its first site frame */
+    zp_map typed_addresses; /* an address -> 1 + an index of address_types */
 } zp_module;
 
 /* One frame of an address. Those inlined into it follow it. */
@@ -39,6 +40,7 @@ typedef struct {
     zp_map file_ids, name_ids;
     struct zp_path_state *paths;
     ZP_ARRAY(zp_path_id) unresolved;
+    ZP_ARRAY(struct zp_address_type) address_types;
 } zp_conversion;
 
 /* The steps, in order. The first leaves only cells whose path and thread are in their tables, and
@@ -63,6 +65,8 @@ ecoprof_string zp_string_of_name(zp_conversion *self, uint32_t name);
 
 /* frames.c */
 
+/* The module whose record has that id, with its binary open; or NULL. */
+zp_module *zp_module_opened(zp_conversion *self, uint32_t id);
 /* The frames of an address, outermost first. The pointer lasts until the next call. */
 const zp_site_frame *zp_frames_of_address(zp_conversion *self, uint32_t module, uint64_t address);
 /* A frame with a name and ECOPROF_FUNCTION_ flags, but no code. */

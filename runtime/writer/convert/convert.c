@@ -15,7 +15,11 @@ static void (*const steps[])(zp_conversion *) = {
 };
 
 static void release(zp_conversion *self) {
-    for (size_t i = 0; i < self->modules.count; i++) zp_map_free(&self->modules.items[i].sites);
+    for (size_t i = 0; i < self->modules.count; i++) {
+        zp_map_free(&self->modules.items[i].sites);
+        zp_map_free(&self->modules.items[i].typed_addresses);
+    }
+    free(self->address_types.items);
     free(self->modules.items);
     zp_map_free(&self->module_indexes);
     zp_map_free(&self->function_ids);

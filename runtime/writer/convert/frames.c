@@ -49,6 +49,13 @@ static void open_module(zp_conversion *self, zp_module *module) {
     module->id = ecoprof_add_module(self->profile, described);
 }
 
+zp_module *zp_module_opened(zp_conversion *self, uint32_t id) {
+    uint32_t number = id == ZP_MODULE_NONE ? 0 : zp_map_get(&self->module_indexes, id);
+    zp_module *module = number ? &self->modules.items[number - 1] : NULL;
+    if (module && !module->binary) open_module(self, module);
+    return module;
+}
+
 static ecoprof_id add_function(zp_conversion *self, zp_module *module, const zp_function *from) {
     uint32_t *known = zp_map_at(&self->function_ids, (uintptr_t)from);
     if (*known) return *known;

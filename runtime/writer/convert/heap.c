@@ -3,11 +3,13 @@
  * which keeps allocs = reallocs + frees + live_blocks even in a copy of a running program. */
 #include "abi/allocators.h"
 #include "writer/convert/conversion.h"
+#include "writer/types/types.h"
 
 enum {
     STACK,
     THREAD,
     ROUTE,
+    TYPE,
     ALLOCS,
     REALLOCS,
     FREES,
@@ -23,6 +25,7 @@ static const ecoprof_column columns[COLUMN_COUNT] = {
     [STACK] = {.name = "stack", .kind = ECOPROF_STACK},
     [THREAD] = {.name = "thread", .kind = ECOPROF_THREAD},
     [ROUTE] = {.name = "route", .kind = ECOPROF_STRING},
+    [TYPE] = {.name = "type", .kind = ECOPROF_STRING},
     [ALLOCS] = {.name = "allocs", .kind = ECOPROF_AMOUNT},
     [REALLOCS] = {.name = "reallocs", .kind = ECOPROF_AMOUNT},
     [FREES] = {.name = "frees", .kind = ECOPROF_AMOUNT},
@@ -41,6 +44,7 @@ typedef struct {
     zp_conversion *conversion;
     ecoprof_table *table;
     ecoprof_id leaves[ZP_ALLOCATOR_COUNT];
+    zp_map type_strings; /* by the address of the name */
     int64_t live_bytes;
     int64_t excess_frees; /* releases counted as frees that were really reallocations */
 } heap_builder;
@@ -86,6 +90,15 @@ static ecoprof_id stack_of(heap_builder *self, const zp_cell *cell) {
     return ecoprof_add_stack(self->conversion->profile, caller, self->leaves[allocator]);
 }
 
+static ecoprof_string type_of(heap_builder *self, const zp_cell *cell) {
+    if (cell->detail % ZP_HEAP_RESIZED == ZP_HEAP_ARENA)
+        return zp_string_of_name(self->conversion, cell->detail >> ZP_HEAP_TYPE_SHIFT);
+    const char *name = zp_type_of_path(self->conversion, cell->path).name;
+    uint32_t *string = zp_map_at(&self->type_strings, (uintptr_t)name);
+    if (!*string) *string = ecoprof_add_string(self->conversion->profile, name);
+    return *string;
+}
+
 static void add_cell(heap_builder *self, const zp_cell *cell, balance own, balance *left) {
     if (cell->detail & ZP_HEAP_LENT) return;
     const zp_heap_counters *heap = &cell->heap;
@@ -107,6 +120,7 @@ static void add_cell(heap_builder *self, const zp_cell *cell, balance own, balan
         row[FREES] = row[ALLOCS] - row[LIVE_BLOCKS];
     row[STACK] = stack_of(self, cell);
     row[ROUTE] = zp_string_of_name(self->conversion, cell->route);
+    row[TYPE] = type_of(self, cell);
     ecoprof_sum_row(self->table, row);
     self->live_bytes += row[LIVE_BYTES];
 }
@@ -147,6 +161,7 @@ void zp_convert_heap(zp_conversion *self) {
         add_key(&builder, cells.items + first, end - first);
     }
     free((void *)cells.items);
+    zp_map_free(&builder.type_strings);
     return_excess_frees(&builder);
 
     /* The agent raises its peak in batches, so the last few blocks may be above it. */

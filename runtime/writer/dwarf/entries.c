@@ -47,6 +47,23 @@ Dwarf_Half zp_entry_tag(Dwarf_Die entry) {
     return dwarf_tag(entry, &tag, NULL) == DW_DLV_OK ? tag : 0;
 }
 
+bool zp_entry_has(Dwarf_Die entry, Dwarf_Half name) {
+    Dwarf_Bool has = false;
+    return dwarf_hasattr(entry, name, &has, NULL) == DW_DLV_OK && has;
+}
+
+zp_bytes zp_entry_expression(Dwarf_Die entry, Dwarf_Half name) {
+    Dwarf_Attribute attribute;
+    if (dwarf_attr(entry, name, &attribute, NULL) != DW_DLV_OK) return (zp_bytes){0};
+    Dwarf_Half form = 0;
+    Dwarf_Unsigned size_bytes = 0;
+    Dwarf_Ptr data = NULL;
+    dwarf_whatform(attribute, &form, NULL);
+    if (form == DW_FORM_exprloc) dwarf_formexprloc(attribute, &size_bytes, &data, NULL);
+    dwarf_dealloc_attribute(attribute);
+    return (zp_bytes){data, data ? size_bytes : 0};
+}
+
 uint64_t zp_attribute_number(Dwarf_Attribute attribute) {
     Dwarf_Half form = 0;
     Dwarf_Unsigned number = 0;

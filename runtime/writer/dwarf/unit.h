@@ -94,6 +94,9 @@ Dwarf_Die zp_entry_first_child(Dwarf_Die entry);
 Dwarf_Die zp_entry_next(const zp_dwarf_file *file, Dwarf_Die entry);
 Dwarf_Off zp_entry_offset(Dwarf_Die entry);
 Dwarf_Half zp_entry_tag(Dwarf_Die entry);
+bool zp_entry_has(Dwarf_Die entry, Dwarf_Half name);
+/* Empty if the attribute is absent or no expression. It lasts as long as the file. */
+zp_bytes zp_entry_expression(Dwarf_Die entry, Dwarf_Half name);
 /* A constant, an index, a section offset or the offset of another entry; 0 if absent. */
 uint64_t zp_entry_number(Dwarf_Die entry, Dwarf_Half name);
 uint64_t zp_attribute_number(Dwarf_Attribute attribute);

@@ -13,7 +13,8 @@ struct zp_binary {
     bool is_system;
     Elf *elf, *debug_elf; /* either may be NULL */
     zp_symbol_table symbols;
-    zp_debug_info *debug_info; /* or NULL */
+    zp_debug_info *debug_info;     /* or NULL */
+    struct zp_binary_types *types; /* NULL until one is asked for */
 
     /* Each map gives 1 + an index of functions. */
     ZP_ARRAY(zp_function *) functions;

@@ -5,6 +5,7 @@
 #include "writer/base/files.h"
 #include "writer/symbols/binary.h"
 #include "writer/symbols/debug_file.h"
+#include "writer/types/binary_types.h"
 
 struct zp_symbolizer {
     ZP_ARRAY(zp_binary *) binaries;
@@ -105,6 +106,7 @@ zp_binary_status zp_binary_describe(const zp_binary *binary) {
 }
 
 static void close_binary(zp_binary *binary) {
+    zp_binary_free_types(binary);
     zp_debug_info_close(binary->debug_info);
     zp_symbol_table_free(&binary->symbols);
     elf_end(binary->debug_elf);

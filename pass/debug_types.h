@@ -1,0 +1,25 @@
+/* The source's types of values, in IR that has not been optimized. NULL is unknown, or void. */
+#ifndef ZP_PASS_DEBUG_TYPES_H
+#define ZP_PASS_DEBUG_TYPES_H
+
+#include "ir.h"
+
+/* Whether `type` is a pointer. If so, `*element` is the type of the objects that it points to. */
+bool zp_type_points_to(LLVMMetadataRef type, LLVMMetadataRef *element);
+
+/* The declared type of the pointer that is stored at `address`. */
+LLVMMetadataRef zp_type_of_pointer_at(const zp_unit *unit, LLVMValueRef address);
+
+/* Index 0 is the result, and the parameters follow. */
+LLVMMetadataRef zp_type_in_signature(LLVMValueRef function, unsigned index);
+
+typedef struct {
+    char name[4096]; /* with its scopes, and without typedefs unless it has no other name */
+    uint64_t size_bytes;
+    unsigned line;
+} zp_element_type;
+
+/* Describes `type` without its qualifiers and array bounds. Fails for void or too long a name. */
+bool zp_type_describe_element(LLVMMetadataRef type, zp_element_type *element);
+
+#endif

@@ -1,0 +1,18 @@
+/* Where the pointer that a call gives ends up, within its function. */
+#ifndef ZP_PASS_RECEIVERS_H
+#define ZP_PASS_RECEIVERS_H
+
+#include "ir.h"
+
+typedef struct {
+    LLVMMetadataRef element; /* what it points to; NULL if unknown or forwarded */
+    bool is_forwarded;       /* the function returns it as void * */
+    uint32_t offset_bytes;   /* added to it on the way */
+} zp_receiver;
+
+zp_receiver zp_receiver_of_result(const zp_unit *unit, LLVMValueRef call);
+
+/* The same for a pointer that `call` stores through its first argument. */
+zp_receiver zp_receiver_of_output(const zp_unit *unit, LLVMValueRef call);
+
+#endif

@@ -1,0 +1,151 @@
+#include "writer/types/binary_types.h"
+
+#include <gelf.h>
+
+#include "writer/base/files.h"
+#include "writer/symbols/binary.h"
+#include "writer/types/catalog.h"
+
+struct zp_binary_types {
+    bool has_sites, has_objects;
+    ZP_ARRAY(zp_typed_site) sites;
+    zp_map site_numbers; /* a key -> 1 + an index of sites */
+    zp_spans objects[2]; /* of symbols, the second thread-local; value: an index of symbols */
+    ZP_ARRAY(struct data_symbol {
+        const char *raw_name;
+        zp_variable variable;
+    })
+    symbols;
+    zp_catalog *catalog;
+};
+
+/* Spans ignore address 0, where the first thread-local variable is. */
+#define SPAN_BIAS 16
+
+static struct zp_binary_types *types_of(zp_binary *binary) {
+    if (!binary->types) binary->types = zp_allocate(1, sizeof *binary->types);
+    return binary->types;
+}
+
+static zp_catalog *catalog_of(zp_binary *binary) {
+    struct zp_binary_types *types = types_of(binary);
+    if (!types->catalog && binary->debug_info) types->catalog = zp_catalog_open(binary->debug_info);
+    return types->catalog;
+}
+
+static Elf *elf_with(const zp_binary *binary, const char *section) {
+    if (binary->elf && zp_elf_section(binary->elf, section)) return binary->elf;
+    return binary->debug_elf && zp_elf_section(binary->debug_elf, section) ? binary->debug_elf
+                                                                           : NULL;
+}
+
+static void add_site(struct zp_binary_types *types, zp_typed_site added) {
+    uint32_t *number = zp_map_at(&types->site_numbers, added.site.key);
+    if (!*number) {
+        ZP_PUSH(&types->sites, added);
+        *number = types->sites.count;
+        return;
+    }
+    zp_typed_site *known = &types->sites.items[*number - 1];
+    known->is_ambiguous |=
+        strcmp(known->name, added.name) != 0 || known->site.offset_bytes != added.site.offset_bytes;
+    if (!known->site.element_bytes) known->site = added.site;
+}
+
+static void load_sites(zp_binary *binary) {
+    Elf *elf = elf_with(binary, ZP_TYPE_SITES_SECTION);
+    if (!elf) return;
+    zp_bytes table = zp_elf_contents(elf, zp_elf_section(elf, ZP_TYPE_SITES_SECTION));
+    for (size_t at = 0; table.size_bytes - at > sizeof(zp_type_site);) {
+        zp_typed_site added = {.name = (const char *)table.data + at + sizeof added.site};
+        memcpy(&added.site, table.data + at, sizeof added.site);
+        at += sizeof added.site;
+        at += strnlen(added.name, table.size_bytes - at) + 1;
+        if (at > table.size_bytes) return;
+        add_site(binary->types, added);
+    }
+}
+
+zp_typed_site *zp_binary_site(zp_binary *binary, const zp_frame *frame) {
+    struct zp_binary_types *types = types_of(binary);
+    if (!types->has_sites) load_sites(binary);
+    types->has_sites = true;
+    const zp_position *at = &frame->position;
+    if (!at->file || !at->line || !types->sites.count) return NULL;
+    const zp_names *names = &frame->function->names;
+    const char *function = names->linkage_name ?: names->full_name ?: names->name;
+    uint32_t number = zp_map_get(&types->site_numbers,
+                                 zp_type_site_key(function, at->file, at->line, at->column));
+    zp_typed_site *site = number ? &types->sites.items[number - 1] : NULL;
+    return site && !site->is_ambiguous ? site : NULL;
+}
+
+const zp_layout *zp_binary_layout(zp_binary *binary, const char *name, uint32_t line) {
+    zp_catalog *catalog = catalog_of(binary);
+    return catalog ? zp_layout_named(catalog, name, line) : NULL;
+}
+
+static void load_objects(zp_binary *binary) {
+    struct zp_binary_types *types = binary->types;
+    const char *table = elf_with(binary, ".symtab") ? ".symtab" : ".dynsym";
+    Elf *elf = elf_with(binary, table);
+    Elf_Scn *section = elf ? zp_elf_section(elf, table) : NULL;
+    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+    GElf_Sym symbol;
+    for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
+        int kind = GELF_ST_TYPE(symbol.st_info);
+        if ((kind != STT_OBJECT && kind != STT_TLS) || symbol.st_shndx == SHN_UNDEF) continue;
+        const char *name = elf_strptr(elf, elf64_getshdr(section)->sh_link, symbol.st_name);
+        if (!name || !*name) continue;
+        uint64_t start = symbol.st_value + SPAN_BIAS;
+        zp_spans_add(&types->objects[kind == STT_TLS], start, start + symbol.st_size,
+                     types->symbols.count);
+        ZP_PUSH(&types->symbols, (struct data_symbol){.raw_name = name});
+    }
+    for (size_t i = 0; i < ZP_COUNT_OF(types->objects); i++) zp_spans_sort(&types->objects[i]);
+}
+
+static zp_variable describe(zp_binary *binary, const char *symbol, uint64_t start,
+                            bool is_thread_local) {
+    zp_catalog *catalog = catalog_of(binary);
+    const zp_static *declared = catalog ? zp_catalog_static(catalog, start, is_thread_local) : NULL;
+    zp_variable variable = {.name = zp_pool_text(&binary->pool, symbol, strcspn(symbol, "@"))};
+    if (zp_starts_with(symbol, "_Z"))
+        variable.name = zp_names_make(&binary->pool, symbol, NULL).name;
+    else if (declared && declared->name && declared->function)
+        variable.name = zp_pool_format(&binary->pool, "%s::%s", declared->function, declared->name);
+    else if (declared && declared->name)
+        variable.name = declared->name;
+    if (declared) {
+        variable.offset_bytes = declared->offset_bytes;
+        variable.layout = zp_layout_at(catalog, declared->type);
+    }
+    return variable;
+}
+
+bool zp_binary_variable(zp_binary *binary, uint64_t address, bool is_thread_local,
+                        zp_variable *variable) {
+    struct zp_binary_types *types = types_of(binary);
+    if (!types->has_objects) load_objects(binary);
+    types->has_objects = true;
+    const zp_span *span = zp_spans_find(&types->objects[is_thread_local], address + SPAN_BIAS);
+    if (!span) return false;
+    uint64_t start = span->low - SPAN_BIAS;
+    struct data_symbol *symbol = &types->symbols.items[span->value];
+    if (!symbol->variable.name)
+        symbol->variable = describe(binary, symbol->raw_name, start, is_thread_local);
+    *variable = symbol->variable;
+    variable->offset_bytes += address - start;
+    return true;
+}
+
+void zp_binary_free_types(zp_binary *binary) {
+    struct zp_binary_types *types = binary->types;
+    if (!types) return;
+    zp_catalog_close(types->catalog);
+    free(types->sites.items);
+    zp_map_free(&types->site_numbers);
+    for (size_t i = 0; i < ZP_COUNT_OF(types->objects); i++) free(types->objects[i].items);
+    free(types->symbols.items);
+    free(types);
+}
