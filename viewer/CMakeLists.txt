@@ -3,6 +3,24 @@
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM viewer_sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 
+# The server loads libmicrohttpd as it starts, so only the header is needed here.
+find_path(ZPROF_MICROHTTPD_INCLUDE_DIR microhttpd.h)
+option(ZPROF_SERVER "Build the server of zprof ui if libmicrohttpd is installed" ON)
+if(ZPROF_SERVER AND ZPROF_MICROHTTPD_INCLUDE_DIR)
+  list(FILTER viewer_sources EXCLUDE REGEX "/web/server/http_missing\\.c$")
+  set_property(SOURCE web/server/http.c PROPERTY INCLUDE_DIRECTORIES ${ZPROF_MICROHTTPD_INCLUDE_DIR})
+else()
+  message(STATUS "Leaving out the server of zprof ui, which needs libmicrohttpd")
+  list(FILTER viewer_sources EXCLUDE REGEX "/web/server/http\\.c$")
+endif()
+
+set(web ${CMAKE_CURRENT_SOURCE_DIR}/web)
+file(GLOB_RECURSE page_files CONFIGURE_DEPENDS web/page/*.js web/page/*.css)
+add_custom_command(OUTPUT assets.c DEPENDS ${page_files} ${web}/embed.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DPAGE=${web}/page -DOUTPUT=assets.c
+                           -P ${web}/embed.cmake)
+list(APPEND viewer_sources ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
+
 add_library(zprof_viewer STATIC ${viewer_sources})
 target_include_directories(zprof_viewer PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(zprof_viewer PUBLIC ecoprof zprof_containers zprof_writer zprof_abi

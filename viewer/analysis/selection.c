@@ -81,6 +81,12 @@ int64_t zp_total(const zp_selection *selection, zp_metric metric) {
     return zp_total_marked(selection, metric, 0);
 }
 
+int64_t zp_peak_bytes(const zp_selection *selection) {
+    const int64_t *whole = ecoprof_find_fact(selection->profile, "peak_bytes");
+    if (whole && !zp_filters_narrow(&selection->filters)) return *whole;
+    return zp_total(selection, ZP_METRIC_PEAK_BYTES);
+}
+
 int64_t zp_overhead_ns(const zp_selection *selection) {
     zp_selection with_overhead = *selection;
     with_overhead.dropped &= ~ZP_STACK_OVERHEAD;

@@ -45,6 +45,8 @@ static inline bool zp_selection_keeps(const zp_selection *selection, const zp_me
 int64_t zp_total(const zp_selection *selection, zp_metric metric);
 /* The same, of only the stacks that have all of `marks`. */
 int64_t zp_total_marked(const zp_selection *selection, zp_metric metric, unsigned marks);
+/* The whole heap's peak is exact. That of a part is what the part held at the same moment. */
+int64_t zp_peak_bytes(const zp_selection *selection);
 /* The CPU time of zprof itself, whether or not the selection drops it. */
 int64_t zp_overhead_ns(const zp_selection *selection);
 

@@ -138,10 +138,30 @@ void zp_tree_walk(const zp_tree *tree, zp_tree_visitor *enter, zp_tree_visitor *
     free(order.ends);
 }
 
+uint32_t *zp_tree_positions(const zp_tree *tree) {
+    tree_order order = order_of(tree);
+    uint32_t *positions = order.ends;
+    for (size_t position = 0; position < tree->nodes.count; position++)
+        positions[order.nodes[position]] = position;
+    free(order.nodes);
+    return positions;
+}
+
 int64_t *zp_tree_function_totals(const zp_tree *tree, const int64_t *accumulated) {
+    const ecoprof *profile = tree->profile;
+    uint32_t *functions = zp_allocate(profile->frames.count, sizeof *functions);
+    for (size_t id = 0; id < profile->frames.count; id++)
+        functions[id] = profile->frames.items[id].function;
+    int64_t *totals = zp_tree_group_totals(tree, accumulated, functions, profile->functions.count);
+    free(functions);
+    return totals;
+}
+
+int64_t *zp_tree_group_totals(const zp_tree *tree, const int64_t *accumulated,
+                              const uint32_t *group_of_frame, size_t group_count) {
     size_t count = tree->nodes.count;
-    int64_t *totals = zp_allocate(tree->profile->functions.count, sizeof *totals);
-    uint32_t *counted_until = zp_allocate(tree->profile->functions.count, sizeof *counted_until);
+    int64_t *totals = zp_allocate(group_count, sizeof *totals);
+    uint32_t *counted_until = zp_allocate(group_count, sizeof *counted_until);
     tree_order order = order_of(tree);
     for (size_t position = 1; position < count; position++) {
         if (position + LOOKAHEAD < count) {
@@ -151,10 +171,10 @@ int64_t *zp_tree_function_totals(const zp_tree *tree, const int64_t *accumulated
             __builtin_prefetch(&accumulated[later]);
         }
         uint32_t node = order.nodes[position];
-        ecoprof_id function = zp_node_frame(tree, node)->function;
-        if (position < counted_until[function]) continue;
-        counted_until[function] = order.ends[node];
-        totals[function] += accumulated[node];
+        uint32_t group = group_of_frame[tree->nodes.items[node].frame];
+        if (position < counted_until[group]) continue;
+        counted_until[group] = order.ends[node];
+        totals[group] += accumulated[node];
     }
     free(order.nodes);
     free(order.ends);

@@ -37,6 +37,12 @@ void zp_tree_accumulate(const zp_tree *tree, int64_t *costs);
 /* Each function's cost with callees, from the nodes' own, for free(). A function that is on a
  * path several times counts once. */
 int64_t *zp_tree_function_totals(const zp_tree *tree, const int64_t *accumulated);
+/* The same for any grouping of frames, such as by line. */
+int64_t *zp_tree_group_totals(const zp_tree *tree, const int64_t *accumulated,
+                              const uint32_t *group_of_frame, size_t group_count);
+
+/* Each node's place in a depth-first walk, with the root at 0. For free(). */
+uint32_t *zp_tree_positions(const zp_tree *tree);
 
 /* Calls `enter` for every node but the root, callers first, and `leave` after its callees. */
 typedef void zp_tree_visitor(void *context, uint32_t node);

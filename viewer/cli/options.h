@@ -13,6 +13,7 @@
     X(FINISH, "Finishing")                                                                         \
     X(REPORT, "Reports")                                                                           \
     X(EXPORT, "Exports")                                                                           \
+    X(SERVER, "Server")                                                                            \
     X(FILTER, "Filters")                                                                           \
     X(OUTPUT, "Output")                                                                            \
     X(GENERAL, "General")
@@ -49,6 +50,13 @@
       "allocations in depth, with whole stacks")                                                   \
     X(JSON, "--json", ZP_IN(REPORT), "the report as JSON")                                         \
     X(FOLDED, "--folded", ZP_IN(EXPORT), "collapsed stacks, for flame graphs", .value = "METRIC")  \
+    X(HTML, "--html", ZP_IN(EXPORT), "the page of zprof ui, as one file that works offline")       \
+    X(HOST, "--host", ZP_IN(SERVER), "listen here; any but localhost (the default) needs a token", \
+      .value = "HOST")                                                                             \
+    X(PORT, "--port", ZP_IN(SERVER), "0 is any free port (default 1337)", .value = "N",            \
+      .most = 65535)                                                                               \
+    X(SNAPSHOTS, "--snapshots", ZP_IN(SERVER), "compare heap snapshots: files, numbers or titles", \
+      .value = "A,B")                                                                              \
     X(FOCUS, "--focus", ZP_IN(FILTER), "only stacks with a function that matches", .value = "RE")  \
     X(IGNORE, "--ignore", ZP_IN(FILTER), "leave out stacks with a function that matches",          \
       .value = "RE")                                                                               \

@@ -12,6 +12,7 @@ static const struct {
     {ZP_OPTION_ALLOCATIONS, ZP_VIEW_ALLOCATIONS},
     {ZP_OPTION_ALLOCATION_STACKS, ZP_VIEW_ALLOCATIONS},
     {ZP_OPTION_FOLDED, ZP_VIEW_FOLDED},
+    {ZP_OPTION_HTML, ZP_VIEW_HTML},
 };
 
 static int choose_view(const zp_arguments *arguments, zp_report_options *options) {

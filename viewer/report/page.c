@@ -117,6 +117,37 @@ void zp_page_print(const zp_page *page, FILE *out) {
     }
 }
 
+static void describe_grid(const zp_grid *grid, json_object *block) {
+    static const char *const kinds[] = {[ZP_COLUMN_FIGURE] = "figure",
+                                        [ZP_COLUMN_TEXT] = "text",
+                                        [ZP_COLUMN_NAME] = "name",
+                                        [ZP_COLUMN_PLACE] = "place"};
+    json_object *columns = zp_json_set_array(block, "columns");
+    for (size_t i = 0; i < grid->column_count; i++) {
+        json_object *column = zp_json_add_row(columns);
+        zp_json_set_text(column, "title", grid->columns[i].title);
+        zp_json_set_text(column, "kind", kinds[grid->columns[i].kind]);
+    }
+    json_object *cells = zp_json_set_array(block, "cells");
+    for (size_t i = 0; i < grid->cells.count; i++)
+        json_object_array_add(cells, zp_json_text(grid->cells.items[i]));
+}
+
+void zp_page_describe(const zp_page *page, json_object *blocks) {
+    for (size_t i = 0; i < page->blocks.count; i++) {
+        const struct zp_block *block = page->blocks.items[i];
+        if (zp_grid_row_count(&block->grid) > 0) {
+            describe_grid(&block->grid, zp_json_add_row(blocks));
+        } else if (block->text && (*block->lead || *block->text)) {
+            json_object *line = zp_json_add_row(blocks);
+            zp_json_set_text(line, "lead", block->lead);
+            zp_json_set_text(line, "text", block->text);
+            json_object_object_add(line, "isHeading",
+                                   json_object_new_boolean(block->ink == ZP_INK_HEADING));
+        }
+    }
+}
+
 void zp_page_free(zp_page *page) {
     for (size_t i = 0; i < page->blocks.count; i++) {
         struct zp_block *block = page->blocks.items[i];

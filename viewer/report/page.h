@@ -5,6 +5,7 @@
 #define ZP_REPORT_PAGE_H
 
 #include "report/grid.h"
+#include "report/json.h"
 
 typedef struct {
     zp_style style;
@@ -29,6 +30,9 @@ size_t zp_page_height(const zp_page *page);
 void zp_page_shorten(zp_page *page, size_t height);
 
 void zp_page_print(const zp_page *page, FILE *out);
+/* Appends a {lead, text, isHeading} for each line that is not blank, and a {columns: [{title,
+ * kind}], cells} for each grid that has rows. Blank cells are null. */
+void zp_page_describe(const zp_page *page, json_object *blocks);
 void zp_page_free(zp_page *page);
 
 #endif

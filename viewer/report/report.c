@@ -9,6 +9,7 @@
 #include "export/folded.h"
 #include "files/replace.h"
 #include "report/section.h"
+#include "web/html.h"
 
 #define SUMMARY_HEIGHT 40
 #define LONG_VIEW_ROW_FACTOR 3
@@ -31,6 +32,7 @@ static const view_info views[] = {
     [ZP_VIEW_TEXT] = {.option = "--text"},
     [ZP_VIEW_ALLOCATIONS] = {"--allocations", .needs_metric = true, .metric = ZP_METRIC_ALLOCS},
     [ZP_VIEW_FOLDED] = {"--folded", .takes_metric = true, .export = zp_folded_write},
+    [ZP_VIEW_HTML] = {.option = "--html"},
 };
 
 size_t zp_report_rows(const zp_report *report, size_t in_summary) {
@@ -105,7 +107,7 @@ static bool settle(zp_report_options *options, zp_metric *metric, ecoprof_error 
     if (options->allocation_stacks) options->view = ZP_VIEW_ALLOCATIONS;
     const view_info *view = &views[options->view];
     *metric = view->metric;
-    if (view->export && options->json)
+    if (zp_report_is_export(options) && options->json)
         return ecoprof_fail(error, "%s has no JSON form; leave out --json", view->option);
     if (view->takes_metric && !zp_metric_parse(options->argument, metric, error)) return false;
     return zp_filters_check(&options->filters, error);
@@ -118,7 +120,7 @@ bool zp_report_check(const zp_report_options *options, ecoprof_error *error) {
 }
 
 bool zp_report_is_export(const zp_report_options *options) {
-    return views[options->view].export != NULL;
+    return views[options->view].export || options->view == ZP_VIEW_HTML;
 }
 
 bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_options *options,
@@ -133,6 +135,10 @@ bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_o
     zp_selection selection = zp_select(profile, settled.filters);
     if (view->export)
         view->export(&selection, metric, out);
+    else if (settled.view == ZP_VIEW_HTML)
+        zp_html_write((zp_site_content){&(zp_site_profile){profile, path}, 1, settled.filters,
+                                        .rows = settled.rows},
+                      out);
     else
         print_sections((zp_report){profile, path, &settled, &selection, NULL}, out);
     zp_selection_free(&selection);

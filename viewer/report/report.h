@@ -12,6 +12,7 @@ typedef enum {
     ZP_VIEW_TEXT,
     ZP_VIEW_ALLOCATIONS,
     ZP_VIEW_FOLDED,
+    ZP_VIEW_HTML,
 } zp_view;
 
 /* All zero is the summary. */

@@ -2,13 +2,6 @@
 #include "report/figures.h"
 #include "report/section.h"
 
-/* The whole heap's peak is exact. That of a part is what the part held at the same moment. */
-static int64_t peak_bytes(const zp_report *report) {
-    const int64_t *whole = ecoprof_find_fact(report->profile, "peak_bytes");
-    if (whole && !zp_filters_narrow(&report->options->filters)) return *whole;
-    return zp_total(report->selection, ZP_METRIC_PEAK_BYTES);
-}
-
 static void print(const zp_report *report, zp_page *page) {
     const zp_selection *selection = report->selection;
     if (!zp_metric_is_recorded(report->profile, ZP_METRIC_ALLOCS)) return;
@@ -22,7 +15,7 @@ static void print(const zp_report *report, zp_page *page) {
                     zp_counted(zp_total(selection, ZP_METRIC_REALLOCS), "realloc").text,
                     zp_counted(zp_total(selection, ZP_METRIC_FREES), "free").text,
                     zp_bytes(zp_total(selection, ZP_METRIC_ALLOC_BYTES)).text,
-                    zp_bytes(peak_bytes(report)).text);
+                    zp_bytes(zp_peak_bytes(selection)).text);
 }
 
 static void describe(const zp_report *report, json_object *root) {
@@ -34,7 +27,7 @@ static void describe(const zp_report *report, json_object *root) {
     zp_json_set_total(totals, "frees", selection, ZP_METRIC_FREES);
     zp_json_set_total(totals, "temp_allocs", selection, ZP_METRIC_TEMP_ALLOCS);
     zp_json_set_total(totals, "bytes", selection, ZP_METRIC_ALLOC_BYTES);
-    zp_json_set_number(totals, "peak_bytes", peak_bytes(report));
+    zp_json_set_number(totals, "peak_bytes", zp_peak_bytes(selection));
     zp_json_set_total(totals, "live_blocks", selection, ZP_METRIC_LIVE_BLOCKS);
     zp_json_set_total(totals, "live_bytes", selection, ZP_METRIC_LIVE_BYTES);
     zp_json_set_total(totals, "leaked_bytes", selection, ZP_METRIC_LEAKED_BYTES);

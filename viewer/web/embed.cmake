@@ -1,0 +1,14 @@
+# cmake -DPAGE=FOLDER -DOUTPUT=FILE.c -P embed.cmake: defines zp_assets from the page's files.
+
+file(GLOB_RECURSE paths RELATIVE ${PAGE} ${PAGE}/*.js ${PAGE}/*.css)
+set(arrays "")
+set(rows "")
+foreach(path IN LISTS paths)
+  string(MAKE_C_IDENTIFIER ${path} name)
+  file(READ ${PAGE}/${path} hex HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes ${hex})
+  string(APPEND arrays "static const unsigned char ${name}[] = {${bytes}};\n")
+  string(APPEND rows "    {\"${path}\", ${name}, sizeof ${name}},\n")
+endforeach()
+file(WRITE ${OUTPUT}
+     "#include \"web/assets.h\"\n${arrays}const zp_asset zp_assets[] = {\n${rows}    {0}};\n")

@@ -1,0 +1,118 @@
+/* The first part that the page loads: which profiles there are, and what each has recorded. */
+#include <stdlib.h>
+
+#include "analysis/warnings.h"
+#include "web/parts/parts.h"
+
+static const char *const unit_names[] = {
+    [ZP_UNIT_COUNT] = "count", [ZP_UNIT_BYTES] = "bytes", [ZP_UNIT_NANOSECONDS] = "ns"};
+
+static bool is_second_name(const ecoprof *profile, zp_metric metric) {
+    return metric == ZP_METRIC_SELF || (metric == ZP_METRIC_CPU && !zp_time_is_elapsed(profile));
+}
+
+bool zp_metric_is_offered(const ecoprof *profile, zp_metric metric) {
+    return !is_second_name(profile, metric) && zp_metric_is_recorded(profile, metric);
+}
+
+zp_metric zp_metric_with_same_rows(const ecoprof *profile, zp_metric metric) {
+    const ecoprof_table *table = zp_metric_rows_in(profile, metric).table;
+    for (zp_metric first = 0; first < metric; first++)
+        if (zp_metric_is_offered(profile, first) &&
+            zp_metric_rows_in(profile, first).table == table)
+            return first;
+    return metric;
+}
+
+static void set_flag(json_object *object, const char *key, bool flag) {
+    json_object_object_add(object, key, json_object_new_boolean(flag));
+}
+
+static void describe_metrics(const zp_selection *selection, json_object *metrics) {
+    const ecoprof *profile = selection->profile;
+    for (zp_metric metric = 0; metric < ZP_METRIC_COUNT; metric++) {
+        if (is_second_name(profile, metric)) continue;
+        json_object *row = zp_json_add_row(metrics);
+        zp_json_set_number(row, "id", metric);
+        zp_json_set_text(row, "name", zp_metrics[metric].name);
+        zp_json_set_text(row, "unit", unit_names[zp_metrics[metric].unit]);
+        zp_json_set_text(row, "remedy", zp_metrics[metric].remedy);
+        zp_json_set_number(row, "rows", zp_metric_with_same_rows(profile, metric));
+        set_flag(row, "isRecorded", zp_metric_is_recorded(profile, metric));
+        zp_json_set_number(row, "total", zp_total(selection, metric));
+    }
+}
+
+static void describe_threads(const ecoprof *profile, json_object *threads) {
+    for (size_t id = 1; id < profile->threads.count; id++) {
+        const ecoprof_thread *thread = &profile->threads.items[id];
+        json_object *row = zp_json_add_row(threads);
+        zp_json_set_number(row, "id", (int64_t)id);
+        zp_json_set_text(row, "name", ecoprof_text(profile, thread->name));
+        zp_json_set_number(row, "tid", thread->tid);
+        zp_json_set_number(row, "count", thread->thread_count);
+    }
+}
+
+static void describe_routes(const ecoprof *profile, json_object *routes) {
+    bool *is_route = zp_allocate(profile->strings.count, sizeof *is_route);
+    for (size_t i = 0; i < profile->tables.count; i++) {
+        const ecoprof_table *table = profile->tables.items[i];
+        const int64_t *names = ecoprof_find_column(table, "route", ECOPROF_STRING);
+        for (size_t row = 0; names && row < table->row_count; row++) is_route[names[row]] = true;
+    }
+    for (ecoprof_string id = 1; id < profile->strings.count; id++) {
+        if (!is_route[id]) continue;
+        json_object *row = zp_json_add_row(routes);
+        zp_json_set_number(row, "id", id);
+        zp_json_set_text(row, "name", ecoprof_text(profile, id));
+    }
+    free(is_route);
+}
+
+static void describe_snapshots(const ecoprof *profile, json_object *snapshots) {
+    for (size_t i = 0; i < profile->snapshots.count; i++) {
+        const ecoprof_snapshot *snapshot = &profile->snapshots.items[i];
+        json_object *row = zp_json_add_row(snapshots);
+        zp_json_set_number(row, "uid", snapshot->uid);
+        zp_json_set_text(row, "title", ecoprof_text(profile, snapshot->title));
+        zp_json_set_number(row, "timeNs", (int64_t)snapshot->time_ns);
+    }
+}
+
+static void describe_profile(const zp_selection *selection, const char *path, json_object *row) {
+    const ecoprof *profile = selection->profile;
+    char *ending = zp_describe_ending(&profile->run);
+    zp_json_set_text(row, "path", path);
+    zp_json_set_text(row, "program", ecoprof_text(profile, profile->run.program));
+    zp_json_set_text(row, "ending", ending);
+    zp_json_set_number(row, "wallNs", (int64_t)profile->run.wall_ns);
+    set_flag(row, "isTimeElapsed", zp_time_is_elapsed(profile));
+    describe_metrics(selection, zp_json_set_array(row, "metrics"));
+    describe_threads(profile, zp_json_set_array(row, "threads"));
+    describe_routes(profile, zp_json_set_array(row, "routes"));
+    describe_snapshots(profile, zp_json_set_array(row, "snapshots"));
+    free(ending);
+}
+
+static void describe_filters(const zp_filters *filters, json_object *texts) {
+    const char *const given[][2] = {{"focus", filters->focus},
+                                    {"ignore", filters->ignore},
+                                    {"thread", filters->thread},
+                                    {"route", filters->route}};
+    for (size_t i = 0; i < ZP_COUNT_OF(given); i++)
+        if (given[i][1]) zp_part_take_text(texts, zp_format("--%s %s", given[i][0], given[i][1]));
+}
+
+bool zp_part_index(const zp_part_request *request, zp_part *part) {
+    const zp_site_content *content = &request->site->content;
+    zp_json_set_text(part->json, "opening", content->opening);
+    set_flag(part->json, "isMine", content->filters.mine);
+    set_flag(part->json, "isServed", content->is_served);
+    describe_filters(&content->filters, zp_json_set_array(part->json, "filters"));
+    json_object *profiles = zp_json_set_array(part->json, "profiles");
+    for (size_t i = 0; i < content->profile_count; i++)
+        describe_profile(zp_site_selection(request->site, i, false), content->profiles[i].path,
+                         zp_json_add_row(profiles));
+    return true;
+}

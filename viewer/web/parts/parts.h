@@ -1,0 +1,63 @@
+/* The kinds of part. A part's name is its kind and its place on each of the kind's axes, in the
+ * order of zp_axis: "totals-0-1-6" is profile 0, my code only, metric 6. To add a kind, define
+ * zp_part_<kind> here in parts/, give it a row below, and give it a type in page/data.js. */
+#ifndef ZP_WEB_PARTS_PARTS_H
+#define ZP_WEB_PARTS_PARTS_H
+
+#include "analysis/tree.h"
+#include "web/site.h"
+
+typedef enum {
+    ZP_AXIS_BASE, /* the profile that another is compared with */
+    ZP_AXIS_PROFILE,
+    ZP_AXIS_MINE,
+    ZP_AXIS_METRIC,
+    ZP_AXIS_SNAPSHOT, /* among those of the profile */
+    ZP_AXIS_COUNT,
+} zp_axis;
+
+#define ZP_BY(axis) (1u << ZP_AXIS_##axis)
+
+#define ZP_PARTS(X)                                                                                \
+    X(index, 0)                                                                                    \
+    X(summary, ZP_BY(PROFILE))                                                                     \
+    X(names, ZP_BY(PROFILE))                                                                       \
+    X(tree, ZP_BY(PROFILE) | ZP_BY(MINE))                                                          \
+    X(rows, ZP_BY(PROFILE) | ZP_BY(MINE) | ZP_BY(METRIC))                                          \
+    X(amounts, ZP_BY(PROFILE) | ZP_BY(METRIC))                                                     \
+    X(totals, ZP_BY(PROFILE) | ZP_BY(MINE) | ZP_BY(METRIC))                                        \
+    X(source, ZP_BY(PROFILE))
+
+/* A profile through the filters, with all frames or with the user's own. */
+typedef struct {
+    zp_selection selection;
+    zp_tree tree;
+    uint32_t *positions; /* of each node, in the order of a depth-first walk */
+} zp_scope;
+
+struct zp_site {
+    zp_site_content content;
+    zp_scope (*scopes)[2]; /* by profile and by `mine`; filled on first use */
+};
+
+typedef struct {
+    zp_site *site;
+    size_t at[ZP_AXIS_COUNT];
+    const ecoprof *profile;
+} zp_part_request;
+
+const zp_selection *zp_site_selection(zp_site *site, size_t profile, bool mine);
+/* The request's scope, with its tree. */
+const zp_scope *zp_request_scope(const zp_part_request *request);
+
+/* Whether the page offers the metric: it is recorded, and is not another under a second name. */
+bool zp_metric_is_offered(const ecoprof *profile, zp_metric metric);
+/* The first offered metric of the same table, whose "rows" part serves them all. */
+zp_metric zp_metric_with_same_rows(const ecoprof *profile, zp_metric metric);
+
+/* Each fills `part`, or returns false if the profile has no such part. */
+#define ZP_PART_DECLARATION(kind, axes)                                                            \
+    bool zp_part_##kind(const zp_part_request *request, zp_part *part);
+ZP_PARTS(ZP_PART_DECLARATION)
+
+#endif
