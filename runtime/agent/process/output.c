@@ -4,10 +4,13 @@
 #include "process/settings.h"
 
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define PROFILE_SUFFIX ".ecoprof"
 #define ANCESTOR_LIMIT 64
+#define CLAIM_TAG (UINT64_C(1) << 62)
+#define CLAIM_PID_BITS 22
 
 bool zp_is_followed_child(void) {
     return zp_settings.follows_children && zp_syscall(SYS_getppid) != zp_settings.finishing_pid;
@@ -68,6 +71,24 @@ static bool is_ancestors(zp_text *path) {
     return found;
 }
 
+static uint64_t claim_on(const zp_text *path) {
+    return CLAIM_TAG | (zp_text_digest(path->chars, path->length) >> 32) << CLAIM_PID_BITS;
+}
+
+/* An ancestor may have ended before its descendant starts, so it also leaves a claim in the limit
+ * on file locks. Linux ignores that limit, and unlike a variable it reaches every descendant and
+ * is not in the program's way. Returns false if another process's claim on the path is there. */
+static bool claim(const zp_text *path, uint32_t pid) {
+    struct rlimit limit = {0};
+    zp_syscall(SYS_prlimit64, 0, RLIMIT_LOCKS, NULL, &limit);
+    uint64_t holder = limit.rlim_cur ^ claim_on(path);
+    if (holder >> CLAIM_PID_BITS == 0) return holder == pid;
+    if (limit.rlim_cur < CLAIM_TAG) return true; /* the user's own limit */
+    limit.rlim_cur = claim_on(path) | pid;
+    zp_syscall(SYS_prlimit64, 0, RLIMIT_LOCKS, &limit, NULL);
+    return true;
+}
+
 void zp_output_name(zp_text *path, uint32_t pid, bool is_forked) {
     const char *pattern = zp_settings.output;
     if (pattern[0] != '/') {
@@ -81,5 +102,5 @@ void zp_output_name(zp_text *path, uint32_t pid, bool is_forked) {
     bool is_followed = zp_is_followed_child();
     if (is_followed) cut_to(path, (size_t)(zp_base_name(path->chars) - path->chars));
     if (!zp_base_name(path->chars)[0]) add_default_name(path);
-    if (is_forked || is_followed || is_ancestors(path)) insert_pid(path, pid);
+    if (is_forked || is_followed || is_ancestors(path) || !claim(path, pid)) insert_pid(path, pid);
 }
