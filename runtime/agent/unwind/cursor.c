@@ -13,6 +13,7 @@ static void resume_at(zp_cursor *cursor, const ucontext_t *context) {
     cursor->pc = (uintptr_t)cursor->registers[REG_RIP] + 1;
     cursor->sp = (uintptr_t)cursor->registers[REG_RSP];
     cursor->fp = (uintptr_t)cursor->registers[REG_RBP];
+    cursor->bx = (uintptr_t)cursor->registers[REG_RBX];
     zp_cursor_enter_stack(cursor, 0);
     /* After a stack overflow, the pointer is in a page that the thread could not have. */
     if (cursor->signal_frames && cursor->on_own_stack && !zp_is_readable(cursor->low)) {
@@ -47,7 +48,9 @@ static bool load(zp_cursor *cursor, uintptr_t address, uintptr_t *word) {
 }
 
 /* `saved_fp` is where the caller's rbp is, or 0 if it is unchanged. */
-static zp_step leave_frame(zp_cursor *cursor, uintptr_t cfa, uintptr_t saved_fp) {
+static zp_step leave_frame(zp_cursor *cursor, uintptr_t cfa, uintptr_t saved_fp, zp_rule rule) {
+    if (rule.rbx_slot && !load(cursor, cfa + (uintptr_t)(rule.rbx_slot * 8L), &cursor->bx))
+        cursor->bx = 0;
     if (cfa <= cursor->sp || (saved_fp && !load(cursor, saved_fp, &cursor->fp)) ||
         !load(cursor, cfa - 8, &cursor->pc))
         return ZP_STEP_BROKEN;
@@ -59,7 +62,8 @@ static zp_step leave_frame(zp_cursor *cursor, uintptr_t cfa, uintptr_t saved_fp)
 
 static zp_step guess_caller(zp_cursor *cursor) {
     if (!cursor->fp) return ZP_STEP_BROKEN;
-    zp_step step = leave_frame(cursor, cursor->fp + 16, cursor->fp);
+    cursor->bx = 0;
+    zp_step step = leave_frame(cursor, cursor->fp + 16, cursor->fp, (zp_rule){0});
     return step == ZP_STEP_DONE ? ZP_STEP_GUESSED : ZP_STEP_BROKEN;
 }
 
@@ -70,26 +74,29 @@ static zp_step step_from_register(zp_cursor *cursor, zp_rule rule) {
         base = cursor->sp;
     else if (number == ZP_REGISTER_RBP)
         base = cursor->fp;
+    else if (number == ZP_REGISTER_RBX && cursor->bx)
+        base = cursor->bx;
     else if (cursor->registers)
         base = (uintptr_t)cursor->registers[context_index_of[number]];
     else
         return guess_caller(cursor);
     uintptr_t cfa = base + (uintptr_t)(intptr_t)rule.offset;
-    return leave_frame(cursor, cfa, rule.rbp_slot ? cfa + (uintptr_t)(rule.rbp_slot * 8L) : 0);
+    return leave_frame(cursor, cfa, rule.rbp_slot ? cfa + (uintptr_t)(rule.rbp_slot * 8L) : 0,
+                       rule);
 }
 
 zp_step zp_cursor_step(zp_cursor *cursor, zp_rule rule) {
     uintptr_t cfa;
     switch (rule.kind) {
     case ZP_RULE_FRAME_POINTER:
-        return leave_frame(cursor, cursor->fp + 16, cursor->fp);
+        return leave_frame(cursor, cursor->fp + 16, cursor->fp, rule);
     case ZP_RULE_MISSING:
     case ZP_RULE_UNSUPPORTED:
         return guess_caller(cursor);
     case ZP_RULE_REALIGNED:
         if (!load(cursor, cursor->fp + (uintptr_t)(intptr_t)rule.offset, &cfa))
             return ZP_STEP_BROKEN;
-        return leave_frame(cursor, cfa, cursor->fp);
+        return leave_frame(cursor, cfa, cursor->fp, rule);
     case ZP_RULE_SIGNAL:
         if (++cursor->signal_frames > SIGNAL_FRAME_LIMIT ||
             !reach(cursor, cursor->sp, offsetof(ucontext_t, uc_sigmask)))

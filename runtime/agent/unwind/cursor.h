@@ -15,6 +15,7 @@
 typedef struct {
     uintptr_t pc; /* a return address, or an interrupted instruction's address plus 1 */
     uintptr_t sp, fp;
+    uintptr_t bx;            /* 0 if it is not known */
     uintptr_t low, high;     /* memory known to be readable */
     const greg_t *registers; /* all of them, if this frame was interrupted; else NULL */
     const zp_thread *thread;

@@ -42,6 +42,7 @@ ZP_INLINE zp_step step_quickly(zp_cursor *cursor, zp_rule rule) {
     if (rbp_slot) cursor->fp = above[rbp_slot];
     cursor->pc = above[-1];
     cursor->sp = cfa;
+    cursor->bx = 0;
     cursor->registers = NULL;
     return ZP_STEP_DONE;
 }

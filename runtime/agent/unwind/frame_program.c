@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
     cfa_form form;
     uint64_t cfa_register, cfa_offset;
-    column rbp, return_address;
+    column rbx, rbp, return_address;
 } row;
 
 typedef struct {
@@ -58,11 +58,13 @@ typedef struct {
 
 static void set_column(machine *state, uint64_t number, place where, uint64_t factored_offset) {
     column value = {where, factored_offset * state->program->data_factor};
+    if (number == ZP_REGISTER_RBX) state->now.rbx = value;
     if (number == ZP_REGISTER_RBP) state->now.rbp = value;
     if (number == RETURN_ADDRESS_COLUMN) state->now.return_address = value;
 }
 
 static void restore_column(machine *state, uint64_t number) {
+    if (number == ZP_REGISTER_RBX) state->now.rbx = state->initial.rbx;
     if (number == ZP_REGISTER_RBP) state->now.rbp = state->initial.rbp;
     if (number == RETURN_ADDRESS_COLUMN) state->now.return_address = state->initial.return_address;
 }
@@ -182,24 +184,30 @@ static bool run(machine *state, zp_bytes in) {
     return !in.failed;
 }
 
+static int64_t slot_of(column saved) {
+    return saved.where == AT_OFFSET ? (int64_t)saved.offset / 8 : 0;
+}
+
 static zp_rule rule_of(const row *last) {
     const zp_rule unsupported = {.kind = ZP_RULE_UNSUPPORTED};
-    int64_t offset = (int64_t)last->cfa_offset, rbp_offset = (int64_t)last->rbp.offset;
+    const int64_t offset_limit = 1 << (ZP_RULE_OFFSET_BITS - 1);
+    int64_t offset = (int64_t)last->cfa_offset;
     if (last->return_address.where == UNDEFINED) return (zp_rule){.kind = ZP_RULE_OUTERMOST};
-    if (last->return_address.where != AT_OFFSET || (int64_t)last->return_address.offset != -8 ||
-        last->form == CFA_UNKNOWN || offset != (int32_t)offset)
+    if (slot_of(last->return_address) != -1 || last->form == CFA_UNKNOWN ||
+        offset >= offset_limit || offset <= -offset_limit)
         return unsupported;
     if (last->form == CFA_THROUGH_RBP)
         return (zp_rule){.kind = ZP_RULE_REALIGNED, .offset = (int32_t)offset};
-    if (last->cfa_register >= ZP_REGISTER_COUNT) return unsupported;
 
-    int64_t rbp_slot = last->rbp.where == AT_OFFSET ? rbp_offset / 8 : 0;
-    if (rbp_slot != (int8_t)rbp_slot) return unsupported;
-    if (last->cfa_register == ZP_REGISTER_RBP && offset == 16 && rbp_slot == -2)
-        return (zp_rule){.kind = ZP_RULE_FRAME_POINTER};
-    return (zp_rule){.kind = (uint8_t)(ZP_RULE_REGISTER + last->cfa_register),
-                     .offset = (int32_t)offset,
-                     .rbp_slot = (int8_t)rbp_slot};
+    int64_t rbp_slot = slot_of(last->rbp), rbx_slot = slot_of(last->rbx);
+    if (last->cfa_register >= ZP_REGISTER_COUNT || rbp_slot != (int8_t)rbp_slot) return unsupported;
+    zp_rule rule = {.kind = ZP_RULE_FRAME_POINTER,
+                    .rbx_slot = rbx_slot == (int8_t)rbx_slot ? (int32_t)rbx_slot : 0};
+    if (last->cfa_register == ZP_REGISTER_RBP && offset == 16 && rbp_slot == -2) return rule;
+    rule.kind = (uint8_t)(ZP_RULE_REGISTER + last->cfa_register);
+    rule.offset = (int32_t)offset;
+    rule.rbp_slot = (int8_t)rbp_slot;
+    return rule;
 }
 
 zp_rule zp_frame_program_rule(const zp_frame_program *program, uintptr_t address) {

@@ -1,4 +1,4 @@
-/* Runs the call-frame instructions of one function, following only the CFA, rbp and the return
+/* Runs the call-frame instructions of one function, following only the CFA, rbx, rbp and the return
  * address. */
 #ifndef ZP_AGENT_FRAME_PROGRAM_H
 #define ZP_AGENT_FRAME_PROGRAM_H

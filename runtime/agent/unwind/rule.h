@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* DWARF's numbers. */
-enum { ZP_REGISTER_RBP = 6, ZP_REGISTER_RSP = 7, ZP_REGISTER_COUNT = 16 };
+enum { ZP_REGISTER_RBX = 3, ZP_REGISTER_RBP = 6, ZP_REGISTER_RSP = 7, ZP_REGISTER_COUNT = 16 };
 
 /* The CFA is the caller's stack pointer. The return address lies just below it. */
 typedef enum {
@@ -20,9 +20,12 @@ typedef enum {
     ZP_RULE_REGISTER,      /* and up: CFA = register number (kind - ZP_RULE_REGISTER) + offset */
 } zp_rule_kind;
 
+#define ZP_RULE_OFFSET_BITS 24
+
 typedef struct {
-    int32_t offset;
-    int8_t rbp_slot; /* the caller's rbp is at CFA + 8 * rbp_slot; 0 if it is unchanged */
+    int32_t offset : ZP_RULE_OFFSET_BITS;
+    int32_t rbx_slot : 8; /* as rbp_slot. The loader's lazy binding keeps its CFA in rbx. */
+    int8_t rbp_slot;      /* the caller's rbp is at CFA + 8 * rbp_slot; 0 if it is unchanged */
     uint8_t kind;
     uint16_t module;
 } zp_rule;
