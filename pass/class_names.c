@@ -49,6 +49,6 @@ void zp_class_name(zp_classes *classes, char *spelling, LLVMMetadataRef class, c
     replace_all(spelling, "std::basic_string<char>", "std::string");
 
     bool is_long = strlen(spelling) > LONGEST_READABLE_NAME;
-    if (!is_long || !zp_debug_class_alias(classes, class, name, name_bytes))
-        snprintf(name, name_bytes, "%s", spelling);
+    const char *alias = is_long ? zp_debug_class_alias(classes, class) : NULL;
+    snprintf(name, name_bytes, "%s", alias ? alias : spelling);
 }

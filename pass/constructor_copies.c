@@ -39,14 +39,9 @@ static bool label_copy_functions(zp_classes *classes) {
     return is_cxx;
 }
 
-static LLVMValueRef without_casts(LLVMValueRef pointer) {
-    while (LLVMIsABitCastInst(pointer)) pointer = LLVMGetOperand(pointer, 0);
-    return pointer;
-}
-
 static bool is_destroyed_local(zp_classes *classes, LLVMValueRef pointer, uint64_t length,
                                char type[ZP_COPY_TYPE_BYTES]) {
-    LLVMValueRef local = without_casts(pointer);
+    LLVMValueRef local = zp_ir_without_casts(pointer);
     if (!LLVMIsAAllocaInst(local)) return false;
     /* An assignment leaves out the padding at the end. */
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(classes->unit->module);

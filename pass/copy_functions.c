@@ -122,7 +122,7 @@ static bool shows_ownership(zp_classes *classes, LLVMValueRef callee, int depth)
 static bool copies_owner(zp_classes *classes, LLVMValueRef function, const char *class, int depth) {
     if (depth > EVIDENCE_DEPTH || is_allocator(class)) return false;
     if (is_known_owner(class) || has_destructor_symbol(classes, zp_ir_name(function))) return true;
-    zp_destructor destructor = zp_debug_destructor_of(classes, debug_class_of(function));
+    zp_destructor destructor = zp_debug_destructor_of(debug_class_of(function));
     if (destructor != ZP_DESTRUCTOR_UNKNOWN) return destructor == ZP_DESTRUCTOR_NON_TRIVIAL;
 
     /* A class with a copy function in another file nearly always has a destructor there too. */
@@ -166,7 +166,7 @@ static uint64_t argument_number(LLVMValueRef call, unsigned argument, const char
 
 /* Clang says how much of `this` may be read, which leaves out padding at the end. */
 uint64_t zp_copied_object_bytes(LLVMValueRef call) {
-    uint64_t bytes = zp_debug_class_bytes(debug_class_of(zp_ir_callee(call)));
+    uint64_t bytes = zp_llvm_debug_node(debug_class_of(zp_ir_callee(call))).size_bytes;
     if (bytes) return bytes;
     bytes = argument_number(call, 0, "dereferenceable") +
             argument_number(call, 0, "dereferenceable_or_null");

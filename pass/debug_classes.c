@@ -1,101 +1,67 @@
-/* The C API reads few fields of debug information, so the rest are found among a node's operands. */
+/* A class's debug information lists its bases, its members and the destructor that it declares. */
 #include "debug_classes.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* From LLVM 21 a type's size and offset are operands too. */
-enum { SCOPE = 1, NAME = 2, BASE_TYPE = LLVM_VERSION_MAJOR >= 21 ? 5 : 3, ELEMENTS };
-enum {
-    TAG_CLASS = 0x02,
-    TAG_POINTER = 0x0f,
-    TAG_REFERENCE = 0x10,
-    TAG_STRUCT = 0x13,
-    TAG_UNION = 0x17,
-    TAG_POINTER_TO_MEMBER = 0x1f,
-    TAG_FRIEND = 0x2a,
-    TAG_RVALUE_REFERENCE = 0x42,
-};
-
-static bool is_kind(LLVMMetadataRef node, LLVMMetadataKind kind) {
-    return node && LLVMGetMetadataKind(node) == kind;
-}
-
-static const char *name_of(const zp_classes *classes, LLVMMetadataRef node, unsigned *length) {
-    LLVMMetadataRef name = zp_llvm_node_operand(node, NAME);
-    *length = 0;
-    return name ? LLVMGetMDString(LLVMMetadataAsValue(classes->unit->context, name), length) : "";
-}
-
 LLVMMetadataRef zp_debug_class_of(LLVMValueRef function) {
-    LLVMMetadataRef scope = zp_llvm_node_operand(LLVMGetSubprogram(function), SCOPE);
-    return is_kind(scope, LLVMDICompositeTypeMetadataKind) ? scope : NULL;
+    LLVMMetadataRef scope = zp_llvm_debug_node(LLVMGetSubprogram(function)).scope;
+    return zp_llvm_debug_node(scope).kind == ZP_DEBUG_RECORD ? scope : NULL;
 }
 
-uint64_t zp_debug_class_bytes(LLVMMetadataRef class) {
-    return class ? LLVMDITypeGetSizeInBits(class) / 8 : 0;
+/* The class that a member or a base holds by value, perhaps in an array; or NULL. */
+static LLVMMetadataRef held_class(zp_debug_node element) {
+    bool is_virtual_base = element.base && LLVMDITypeGetFlags(element.self) & LLVMDIFlagVirtual;
+    if (element.kind != ZP_DEBUG_FIELD && !is_virtual_base) return NULL;
+    zp_debug_node type = zp_llvm_debug_node(element.base);
+    while (type.kind == ZP_DEBUG_ALIAS || type.kind == ZP_DEBUG_ARRAY)
+        type = zp_llvm_debug_node(type.base);
+    return type.kind == ZP_DEBUG_RECORD ? type.self : NULL;
 }
 
-/* The class that a member, a base or an array holds by value, or NULL. */
-static LLVMMetadataRef held_class(LLVMMetadataRef type) {
-    while (is_kind(type, LLVMDIDerivedTypeMetadataKind) ||
-           is_kind(type, LLVMDICompositeTypeMetadataKind)) {
-        switch (zp_llvm_node_tag(type)) {
-        case TAG_CLASS:
-        case TAG_STRUCT:
-        case TAG_UNION:
-            return type;
-        case TAG_POINTER:
-        case TAG_REFERENCE:
-        case TAG_RVALUE_REFERENCE:
-        case TAG_POINTER_TO_MEMBER:
-        case TAG_FRIEND:
-            return NULL;
-        default:
-            if (LLVMDITypeGetFlags(type) & LLVMDIFlagStaticMember) return NULL;
-            type = zp_llvm_node_operand(type, BASE_TYPE);
-        }
-    }
-    return NULL;
+/* From clang 22 a declared destructor has a symbol, of the variant D4. */
+static bool names_destructor(const char *name) {
+    if (strncmp(name, "_Z", 2) != 0 || !strstr(name, "D4")) return name[0] == '~';
+    char *readable = zp_llvm_demangle(name);
+    bool is_destructor = readable && strstr(readable, "::~");
+    free(readable);
+    return is_destructor;
 }
 
-zp_destructor zp_debug_destructor_of(zp_classes *classes, LLVMMetadataRef class) {
+/* NOLINTNEXTLINE(misc-no-recursion): a class cannot hold itself */
+zp_destructor zp_debug_destructor_of(LLVMMetadataRef class) {
     LLVMDIFlags flags = class ? LLVMDITypeGetFlags(class) : LLVMDIFlagFwdDecl;
     if (flags & LLVMDIFlagFwdDecl) return ZP_DESTRUCTOR_UNKNOWN;
     if (flags & LLVMDIFlagTypePassByValue) return ZP_DESTRUCTOR_TRIVIAL;
 
     zp_destructor worst = ZP_DESTRUCTOR_TRIVIAL;
-    LLVMMetadataRef elements = zp_llvm_node_operand(class, ELEMENTS), element;
-    for (unsigned i = 0, length; (element = zp_llvm_node_operand(elements, i)); i++) {
-        if (is_kind(element, LLVMDISubprogramMetadataKind) &&
-            *name_of(classes, element, &length) == '~')
-            return ZP_DESTRUCTOR_NON_TRIVIAL;
-        LLVMMetadataRef part =
-            is_kind(element, LLVMDIDerivedTypeMetadataKind) ? held_class(element) : NULL;
-        zp_destructor own = part ? zp_debug_destructor_of(classes, part) : ZP_DESTRUCTOR_TRIVIAL;
+    LLVMMetadataRef each;
+    for (unsigned i = 0; (each = zp_llvm_debug_element(class, i)); i++) {
+        zp_debug_node element = zp_llvm_debug_node(each);
+        if (names_destructor(element.name)) return ZP_DESTRUCTOR_NON_TRIVIAL;
+        LLVMMetadataRef part = held_class(element);
+        zp_destructor own = part ? zp_debug_destructor_of(part) : ZP_DESTRUCTOR_TRIVIAL;
         if (own > worst) worst = own;
     }
     return worst;
 }
 
-bool zp_debug_class_alias(zp_classes *classes, LLVMMetadataRef class, char *alias,
-                          size_t alias_bytes) {
-    if (!class) return false;
+static bool is_outside_classes_and_functions(zp_debug_node alias) {
+    return !alias.scope || zp_llvm_debug_node(alias.scope).kind == ZP_DEBUG_NAMESPACE;
+}
+
+const char *zp_debug_class_alias(zp_classes *classes, LLVMMetadataRef class) {
+    if (!class) return NULL;
     if (!classes->typedefs) classes->typedefs = zp_llvm_typedefs(classes->unit->module);
-    size_t shortest = alias_bytes;
-    LLVMMetadataRef entry;
-    for (unsigned i = 0, length; (entry = zp_llvm_node_operand(classes->typedefs, i)); i++) {
-        LLVMMetadataRef scope = zp_llvm_node_operand(entry, SCOPE);
-        if (zp_llvm_node_operand(entry, BASE_TYPE) != class ||
-            is_kind(scope, LLVMDICompositeTypeMetadataKind) ||
-            is_kind(scope, LLVMDISubprogramMetadataKind) ||
-            is_kind(scope, LLVMDILexicalBlockMetadataKind))
-            continue;
-        const char *name = name_of(classes, entry, &length);
+    const char *shortest = NULL;
+    LLVMMetadataRef each;
+    for (unsigned i = 0; (each = zp_llvm_debug_element(classes->typedefs, i)); i++) {
+        zp_debug_node alias = zp_llvm_debug_node(each);
+        if (alias.base != class || !is_outside_classes_and_functions(alias)) continue;
         /* An instance of an alias template, such as enable_if_t<true, T>, names nothing. */
-        if (!length || length >= shortest || name[0] == '_' || memchr(name, '<', length)) continue;
-        shortest = (size_t)snprintf(alias, alias_bytes, "%.*s", (int)length, name);
+        if (alias.name[0] == '_' || strchr(alias.name, '<')) continue;
+        if (!shortest || strlen(alias.name) < strlen(shortest)) shortest = alias.name;
     }
-    return shortest < alias_bytes;
+    return shortest;
 }

@@ -13,20 +13,16 @@ typedef struct {
 /* The class that a member function belongs to, or NULL. */
 LLVMMetadataRef zp_debug_class_of(LLVMValueRef function);
 
-/* 0 if unknown. */
-uint64_t zp_debug_class_bytes(LLVMMetadataRef class);
-
 typedef enum {
     ZP_DESTRUCTOR_TRIVIAL,
     ZP_DESTRUCTOR_UNKNOWN, /* the class, or a part of it, is only declared in this module */
     ZP_DESTRUCTOR_NON_TRIVIAL,
 } zp_destructor;
 
-zp_destructor zp_debug_destructor_of(zp_classes *classes, LLVMMetadataRef class);
+zp_destructor zp_debug_destructor_of(LLVMMetadataRef class);
 
-/* Copies the shortest alias that the source has for the class outside any class or function, such
- * as "json". Returns false if there is none. */
-bool zp_debug_class_alias(zp_classes *classes, LLVMMetadataRef class, char *alias,
-                          size_t alias_bytes);
+/* The shortest alias that the source has for the class outside any class or function, such as
+ * "json"; or NULL. */
+const char *zp_debug_class_alias(zp_classes *classes, LLVMMetadataRef class);
 
 #endif

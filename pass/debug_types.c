@@ -124,6 +124,44 @@ LLVMMetadataRef zp_type_of_pointer_at(const zp_unit *unit, LLVMValueRef address)
     return find_part(place_of(unit, address, 0), NULL, 0);
 }
 
+/* The member of a record in which the place lies. In a union it is the first such. */
+static place enter_member(place at, zp_debug_node record) {
+    LLVMMetadataRef each;
+    for (unsigned i = 0; (each = zp_llvm_debug_element(record.self, i)); i++) {
+        zp_debug_node member = zp_llvm_debug_node(each);
+        uint64_t inside_bytes = at.offset_bytes - member.offset_bytes;
+        if (member.kind == ZP_DEBUG_FIELD && at.offset_bytes >= member.offset_bytes &&
+            (inside_bytes < (member.size_bytes ?: plain(member.base, NULL).size_bytes ?: UINT64_MAX)))
+            return (place){member.base, inside_bytes};
+    }
+    return (place){0};
+}
+
+LLVMMetadataRef zp_type_of_objects_at(const zp_unit *unit, LLVMValueRef address,
+                                      uint64_t length_bytes) {
+    address = zp_ir_without_casts(address);
+    /* A record and its first member are at one place, and only the way there tells which is meant.
+     */
+    bool is_element = opcode_of(address) != LLVMGetElementPtr || LLVMGetNumOperands(address) <= 2;
+    for (place at = place_of(unit, address, 0); at.object;) {
+        zp_debug_node node = plain(at.object, NULL);
+        uint64_t stride_bytes = plain(node.base, NULL).size_bytes;
+        if (node.kind == ZP_DEBUG_ARRAY && stride_bytes) {
+            at = (place){node.base, at.offset_bytes % stride_bytes};
+            is_element = true;
+            continue;
+        }
+        if (!node.size_bytes) return NULL;
+        if (is_element) at.offset_bytes %= node.size_bytes;
+        bool fits =
+            is_element ? length_bytes % node.size_bytes == 0 : length_bytes == node.size_bytes;
+        if (fits && !at.offset_bytes) return at.object;
+        at = enter_member(at, node);
+        is_element = false;
+    }
+    return NULL;
+}
+
 static bool prepend(zp_element_type *element, const char *text, const char *joint) {
     size_t length = strlen(text), added = length + strlen(joint), had = strlen(element->name);
     if (added + had >= sizeof element->name) return false;

@@ -10,6 +10,10 @@ bool zp_type_points_to(LLVMMetadataRef type, LLVMMetadataRef *element);
 /* The declared type of the pointer that is stored at `address`. */
 LLVMMetadataRef zp_type_of_pointer_at(const zp_unit *unit, LLVMValueRef address);
 
+/* The type of the objects that fill `length_bytes` from `address` on. 0 is an unknown length. */
+LLVMMetadataRef zp_type_of_objects_at(const zp_unit *unit, LLVMValueRef address,
+                                      uint64_t length_bytes);
+
 /* Index 0 is the result, and the parameters follow. */
 LLVMMetadataRef zp_type_in_signature(LLVMValueRef function, unsigned index);
 

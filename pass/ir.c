@@ -81,6 +81,13 @@ bool zp_ir_is_call(LLVMValueRef instruction) {
     return LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction);
 }
 
+LLVMValueRef zp_ir_without_casts(LLVMValueRef value) {
+    while (LLVMIsABitCastInst(value) ||
+           (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMBitCast))
+        value = LLVMGetOperand(value, 0);
+    return value;
+}
+
 LLVMValueRef zp_ir_callee(LLVMValueRef instruction) {
     if (!zp_ir_is_call(instruction)) return NULL;
     LLVMValueRef callee = LLVMGetCalledValue(instruction);

@@ -57,6 +57,9 @@ bool zp_ir_name_starts(LLVMValueRef value, const char *prefix);
 /* Whether it is a call or an invoke. */
 bool zp_ir_is_call(LLVMValueRef instruction);
 
+/* The pointer that `value` is a cast of, or itself. */
+LLVMValueRef zp_ir_without_casts(LLVMValueRef value);
+
 /* The function or alias that `instruction` calls directly, or NULL. */
 LLVMValueRef zp_ir_callee(LLVMValueRef instruction);
 

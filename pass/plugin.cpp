@@ -133,15 +133,6 @@ LLVMValueRef zp_llvm_add_cleanup(LLVMValueRef *call) {
     return wrap(resume);
 }
 
-LLVMMetadataRef zp_llvm_node_operand(LLVMMetadataRef node, unsigned index) {
-    if (!node || index >= unwrap<MDNode>(node)->getNumOperands()) return nullptr;
-    return wrap(unwrap<MDNode>(node)->getOperand(index).get());
-}
-
-unsigned zp_llvm_node_tag(LLVMMetadataRef node) {
-    return unwrap<DINode>(node)->getTag();
-}
-
 LLVMMetadataRef zp_llvm_typedefs(LLVMModuleRef module) {
     DebugInfoFinder finder;
     finder.processModule(*unwrap(module));
@@ -203,7 +194,7 @@ zp_debug_node zp_llvm_debug_node(LLVMMetadataRef node) {
 }
 
 LLVMMetadataRef zp_llvm_debug_element(LLVMMetadataRef node, unsigned index) {
-    Metadata *list = nullptr;
+    Metadata *list = dyn_cast_or_null<MDTuple>(unwrap(node));
     if (auto *type = dyn_cast_or_null<DICompositeType>(unwrap(node))) list = type->getRawElements();
     if (auto *type = dyn_cast_or_null<DISubroutineType>(unwrap(node)))
         list = type->getRawTypeArray();

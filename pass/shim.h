@@ -33,13 +33,7 @@ bool zp_llvm_is_constructor_or_destructor(const char *symbol);
  * is replaced by an invoke. Returns the instruction before which the pad's work belongs. */
 LLVMValueRef zp_llvm_add_cleanup(LLVMValueRef *call);
 
-/* An operand of a metadata node. NULL if it is empty or past the last, or if `node` is NULL. */
-LLVMMetadataRef zp_llvm_node_operand(LLVMMetadataRef node, unsigned index);
-
-/* The DWARF tag of a node of debug information. */
-unsigned zp_llvm_node_tag(LLVMMetadataRef node);
-
-/* A node whose operands are all the typedefs in the module's debug information. */
+/* A list of all the typedefs in the module's debug information, for zp_llvm_debug_element. */
 LLVMMetadataRef zp_llvm_typedefs(LLVMModuleRef module);
 
 /* Whether `test` holds for any block of `function` that is part of a cycle. */

@@ -12,6 +12,7 @@ void zp_allocations_probe(zp_unit *unit);
 void zp_api_connect(zp_unit *unit);
 
 /* bytewise_copies.c */
+void zp_bytewise_copies_label(zp_unit *unit);
 void zp_bytewise_copies_probe(zp_unit *unit);
 
 /* calls.c */

@@ -9,6 +9,8 @@
 #include "report/section.h"
 
 #define ROWS 5
+/* The summary leaves out a row that is this many times smaller than the first. */
+#define NEGLIGIBLE_RATIO 15
 
 typedef struct {
     zp_copies copies;
@@ -40,20 +42,25 @@ static int64_t bytes_moved(copy_table *table, size_t id) {
 }
 
 /* By measured time and a guess at it from the exact figures, which decides in a short run. */
-static zp_ranking rank_places(copy_table *table, bool with_nested, size_t limit) {
+static zp_ranking rank_places(const zp_report *report, copy_table *table) {
+    const zp_report_options *options = report->options;
     const double ns_per_copy = 3, ns_per_byte = 0.05, ns_per_alloc = 40;
     size_t count = table->copies.places.count;
     int64_t *scores = zp_allocate(count, sizeof *scores);
     for (size_t id = 1; id < count; id++) {
         const zp_copy_place *place = &table->copies.places.items[id];
-        if (!place->copies || (place->kind == ZP_COPY_KIND_NESTED && !with_nested)) continue;
+        if (!place->copies || (place->kind == ZP_COPY_KIND_NESTED && !options->json)) continue;
         double ns = (double)spent_inside(table, ZP_METRIC_CPU, id) +
                     ns_per_alloc * (double)spent_inside(table, ZP_METRIC_ALLOCS, id) +
                     ns_per_byte * (double)bytes_moved(table, id) +
                     ns_per_copy * (double)place->copies;
         scores[id] = ns < (double)INT64_MAX ? (int64_t)ns : INT64_MAX;
     }
-    zp_ranking top = zp_rank(scores, count, limit);
+    zp_ranking top = zp_rank(scores, count, zp_report_rows(report, ROWS));
+    bool is_brief = options->view == ZP_VIEW_SUMMARY && !options->json && !options->rows;
+    while (is_brief && top.count &&
+           scores[top.ids[top.count - 1]] < scores[top.ids[0]] / NEGLIGIBLE_RATIO)
+        top.count--;
     free(scores);
     return top;
 }
@@ -115,7 +122,7 @@ static void print(const zp_report *report, zp_page *page) {
     copy_table table;
     open_table(report, &table);
     print_heading(report, &table, page);
-    zp_ranking top = rank_places(&table, false, zp_report_rows(report, ROWS));
+    zp_ranking top = rank_places(report, &table);
     zp_grid *grid = zp_page_grid(page, columns, 2 * ROWS);
     for (size_t i = 0; i < top.count; i++) print_place(report, &table, top.ids[i], grid);
     free(top.ids);
@@ -164,7 +171,7 @@ static void describe(const zp_report *report, json_object *root) {
 
     copy_table table;
     open_table(report, &table);
-    zp_ranking top = rank_places(&table, true, zp_report_rows(report, ROWS));
+    zp_ranking top = rank_places(report, &table);
     json_object *rows = zp_json_set_array(root, "copy_lines");
     for (size_t i = 0; i < top.count; i++)
         describe_place(report, &table, top.ids[i], zp_json_add_row(rows));

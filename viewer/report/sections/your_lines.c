@@ -9,6 +9,7 @@
 #include "report/section.h"
 
 #define ROWS 10
+#define NOTED_CODE_WIDTH 24
 
 /* Moves every stack that is not charged to the user's source into group 0. */
 static zp_groups group_by_users_clause(const zp_selection *mine) {
@@ -34,10 +35,10 @@ static zp_ranking rank_clauses(const zp_report *report, zp_costs *costs, size_t 
     return top;
 }
 
-/* Adds the cell of copies, and returns a note of what the clause copies most, or NULL. Where there
+/* Adds the cell of copies, and returns the type that the clause copies most, or NULL. Where there
  * are constructor copies the bytewise ones are left out, since most are a part of those. */
-static char *note_copies(const zp_report *report, const zp_copies *copies, ecoprof_id clause,
-                         zp_grid *grid) {
+static char *count_copies(const zp_report *report, const zp_copies *copies, ecoprof_id clause,
+                          zp_grid *grid) {
     const zp_copy_place *most = NULL;
     int64_t counts[ZP_COPY_KIND_NESTED + 1] = {0};
     bool is_estimate = false;
@@ -58,17 +59,17 @@ static char *note_copies(const zp_report *report, const zp_copies *copies, ecopr
         return NULL;
     }
     zp_grid_amount(grid, ZP_METRIC_COPIES, counts, ZP_COPY_KIND_CONSTRUCTOR);
-    char *type = zp_copy_type_name(report->mine, most);
-    char *note = type ? zp_format("copies %s", type) : NULL;
-    free(type);
-    return note;
+    return zp_copy_type_name(report->mine, most);
 }
 
 static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top, zp_page *page) {
-    static const zp_column columns[] = {{"cpu", ZP_COLUMN_FIGURE},   {"allocs", ZP_COLUMN_FIGURE},
-                                        {"bytes", ZP_COLUMN_FIGURE}, {"copies", ZP_COLUMN_FIGURE},
-                                        {"where", ZP_COLUMN_PLACE},  {"", ZP_COLUMN_TEXT},
-                                        {"", ZP_COLUMN_TEXT},        {0}};
+    static const zp_column columns[] = {{"cpu", ZP_COLUMN_FIGURE},
+                                        {"allocs", ZP_COLUMN_FIGURE},
+                                        {"bytes", ZP_COLUMN_FIGURE},
+                                        {"copies", ZP_COLUMN_FIGURE},
+                                        {"where", ZP_COLUMN_PLACE},
+                                        {"", ZP_COLUMN_TEXT},
+                                        {0}};
     static const zp_metric amounts[] = {ZP_METRIC_ALLOCS, ZP_METRIC_ALLOC_BYTES};
     const ecoprof *profile = report->profile;
     int64_t cpu = zp_total(report->mine, ZP_METRIC_CPU);
@@ -80,10 +81,13 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
         zp_grid_share(grid, zp_costs_of(costs, ZP_METRIC_CPU), top.ids[i], cpu);
         for (size_t k = 0; k < ZP_COUNT_OF(amounts); k++)
             zp_grid_amount(grid, amounts[k], zp_costs_of(costs, amounts[k]), top.ids[i]);
-        char *note = note_copies(report, &copies, top.ids[i], grid);
+        char *type = count_copies(report, &copies, top.ids[i], grid);
+        char *code = zp_frame_code(profile, frame);
         zp_grid_take(grid, zp_place(profile, frame->function, frame->file, frame->line));
-        zp_grid_take(grid, zp_frame_code(profile, frame));
-        zp_grid_take(grid, note);
+        zp_grid_take(grid, type ? zp_format("%-*s  copies %s", NOTED_CODE_WIDTH, code, type)
+                                : zp_format("%s", code));
+        free(code);
+        free(type);
     }
     zp_copies_free(&copies);
 }
