@@ -1,50 +1,29 @@
 #include "heap/heap.h"
 
-#include "heap/peak.h"
+#include "heap/count.h"
 #include "heap/shadow.h"
 #include "process/pause.h"
 #include "process/process.h"
 
-typedef uint64_t pair __attribute__((vector_size(16), may_alias));
-
 bool zp_heap_start(zp_allocator_facts allocator) {
     bool has_wide_blocks = allocator.is_glibc && !allocator.is_hidden;
-    return zp_peak_start() && zp_shadow_start(has_wide_blocks ? 5 : 3);
-}
-
-/* One store, so that a kill cannot part a count from its bytes. */
-ZP_INLINE void add_to(zp_tally *tally, uint64_t size_bytes) {
-    *(pair *)tally += (pair){1, size_bytes};
-}
-
-ZP_INLINE void count_allocation(zp_thread *thread, zp_block block) {
-    zp_cell *cell = &zp_recording.cells[block.cell];
-    zp_peak_save(cell);
-    add_to(&cell->heap.allocated, block.size_bytes);
-    thread->allocation_count++;
-    zp_peak_grow(thread, block.size_bytes);
-}
-
-ZP_INLINE void count_release(zp_thread *thread, zp_cell *own_cell, uint64_t size_bytes) {
-    zp_peak_save(own_cell);
-    add_to(&own_cell->heap.released, size_bytes);
-    zp_peak_add(thread, -(int64_t)size_bytes);
+    return zp_peak_start() && zp_shadow_start(has_wide_blocks ? ZP_GLIBC_GRANULE_BITS : 3);
 }
 
 void zp_heap_count_allocation(zp_thread *thread, zp_block block) {
-    count_allocation(thread, block);
+    zp_count_allocation(thread, block);
 }
 
 void zp_heap_count_release(zp_thread *thread, zp_block block) {
     uint32_t id = block.cell;
     if (!zp_owns_cell(thread, id)) id = zp_cell_like(thread, &zp_recording.cells[id]);
-    count_release(thread, &zp_recording.cells[id], block.size_bytes);
+    zp_count_release(thread, &zp_recording.cells[id], block.size_bytes);
 }
 
 void zp_heap_count_loan(zp_thread *thread, zp_block loan) {
     zp_cell *cell = &zp_recording.cells[loan.cell];
     zp_peak_save(cell);
-    add_to(&cell->heap.allocated, loan.size_bytes);
+    zp_tally_add(&cell->heap.allocated, loan.size_bytes);
     zp_peak_add(thread, -(int64_t)loan.size_bytes);
 }
 
@@ -65,7 +44,7 @@ void zp_heap_add(zp_thread *thread, const void *address, zp_block block) {
         return;
     }
     thread->last_block = address;
-    count_allocation(thread, block);
+    zp_count_allocation(thread, block);
 }
 
 void *zp_heap_allocated(void *block, size_t size_bytes, uint32_t detail) {
@@ -81,7 +60,7 @@ void *zp_heap_allocated(void *block, size_t size_bytes, uint32_t detail) {
     }
     *word = zp_shadow_pack((uintptr_t)block, counted);
     thread->last_block = block;
-    count_allocation(thread, counted);
+    zp_count_allocation(thread, counted);
     return block;
 }
 
@@ -90,33 +69,11 @@ static zp_thread *releasing_thread(void) {
     return zp_process_stage_now() == ZP_PROCESS_RECORDING ? zp_thread_recording() : NULL;
 }
 
-static void count_if_temporary(zp_thread *thread, const void *block, uint32_t cell) {
-    if (thread->last_block != block) return;
-    thread->last_block = NULL;
-    zp_recording.cells[cell].heap.temporary++;
-}
-
-__attribute__((noinline)) static void release_slowly(void *block) {
-    zp_thread *thread = releasing_thread();
+void zp_heap_releasing(void *block) {
+    zp_thread *thread = likely(zp_is_recording(zp_self)) ? zp_self : releasing_thread();
     zp_block known = thread ? zp_shadow_take(thread, (uintptr_t)block) : (zp_block){0};
     if (!known.cell) return;
     zp_heap_count_release(thread, known);
-    if (zp_owns_cell(thread, known.cell)) count_if_temporary(thread, block, known.cell);
-}
-
-void zp_heap_releasing(void *block) {
-    zp_thread *thread = zp_self;
-    if (likely(thread && atomic_load_explicit(&thread->is_recording, memory_order_relaxed))) {
-        uint64_t *word = zp_shadow_word((uintptr_t)block);
-        if (likely(word && zp_shadow_word_holds(*word, (uintptr_t)block))) {
-            zp_block known = zp_shadow_unpack(*word);
-            if (likely(zp_owns_cell(thread, known.cell))) {
-                *word = 0;
-                count_release(thread, &zp_recording.cells[known.cell], known.size_bytes);
-                count_if_temporary(thread, block, known.cell);
-                return;
-            }
-        }
-    }
-    release_slowly(block);
+    if (zp_owns_cell(thread, known.cell))
+        zp_count_if_temporary(thread, &zp_recording.cells[known.cell], block);
 }

@@ -12,6 +12,7 @@
 #include "process/thread.h"
 #include "record/recording.h"
 
+#define ZP_GLIBC_GRANULE_BITS 5
 #define ZP_REGION_BITS 26
 #define ZP_REGION_COUNT ((size_t)1 << (47 - ZP_REGION_BITS))
 #define ZP_SHADOW_SIZE_SHIFT (ZP_CELL_ID_BITS + 5)
@@ -27,12 +28,16 @@ ZP_INTERNAL zp_shadow_map zp_shadow;
 bool zp_shadow_start(unsigned granule_bits);
 
 /* Returns NULL if no block has been near the address. */
-ZP_INLINE uint64_t *zp_shadow_word(uintptr_t address) {
+ZP_INLINE uint64_t *zp_shadow_word_by(uintptr_t address, unsigned granule_bits) {
     size_t index = address >> ZP_REGION_BITS;
     if (unlikely(index >= ZP_REGION_COUNT)) return NULL;
     uint64_t *words = atomic_load_explicit(&zp_shadow.regions[index], memory_order_acquire);
     if (unlikely(!words)) return NULL;
-    return &words[(address & (((uintptr_t)1 << ZP_REGION_BITS) - 1)) >> zp_shadow.granule_bits];
+    return &words[(address & (((uintptr_t)1 << ZP_REGION_BITS) - 1)) >> granule_bits];
+}
+
+ZP_INLINE uint64_t *zp_shadow_word(uintptr_t address) {
+    return zp_shadow_word_by(address, zp_shadow.granule_bits);
 }
 
 ZP_INLINE bool zp_shadow_fits(uint64_t size_bytes) {

@@ -42,7 +42,7 @@ typedef struct zp_thread {
     uint16_t route; /* the name of the request that it serves, or 0 */
     uint64_t *cache;
     uintptr_t stack_low, stack_high;
-    const void *last_block; /* its latest allocation, until that is freed */
+    const void *last_block; /* its latest allocation */
     uint64_t allocation_count;
     _Atomic int64_t live_bytes, live_limit_bytes; /* see heap/peak.h */
 
@@ -71,12 +71,15 @@ bool zp_threads_start(void);
  * Signal-safe. */
 zp_thread *zp_thread_adopt(void);
 
+/* `thread` may be NULL. */
+ZP_INLINE bool zp_is_recording(const zp_thread *thread) {
+    return thread && atomic_load_explicit(&thread->is_recording, memory_order_relaxed);
+}
+
 /* The calling thread's slot, or NULL if nothing is being recorded. */
 ZP_INLINE zp_thread *zp_thread_recording(void) {
     zp_thread *thread = zp_self;
-    if (likely(thread && atomic_load_explicit(&thread->is_recording, memory_order_relaxed)))
-        return thread;
-    return zp_thread_adopt();
+    return likely(zp_is_recording(thread)) ? thread : zp_thread_adopt();
 }
 
 /* Takes a slot for a thread that is about to be created with zp_enter_thread, or returns NULL. */

@@ -45,10 +45,15 @@ ZP_INLINE uint32_t zp_cached_cell(const zp_thread *thread, uint64_t digest) {
     return 0;
 }
 
+/* Stands for the rest of a cell's key in the digest of its stack. */
+ZP_INLINE uint64_t zp_cell_seed(const zp_thread *thread, zp_cell_kind kind, uint32_t detail) {
+    return zp_mix(0, (uint64_t)(detail << 8 | kind) << 32 | (uint32_t)thread->route << 16 |
+                         thread->entry);
+}
+
 /* The cell for the program's current stack. The agent's own frames are left out. */
 ZP_INLINE uint32_t zp_cell_here(zp_thread *thread, zp_cell_kind kind, uint32_t detail) {
-    uint64_t context = (uint64_t)thread->route << 16 | thread->entry;
-    uint64_t digest = zp_mix(zp_stack_digest(thread), context << 32 | detail << 8 | kind);
+    uint64_t digest = zp_stack_digest(thread, zp_cell_seed(thread, kind, detail), false);
     uint32_t id = zp_cached_cell(thread, digest);
     return likely(id) ? id : zp_cell_for_new_stack(thread, digest, kind, detail);
 }

@@ -25,11 +25,12 @@ uint64_t zp_digest_by_rules(const uintptr_t *frame, uint64_t digest, unsigned ma
 uint64_t zp_digest_callers(const uintptr_t *frame, uintptr_t last_frame, unsigned marks_left);
 
 /* The digest from `frame`'s return address on. It is fast for the usual stack: frame-pointer frames
- * up to `last_frame`, ending at a root or a mark. */
+ * up to `last_frame`, ending at a root or a mark. With `calls_nothing` it gives 0 where it would
+ * have to set a mark or follow other rules. */
 ZP_INLINE uint64_t zp_digest_frames(const uintptr_t *frame, uintptr_t last_frame,
-                                    unsigned marks_left) {
+                                    unsigned marks_left, uint64_t seed, bool calls_nothing) {
     const _Atomic uint64_t *quick = zp_quick_rules;
-    uint64_t digest = atomic_load_explicit(&zp_code_generation, memory_order_relaxed);
+    uint64_t digest = seed ^ atomic_load_explicit(&zp_code_generation, memory_order_relaxed);
     for (;;) {
         uintptr_t pc = frame[1];
         uint64_t rule = zp_quick_rule(quick, pc);
@@ -47,18 +48,19 @@ ZP_INLINE uint64_t zp_digest_frames(const uintptr_t *frame, uintptr_t last_frame
         uint64_t *mark = (uint64_t *)caller - tag;
         if (unlikely((uintptr_t)caller > last_frame || caller <= frame + tag)) break;
         if (!(*mark & ZP_MARK_SET)) {
+            if (calls_nothing) break;
             if (unlikely(*mark != ZP_MARK_UNSET || !marks_left)) break;
             *mark = zp_digest_callers(caller, last_frame, marks_left - 1) | ZP_MARK_SET;
         }
         return zp_mix(digest, *mark);
     }
-    return zp_digest_by_rules(frame, digest, marks_left);
+    return calls_nothing ? 0 : zp_digest_by_rules(frame, digest, marks_left);
 }
 
-ZP_INLINE uint64_t zp_stack_digest(const zp_thread *thread) {
+ZP_INLINE uint64_t zp_stack_digest(const zp_thread *thread, uint64_t seed, bool calls_nothing) {
     const uintptr_t *frame = __builtin_frame_address(0);
     uintptr_t last_frame = (uintptr_t)frame >= thread->stack_low ? thread->stack_high - 16 : 0;
-    return zp_digest_frames(frame, last_frame, ZP_UNSET_MARK_LIMIT);
+    return zp_digest_frames(frame, last_frame, ZP_UNSET_MARK_LIMIT, seed, calls_nothing);
 }
 
 #endif

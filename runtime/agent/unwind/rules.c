@@ -145,11 +145,12 @@ static void forget_if_in(const zp_module *module, _Atomic uint64_t *entry, uint6
 }
 
 void zp_rules_forget_unloaded(void) {
-    for (const zp_module *module; (module = zp_modules_take_unloaded()); zp_code_generation++) {
+    for (const zp_module *module; (module = zp_modules_take_unloaded());) {
         for (size_t i = 0; i < ZP_QUICK_RULE_COUNT; i++)
             forget_if_in(module, &tables->quick[i], (UINT64_C(1) << ZP_QUICK_SHIFT) - 1);
         for (size_t set = 0; set < (size_t)1 << SET_BITS; set++)
             for (size_t way = 0; way < WAYS; way++)
                 forget_if_in(module, &tables->sets[set][way].return_address, UINT64_MAX);
+        zp_code_generation = zp_mix(zp_code_generation, 1);
     }
 }

@@ -7,6 +7,7 @@
 #include "arch/text.h"
 #include "heap/early.h"
 #include "heap/heap.h"
+#include "heap/quick.h"
 #include "hooks/shared/symbols.h"
 #include "process/pause.h"
 #include "process/process.h"
@@ -125,6 +126,17 @@ ZP_INLINE zp_entry_point *way_past(uintptr_t first, zp_allocator id, zp_allocato
     return are_operators_direct && shape == ZP_SHAPE_RELEASE ? next[ZP_ALLOCATOR_FREE] : NULL;
 }
 
+__attribute__((noinline)) static void *free_slowly(void *block) {
+    if (!block) return NULL;
+    zp_heap_releasing(block);
+    return CALL_NEXT(FREE, void *(*)(void *), block);
+}
+
+ZP_INLINE void *count_block(void *block, size_t size_bytes, zp_allocator id) {
+    if (likely(!zp_is_paused() && zp_quickly_allocated(block, size_bytes, id))) return block;
+    return zp_heap_allocated(block, size_bytes, id);
+}
+
 /* `id` and `shape` are constants, so each hook keeps one branch of this. */
 ZP_INLINE void *enter(PARAMETERS, zp_allocator id, zp_allocator_shape shape) {
     zp_entry_point *unwatched = unlikely(zp_is_dormant()) ? way_past(first, id, shape) : NULL;
@@ -132,22 +144,21 @@ ZP_INLINE void *enter(PARAMETERS, zp_allocator id, zp_allocator_shape shape) {
     if (unlikely(!(is_operator(id) ? are_operators_direct : is_direct)))
         return enter_slowly(first, second, third, fourth, id, shape);
     if (id == ZP_ALLOCATOR_MALLOC)
-        return zp_heap_allocated(CALL_NEXT(MALLOC, void *(*)(size_t), first), first, id);
+        return count_block(CALL_NEXT(MALLOC, void *(*)(size_t), first), first, id);
     if (id == ZP_ALLOCATOR_CALLOC)
-        return zp_heap_allocated(CALL_NEXT(CALLOC, void *(*)(size_t, size_t), first, second),
-                                 first * second, id);
+        return count_block(CALL_NEXT(CALLOC, void *(*)(size_t, size_t), first, second),
+                           first * second, id);
     if (id == ZP_ALLOCATOR_NEW || id == ZP_ALLOCATOR_NEW_ARRAY) {
         void *block = CALL_NEXT(MALLOC, void *(*)(size_t), first);
         /* The library's own operator knows about the new-handler and bad_alloc. */
-        return likely(block) ? zp_heap_allocated(block, first, id)
+        return likely(block) ? count_block(block, first, id)
                              : enter_slowly(first, 0, 0, 0, id, shape);
     }
     if (id == ZP_ALLOCATOR_FREE || (is_operator(id) && shape == ZP_SHAPE_RELEASE)) {
-        if (!first) return NULL;
-        if (unlikely(zp_is_early_block((void *)first)))
-            return enter_slowly(first, 0, 0, 0, id, shape);
-        zp_heap_releasing((void *)first);
-        return CALL_NEXT(FREE, void *(*)(uintptr_t), first);
+        void *block = (void *)first;
+        if (unlikely(zp_is_early_block(block))) return enter_slowly(first, 0, 0, 0, id, shape);
+        if (unlikely(!zp_quickly_releasing(block))) return free_slowly(block);
+        return CALL_NEXT(FREE, void *(*)(void *), block);
     }
     /* glibc's would come back through the hook on realloc, as a new block. */
     if (id == ZP_ALLOCATOR_REALLOCARRAY)
