@@ -6,7 +6,6 @@
 #include "source.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <llvm-c/Target.h>
 #include <string.h>
 
 #define COPY_FUNCTION_KEY "zprof-copies"
@@ -39,39 +38,22 @@ static bool label_copy_functions(zp_classes *classes) {
     return is_cxx;
 }
 
-static bool is_destroyed_local(zp_classes *classes, LLVMValueRef pointer, uint64_t length,
-                               char type[ZP_COPY_TYPE_BYTES]) {
-    LLVMValueRef local = zp_ir_without_casts(pointer);
-    if (!LLVMIsAAllocaInst(local)) return false;
-    /* An assignment leaves out the padding at the end. */
-    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(classes->unit->module);
-    uint64_t missing = LLVMABISizeOfType(layout, LLVMGetAllocatedType(local)) - length;
-    if (missing >= LLVMGetAlignment(local)) return false;
-    for (LLVMUseRef use = LLVMGetFirstUse(local); use; use = LLVMGetNextUse(use)) {
-        LLVMValueRef callee = zp_ir_callee(LLVMGetUser(use));
-        if (callee && zp_is_destructor(classes, callee, type)) return true;
-    }
-    return false;
+/* A library's function copies for many of the user's lines, and only a walk tells them apart. */
+static bool serves_many_lines(const zp_unit *unit, LLVMValueRef function) {
+    zp_source_function source;
+    zp_source_describe(unit, function, &source);
+    return source.is_system;
 }
 
-static bool is_initializer(LLVMValueRef pointer) {
-    while (LLVMIsAConstantExpr(pointer)) pointer = LLVMGetOperand(pointer, 0);
-    return LLVMIsAGlobalVariable(pointer) && LLVMGetLinkage(pointer) == LLVMPrivateLinkage;
-}
-
-/* Where a class has a destructor but copies trivially, clang emits a memcpy and calls nothing. That
- * shows only if one side is a local variable which the function destroys. */
-static void probe_trivial_copy(zp_classes *classes, LLVMValueRef call) {
-    zp_unit *unit = classes->unit;
-    LLVMValueRef to = LLVMGetOperand(call, 0), from = LLVMGetOperand(call, 1);
-    if (!LLVMIsAConstantInt(LLVMGetOperand(call, 2)) || is_initializer(from)) return;
-    uint64_t length = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2));
+static void probe_trivial_copy(zp_classes *classes, LLVMValueRef function, LLVMValueRef call) {
     char type[ZP_COPY_TYPE_BYTES];
-    if (!is_destroyed_local(classes, to, length, type) &&
-        !is_destroyed_local(classes, from, length, type))
-        return;
-    zp_ir_build_before(unit, call);
-    zp_build_copy_end(unit, zp_build_copy_begin(unit, type, length, false), 0);
+    uint64_t bytes = zp_trivially_copied_bytes(classes, call, type);
+    if (!bytes) return;
+    zp_ir_build_before(classes->unit, call);
+    zp_build_copy_end(
+        classes->unit,
+        zp_build_copy_begin(classes->unit, type, bytes, serves_many_lines(classes->unit, function)),
+        0);
 }
 
 static bool may_throw(LLVMValueRef function, LLVMValueRef call) {
@@ -84,12 +66,9 @@ static bool may_throw(LLVMValueRef function, LLVMValueRef call) {
 /* Returns the last instruction of the probed copy. */
 static LLVMValueRef probe_call(zp_unit *unit, LLVMValueRef function, LLVMValueRef call,
                                const char *type) {
-    /* A library's site serves many of the user's lines, and only a walk tells them apart. */
-    zp_source_function source;
-    zp_source_describe(unit, function, &source);
     zp_ir_build_before(unit, call);
-    LLVMValueRef begun =
-        zp_build_copy_begin(unit, type, zp_copied_object_bytes(call), source.is_system);
+    LLVMValueRef begun = zp_build_copy_begin(unit, type, zp_copied_object_bytes(call),
+                                             serves_many_lines(unit, function));
 
     LLVMValueRef next = LLVMGetNextInstruction(call);
     if (may_throw(function, call)) {
@@ -116,7 +95,7 @@ void zp_constructor_copies_probe(zp_unit *unit) {
                 LLVMValueRef callee = zp_ir_callee(instruction);
                 if (!callee || zp_llvm_is_musttail(instruction)) continue;
                 if (zp_ir_name_starts(callee, "llvm.memcpy."))
-                    probe_trivial_copy(classes, instruction);
+                    probe_trivial_copy(classes, function, instruction);
                 else if (find_copied_type(classes, callee, type))
                     instruction = probe_call(unit, function, instruction, type);
             }

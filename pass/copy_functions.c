@@ -4,6 +4,7 @@
 #include "copy_functions.h"
 
 #include "class_names.h"
+#include "debug_types.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -147,29 +148,48 @@ bool zp_is_copy_function(zp_classes *classes, LLVMValueRef function,
     return is_copy;
 }
 
-bool zp_is_destructor(zp_classes *classes, LLVMValueRef function, char type[ZP_COPY_TYPE_BYTES]) {
-    const char *symbol = zp_ir_name(function), *member, *parameters;
-    if (!strstr(symbol, "D1") && !strstr(symbol, "D2")) return false;
-    char *class = zp_llvm_demangle(symbol);
-    bool is_destructor = class && split_member(class, &member, &parameters) && member[0] == '~';
-    if (is_destructor)
-        zp_class_name(classes, class, debug_class_of(function), type, ZP_COPY_TYPE_BYTES);
-    free(class);
-    return is_destructor;
-}
-
 static uint64_t argument_number(LLVMValueRef call, unsigned argument, const char *attribute) {
     unsigned kind = LLVMGetEnumAttributeKindForName(attribute, strlen(attribute));
     LLVMAttributeRef found = LLVMGetCallSiteEnumAttribute(call, argument + 1, kind);
     return found ? LLVMGetEnumAttributeValue(found) : 0;
 }
 
-/* Clang says how much of `this` may be read, which leaves out padding at the end. */
+/* Clang leaves the padding at an object's end out of what it reads and assigns. */
+static uint64_t with_padding(uint64_t bytes, uint64_t alignment_bytes) {
+    return (bytes + alignment_bytes - 1) / alignment_bytes * alignment_bytes;
+}
+
 uint64_t zp_copied_object_bytes(LLVMValueRef call) {
     uint64_t bytes = zp_llvm_debug_node(debug_class_of(zp_ir_callee(call))).size_bytes;
     if (bytes) return bytes;
     bytes = argument_number(call, 0, "dereferenceable") +
             argument_number(call, 0, "dereferenceable_or_null");
-    uint64_t alignment = argument_number(call, 0, "align") ?: 1;
-    return (bytes + alignment - 1) / alignment * alignment;
+    return with_padding(bytes, argument_number(call, 0, "align") ?: 1);
+}
+
+static bool is_initializer(LLVMValueRef pointer) {
+    while (LLVMIsAConstantExpr(pointer)) pointer = LLVMGetOperand(pointer, 0);
+    return LLVMIsAGlobalVariable(pointer) && LLVMGetLinkage(pointer) == LLVMPrivateLinkage;
+}
+
+uint64_t zp_trivially_copied_bytes(zp_classes *classes, LLVMValueRef call,
+                                   char type[ZP_COPY_TYPE_BYTES]) {
+    LLVMValueRef length = LLVMGetOperand(call, 2);
+    if (!LLVMIsAConstantInt(length) || is_initializer(LLVMGetOperand(call, 1))) return 0;
+    uint64_t to = argument_number(call, 0, "align") ?: 1,
+             from = argument_number(call, 1, "align") ?: 1;
+    uint64_t bytes = with_padding(LLVMConstIntGetZExtValue(length), to < from ? to : from);
+    for (unsigned side = 0; side < 2 && bytes; side++) {
+        LLVMMetadataRef class = zp_debug_class_in(
+            zp_type_of_objects_at(classes->unit, LLVMGetOperand(call, side), bytes));
+        zp_element_type object;
+        /* A trivial move would be the same memcpy. */
+        if (zp_debug_destructor_of(class) != ZP_DESTRUCTOR_NON_TRIVIAL ||
+            zp_debug_class_moves(class) || !zp_type_describe_element(class, &object) ||
+            object.size_bytes != bytes)
+            continue;
+        zp_class_name(classes, object.name, class, type, ZP_COPY_TYPE_BYTES);
+        return bytes;
+    }
+    return 0;
 }

@@ -12,7 +12,9 @@ bool zp_is_copy_function(zp_classes *classes, LLVMValueRef function, char type[Z
 /* The size of the object that a call of such a function copies. */
 uint64_t zp_copied_object_bytes(LLVMValueRef call);
 
-/* Whether `function` is a destructor. If so, fills `type` with the class's name. */
-bool zp_is_destructor(zp_classes *classes, LLVMValueRef function, char type[ZP_COPY_TYPE_BYTES]);
+/* Where such a class copies trivially, clang emits a memcpy and calls nothing. If `call` is one of
+ * those, this fills `type` and returns the object's size. Otherwise it returns 0. */
+uint64_t zp_trivially_copied_bytes(zp_classes *classes, LLVMValueRef call,
+                                   char type[ZP_COPY_TYPE_BYTES]);
 
 #endif

@@ -10,14 +10,18 @@ LLVMMetadataRef zp_debug_class_of(LLVMValueRef function) {
     return zp_llvm_debug_node(scope).kind == ZP_DEBUG_RECORD ? scope : NULL;
 }
 
-/* The class that a member or a base holds by value, perhaps in an array; or NULL. */
+LLVMMetadataRef zp_debug_class_in(LLVMMetadataRef type) {
+    zp_debug_node node = zp_llvm_debug_node(type);
+    while (node.kind == ZP_DEBUG_ALIAS || node.kind == ZP_DEBUG_ARRAY)
+        node = zp_llvm_debug_node(node.base);
+    return node.kind == ZP_DEBUG_RECORD ? node.self : NULL;
+}
+
+/* The class that a member or a base holds by value, or NULL. */
 static LLVMMetadataRef held_class(zp_debug_node element) {
     bool is_virtual_base = element.base && LLVMDITypeGetFlags(element.self) & LLVMDIFlagVirtual;
-    if (element.kind != ZP_DEBUG_FIELD && !is_virtual_base) return NULL;
-    zp_debug_node type = zp_llvm_debug_node(element.base);
-    while (type.kind == ZP_DEBUG_ALIAS || type.kind == ZP_DEBUG_ARRAY)
-        type = zp_llvm_debug_node(type.base);
-    return type.kind == ZP_DEBUG_RECORD ? type.self : NULL;
+    return element.kind == ZP_DEBUG_FIELD || is_virtual_base ? zp_debug_class_in(element.base)
+                                                             : NULL;
 }
 
 /* From clang 22 a declared destructor has a symbol, of the variant D4. */
@@ -45,6 +49,16 @@ zp_destructor zp_debug_destructor_of(LLVMMetadataRef class) {
         if (own > worst) worst = own;
     }
     return worst;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): a class cannot hold itself */
+bool zp_debug_class_moves(LLVMMetadataRef class) {
+    LLVMMetadataRef each;
+    for (unsigned i = 0; (each = zp_llvm_debug_element(class, i)); i++)
+        if (zp_llvm_debug_is_move(each) ||
+            zp_debug_class_moves(held_class(zp_llvm_debug_node(each))))
+            return true;
+    return false;
 }
 
 static bool is_outside_classes_and_functions(zp_debug_node alias) {

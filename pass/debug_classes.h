@@ -21,6 +21,12 @@ typedef enum {
 
 zp_destructor zp_debug_destructor_of(LLVMMetadataRef class);
 
+/* Whether the class or a part of it declares a move constructor or a move assignment. */
+bool zp_debug_class_moves(LLVMMetadataRef class);
+
+/* The class that `type` is, behind any typedefs, qualifiers and array bounds; or NULL. */
+LLVMMetadataRef zp_debug_class_in(LLVMMetadataRef type);
+
 /* The shortest alias that the source has for the class outside any class or function, such as
  * "json"; or NULL. */
 const char *zp_debug_class_alias(zp_classes *classes, LLVMMetadataRef class);

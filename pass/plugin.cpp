@@ -133,6 +133,16 @@ LLVMValueRef zp_llvm_add_cleanup(LLVMValueRef *call) {
     return wrap(resume);
 }
 
+bool zp_llvm_debug_is_move(LLVMMetadataRef member) {
+    enum { AFTER_RESULT_AND_THIS = 2 };
+    auto *function = dyn_cast<DISubprogram>(unwrap(member));
+    if (!function) return false;
+    auto *parameter = dyn_cast_or_null<DIDerivedType>(
+        unwrap(zp_llvm_debug_element(wrap(function->getType()), AFTER_RESULT_AND_THIS)));
+    return parameter && parameter->getTag() == dwarf::DW_TAG_rvalue_reference_type &&
+           parameter->getBaseType() == function->getScope();
+}
+
 LLVMMetadataRef zp_llvm_typedefs(LLVMModuleRef module) {
     DebugInfoFinder finder;
     finder.processModule(*unwrap(module));

@@ -33,6 +33,9 @@ bool zp_llvm_is_constructor_or_destructor(const char *symbol);
  * is replaced by an invoke. Returns the instruction before which the pad's work belongs. */
 LLVMValueRef zp_llvm_add_cleanup(LLVMValueRef *call);
 
+/* Whether `member`, which may be any node, takes an rvalue reference to its own class. */
+bool zp_llvm_debug_is_move(LLVMMetadataRef member);
+
 /* A list of all the typedefs in the module's debug information, for zp_llvm_debug_element. */
 LLVMMetadataRef zp_llvm_typedefs(LLVMModuleRef module);
 

@@ -36,6 +36,7 @@ struct Cursor {
 
 struct Guard {
     long id = 0;
+    char mark = 0;
     ~Guard() {
         KEEP(&id);
     }
@@ -101,9 +102,16 @@ FRAME void has_no_destructor_0(std::pair<int, int> &pair) {
     pair = source;
 }
 
-FRAME void copies_trivially_9() {
-    Guard guard;
-    TIMES(9) Guard copy = guard;
+FRAME void copies_trivially_9(Guard &to, const Guard &from) {
+    TIMES(4) Guard copy = from;
+    TIMES(4) to = from;
+    delete KEEP(new Guard(from));
+}
+
+FRAME void moves_trivially_0(Ticket &ticket) {
+    Ticket local;
+    local = std::move(ticket);
+    ticket = std::move(local);
 }
 
 FRAME void library_types_5(std::string &text, std::map<int, std::string> &names) {
@@ -185,6 +193,7 @@ int main() {
     std::vector<Ticket> tickets;
     Derived derived;
     Careful careful;
+    Guard guard, other_guard;
 
     constructs_40000(booking.out);
     assigns_20(booking.out, booking.back);
@@ -192,7 +201,8 @@ int main() {
     moves_0(booking, text);
     nests_7(booking);
     has_no_destructor_0(pair);
-    copies_trivially_9();
+    copies_trivially_9(guard, other_guard);
+    moves_trivially_0(booking.out);
     library_types_5(text, names);
     appends_50000(tickets, booking.out);
     appends_later_3(tickets, booking.out);

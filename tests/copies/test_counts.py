@@ -27,9 +27,12 @@ def test_constructor_copies(folder, clang, flags, options):
     app = build(folder, CLASSES, clang=clang, flags=flags.split(), options=options.split())
     assert app.run().stdout == "1 2\n"
     profile = Profile(folder / "app.ecoprof")
+    # Only the debug information of its type tells that a memcpy is a constructor copy.
+    has_types = "-g0" not in flags and "-gline" not in flags
+    expected = EXPECTED | ({} if has_types else {"copies_trivially_9": 0})
     counted = {name: profile.total("constructor-copies", "main", name) for name in EXPECTED}
-    assert counted == EXPECTED
-    assert profile.report()["copies"]["constructor"] == sum(EXPECTED.values())
+    assert counted == expected
+    assert profile.report()["copies"]["constructor"] == sum(expected.values())
 
 
 @pytest.mark.parametrize("clang", CLANGS)
