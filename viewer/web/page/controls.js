@@ -1,0 +1,79 @@
+// The controls of a view's toolbar. Each is tied to a setting in the address.
+import { go, note, setting } from "zprof/address.js";
+import { element, emptyView } from "zprof/dom.js";
+
+/**
+ * What every view is given.
+ * @typedef {object} Context
+ * @property {import("zprof/data.js").Parts["index"]} index
+ * @property {number} id the profile's
+ * @property {import("zprof/data.js").Profile} profile
+ * @property {import("zprof/data.js").Metric} metric
+ * @property {boolean} isMine
+ */
+
+/** @param {import("zprof/dom.js").Child[]} children */
+export const toolbar = (...children) => element("div", "toolbar", ...children);
+
+/**
+ * @param {string} key
+ * @param {string} label
+ * @param {[string | number, string][]} options values and their texts
+ * @param {string | number} chosen
+ * @param {import("zprof/address.js").Changes} [resets] settings that a new choice makes void
+ */
+export function choice(key, label, options, chosen, resets = {}) {
+  const select = element("select", { id: key, ariaLabel: label });
+  for (const [value, text] of options) select.add(new Option(text, String(value)));
+  select.value = String(chosen);
+  select.onchange = () => go({ ...resets, [key]: select.value });
+  return element("label", "choice", element("span", {}, label), select);
+}
+
+/** @param {string} key @param {string} label @param {string} shortcut @param {boolean} isOn
+ * @param {import("zprof/address.js").Changes} [resets] */
+export function toggle(key, label, shortcut, isOn, resets = {}) {
+  const onclick = () => go({ ...resets, [key]: Number(!isOn) });
+  const button = element("button", { id: key, ariaPressed: String(isOn), onclick }, label);
+  return withShortcut(button, shortcut);
+}
+
+/** Pressing the key anywhere clicks the control. @param {HTMLElement} control @param {string} key */
+export function withShortcut(control, key) {
+  control.dataset.key = key;
+  control.title ||= `Key: ${key}`;
+  return control;
+}
+
+/** @param {string} placeholder @param {(query: string) => void} onChange */
+export function searchBox(placeholder, onChange) {
+  const input = element("input", { id: "search", type: "search", value: setting("search") });
+  Object.assign(input, {
+    placeholder,
+    ariaLabel: placeholder,
+    spellcheck: false,
+    autocomplete: "off",
+  });
+  input.oninput = () => {
+    note({ search: input.value });
+    onChange(input.value);
+  };
+  return element("label", "search", withShortcut(input, "/"), element("kbd", {}, "/"));
+}
+
+/** @param {Context} context */
+export function metricChoice({ profile, metric }) {
+  /** @type {[string, string][]} */
+  const options = profile.metrics.map(({ name, isRecorded }) => [
+    name,
+    isRecorded ? name : `${name} (not recorded)`,
+  ]);
+  return choice("metric", "Metric", options, metric.name, { range: null });
+}
+
+/** @param {Context} context */
+export const mineToggle = ({ isMine }) =>
+  toggle("mine", "My code only", "m", isMine, { range: null });
+
+/** @param {import("zprof/data.js").Metric} metric */
+export const notRecorded = (metric) => emptyView(`${metric.name} was not recorded`, metric.remedy);

@@ -1,0 +1,133 @@
+// Loads the parts that ../parts/ makes: from this document if it holds them, else from the server.
+
+/**
+ * @typedef {Float64Array} Column
+ * @typedef {"count" | "bytes" | "ns"} Unit
+ * @typedef {{id: number, name: string, unit: Unit, remedy: string, rows: number,
+ *   isRecorded: boolean, total: number}} Metric
+ * @typedef {{path: string, program: ?string, ending: string, wallNs: number,
+ *   isTimeElapsed: boolean, metrics: Metric[],
+ *   threads: {id: number, name: ?string, tid: number, count: number}[],
+ *   routes: {id: number, name: string}[],
+ *   snapshots: {uid: number, title: ?string, timeNs: number}[]}} Profile
+ * @typedef {{lead: ?string, text: ?string, isHeading: boolean}} Paragraph
+ * @typedef {{columns: {title: ?string, kind: string}[], cells: (?string)[]}} Grid
+ * @typedef {{brief: string[], distinct: string[], full: string[], paths: string[], path: Column,
+ *   line: Column, flags: Column}} NamesPart
+ * @typedef {{functions: Column, parents: Column}} TreePart
+ *
+ * @typedef {object} Parts
+ * @property {{opening: ?string, isMine: boolean, isServed: boolean, filters: string[],
+ *   profiles: Profile[]}} index
+ * @property {{blocks: (Paragraph | Grid)[], warnings: string[], peakBytes: number,
+ *   time_ns: Column, heap_bytes: Column, rss_bytes: Column}} summary
+ * @property {NamesPart} names
+ * @property {TreePart} tree
+ * @property {{nodes: Column, threads: Column, routes: Column}} rows
+ * @property {{amounts: Column}} amounts
+ * @property {{self: Column, total: Column}} totals
+ * @property {{paths: string[], texts: string[], files: Column, lines: Column} &
+ *   Record<`${"self" | "total"} ${string}`, Column | undefined>} source
+ */
+
+/** The server has newer profiles than the page. */
+export class StaleData extends Error {}
+
+/** @type {Map<string, Promise<any>>} */
+const loaded = new Map();
+let edition = "";
+
+/** @param {Uint8Array} bytes */
+function decode(bytes) {
+  let at = 0;
+  const varint = () => {
+    let value = 0;
+    for (let scale = 1; ; scale *= 128) {
+      const byte = bytes[at++];
+      value += (byte & 127) * scale;
+      if (!(byte > 127)) return value;
+    }
+  };
+  const length = varint();
+  const part = JSON.parse(new TextDecoder().decode(bytes.subarray(at, (at += length))));
+  for (const [name, count, isDelta] of part.columns) {
+    const column = (part[name] = new Float64Array(count));
+    for (let i = 0, last = 0; i < count; i++) {
+      const isNegative = bytes[at] & 1;
+      const zigzag = varint();
+      column[i] = last + (isNegative ? -(zigzag + 1) / 2 : zigzag / 2);
+      if (isDelta) last = column[i];
+    }
+  }
+  return part;
+}
+
+/** A large file is still being parsed when its first view is drawn. @param {string} name */
+async function findEmbedded(name) {
+  for (;;) {
+    const element = document.getElementById(`part-${name}`);
+    if (element?.nextSibling || document.readyState !== "loading") return element;
+    await new Promise((resolve) => setTimeout(resolve, 4));
+  }
+}
+
+/** @param {string} base64 */
+function inflate(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
+}
+
+/** @param {string} name */
+async function request(name) {
+  const query = new URLSearchParams(location.search); // it may hold the token
+  if (name !== "index") query.set("edition", edition);
+  const response = await fetch(`${location.pathname}/data/${name}?${query}`).catch(() => {
+    throw new Error("The server does not answer. Start zprof ui again, then reload.");
+  });
+  if (response.status === 409) throw new StaleData();
+  if (!response.ok) throw new Error(await response.text());
+  edition = response.headers.get("Zprof-Edition") ?? "";
+  return response;
+}
+
+/** @param {string} name */
+async function read(name) {
+  const element = await findEmbedded(name);
+  if (!element && (location.protocol === "file:" || document.getElementById("part-index")))
+    throw new Error("This file is cut short. Write it again with zprof view --html.");
+  const response = element ? inflate(element.textContent ?? "") : await request(name);
+  return decode(new Uint8Array(await response.arrayBuffer()));
+}
+
+/**
+ * @template {keyof Parts} Kind
+ * @param {Kind} kind
+ * @param {(number | boolean)[]} place on the kind's axes, as in ../parts/parts.h
+ * @returns {Promise<Parts[Kind]>}
+ */
+export function load(kind, ...place) {
+  const name = [kind, ...place.map(Number)].join("-");
+  const part = loaded.get(name) ?? read(name);
+  loaded.set(name, part);
+  part.catch(() => loaded.delete(name));
+  return part;
+}
+
+/** Makes every part load afresh. */
+export const forget = () => loaded.clear();
+
+/**
+ * Wraps `make` so that it runs once for each part.
+ * @template {object} Part, Result
+ * @param {(part: Part) => Result} make
+ * @returns {(part: Part) => Result}
+ */
+export function oncePerPart(make) {
+  const made = new WeakMap();
+  return (part) => {
+    if (!made.has(part)) made.set(part, make(part));
+    return made.get(part);
+  };
+}

@@ -1,0 +1,38 @@
+// Numbers for people, written as in the text reports (../../report/figures.c).
+
+const STEPS = { bytes: ["B", "kB", "MB", "GB", "TB", "PB", "EB"], ns: ["ns", "µs", "ms", "s"] };
+const grouping = new Intl.NumberFormat("en-US");
+
+/** @param {number} value @param {import("zprof/data.js").Unit} unit */
+export function amount(value, unit) {
+  if (unit === "count") return grouping.format(value);
+  let step = 0;
+  for (; Math.abs(value) >= 999.5 && step + 1 < STEPS[unit].length; step++) value /= 1000;
+  const size = Math.abs(value);
+  const decimals = step === 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
+  return `${value.toFixed(decimals)} ${STEPS[unit][step]}`;
+}
+
+/** @param {number} value @param {import("zprof/data.js").Unit} unit */
+export const change = (value, unit) =>
+  value === 0 ? "0" : (value > 0 ? "+" : "−") + amount(Math.abs(value), unit);
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) =>
+  `${amount(count, "count")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {number} part @param {number} whole */
+export function percent(part, whole) {
+  const value = whole > 0 ? (100 * part) / whole : 0;
+  return value > 0 && value < 0.05 ? "<0.1%" : `${value.toFixed(1)}%`;
+}
+
+/** The least of 1, 2, 5, 10, 20 … that is at least `size`: the gap between an axis's ticks.
+ * @param {number} size */
+export function roundStep(size) {
+  const power = 10 ** Math.floor(Math.log10(Math.max(size, 1)));
+  return power * ([1, 2, 5].find((factor) => factor * power >= size) ?? 10);
+}
+
+/** @param {string} path */
+export const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);

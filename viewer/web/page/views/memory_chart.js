@@ -1,0 +1,87 @@
+// The heap and the resident memory over the run. Pointing at a moment reads out its sizes.
+import { element, palette } from "zprof/dom.js";
+import { amount, roundStep } from "zprof/figures.js";
+import { legend } from "zprof/flame_graph.js";
+
+/** @typedef {import("zprof/data.js").Parts["summary"]} Summary */
+
+const MARGIN = { left: 64, right: 16, top: 10, bottom: 24 };
+
+/** @param {HTMLCanvasElement} canvas @param {Summary} summary @param {number} marked a row, or -1 */
+function draw(canvas, { time_ns: times, heap_bytes: heap, rss_bytes: resident }, marked) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+  const pen = canvas.getContext("2d");
+  if (!pen) return;
+  const colour = palette();
+  const [duration, most] = [times[times.length - 1] || 1, Math.max(...heap, ...resident, 1)];
+  const [timeStep, byteStep] = [roundStep((duration * 110) / width), roundStep(most / 4)];
+  const ceiling = Math.ceil(most / byteStep) * byteStep;
+  const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
+  const x = (/** @type {number} */ time) => MARGIN.left + ((right - MARGIN.left) * time) / duration;
+  const y = (/** @type {number} */ bytes) => bottom - ((bottom - MARGIN.top) * bytes) / ceiling;
+
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  Object.assign(pen, {
+    font: `11px ${colour("sans")}`,
+    textBaseline: "middle",
+    textAlign: "right",
+  });
+  for (let bytes = 0; bytes <= ceiling; bytes += byteStep) {
+    pen.fillStyle = colour("line");
+    pen.fillRect(MARGIN.left, Math.round(y(bytes)), right - MARGIN.left, 1);
+    pen.fillStyle = colour("faint");
+    pen.fillText(amount(bytes, "bytes"), MARGIN.left - 8, y(bytes));
+  }
+  pen.textAlign = "center";
+  for (let time = timeStep; x(time) < right - 8; time += timeStep)
+    pen.fillText(amount(time, "ns"), x(time), bottom + 13);
+
+  for (const [sizes, name] of /** @type {const} */ ([
+    [resident, "resident"],
+    [heap, "accent"],
+  ])) {
+    if (sizes.length === 0) continue;
+    Object.assign(pen, {
+      strokeStyle: colour(name),
+      fillStyle: colour(name),
+      lineWidth: 1.5,
+      lineJoin: "round",
+    });
+    pen.beginPath();
+    sizes.forEach((bytes, row) => pen.lineTo(x(times[row]), y(bytes)));
+    pen.stroke();
+    pen.lineTo(right, bottom);
+    pen.lineTo(x(times[0]), bottom);
+    pen.globalAlpha = sizes === heap ? 0.18 : 0.07;
+    pen.fill();
+    pen.globalAlpha = 1;
+  }
+  pen.fillStyle = colour("text");
+  if (marked >= 0) pen.fillRect(Math.round(x(times[marked])), MARGIN.top, 1, bottom - MARGIN.top);
+}
+
+/** @param {Summary} summary */
+export function memoryChart(summary) {
+  const { time_ns: times, heap_bytes: heap, rss_bytes: resident } = summary;
+  const canvas = element("canvas", {
+    className: "chart",
+    role: "img",
+    ariaLabel: "Memory over time",
+  });
+  const reading = element("small");
+  new ResizeObserver(() => draw(canvas, summary, -1)).observe(canvas);
+  canvas.onmousemove = ({ offsetX }) => {
+    const share = (offsetX - MARGIN.left) / (canvas.clientWidth - MARGIN.left - MARGIN.right);
+    const row = times.findIndex((time) => time >= Math.min(share, 1) * times[times.length - 1]);
+    const sizes = [heap, resident].map((column) => amount(column[row] ?? 0, "bytes"));
+    reading.textContent = `at ${amount(times[row], "ns")}: heap ${sizes[0]}, resident ${sizes[1]}`;
+    draw(canvas, summary, row);
+  };
+  canvas.onmouseleave = () => {
+    reading.textContent = "";
+    draw(canvas, summary, -1);
+  };
+  const key = legend(["accent", "heap"], ["resident", "resident"]);
+  return element("section", "card", element("h2", {}, "Memory over time", reading, key), canvas);
+}
