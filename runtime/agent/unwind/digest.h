@@ -32,6 +32,7 @@ ZP_INLINE uint64_t zp_digest_frames(const uintptr_t *frame, uintptr_t last_frame
     const _Atomic uint64_t *quick = zp_quick_rules;
     uint64_t digest = seed ^ atomic_load_explicit(&zp_code_generation, memory_order_relaxed);
     for (;;) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a caller is above its callee */
         uintptr_t pc = frame[1];
         uint64_t rule = zp_quick_rule(quick, pc);
         const uintptr_t *caller = (const uintptr_t *)frame[0];

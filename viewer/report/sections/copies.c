@@ -1,5 +1,6 @@
 /* Copies: the totals, and the places that copy, by what was spent inside their copies. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/copies.h"
 #include "analysis/lines.h"
@@ -10,7 +11,7 @@
 
 #define ROWS 5
 /* The summary leaves out a row that is this many times smaller than the first. */
-#define NEGLIGIBLE_RATIO 15
+#define NEGLIGIBLE_RATIO 8
 
 typedef struct {
     zp_copies copies;
@@ -67,7 +68,8 @@ static zp_ranking rank_places(const zp_report *report, copy_table *table) {
 
 static char *what_is_copied(const zp_report *report, const zp_copy_place *place) {
     char *type = zp_copy_type_name(report->mine, place);
-    if (place->kind == ZP_COPY_KIND_CONSTRUCTOR) return type;
+    bool is_array = type && strstr(type, "[]"); /* which only a bytewise copy can be */
+    if (place->kind == ZP_COPY_KIND_CONSTRUCTOR || is_array) return type;
     char *text = type ? zp_format("%s (bytewise)", type) : zp_format("(bytewise)");
     free(type);
     return text;

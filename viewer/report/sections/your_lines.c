@@ -1,6 +1,7 @@
 /* Your lines: the answer to "which line of mine do I change?". All that libraries did is charged
  * to the clause of the user's code that called them. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/copies.h"
 #include "analysis/lines.h"
@@ -9,7 +10,9 @@
 #include "report/section.h"
 
 #define ROWS 10
+/* A note of copies follows the code in a column, unless the code leaves it no room. */
 #define NOTED_CODE_WIDTH 24
+#define LONGEST_NOTED_CODE 34
 
 /* Moves every stack that is not charged to the user's source into group 0. */
 static zp_groups group_by_users_clause(const zp_selection *mine) {
@@ -84,8 +87,9 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
         char *type = count_copies(report, &copies, top.ids[i], grid);
         char *code = zp_frame_code(profile, frame);
         zp_grid_take(grid, zp_place(profile, frame->function, frame->file, frame->line));
-        zp_grid_take(grid, type ? zp_format("%-*s  copies %s", NOTED_CODE_WIDTH, code, type)
-                                : zp_format("%s", code));
+        bool has_note = type && strlen(code) <= LONGEST_NOTED_CODE;
+        zp_grid_take(grid, has_note ? zp_format("%-*s  copies %s", NOTED_CODE_WIDTH, code, type)
+                                    : zp_format("%s", code));
         free(code);
         free(type);
     }
