@@ -14,6 +14,7 @@ struct ecoprof_heap {
     ecoprof_node_id *dominators;
     uint64_t *retained_bytes;
     ecoprof_node_id *parents; /* on a shortest path from the root */
+    uint32_t *parent_labels;  /* of the edge from there */
     /* The nodes that the root leads to, nearest first, so a parent comes before its children. */
     ecoprof_node_id *by_distance;
     size_t reached_count;

@@ -100,8 +100,8 @@ const char *zp_graph_fault(const ecoprof *profile, const zp_graph *graph);
 /* For a graph of blocks and roots: gives each block its state, and adds the last two nodes. */
 void zp_graph_close(ecoprof *profile, zp_graph *graph);
 
-/* Makes the table "leaks" say what the last snapshot does. */
-void zp_snapshot_tally_leaks(ecoprof *profile);
+/* Makes the table "leaks" say what one of the profile's graphs does. */
+void zp_graph_tally_leaks(ecoprof *profile, const zp_graph *graph);
 
 /* Zeroed memory for an array that is read at random, and is freed with free(). */
 void *zp_allocate_scattered(size_t count, size_t item_bytes);

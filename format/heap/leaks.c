@@ -107,9 +107,7 @@ static ecoprof_table *empty_leaks_table(ecoprof *profile) {
     return ecoprof_add_table(profile, "leaks", columns, COLUMN_COUNT);
 }
 
-void zp_snapshot_tally_leaks(ecoprof *profile) {
-    if (profile->snapshots.count == 0) return;
-    const zp_graph *graph = profile->snapshots.items[profile->snapshots.count - 1].graph;
+void zp_graph_tally_leaks(ecoprof *profile, const zp_graph *graph) {
     int64_t(*rows)[COLUMN_COUNT] = zp_allocate(graph->origins.count, sizeof *rows);
     for (size_t id = 0; id < graph->nodes.count; id++) {
         const zp_heap_node *node = &graph->nodes.items[id];

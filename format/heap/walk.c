@@ -12,6 +12,7 @@ static void find_shortest_paths(ecoprof_heap *heap) {
     ecoprof_node_id *parents = zp_allocate_scattered(graph->nodes.count, sizeof *parents);
     ecoprof_node_id *queue = zp_allocate(graph->nodes.count, sizeof *queue);
     uint64_t *seen = zp_allocate(graph->nodes.count / 64 + 1, sizeof *seen);
+    heap->parent_labels = zp_allocate_scattered(graph->nodes.count, sizeof(uint32_t));
     memset(parents, 0xff, graph->nodes.count * sizeof *parents);
     seen[root / 64] = UINT64_C(1) << root % 64;
     size_t count = 1;
@@ -28,6 +29,7 @@ static void find_shortest_paths(ecoprof_heap *heap) {
                 continue;
             seen[edge->to / 64] |= bit;
             parents[edge->to] = queue[next];
+            heap->parent_labels[edge->to] = edge->label;
             queue[count++] = edge->to;
         }
     }
@@ -61,6 +63,7 @@ void ecoprof_heap_close(ecoprof_heap *heap) {
     free(heap->dominators);
     free(heap->retained_bytes);
     free(heap->parents);
+    free(heap->parent_labels);
     free(heap->by_distance);
     free(heap->retainers_ends);
     free(heap->retainer_edges);

@@ -73,7 +73,7 @@ static ecoprof *write_profile(const char *path, const char *output,
 ecoprof *zp_recording_finish(const char *path, const char *output, const zp_writer_options *options,
                              ecoprof_error *error) {
     ecoprof *profile = write_profile(path, output, options, error);
-    if (profile && profile->run.ending != ECOPROF_ENDING_RUNNING) unlink(path);
+    if (profile && profile->run.ending != ECOPROF_ENDING_RUNNING) zp_recording_remove(path);
     return profile;
 }
 
@@ -93,7 +93,8 @@ static void remove_after_exec(const char *path) {
     }
     /* If someone else has removed it, the name may be the next program's by now. */
     struct stat status;
-    if (is_about_to_exec(fd) && fstat(fd, &status) == 0 && status.st_nlink > 0) unlink(path);
+    if (is_about_to_exec(fd) && fstat(fd, &status) == 0 && status.st_nlink > 0)
+        zp_recording_remove(path);
 }
 
 bool zp_recording_finish_before_exec(const char *path, const zp_writer_options *options,

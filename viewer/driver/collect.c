@@ -42,7 +42,7 @@ ecoprof *zp_collect_program(const zp_ended_run *run, bool *is_summarized, ecopro
         if (recording->start_unix_ns < run->start_unix_ns) continue;
         /* Its remover may not have woken yet, and no file should outlast the run. */
         if (recording->ended_by_exec && access(run->output, F_OK) == 0)
-            unlink(recording->path);
+            zp_recording_remove(recording->path);
         else
             last = recording;
     }

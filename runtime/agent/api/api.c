@@ -1,6 +1,7 @@
 #include "api/api.h"
 
 #include "api/phases.h"
+#include "api/snapshots.h"
 #include "arena/arena.h"
 
 const struct zprof_api_ zp_api = {
@@ -10,4 +11,11 @@ const struct zprof_api_ zp_api = {
     .pause = zp_phase_pause,
     .resume = zp_phase_resume,
     .dump = zp_phase_dump,
+    .snapshot_take = zp_api_snapshot_take,
+    .snapshot_count = zp_api_snapshot_count,
+    .snapshot_get = zp_api_snapshot_get,
+    .snapshot_find = zp_api_snapshot_find,
+    .snapshot_serialize = zp_api_snapshot_serialize,
+    .snapshot_delete = zp_api_snapshot_delete,
+    .snapshot_delete_all = zp_api_snapshot_delete_all,
 };

@@ -4,10 +4,7 @@
 #include "arch/text.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <string.h>
-
-#define BUFFER_BYTES ((size_t)2 * PATH_MAX)
 
 static const char *skip_field(const char *cursor) {
     while (*cursor && *cursor != ' ') cursor++;
@@ -31,7 +28,7 @@ static zp_region parse_region(const char *line) {
 
 static void visit_lines(long fd, char *buffer, zp_region_visitor *visit, void *context) {
     for (size_t held = 0;;) {
-        long got = zp_syscall(SYS_read, fd, buffer + held, BUFFER_BYTES - held);
+        long got = zp_syscall(SYS_read, fd, buffer + held, ZP_MAPS_BUFFER_BYTES - held);
         if (got <= 0) return;
         char *line = buffer, *end = buffer + held + got, *newline;
         for (; (newline = memchr(line, '\n', (size_t)(end - line))); line = newline + 1) {
@@ -44,14 +41,19 @@ static void visit_lines(long fd, char *buffer, zp_region_visitor *visit, void *c
     }
 }
 
-bool zp_maps_visit(zp_region_visitor *visit, void *context) {
-    long fd = zp_syscall(SYS_open, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+bool zp_maps_visit_using(char *buffer, zp_region_visitor *visit, void *context) {
+    /* The process's own file is empty once its first thread has ended. */
+    long fd = zp_syscall(SYS_open, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     if (fd < 0) return false;
-    char *buffer = zp_scratch_take(BUFFER_BYTES);
-    if (buffer) {
-        visit_lines(fd, buffer, visit, context);
-        zp_scratch_return(buffer, BUFFER_BYTES);
-    }
+    visit_lines(fd, buffer, visit, context);
     zp_syscall(SYS_close, fd);
-    return buffer != NULL;
+    return true;
+}
+
+bool zp_maps_visit(zp_region_visitor *visit, void *context) {
+    char *buffer = zp_scratch_take(ZP_MAPS_BUFFER_BYTES);
+    if (!buffer) return false;
+    bool is_read = zp_maps_visit_using(buffer, visit, context);
+    zp_scratch_return(buffer, ZP_MAPS_BUFFER_BYTES);
+    return is_read;
 }

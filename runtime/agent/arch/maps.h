@@ -16,4 +16,8 @@ typedef bool zp_region_visitor(const zp_region *region, void *context);
  * cannot be opened. */
 bool zp_maps_visit(zp_region_visitor *visit, void *context);
 
+/* The same, with no mapping of its own that would be among the regions. */
+#define ZP_MAPS_BUFFER_BYTES ((size_t)8192)
+bool zp_maps_visit_using(char *buffer, zp_region_visitor *visit, void *context);
+
 #endif

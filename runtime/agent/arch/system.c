@@ -16,6 +16,13 @@ uint64_t zp_resource_limit(int resource) {
     return limit.rlim_cur;
 }
 
+void zp_lift_resource_limit(int resource) {
+    struct rlimit limit = {0};
+    zp_syscall(SYS_prlimit64, 0, resource, NULL, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    zp_syscall(SYS_prlimit64, 0, resource, &limit, NULL);
+}
+
 bool zp_is_readable(uintptr_t address) {
     /* The kernel copies the mask before it rejects the operation, so nothing changes. */
     const int no_operation = -1;

@@ -53,6 +53,9 @@ uint64_t zp_clock_ns(clockid_t clock);
 /* The soft limit. */
 uint64_t zp_resource_limit(int resource);
 
+/* Raises the soft limit to the hard one. */
+void zp_lift_resource_limit(int resource);
+
 bool zp_is_readable(uintptr_t address);
 
 /* Reads the start of a file into `text`, which it ends with NUL. Returns the length, or 0. */

@@ -4,6 +4,7 @@
 
 #include "heap/peak.h"
 #include "heap/shadow.h"
+#include "heap/tidy.h"
 #include "process/pause.h"
 
 /* A replaced operator new may put a header before the block. Anything much larger is a pool. */
@@ -56,6 +57,7 @@ void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t
     if (!thread) return ((zp_entry_point *)function)(first, second, third, fourth);
 
     bool resizes = zp_shape_takes_block(shape) && first;
+    if (resizes) thread->is_resizing = true;
     zp_block old = resizes ? zp_shadow_take(thread, first) : (zp_block){0};
     size_t size_bytes = zp_size_asked(shape, (uintptr_t[]){first, second, third});
     uint64_t count_before = thread->allocation_count;
@@ -70,5 +72,8 @@ void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t
         zp_block counted = {zp_cell_here(thread, ZP_CELL_HEAP, detail), size_bytes};
         zp_heap_add(thread, block, counted);
     }
-    return result;
+    if (resizes) thread->is_resizing = false;
+    if (likely(!zp_heap_is_tidy)) return result;
+    if (block && !resizes) zp_tidy_block(block, size_bytes);
+    return zp_tidy_stack(result);
 }

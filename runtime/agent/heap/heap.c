@@ -2,6 +2,7 @@
 
 #include "heap/count.h"
 #include "heap/shadow.h"
+#include "heap/tidy.h"
 #include "process/pause.h"
 #include "process/process.h"
 
@@ -54,9 +55,11 @@ void *zp_heap_allocated(void *block, size_t size_bytes, uint32_t detail) {
     /* The word may be far away, and the walk hides the wait for it. */
     __builtin_prefetch(word, 1);
     zp_block counted = {zp_cell_here(thread, ZP_CELL_HEAP, detail), size_bytes};
-    if (unlikely(!word || *word || !zp_shadow_fits(size_bytes))) {
+    if (unlikely(!word || *word || !zp_shadow_fits(size_bytes) || zp_heap_is_tidy)) {
         zp_heap_add(thread, block, counted);
-        return block;
+        if (!zp_heap_is_tidy) return block;
+        zp_tidy_block(block, size_bytes);
+        return zp_tidy_stack(block);
     }
     *word = zp_shadow_pack((uintptr_t)block, counted);
     thread->last_block = block;

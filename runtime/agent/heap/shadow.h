@@ -52,6 +52,11 @@ ZP_INLINE zp_block zp_shadow_unpack(uint64_t word) {
     return (zp_block){word % ZP_CELL_LIMIT, word >> ZP_SHADOW_SIZE_SHIFT};
 }
 
+/* The address of the block whose word stands for the granule at `granule`. */
+ZP_INLINE uintptr_t zp_shadow_address(uint64_t word, uintptr_t granule) {
+    return granule - granule % 32 + (word >> ZP_CELL_ID_BITS) % 32;
+}
+
 ZP_INLINE bool zp_shadow_word_holds(uint64_t word, uintptr_t address) {
     return word && ((word >> ZP_CELL_ID_BITS) ^ address) % 32 == 0;
 }

@@ -1,9 +1,10 @@
-/* The ways to end that run no exit handlers: _exit, daemon and the exec family. */
+/* The ways to end: exit, and those that run no exit handlers: _exit, daemon and the exec family. */
 #include "arch/text.h"
 #include "hooks/hook.h"
 #include "process/ending.h"
 #include "process/process.h"
 #include "sample/signal.h"
+#include "snapshot/triggers.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -20,6 +21,10 @@
 
 HOOK_EXIT(_exit)
 HOOK_EXIT(_Exit)
+
+ZP_HOOK(void, exit, (int status)) {
+    zp_snapshot_call_exit(status, ZP_NEXT(exit));
+}
 
 /* libc's daemon ends the parent by a call that no hook sees, so a child with nothing to record
  * takes that part. */

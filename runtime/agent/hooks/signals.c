@@ -55,6 +55,7 @@ ZP_HOOK(int, sigprocmask, (int how, const sigset_t *signals, sigset_t *old)) {
 #define HOOK_WAIT(name, parameters, arguments, takes_signal)                                       \
     ZP_HOOK(int, name, parameters) {                                                               \
         if (!(takes_signal)) return ZP_NEXT(name) arguments;                                       \
+        __builtin_unwind_init(); /* a snapshot cannot stop it, and reads registers here */         \
         zp_signal_begin_wait(true);                                                                \
         int result = ZP_NEXT(name) arguments;                                                      \
         zp_signal_end_wait();                                                                      \

@@ -8,6 +8,8 @@
 #include "process/tool.h"
 #include "record/recording.h"
 #include "sample/clocks.h"
+#include "snapshot/snapshot.h"
+#include "snapshot/triggers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,7 +57,7 @@ static void flush_stdout(void) {
     funlockfile(stdout);
 }
 
-void zp_end(zp_ending ending, int status) {
+__attribute__((noinline)) static void end_recording(zp_ending ending, int status) {
     if (!zp_process_owns_recording()) return;
     /* If the reader has gone, SIGPIPE comes after the profile is written. */
     uint64_t mask = zp_change_signal_mask(SIG_BLOCK, ZP_SIGNAL_BIT(SIGPIPE));
@@ -75,6 +77,12 @@ void zp_end(zp_ending ending, int status) {
     zp_change_signal_mask(SIG_SETMASK, mask);
 }
 
+/* The snapshot scans this frame, so it must have no room for stale words. */
+void zp_end(zp_ending ending, int status) {
+    zp_snapshots_end();
+    end_recording(ending, status);
+}
+
 static bool is_brief_child(void) {
     return is_forked() && zp_recording.header->threads_created == 0 && zp_self &&
            zp_self->allocation_count < BRIEF_ALLOCATION_COUNT &&
@@ -83,7 +91,8 @@ static bool is_brief_child(void) {
 
 void zp_end_before_exec(void) {
     if (!zp_process_owns_recording()) return;
-    if (is_brief_child()) {
+    zp_snapshots_settle();
+    if (is_brief_child() && zp_snapshots_list(SIZE_MAX, NULL) == 0) {
         uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
         zp_clocks_close(zp_self);
         zp_syscall(SYS_unlink, zp_recording.path);

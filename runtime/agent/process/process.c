@@ -16,6 +16,7 @@
 #include "record/paths.h"
 #include "sample/clocks.h"
 #include "sample/signal.h"
+#include "snapshot/triggers.h"
 #include "trace/spans.h"
 #include "unwind/modules.h"
 
@@ -135,6 +136,7 @@ static void start_recording(void) {
     pthread_atfork(NULL, NULL, on_fork_child);
     zp_calls_start();
     zp_signal_start();
+    zp_snapshot_triggers_start(allocator);
     zp_thread *thread = zp_thread_adopt();
     if (thread && !zp_is_paused()) zp_early_blocks_count(thread);
 }

@@ -36,6 +36,7 @@ typedef struct zp_thread {
     /* What each allocation touches. */
     _Atomic bool is_recording;
     bool is_locked;
+    volatile bool is_resizing; /* one of its blocks is in realloc, and so in no table */
     uint8_t cache_shift;
     uint16_t slot;  /* from 1 */
     uint16_t entry; /* in the recording's table of threads */

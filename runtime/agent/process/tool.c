@@ -27,13 +27,6 @@ typedef struct {
     long result;
 } launch;
 
-static void lift_limit(int resource) {
-    struct rlimit limit = {0};
-    zp_syscall(SYS_prlimit64, 0, resource, NULL, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    zp_syscall(SYS_prlimit64, 0, resource, &limit, NULL);
-}
-
 static void replace_descriptors(bool keeps_stderr) {
     zp_syscall(SYS_close_range, STDERR_FILENO + 1, ~0u, 0);
     for (int fd = STDIN_FILENO; fd <= (keeps_stderr ? STDOUT_FILENO : STDERR_FILENO); fd++) {
@@ -44,9 +37,9 @@ static void replace_descriptors(bool keeps_stderr) {
 
 static int execute_tool(void *argument) {
     launch *run = argument;
-    lift_limit(RLIMIT_NOFILE);
-    lift_limit(RLIMIT_AS);
-    lift_limit(RLIMIT_DATA);
+    zp_lift_resource_limit(RLIMIT_NOFILE);
+    zp_lift_resource_limit(RLIMIT_AS);
+    zp_lift_resource_limit(RLIMIT_DATA);
     replace_descriptors(run->keeps_stderr);
     zp_change_signal_mask(SIG_SETMASK, ZP_SIGNAL_BIT(SIGPIPE) | ZP_SIGNAL_BIT(SIGXFSZ));
     run->result =

@@ -49,6 +49,7 @@ void zp_convert_run(zp_conversion *self);
 void zp_convert_modules(zp_conversion *self);
 void zp_convert_samples(zp_conversion *self);
 void zp_convert_heap(zp_conversion *self);
+void zp_convert_snapshots(zp_conversion *self);
 void zp_convert_copies(zp_conversion *self);
 void zp_convert_calls(zp_conversion *self);
 void zp_convert_build_notes(zp_conversion *self);

@@ -72,8 +72,8 @@ static bool counters_fit(const zp_cell *cell, uint64_t *total) {
     return true;
 }
 
+/* The others keep their places, since snapshots refer to cells by id. */
 static void drop_impossible_cells(zp_recording *recording) {
-    size_t kept = 0;
     uint64_t total = 0;
     for (size_t i = 0; i < recording->cell_count; i++) {
         const zp_cell *cell = &recording->cells[i];
@@ -81,11 +81,10 @@ static void drop_impossible_cells(zp_recording *recording) {
         bool has_path = cell->path < ZP_PATH_FIRST_FRAME || cell->path < recording->path_count;
         if (cell->kind < ZP_CELL_KIND_COUNT && has_path && cell->thread < recording->thread_count &&
             counters_fit(cell, &total))
-            recording->cells[kept++] = *cell;
-        else
-            recording->damage_count++;
+            continue;
+        recording->cells[i] = (zp_cell){0};
+        recording->damage_count++;
     }
-    recording->cell_count = kept;
 }
 
 void zp_convert_run(zp_conversion *self) {

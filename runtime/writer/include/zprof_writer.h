@@ -54,9 +54,11 @@ typedef struct {
     zp_symbolizer *symbolizer; /* NULL for one that lasts for this call */
     bool has_wait_status;      /* the caller is the parent, and knows how the process ended */
     int wait_status;
-    int executable_fd; /* if above 0, the executable, in case its path is deleted or replaced */
-    bool omit_source;  /* store no source text */
-    bool system_lines; /* read the DWARF of system libraries too, which is slow to inflate */
+    int executable_fd;     /* if above 0, the executable, in case its path is deleted or replaced */
+    bool omit_source;      /* store no source text */
+    bool system_lines;     /* read the DWARF of system libraries too, which is slow to inflate */
+    bool omit_snapshots;   /* a large heap's takes seconds to read */
+    uint32_t snapshot_uid; /* if not 0, the only snapshot to read; its scan is waited for */
 } zp_writer_options;
 
 /* The profile of all that has been recorded so far, for ecoprof_free, or NULL. It changes no file.
@@ -78,5 +80,8 @@ ecoprof *zp_recording_finish(const char *path, const char *output, const zp_writ
  * detached process removes it once the exec has succeeded. */
 bool zp_recording_finish_before_exec(const char *path, const zp_writer_options *options,
                                      ecoprof_error *error);
+
+/* Removes the recording at `path`, and the files of its heap snapshots. */
+void zp_recording_remove(const char *path);
 
 #endif

@@ -1,0 +1,17 @@
+/* Keeps stale pointers from making leaks look reachable, in a run that plans snapshots. A new block
+ * still holds the words of those freed before it, and the stack holds the words of the allocator's
+ * frames and the agent's. No correct program reads either, so both are cleared. */
+#ifndef ZP_AGENT_TIDY_H
+#define ZP_AGENT_TIDY_H
+
+#include "arch/system.h"
+
+ZP_INTERNAL bool zp_heap_is_tidy;
+
+/* Not for a block from realloc, which may have kept more than the size that was asked for. */
+void zp_tidy_block(void *block, size_t size_bytes);
+
+/* Clears the stack below its caller, and returns `result`. Make it a hook's last, tail call. */
+void *zp_tidy_stack(void *result);
+
+#endif

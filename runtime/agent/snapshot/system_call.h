@@ -1,0 +1,29 @@
+/* The system call that a thread sleeps in, and taking it up again after a signal of the agent's.
+ * The kernel fails sleep, poll and their like with EINTR after any handler, and a program that
+ * expects no signal would wake early or give up. */
+#ifndef ZP_AGENT_SNAPSHOT_SYSTEM_CALL_H
+#define ZP_AGENT_SNAPSHOT_SYSTEM_CALL_H
+
+#include "arch/system.h"
+
+#include <ucontext.h>
+
+typedef struct {
+    uintptr_t pc; /* 0 if the thread is in none, or if that cannot be told */
+    uintptr_t sp, number, arguments[6];
+} zp_system_call;
+
+zp_system_call zp_system_call_of(uint32_t tid);
+
+/* Reads /proc/self/task/<tid>/<name> like zp_read_file. */
+size_t zp_read_task_file(uint32_t tid, const char *name, char *text, size_t capacity);
+
+/* Whether the signal came during a system call. */
+bool zp_is_in_system_call(const ucontext_t *context);
+
+/* Makes the interrupted code repeat a call that failed with EINTR, unless a signal of the program's
+ * is due too. A relative timeout starts over, except where the kernel has stored what is left of
+ * it. `seen` may be all zero. */
+void zp_system_call_restart(ucontext_t *context, const zp_system_call *seen);
+
+#endif

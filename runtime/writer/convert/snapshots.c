@@ -1,0 +1,97 @@
+/* Heap snapshots: each record that has a whole file becomes a graph, and each other one a warning.
+ */
+#include <inttypes.h>
+
+#include "writer/snapshot/graph.h"
+
+static void warn_of_failure(zp_conversion *self, uint32_t uid, zp_snapshot_outcome outcome) {
+#define FAULT_TEXTS(id, cause, remedy) {cause, remedy},
+    static const char *const texts[][2] = {ZP_SNAPSHOT_FAULTS(FAULT_TEXTS)};
+    if (outcome.fault >= ZP_SNAPSHOT_FAULT_COUNT) outcome.fault = ZP_SNAPSHOT_FAULT_UNFINISHED;
+    char *detail = outcome.fault == ZP_SNAPSHOT_FAULT_THREAD
+                       ? zp_format(": thread %u", outcome.detail)
+                       : zp_format(": %s", strerror((int)outcome.detail));
+    ecoprof_add_warning(self->profile, "heap snapshot %u failed, because %s%s; %s", uid,
+                        texts[outcome.fault][0], outcome.detail ? detail : "",
+                        texts[outcome.fault][1]);
+    free(detail);
+}
+
+static bool has_leaks(const zp_graph *graph) {
+    ecoprof_node_id leaks = graph->nodes.count - 2;
+    return graph->nodes.items[leaks].edges_end > zp_edges_start(graph, leaks);
+}
+
+static void warn_of_gaps(zp_conversion *self, const zp_snapshot_record *record,
+                         const zp_snapshot_file *file, const zp_graph *graph) {
+    if (has_leaks(graph) && file->header.protected_bytes)
+        ecoprof_add_warning(self->profile,
+                            "heap snapshot %u skipped %" PRIu64 " protected bytes; a block that "
+                            "only they point to is shown as leaked",
+                            record->uid, file->header.protected_bytes);
+    if (record->flags & ZP_SNAPSHOT_MID_RESIZE)
+        ecoprof_add_warning(self->profile,
+                            "heap snapshot %u caught a block in realloc, and shows what only that "
+                            "block points to as leaked; take another",
+                            record->uid);
+    for (size_t i = 0; i < file->header.root_count; i++)
+        if (file->roots[i].kind == ZP_ROOT_UNTRACKED_HEAP)
+            ecoprof_add_warning(self->profile,
+                                "some blocks were never counted (from before a fork, or during a "
+                                "pause), so snapshots take the rest of the heap as a root, and may "
+                                "miss leaks");
+}
+
+static bool add_snapshot(zp_conversion *self, const zp_snapshot_record *record,
+                         zp_snapshot_file *file) {
+    ecoprof *profile = self->profile;
+    ecoprof_snapshot *snapshot = zp_snapshot_add(profile);
+    if (!zp_graph_read(self, file, snapshot->graph)) {
+        zp_graph_free(profile->snapshots.items[--profile->snapshots.count].graph);
+        return false;
+    }
+    uint64_t time_ns = record->monotonic_ns - self->recording->header.start_monotonic_ns;
+    snapshot->uid = record->uid;
+    snapshot->title =
+        ecoprof_add_bytes(profile, record->title, strnlen(record->title, sizeof record->title));
+    snapshot->is_at_exit = record->flags & ZP_SNAPSHOT_AT_EXIT;
+    snapshot->time_ns = time_ns <= INT64_MAX ? time_ns : 0;
+    snapshot->pause_ns = record->pause_ns <= INT64_MAX ? record->pause_ns : 0;
+    warn_of_gaps(self, record, file, snapshot->graph);
+    return true;
+}
+
+static void convert_one(zp_conversion *self, const zp_snapshot_record *record) {
+    if (record->outcome.fault) {
+        warn_of_failure(self, record->uid, record->outcome);
+        return;
+    }
+    /* A scan outlives a process that was killed. */
+    bool waits = !self->recording->is_locked || self->options->snapshot_uid;
+    zp_snapshot_file file;
+    zp_snapshot_access access = zp_snapshot_open(&file, self->recording, record->uid, waits);
+    if (access == ZP_SNAPSHOT_OPENED && !add_snapshot(self, record, &file))
+        access = ZP_SNAPSHOT_DAMAGED;
+    if (access == ZP_SNAPSHOT_FAILED) warn_of_failure(self, record->uid, file.header.outcome);
+    if (access == ZP_SNAPSHOT_MISSING || access == ZP_SNAPSHOT_DAMAGED)
+        ecoprof_add_warning(self->profile,
+                            "heap snapshot %u is left out, because its file is %s; keep the "
+                            "*" ZP_SNAPSHOT_SUFFIX " files beside the recording",
+                            record->uid, access == ZP_SNAPSHOT_MISSING ? "missing" : "damaged");
+    zp_snapshot_close(&file);
+}
+
+void zp_convert_snapshots(zp_conversion *self) {
+    if (self->options->omit_snapshots || self->profile->threads.count < 2) return;
+    zp_records records =
+        zp_recording_records(self->recording, ZP_LIST_SNAPSHOTS, sizeof(zp_snapshot_record));
+    for (size_t i = 0; i < records.count; i++) {
+        const zp_snapshot_record *record = (const zp_snapshot_record *)records.items[i];
+        uint32_t wanted = self->options->snapshot_uid;
+        if (!(record->flags & ZP_SNAPSHOT_DELETED) && (!wanted || record->uid == wanted))
+            convert_one(self, record);
+    }
+    free((void *)records.items);
+    size_t count = self->profile->snapshots.count;
+    if (count) zp_graph_tally_leaks(self->profile, self->profile->snapshots.items[count - 1].graph);
+}
