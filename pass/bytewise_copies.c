@@ -30,6 +30,9 @@ static bool copies_memory(LLVMValueRef callee) {
 static LLVMValueRef counted_length(LLVMValueRef instruction) {
     LLVMValueRef callee = zp_ir_callee(instruction);
     if (!callee || !copies_memory(callee) || LLVMGetNumArgOperands(instruction) < 3) return NULL;
+    if (LLVMGetCallSiteStringAttribute(instruction, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                                       ZP_COUNTED_COPY, strlen(ZP_COUNTED_COPY)))
+        return NULL;
     LLVMValueRef length = LLVMGetOperand(instruction, 2);
     LLVMTypeRef type = LLVMTypeOf(length);
     if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind || LLVMGetIntTypeWidth(type) > 64) return NULL;

@@ -49,6 +49,9 @@ static void probe_trivial_copy(zp_classes *classes, LLVMValueRef function, LLVMV
     char type[ZP_COPY_TYPE_BYTES];
     uint64_t bytes = zp_trivially_copied_bytes(classes, call, type);
     if (!bytes) return;
+    LLVMAddCallSiteAttribute(call, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                             LLVMCreateStringAttribute(classes->unit->context, ZP_COUNTED_COPY,
+                                                       strlen(ZP_COUNTED_COPY), "", 0));
     zp_ir_build_before(classes->unit, call);
     zp_build_copy_end(
         classes->unit,

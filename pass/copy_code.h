@@ -7,6 +7,9 @@
 
 #define ZP_COPY_TYPE_BYTES 512
 
+/* An attribute of a memcpy that has a constructor copy's probe, and so needs no other. */
+#define ZP_COUNTED_COPY "zprof-counted"
+
 /* Counts a bytewise copy. `type` is empty if unknown. */
 void zp_build_bytewise_copy(zp_unit *unit, const char *type, LLVMValueRef length);
 

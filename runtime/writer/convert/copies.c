@@ -2,13 +2,14 @@
  * thread, and are shared among the site's paths by weight, so that its total stays exact. */
 #include "writer/convert/conversion.h"
 
-enum { STACK, THREAD, ROUTE, TYPE, COPIES, CONSTRUCTOR, BYTES, ESTIMATED, COLUMN_COUNT };
+enum { STACK, THREAD, ROUTE, TYPE, KIND, COPIES, CONSTRUCTOR, BYTES, ESTIMATED, COLUMN_COUNT };
 
 static const ecoprof_column columns[COLUMN_COUNT] = {
     [STACK] = {.name = "stack", .kind = ECOPROF_STACK},
     [THREAD] = {.name = "thread", .kind = ECOPROF_THREAD},
     [ROUTE] = {.name = "route", .kind = ECOPROF_STRING},
     [TYPE] = {.name = "type", .kind = ECOPROF_STRING},
+    [KIND] = {.name = "is_constructor", .kind = ECOPROF_NUMBER}, /* keeps their rows apart */
     [COPIES] = {.name = "copies", .kind = ECOPROF_AMOUNT},
     [CONSTRUCTOR] = {.name = "constructor_copies", .kind = ECOPROF_AMOUNT},
     [BYTES] = {.name = "copy_bytes", .kind = ECOPROF_AMOUNT},
@@ -53,6 +54,7 @@ static void add_row(zp_conversion *self, ecoprof_table *table, const zp_cell *ce
         [THREAD] = zp_thread_of(cell),
         [ROUTE] = zp_string_of_name(self, cell->route),
         [TYPE] = zp_string_of_name(self, cell->detail % ZP_COPY_UNWALKED),
+        [KIND] = cell->kind == ZP_CELL_CONSTRUCTOR_COPY,
         [COPIES] = (int64_t)tally.count,
         [CONSTRUCTOR] = cell->kind == ZP_CELL_CONSTRUCTOR_COPY ? (int64_t)tally.count : 0,
         [BYTES] = (int64_t)tally.bytes,

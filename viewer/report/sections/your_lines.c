@@ -27,8 +27,12 @@ static zp_groups group_by_users_clause(const zp_selection *mine) {
 }
 
 static zp_ranking rank_clauses(const zp_report *report, zp_costs *costs, size_t limit) {
-    zp_metric by_time[] = {ZP_METRIC_CPU, ZP_METRIC_ALLOCS, ZP_METRIC_ALLOC_BYTES,
-                           ZP_METRIC_COPY_BYTES, ZP_METRIC_COUNT};
+    zp_metric by_time[] = {ZP_METRIC_CPU,
+                           ZP_METRIC_ALLOCS,
+                           ZP_METRIC_ALLOC_BYTES,
+                           ZP_METRIC_COPY_BYTES,
+                           ZP_METRIC_CONSTRUCTOR_COPIES,
+                           ZP_METRIC_COUNT};
     bool is_about_memory = report->options->view == ZP_VIEW_ALLOCATIONS;
     zp_ranking top = zp_rank_by_shares(costs, by_time + is_about_memory, limit + 1);
     size_t kept = 0;
