@@ -72,3 +72,10 @@ def test_a_killed_run_remembers_to_store_no_source(folder):
     app.run(env={"ZPROF_NO_SOURCE": "1"})
     assert Profile(folder / "app.ecoprof").own("allocs", "main") == 11
     assert b"a secret" not in (folder / "app.ecoprof").read_bytes()
+
+
+def test_an_installed_programs_libraries_count_as_its_own(folder):
+    assert zprof("run", "clang", "-fsyntax-only", "-xc", "/dev/null", cwd=folder).returncode == 0
+    stacks = zprof("view", "--mine", "--folded", "allocs", cwd=folder).stdout.splitlines()
+    assert any("clang::CompilerInstance::ExecuteAction" in stack for stack in stacks)
+    assert not any(";__" in stack for stack in stacks)

@@ -22,6 +22,23 @@ void zp_convert_modules(zp_conversion *self) {
     free((void *)records.items);
 }
 
+/* A program from a package keeps most of its code in system libraries. If those were charged to
+ * their callers, the summary would show little but main. */
+static bool serves_installed_program(const zp_conversion *self, const zp_module *library) {
+    const char *name = zp_file_base_name(library->record->path);
+    if (library->is_c_runtime || library->is_cxx_runtime || zp_starts_with(name, "libm.so") ||
+        zp_starts_with(name, "libgcc_s.") || library->record->flags & ZP_MODULE_VDSO)
+        return false;
+    for (size_t i = 0; i < self->modules.count; i++) {
+        const zp_module_record *record = self->modules.items[i].record;
+        if (record->flags == ZP_MODULE_EXECUTABLE)
+            return zp_starts_with(record->path, "/usr/bin/") ||
+                   zp_starts_with(record->path, "/usr/sbin/") ||
+                   zp_path_is_system_library(record->path);
+    }
+    return false;
+}
+
 static void open_module(zp_conversion *self, zp_module *module) {
     const zp_module_record *record = module->record;
     bool has_build_id = record->build_id_bytes <= sizeof record->build_id;
@@ -33,7 +50,7 @@ static void open_module(zp_conversion *self, zp_module *module) {
         .is_executable = record->flags & ZP_MODULE_EXECUTABLE,
         .is_probed = record->flags & ZP_MODULE_PROBED,
         .is_vdso = record->flags & ZP_MODULE_VDSO,
-        .wants_system_lines = self->options->system_lines,
+        .serves_installed_program = serves_installed_program(self, module),
     };
     zp_pool *pool = &self->recording->pool;
     if (identity.is_executable && self->options->executable_fd > 0)

@@ -56,7 +56,6 @@ typedef struct {
     int wait_status;
     int executable_fd;     /* if above 0, the executable, in case its path is deleted or replaced */
     bool omit_source;      /* store no source text */
-    bool system_lines;     /* read the DWARF of system libraries too, which is slow to inflate */
     bool omit_snapshots;   /* a large heap's takes seconds to read */
     uint32_t snapshot_uid; /* if not 0, the only snapshot to read; its scan is waited for */
 } zp_writer_options;

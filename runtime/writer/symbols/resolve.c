@@ -11,7 +11,8 @@ static bool is_users_source(const zp_binary *binary, const char *file) {
 /* Without a source file, the binary decides. In one that has debug information, code that lacks it
  * came from a static library. */
 static bool is_users_symbol(const zp_binary *binary, const char *name) {
-    return (binary->identity.is_executable || binary->identity.is_probed) &&
+    const zp_binary_identity *identity = &binary->identity;
+    return (identity->is_executable || identity->is_probed || identity->serves_installed_program) &&
            !zp_name_is_reserved(name) && (!binary->debug_info || strcmp(name, "main") == 0);
 }
 

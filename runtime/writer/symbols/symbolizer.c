@@ -61,7 +61,7 @@ static void load_tables(zp_binary *binary) {
     binary->status.state = has_symbols ? ZP_BINARY_SYMBOLS : ZP_BINARY_STRIPPED;
 
     /* Inflating libc's DWARF takes longer than all the rest, for lines that nobody can change. */
-    if (binary->is_system && !binary->identity.wants_system_lines) return;
+    if (binary->is_system) return;
     binary->debug_info = zp_debug_info_open(richest, binary->identity.path, &binary->pool);
     if (binary->debug_info) binary->status.state = ZP_BINARY_DEBUG_INFO;
 }
@@ -86,7 +86,7 @@ static zp_binary *open_binary(const zp_binary_identity *given) {
 static bool is_same_binary(const zp_binary_identity *a, const zp_binary_identity *b) {
     return a->file_bytes == b->file_bytes && a->file_modified_ns == b->file_modified_ns &&
            a->is_executable == b->is_executable && a->is_probed == b->is_probed &&
-           a->is_vdso == b->is_vdso && a->wants_system_lines == b->wants_system_lines &&
+           a->is_vdso == b->is_vdso && a->serves_installed_program == b->serves_installed_program &&
            zp_bytes_equal(a->build_id, b->build_id) && strcmp(a->path, b->path) == 0;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     zp_bytes build_id;
     uint64_t file_bytes, file_modified_ns; /* 0 if unknown */
     bool is_executable, is_probed, is_vdso;
-    bool wants_system_lines;
+    bool serves_installed_program; /* a library whose functions stand in for the user's */
     /* Other ways to the file, tried if its path fails; NULL if there are none. */
     const char *spare_paths[2];
 } zp_binary_identity;
