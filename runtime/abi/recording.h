@@ -206,6 +206,12 @@ typedef struct {
                      "spans are under (other); totals are exact")                                  \
     X(SAMPLING_BLOCKED_MS, "for %s ms SIGURG was blocked, as it is in some signal handlers, so "   \
                            "that time could not be sampled where it was spent")                    \
+    X(REQUESTS_UNPAIRED, "%s times, responses were malformed or too far behind to be paired with " \
+                         "their requests, which are counted but have no latency")                  \
+    X(CONNECTIONS_UNREADABLE, "%s connections carried something other than plain HTTP/1.x (TLS, "  \
+                              "HTTP/2, malformed bytes), and were not followed past it")           \
+    X(CONNECTIONS_IN_STDIO, "%s accepted connections went to fdopen, where zprof sees no "         \
+                            "requests; mark them with ZPROF_SPAN(ZPROF_REQUEST, name)")            \
     X(THREADS_UNSAMPLED, "%s threads could not get a CPU timer and were not sampled; raise the "   \
                          "limit on pending signals (ulimit -i)")                                   \
     X(THREADS_WITHOUT_PERF, "%s threads could not get a perf event and were sampled at the "       \
@@ -230,7 +236,8 @@ enum {
     ZP_RECORDING_NO_HEAP = 2, /* allocations are not recorded; a note says why */
     /* The executable has an allocator of its own. Calls to it are seen only if it is PROBED. */
     ZP_RECORDING_HIDDEN_ALLOCATOR = 4,
-    ZP_RECORDING_NO_SOURCE = 8,  /* whoever finishes it must store no source text */
+    ZP_RECORDING_NO_SOURCE = 8, /* whoever finishes it must store no source text */
+    ZP_RECORDING_WAITS = 0x80,
     ZP_RECORDING_PAUSED = 0x100, /* at this moment */
     ZP_RECORDING_STARTED_PAUSED = 0x200,
     ZP_RECORDING_PAUSED_LATER = 0x400,

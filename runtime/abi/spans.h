@@ -18,8 +18,20 @@ static_assert(ZP_CELL_SPAN + ZP_SPAN_REQUEST == ZP_CELL_LAST_SPAN, "a kind for e
 /* In a span cell's detail: the rest is no name, but a path of one frame that names a function. */
 #define ZP_SPAN_NAMED_BY_PATH (1u << 23)
 
-/* The detail of a ZP_CELL_WAIT. */
+/* The detail of a ZP_CELL_WAIT has its kind in the low bits, and above them the name of the call.
+ */
+#define ZP_WAIT_KIND_BITS 2
 typedef enum { ZP_WAIT_IDLE, ZP_WAIT_LOCK, ZP_WAIT_IO, ZP_WAIT_KIND_COUNT } zp_wait_kind;
+
+/* The wait that a thread is in. Its cell does not have it yet. */
+typedef struct {
+    zp_record record;          /* in ZP_LIST_WAITERS */
+    _Atomic uint64_t since_ns; /* on the monotonic clock; 0 between waits */
+    zp_path_id path;           /* these four are its cell's */
+    uint16_t thread, route;
+    uint64_t detail;
+    uint64_t thread_cpu_ns; /* that of its entry of the thread table, at that moment */
+} zp_waiter_record;
 
 /* Latencies are counted in buckets of microseconds: exact below 32, then 16 to each doubling, so a
  * bucket's middle is within about 3% of all that it holds. The last is for 19 hours and more. */

@@ -22,7 +22,8 @@ set_source_files_properties(arch/strings.c PROPERTIES COMPILE_OPTIONS -ffreestan
 add_library(zprof_agent SHARED ${shared_sources} $<TARGET_OBJECTS:zprof_agent_core>)
 target_link_libraries(zprof_agent PRIVATE zprof_agent_options)
 target_link_options(zprof_agent PRIVATE -fno-sanitize=all
-  LINKER:-z,now,-z,defs,-z,initfirst,-z,nodelete,-Bsymbolic-functions,--as-needed)
+  LINKER:-z,now,-z,defs,-z,initfirst,-z,nodelete,-Bsymbolic-functions,--as-needed
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hooks/shared/versions.map)
 set_target_properties(zprof_agent PROPERTIES OUTPUT_NAME zprof)
 
 add_library(zprof_agent_wraps OBJECT ${static_sources})
@@ -41,5 +42,5 @@ add_custom_target(zprof_agent_static ALL DEPENDS ${lib}/libzprof.a)
 # The parts that need no running agent, for unit tests and fuzzers.
 add_library(zprof_agent_parts STATIC EXCLUDE_FROM_ALL
   arch/memory.c arch/system.c arch/text.c heap/block_table.c unwind/eh_frame.c
-  unwind/frame_program.c)
+  unwind/frame_program.c trace/http.c trace/route.c trace/sql.c)
 target_include_directories(zprof_agent_parts PUBLIC .)

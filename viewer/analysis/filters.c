@@ -87,6 +87,15 @@ static bool is_miss(bool *matches, size_t count) {
     return missed;
 }
 
+static bool misses_routes(const ecoprof *profile, const char *pattern) {
+    const ecoprof_table *spans = ecoprof_find_table(profile, "spans");
+    const int64_t *routes = ecoprof_find_column(spans, "route", ECOPROF_STRING);
+    bool *matches = zp_match_strings(profile, pattern), is_found = false;
+    for (size_t row = 0; routes && row < spans->row_count; row++) is_found |= matches[routes[row]];
+    free(matches);
+    return !is_found;
+}
+
 char *zp_filters_miss(const ecoprof *profile, const zp_filters *filters) {
     if (is_miss(zp_match_functions(profile, filters->focus), profile->functions.count))
         return zp_format("no function matches --focus '%s'; --text lists them", filters->focus);
@@ -94,5 +103,7 @@ char *zp_filters_miss(const ecoprof *profile, const zp_filters *filters) {
         return zp_format("no function matches --ignore '%s'; --text lists them", filters->ignore);
     if (is_miss(zp_match_threads(profile, filters->thread), profile->threads.count))
         return zp_format("no thread matches --thread '%s'; --text lists them", filters->thread);
+    if (filters->route && misses_routes(profile, filters->route))
+        return zp_format("no route matches --route '%s'; --requests lists them", filters->route);
     return NULL;
 }

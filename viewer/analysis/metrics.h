@@ -8,6 +8,7 @@
 #define ZP_NEEDS_SAMPLES "run the program again with --hz above 0"
 #define ZP_NEEDS_HEAP "build it with --profile and no sanitizer, or start it with `zprof run`"
 #define ZP_NEEDS_COPIES "build the program with --profile"
+#define ZP_NEEDS_SPANS "the program had no thread, job, message, query or request that zprof sees"
 
 /* X(id, name, table, column, unit, how to record it). */
 #define ZP_METRICS(X)                                                                              \
@@ -27,6 +28,11 @@
     X(LEAKED_BYTES, "leaked-bytes", "leaks", "leaked_bytes", BYTES,                                \
       "run the program again with --heap")                                                         \
     X(PEAK_BYTES, "peak-bytes", "heap", "peak_bytes", BYTES, ZP_NEEDS_HEAP)                        \
+    X(TASKS, "tasks", "spans", "tasks", COUNT, ZP_NEEDS_SPANS)                                     \
+    X(JOBS, "jobs", "spans", "jobs", COUNT, ZP_NEEDS_SPANS)                                        \
+    X(MESSAGES, "messages", "spans", "messages", COUNT, ZP_NEEDS_SPANS)                            \
+    X(QUERIES, "queries", "spans", "queries", COUNT, ZP_NEEDS_SPANS)                               \
+    X(REQUESTS, "requests", "spans", "requests", COUNT, ZP_NEEDS_SPANS)                            \
     X(COPIES, "copies", "copies", "copies", COUNT, ZP_NEEDS_COPIES)                                \
     X(CONSTRUCTOR_COPIES, "constructor-copies", "copies", "constructor_copies", COUNT,             \
       ZP_NEEDS_COPIES)                                                                             \

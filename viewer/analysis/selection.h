@@ -41,6 +41,9 @@ static inline bool zp_selection_keeps(const zp_selection *selection, const zp_me
            (!selection->routes || (rows->routes && selection->routes[rows->routes[row]]));
 }
 
+/* Whether its time was measured at calls. Those have no route, so one route's time is CPU time. */
+bool zp_selection_shows_elapsed(const zp_selection *selection);
+
 /* A metric that was not recorded sums to 0. */
 int64_t zp_total(const zp_selection *selection, zp_metric metric);
 /* The same, of only the stacks that have all of `marks`. */

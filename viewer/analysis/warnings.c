@@ -41,6 +41,9 @@ zp_warnings zp_warnings_of(const zp_selection *selection) {
     zp_warnings warnings = {0};
     char *miss = zp_filters_miss(profile, &selection->filters);
     if (miss) ZP_PUSH(&warnings, miss);
+    if (selection->routes && zp_metric_is_recorded(profile, ZP_METRIC_CALLS))
+        ZP_PUSH(&warnings, zp_format("calls are not counted by route, so with --route there are "
+                                     "none, and time is sampled CPU time"));
     if (!profile->run.complete) ZP_PUSH(&warnings, describe_cut(&profile->run));
     for (size_t id = 1; id < profile->warnings.count; id++)
         ZP_PUSH(&warnings,

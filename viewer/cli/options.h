@@ -24,6 +24,8 @@
       .most = 20000, .variable = "HZ")                                                             \
     X(CALL_TIME, "--call-time", ZP_IN(RECORD), "'sampled' counts calls without reading the clock", \
       .value = "measured|sampled", .has_choices = true, .variable = "CALL_TIME")                   \
+    X(WAITS, "--waits", ZP_IN(RECORD) | ZP_IN(REPORT), "time spent blocked: locks, I/O, sleep",    \
+      .variable = "WAITS")                                                                         \
     X(CHILDREN, "--children", ZP_IN(RECORD), "profile the programs that it starts too",            \
       .variable = "CHILDREN")                                                                      \
     X(NO_SOURCE, "--no-source", ZP_IN(RECORD) | ZP_IN(FINISH),                                     \
@@ -48,6 +50,7 @@
     X(ALLOCATIONS, "--allocations", ZP_IN(REPORT), "allocations in depth")                         \
     X(ALLOCATION_STACKS, "--allocation-stacks", ZP_IN(REPORT),                                     \
       "allocations in depth, with whole stacks")                                                   \
+    X(REQUESTS, "--requests", ZP_IN(REPORT), "a server's routes and queries")                      \
     X(JSON, "--json", ZP_IN(REPORT), "the report as JSON")                                         \
     X(FOLDED, "--folded", ZP_IN(EXPORT), "collapsed stacks, for flame graphs", .value = "METRIC")  \
     X(HTML, "--html", ZP_IN(EXPORT), "the page of zprof ui, as one file that works offline")       \
@@ -61,6 +64,8 @@
     X(IGNORE, "--ignore", ZP_IN(FILTER), "leave out stacks with a function that matches",          \
       .value = "RE")                                                                               \
     X(THREAD, "--thread", ZP_IN(FILTER), "only threads whose name matches", .value = "RE")         \
+    X(ROUTE, "--route", ZP_IN(FILTER), "only work for requests whose route matches",               \
+      .value = "RE")                                                                               \
     X(MINE, "--mine", ZP_IN(FILTER), "charge library cost to the innermost line of your own")      \
     X(FULL_NAMES, "--full-names", ZP_IN(FILTER), "keep parameters and template arguments")         \
     X(ALL_FRAMES, "--all-frames", ZP_IN(FILTER), "keep the allocator's own frames")                \

@@ -11,6 +11,7 @@ static const struct {
     {ZP_OPTION_TEXT, ZP_VIEW_TEXT},
     {ZP_OPTION_ALLOCATIONS, ZP_VIEW_ALLOCATIONS},
     {ZP_OPTION_ALLOCATION_STACKS, ZP_VIEW_ALLOCATIONS},
+    {ZP_OPTION_REQUESTS, ZP_VIEW_REQUESTS},
     {ZP_OPTION_FOLDED, ZP_VIEW_FOLDED},
     {ZP_OPTION_HTML, ZP_VIEW_HTML},
 };
@@ -27,6 +28,9 @@ static int choose_view(const zp_arguments *arguments, zp_report_options *options
         options->view = views[i].view;
         options->argument = option->value ? zp_arguments_text(arguments, views[i].option) : NULL;
     }
+    /* To a command that runs a program, --waits says what to record, and any report shows it. */
+    if (!chosen && zp_arguments_has(arguments, ZP_OPTION_WAITS) && !arguments->command->role_of)
+        options->view = ZP_VIEW_WAITS;
     return ZP_EXIT_DONE;
 }
 
@@ -38,6 +42,7 @@ int zp_report_options_from(const zp_arguments *arguments, zp_report_options *opt
         .focus = zp_arguments_text(arguments, ZP_OPTION_FOCUS),
         .ignore = zp_arguments_text(arguments, ZP_OPTION_IGNORE),
         .thread = zp_arguments_text(arguments, ZP_OPTION_THREAD),
+        .route = zp_arguments_text(arguments, ZP_OPTION_ROUTE),
         .mine = zp_arguments_has(arguments, ZP_OPTION_MINE),
         .full_names = zp_arguments_has(arguments, ZP_OPTION_FULL_NAMES),
         .all_frames = zp_arguments_has(arguments, ZP_OPTION_ALL_FRAMES),

@@ -124,7 +124,8 @@ static bool profile_executable(const run_plan *plan, const zp_executable *execut
     zp_words_free(&settings);
     if (run.pid < 0) return false;
 
-    *wait_status = run.writer.wait_status = zp_process_wait(run.pid);
+    *wait_status = run.writer.wait_status =
+        plan->defaults.is_server ? zp_process_wait_for_server(run.pid) : zp_process_wait(run.pid);
     char *expanded = zp_destination_expand(output, run.pid);
     run.output = expanded;
     bool is_reported = collect_and_report(plan, &run, error);
@@ -169,6 +170,7 @@ int zp_run_program(const zp_arguments *arguments, zp_run_defaults defaults) {
         !profile_subject(&plan, &subject, &wait_status, &error))
         status = zp_say_failed("%s", error.message);
     zp_subject_free(&subject);
+    if (defaults.is_server && zp_process_was_stopped(wait_status)) return status;
     return wait_status != 0 ? zp_process_end_like(wait_status) : status;
 }
 

@@ -8,6 +8,7 @@
 typedef struct {
     zp_view view;                /* the report, if no option names one */
     const char *const *settings; /* for the agent, like "HZ=500", up to a NULL; options win */
+    bool is_server;              /* being stopped is how it ends, and no failure */
 } zp_run_defaults;
 
 /* Builds, runs and reports. Returns the program's exit status, or dies of its signal. */

@@ -11,10 +11,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/messages.h"
 #include "driver/files.h"
 
+#define SERVER_PATIENCE_S 5
+
 static struct {
-    bool held;
+    bool held, was_told_to_stop;
     sigset_t awaited, first_mask;
     struct sigaction first_child_action;
 } signals;
@@ -90,6 +93,36 @@ int zp_process_wait(pid_t child) {
             kill(child, signal.si_signo);
     }
     return wait_status;
+}
+
+typedef enum { SERVING, INTERRUPTED, TERMINATED } server_stage;
+
+static server_stage terminate_server(pid_t child) {
+    zp_say("the server is still running; sending SIGTERM. Another Ctrl+C kills it");
+    kill(child, SIGTERM);
+    return TERMINATED;
+}
+
+int zp_process_wait_for_server(pid_t child) {
+    static const struct timespec patience = {.tv_sec = SERVER_PATIENCE_S};
+    server_stage stage = SERVING;
+    int wait_status = 0;
+    while (waitpid(child, &wait_status, WNOHANG) == 0) {
+        siginfo_t signal;
+        int number =
+            sigtimedwait(&signals.awaited, &signal, stage == INTERRUPTED ? &patience : NULL);
+        if (number < 0 && errno == EAGAIN) stage = terminate_server(child);
+        if (number == SIGINT && stage == TERMINATED) kill(child, SIGKILL);
+        if (number == SIGINT && stage == SERVING) stage = INTERRUPTED;
+        if (number > 0 && child_has_missed(&signal, child)) kill(child, number);
+        signals.was_told_to_stop |= number == SIGINT || number == SIGTERM;
+    }
+    return wait_status;
+}
+
+bool zp_process_was_stopped(int wait_status) {
+    int fatal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+    return signals.was_told_to_stop && (fatal == SIGINT || fatal == SIGTERM || fatal == SIGKILL);
 }
 
 static bool has_succeeded(const char *tool, int wait_status, ecoprof_error *error) {

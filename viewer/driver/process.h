@@ -24,6 +24,11 @@ pid_t zp_process_start(const zp_process *process, ecoprof_error *error);
 /* Returns the wait status. */
 int zp_process_wait(pid_t child);
 
+/* The same, but a child that outlives a SIGINT for long gets SIGTERM, and at the next SIGKILL. */
+int zp_process_wait_for_server(pid_t child);
+/* Whether such a child died because zprof was told to stop. */
+bool zp_process_was_stopped(int wait_status);
+
 /* Runs a tool such as the compiler, which gets no input, and returns whether it succeeded. All that
  * it prints goes to `*output`, which the caller frees, or to stderr if `output` is NULL. */
 bool zp_process_run_tool(const zp_words *words, char **output, ecoprof_error *error);

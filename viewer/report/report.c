@@ -31,6 +31,8 @@ static const view_info views[] = {
     [ZP_VIEW_SUMMARY] = {.option = ""},
     [ZP_VIEW_TEXT] = {.option = "--text"},
     [ZP_VIEW_ALLOCATIONS] = {"--allocations", .needs_metric = true, .metric = ZP_METRIC_ALLOCS},
+    [ZP_VIEW_REQUESTS] = {.option = "--requests"},
+    [ZP_VIEW_WAITS] = {"--waits", .needs_metric = true, .metric = ZP_METRIC_WAIT},
     [ZP_VIEW_FOLDED] = {"--folded", .takes_metric = true, .export = zp_folded_write},
     [ZP_VIEW_HTML] = {.option = "--html"},
 };

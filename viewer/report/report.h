@@ -11,6 +11,8 @@ typedef enum {
     ZP_VIEW_SUMMARY,
     ZP_VIEW_TEXT,
     ZP_VIEW_ALLOCATIONS,
+    ZP_VIEW_REQUESTS,
+    ZP_VIEW_WAITS,
     ZP_VIEW_FOLDED,
     ZP_VIEW_HTML,
 } zp_view;

@@ -9,6 +9,9 @@
 
 #define ZP_SECTIONS(X)                                                                             \
     X(run)                                                                                         \
+    X(routes)                                                                                      \
+    X(subsystems)                                                                                  \
+    X(waits)                                                                                       \
     X(time)                                                                                        \
     X(your_lines)                                                                                  \
     X(allocations)                                                                                 \

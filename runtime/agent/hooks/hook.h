@@ -13,6 +13,7 @@
 #define ZP_HOOK_SYMBOL(name) "__wrap_" #name
 #define ZP_DECLARE_NEXT(result, name, parameters) result __real_##name parameters
 #define ZP_NEXT(name) __real_##name
+#define ZP_NEXT_IF_KNOWN(name) (&__real_##name)
 
 #else
 
@@ -37,6 +38,8 @@ ZP_INLINE void *zp_next_address(zp_next_function *next) {
                    aligned(16))) static zp_next_function zp_next_##name = {NULL, #name}
 /* The function that the program would have called, or NULL if no library has it. */
 #define ZP_NEXT(name) ((zp_type_of_##name *)zp_next_address(&zp_next_##name))
+/* The same without a search: NULL until it has been found. */
+#define ZP_NEXT_IF_KNOWN(name) ((zp_type_of_##name *)zp_next_##name.function)
 
 #endif
 

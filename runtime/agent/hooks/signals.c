@@ -1,5 +1,5 @@
 /* Keeps the sampling signal working whatever the program does with signals. */
-#include "hooks/hook.h"
+#include "hooks/blocking.h"
 #include "sample/signal.h"
 
 #include <errno.h>
@@ -54,11 +54,12 @@ ZP_HOOK(int, sigprocmask, (int how, const sigset_t *signals, sigset_t *old)) {
 /* `takes_signal` says whether the call would take or let in ZP_SIGNAL. */
 #define HOOK_WAIT(name, parameters, arguments, takes_signal)                                       \
     ZP_HOOK(int, name, parameters) {                                                               \
-        if (!(takes_signal)) return ZP_NEXT(name) arguments;                                       \
+        bool is_taken = takes_signal;                                                              \
+        if (!is_taken && !zp_waits_are_on) return ZP_NEXT(name) arguments;                         \
         __builtin_unwind_init(); /* a snapshot cannot stop it, and reads registers here */         \
-        zp_signal_begin_wait(true);                                                                \
-        int result = ZP_NEXT(name) arguments;                                                      \
-        zp_signal_end_wait();                                                                      \
+        if (is_taken) zp_signal_begin_wait(true);                                                  \
+        int result = ZP_WAITING(#name, ZP_WAIT_IDLE, ZP_NEXT(name) arguments);                     \
+        if (is_taken) zp_signal_end_wait();                                                        \
         return result;                                                                             \
     }
 

@@ -1,6 +1,7 @@
 /* Meets main and each thread before its function runs. */
 #include "hooks/hook.h"
 #include "process/thread.h"
+#include "trace/tasks.h"
 #include "unwind/rules.h"
 
 #include <pthread.h>
@@ -38,7 +39,10 @@ ZP_HOOK(int, pthread_create,
         zp_thread_prepare((zp_start_call){(void *)function, argument}, stack_bytes_of(attributes));
     if (!thread) return ZP_NEXT(pthread_create)(id, attributes, function, argument);
     int error = ZP_NEXT(pthread_create)(id, attributes, zp_enter_thread, thread);
-    if (error) zp_thread_abandon(thread);
+    if (error)
+        zp_thread_abandon(thread);
+    else
+        zp_task_count((void *)function);
     return error;
 }
 
@@ -47,6 +51,9 @@ ZP_HOOK(int, thrd_create, (thrd_t * id, thrd_start_t function, void *argument)) 
         zp_thread_prepare((zp_start_call){(void *)function, argument}, stack_bytes_of(NULL));
     if (!thread) return ZP_NEXT(thrd_create)(id, function, argument);
     int result = ZP_NEXT(thrd_create)(id, (thrd_start_t)(void *)zp_enter_thread, thread);
-    if (result != thrd_success) zp_thread_abandon(thread);
+    if (result != thrd_success)
+        zp_thread_abandon(thread);
+    else
+        zp_task_count((void *)function);
     return result;
 }

@@ -17,7 +17,9 @@
 #include "sample/clocks.h"
 #include "sample/signal.h"
 #include "snapshot/triggers.h"
+#include "trace/queries.h"
 #include "trace/spans.h"
+#include "trace/waits.h"
 #include "unwind/modules.h"
 
 #include <errno.h>
@@ -40,6 +42,7 @@ static void describe_run(bool is_forked) {
     header->parent_pid = (uint32_t)zp_syscall(SYS_getppid);
     header->flags = (is_forked ? ZP_RECORDING_FORKED : 0) | zp_pause_flags();
     if (zp_settings.omits_source) header->flags |= ZP_RECORDING_NO_SOURCE;
+    if (zp_waits_are_on) header->flags |= ZP_RECORDING_WAITS;
     header->period_ns = zp_settings.period_ns;
     header->clock = zp_clocks_expected();
     header->start_unix_ns = zp_clock_ns(CLOCK_REALTIME);
@@ -119,7 +122,7 @@ void zp_process_start_over(void) {
 static bool start_tables(void) {
     return zp_names_start() && zp_paths_start() && zp_cells_start() && zp_modules_start() &&
            zp_rules_start() && zp_threads_start() && zp_pause_start() && zp_spans_start() &&
-           zp_heap_start(allocator);
+           zp_queries_start() && zp_heap_start(allocator);
 }
 
 static void start_recording(void) {
@@ -129,6 +132,7 @@ static void start_recording(void) {
         return;
     }
     process = state;
+    zp_waits_start();
     if (!open_recording(false)) {
         process = NULL;
         return;

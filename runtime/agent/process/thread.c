@@ -8,6 +8,7 @@
 #include "record/cells.h"
 #include "sample/clocks.h"
 #include "sample/signal.h"
+#include "trace/tasks.h"
 #include "unwind/stack.h"
 
 #include <errno.h>
@@ -77,7 +78,8 @@ static bool enrol(zp_thread *thread, bool is_first) {
     zp_recording_header *header = zp_recording.header;
     thread->number = is_first ? 0 : ++header->threads_created;
     thread->entry = thread->number < ZP_THREADS_LISTED ? thread->number : ZP_THREADS_LISTED;
-    thread->route = 0;
+    thread->route = thread->span_route = thread->ambient_route = 0;
+    thread->shared_connection = NULL;
     thread->tid = 0;
     thread->last_block = NULL;
     thread->destructor_rounds = 0;
@@ -135,6 +137,7 @@ static void on_thread_end(void *unused) {
     zp_thread *thread = zp_self;
     if (!thread || !thread->is_recording) return;
     zp_calls_end_thread();
+    zp_task_end(thread);
     if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) {
         pthread_setspecific(ending_key, &ending_key);
         return;
@@ -195,6 +198,7 @@ zp_thread *zp_thread_prepare(zp_start_call start, size_t stack_bytes) {
     zp_thread_entry *entry = &zp_recording.threads[thread->entry];
     if (thread->entry < ZP_THREADS_LISTED)
         entry->function = zp_path_of_address(ZP_PATH_ROOT, (uintptr_t)start.function);
+    zp_task_prepare(zp_self, thread);
     return thread;
 }
 
@@ -214,10 +218,12 @@ zp_start_call zp_thread_entered(void *slot, uintptr_t return_address) {
     own_stack.low = own_stack.high + DESCRIPTOR_ROOM_BYTES - thread->stack_bytes;
     mask = zp_signal_inherit_mask(mask, thread->blocks_signal_at_start);
     /* A handler may have run first, and had the thread adopted. */
-    if (zp_self || zp_process_stage_now() != ZP_PROCESS_RECORDING)
+    if (zp_self || zp_process_stage_now() != ZP_PROCESS_RECORDING) {
         thread->state = ZP_SLOT_FREE;
-    else
+    } else {
         begin_recording(thread, zp_signal_is_blocked());
+        zp_task_begin(thread);
+    }
     zp_change_signal_mask(SIG_SETMASK, mask);
     return start;
 }

@@ -6,7 +6,7 @@
 #ifndef ZP_AGENT_THREAD_H
 #define ZP_AGENT_THREAD_H
 
-#include "abi/recording.h"
+#include "abi/spans.h"
 #include "arch/entry.h"
 #include "arch/system.h"
 
@@ -59,7 +59,11 @@ typedef struct zp_thread {
     size_t stack_bytes;
     uint8_t destructor_rounds;
     bool blocks_signal_at_start;
-    _Atomic bool wants_signal; /* it would take a SIGURG that is the program's own */
+    _Atomic bool wants_signal;               /* it would take a SIGURG that is the program's own */
+    uint16_t span_route, ambient_route;      /* see trace/spans.h */
+    struct zp_connection *shared_connection; /* whose request it was started for */
+    uint64_t flow;                           /* from its creator */
+    zp_waiter_record *waiter;
     zp_thread_clocks clocks;
     zp_path frames[ZP_STACK_FRAME_LIMIT];
 } zp_thread;

@@ -18,11 +18,12 @@ static struct {
     _Atomic(zp_route_record *) routes[ZP_NAME_LIMIT];
 } * spans;
 
-static bool times_every_span;
+bool zp_is_serving, zp_spans_are_timed;
 static ZP_THREAD_LOCAL uint32_t flow_count;
 
 bool zp_spans_start(void) {
-    times_every_span = zp_setting_is_on("SERVE") || zp_setting_is_on("TIMESTAMPS");
+    zp_is_serving = zp_setting_is_on("SERVE");
+    zp_spans_are_timed = zp_is_serving || zp_setting_is_on("TIMESTAMPS");
     spans = zp_memory_map(sizeof *spans, ZP_WIPED_ON_FORK);
     return spans != NULL;
 }
@@ -87,23 +88,40 @@ void zp_span_open(zp_thread *thread, zp_span *span) {
     if (is_request) thread->route = span->name;
     span->cell = zp_cell_here(thread, ZP_CELL_SPAN + span->category, detail);
     thread->route = route;
-    zp_recording.cells[span->cell].timed.count++;
+    zp_recording.cells[span->cell].timed.count += (uint64_t)(1 + span->extra_count);
     span->pid = zp_recording.header->pid;
-    if (is_request || times_every_span) span->start_ns = zp_now_ns();
+    if (is_request || zp_spans_are_timed) span->start_ns = zp_now_ns();
+}
+
+uint16_t zp_route_set(zp_thread *thread, uint16_t route) {
+    uint16_t outer_route = thread->span_route;
+    thread->span_route = route;
+    thread->route = route ? route : thread->ambient_route;
+    return outer_route;
+}
+
+void zp_route_set_ambient(zp_thread *thread, uint16_t route) {
+    thread->ambient_route = route;
+    if (!thread->span_route) thread->route = route;
 }
 
 void zp_span_enter(zp_thread *thread, zp_span *span) {
     if (!span->cell) span->pid = zp_recording.header->pid;
     if (is_inherited(span)) return;
-    span->outer_route = thread->route;
-    if (span->category == ZP_SPAN_REQUEST) thread->route = span->name;
+    if (span->category == ZP_SPAN_REQUEST && span->crosses_calls)
+        zp_route_set_ambient(thread, span->name);
+    else if (span->category == ZP_SPAN_REQUEST)
+        span->outer_route = zp_route_set(thread, span->name);
     emit(thread, SPAN_ENTERED, span);
 }
 
 void zp_span_leave(zp_thread *thread, const zp_span *span) {
     if (is_inherited(span)) return;
     emit(thread, SPAN_LEFT, span);
-    if (span->category == ZP_SPAN_REQUEST) thread->route = span->outer_route;
+    if (span->category == ZP_SPAN_REQUEST && span->crosses_calls)
+        zp_route_set_ambient(thread, 0);
+    else if (span->category == ZP_SPAN_REQUEST)
+        zp_route_set(thread, span->outer_route);
 }
 
 void zp_span_close(zp_thread *thread, const zp_span *span) {

@@ -16,6 +16,7 @@ typedef struct {
     zp_path_id function; /* with no name: a path of one frame, whose function names the span */
     uint64_t flow;       /* from zp_flow_start, or 0 */
     uint16_t status;     /* an HTTP status, set before the span is left, or 0 */
+    int32_t extra_count; /* it counts as this many more spans than one; -1 adds only its time */
     /* The span starts inside one call and ends inside another, as a request does between a read
      * and a write. It nests with other spans, but not with calls. */
     bool crosses_calls;
@@ -25,7 +26,15 @@ typedef struct {
     uint64_t start_ns;
 } zp_span;
 
+ZP_INTERNAL bool zp_is_serving;      /* under `zprof serve` */
+ZP_INTERNAL bool zp_spans_are_timed; /* requests always are */
+
 bool zp_spans_start(void);
+
+/* A thread's route is that of its innermost request span or job, which zp_route_set sets and
+ * returns; failing that, the ambient one, of the connection that it works for. */
+uint16_t zp_route_set(zp_thread *thread, uint16_t route);
+void zp_route_set_ambient(zp_thread *thread, uint16_t route);
 
 /* Interns a name. Each category has a budget of names, past which the answer is "(other)". */
 uint16_t zp_span_name(zp_span_category category, const char *chars, size_t length);

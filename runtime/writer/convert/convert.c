@@ -8,6 +8,9 @@ static void (*const steps[])(zp_conversion *) = {
     zp_convert_heap,
     zp_convert_snapshots,
     zp_convert_copies,
+    zp_convert_waits,
+    zp_convert_spans,
+    zp_convert_routes,
     zp_convert_calls, /* after every step that adds functions */
     zp_convert_build_notes,
     /* These two go by the frames that the others have added. */

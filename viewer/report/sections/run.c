@@ -50,18 +50,6 @@ static void print(const zp_report *report, zp_page *page) {
     free(program);
 }
 
-static void describe_subsystems(const ecoprof *profile, json_object *root) {
-    static const char *const names[] = {"tasks", "jobs", "messages", "queries", "requests"};
-    bool any = false;
-    for (size_t i = 0; i < ZP_COUNT_OF(names); i++) any |= !!ecoprof_find_fact(profile, names[i]);
-    if (!any) return;
-    json_object *subsystems = zp_json_set_object(root, "subsystems");
-    for (size_t i = 0; i < ZP_COUNT_OF(names); i++) {
-        const int64_t *count = ecoprof_find_fact(profile, names[i]);
-        json_object_object_add(subsystems, names[i], count ? json_object_new_int64(*count) : NULL);
-    }
-}
-
 static void describe(const zp_report *report, json_object *root) {
     const ecoprof *profile = report->profile;
     const ecoprof_run *run = &profile->run;
@@ -71,11 +59,11 @@ static void describe(const zp_report *report, json_object *root) {
     json_object_object_add(root, "complete", json_object_new_boolean(run->complete));
     zp_json_set_text(root, "ending", ending);
     zp_json_set_text(root, "clock", clock_names[run->clock]);
-    zp_json_set_text(root, "time", zp_time_is_elapsed(profile) ? "elapsed" : "cpu");
+    zp_json_set_text(root, "time",
+                     zp_selection_shows_elapsed(report->selection) ? "elapsed" : "cpu");
     zp_json_set_number(root, "samples", zp_total(report->selection, ZP_METRIC_SAMPLES));
     zp_json_set_number(root, "cpu_us", cpu_ns(report) / 1000);
     zp_json_set_number(root, "wall_us", (int64_t)(run->wall_ns / 1000));
-    describe_subsystems(profile, root);
     free(ending);
 }
 

@@ -11,7 +11,7 @@
 #define PATH_ROWS 3
 
 static void print_heading(const zp_report *report, zp_page *page) {
-    if (zp_time_is_elapsed(report->profile)) {
+    if (zp_selection_shows_elapsed(report->selection)) {
         zp_page_heading(page, "Time", ": elapsed, measured at entry and exit");
         return;
     }

@@ -139,5 +139,6 @@ static void describe(const zp_report *report, json_object *root) {
     free(clauses.of_stack);
 }
 
-const zp_section zp_section_your_lines = {ZP_IN_SUMMARY_AND_TEXT | ZP_IN_VIEW(ALLOCATIONS), print,
-                                          ZP_IN_EVERY_VIEW, describe};
+const zp_section zp_section_your_lines = {ZP_IN_SUMMARY_AND_TEXT | ZP_IN_VIEW(REQUESTS) |
+                                              ZP_IN_VIEW(ALLOCATIONS),
+                                          print, ZP_IN_EVERY_VIEW, describe};

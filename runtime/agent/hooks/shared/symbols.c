@@ -101,7 +101,7 @@ static int find_in_binary(struct dl_phdr_info *binary, size_t size, void *contex
     const Elf64_Sym *symbol = &tables.symbols[index];
     void *address = (void *)(binary->dlpi_addr + symbol->st_value);
     if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC) address = ((void *(*)(void))address)();
-    wanted->found = (zp_symbol){address, zp_base_name(binary->dlpi_name)};
+    wanted->found = (zp_symbol){address, zp_base_name(binary->dlpi_name), symbol->st_size};
     return 1;
 }
 
@@ -154,6 +154,25 @@ static int redirect_in_binary(struct dl_phdr_info *binary, size_t size, void *wa
 void zp_symbol_redirect(const char *name, zp_symbol_scope scope, void *target) {
     search wanted = {.name = name, .scope = scope, .found.address = target};
     dl_iterate_phdr(redirect_in_binary, &wanted);
+}
+
+static int find_own_reference(struct dl_phdr_info *binary, size_t size, void *context) {
+    (void)size;
+    search *wanted = context;
+    dynamic_tables tables = {0};
+    uint32_t index = enter_binary(binary, wanted, &tables) ? find_index(&tables, wanted->name) : 0;
+    for (size_t list = 0; index && list < 2; list++) {
+        const Elf64_Rela *relocation = tables.relocations[list];
+        size_t count = relocation ? tables.relocation_bytes[list] / sizeof *relocation : 0;
+        for (; count--; relocation++)
+            if (ELF64_R_SYM(relocation->r_info) == index) return 1;
+    }
+    return index ? -1 : 0;
+}
+
+bool zp_symbol_is_called_by_definer(const char *name) {
+    search wanted = {.name = name, .scope = ZP_AFTER_AGENT};
+    return dl_iterate_phdr(find_own_reference, &wanted) == 1;
 }
 
 static void *function_in(const char *name, const void *context) {

@@ -8,6 +8,7 @@
 typedef struct {
     void *address;      /* NULL if there is none */
     const char *binary; /* its file's base name */
+    size_t size_bytes;
 } zp_symbol;
 
 typedef enum { ZP_BEFORE_AGENT, ZP_AFTER_AGENT } zp_symbol_scope;
@@ -18,6 +19,10 @@ void zp_symbols_bind_to_libc(void);
 
 /* The first definition of the default version, in the loader's order. */
 zp_symbol zp_symbol_find(const char *name, zp_symbol_scope scope);
+
+/* Whether a binary that comes after the agent both defines `name` and calls it through the loader,
+ * so that a hook sees its own calls. */
+bool zp_symbol_is_called_by_definer(const char *name);
 
 /* Points at `target` every reference to `name` that the binaries in `scope` have. */
 void zp_symbol_redirect(const char *name, zp_symbol_scope scope, void *target);

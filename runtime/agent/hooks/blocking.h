@@ -1,0 +1,39 @@
+/* How to hook a call that may block. Unless waits are on, the hook is a test and a tail call. */
+#ifndef ZP_AGENT_BLOCKING_H
+#define ZP_AGENT_BLOCKING_H
+
+#include "hooks/hook.h"
+#include "trace/waits.h"
+
+/* The value of `call`, which is measured as a wait in the function `name`. */
+#define ZP_WAITING(name, kind, call)                                                               \
+    ({                                                                                             \
+        zp_wait this_wait = zp_wait_begin(name, kind);                                             \
+        __auto_type call_result = (call);                                                          \
+        zp_wait_end(&this_wait);                                                                   \
+        call_result;                                                                               \
+    })
+
+/* A hook whose body, which follows, runs only if `condition` holds. The body is a function of its
+ * own, so that the other path saves no registers and leaves no frame. */
+#define ZP_HOOK_IF(condition, result, name, parameters, arguments)                                 \
+    ZP_DECLARE_NEXT(result, name, parameters);                                                     \
+    __attribute__((noinline)) static result watched_##name parameters;                             \
+    __attribute__((noinline)) static result unwatched_##name parameters {                          \
+        return ZP_NEXT(name) arguments;                                                            \
+    }                                                                                              \
+    ZP_REPLACE(result, name, parameters) {                                                         \
+        if (unlikely(condition)) return watched_##name arguments;                                  \
+        __auto_type next = ZP_NEXT_IF_KNOWN(name);                                                 \
+        return likely(next) ? next arguments : unwatched_##name arguments;                         \
+    }                                                                                              \
+    static result watched_##name parameters
+
+#define ZP_HOOK_BLOCKING_IF(condition, kind, result, name, parameters, arguments)                  \
+    ZP_HOOK_IF(zp_waits_are_on && (condition), result, name, parameters, arguments) {              \
+        return ZP_WAITING(#name, ZP_WAIT_##kind, ZP_NEXT(name) arguments);                         \
+    }
+
+#define ZP_HOOK_BLOCKING(...) ZP_HOOK_BLOCKING_IF(true, __VA_ARGS__)
+
+#endif

@@ -1,0 +1,85 @@
+#include "trace/waits.h"
+
+#include "process/pause.h"
+#include "process/settings.h"
+#include "record/cells.h"
+#include "record/names.h"
+#include "trace/now.h"
+
+#include <string.h>
+#include <sys/resource.h>
+
+/* No thread goes to sleep and wakes again in less. */
+#define SHORTEST_WAIT_NS 3000
+
+bool zp_waits_are_on;
+
+static ZP_THREAD_LOCAL struct {
+    zp_wait latest;
+    uint64_t waited_ns; /* in all, to leave out of a wait those of a handler that interrupts it */
+    long sleep_count;
+} own;
+
+void zp_waits_start(void) {
+    zp_waits_are_on = zp_setting_is_on("WAITS");
+}
+
+static zp_waiter_record *waiter_of(zp_thread *thread) {
+    if (thread->waiter) return thread->waiter;
+    zp_waiter_record *waiter = zp_record_new(sizeof *waiter);
+    if (waiter) zp_record_publish(ZP_LIST_WAITERS, &waiter->record);
+    return thread->waiter = waiter;
+}
+
+zp_wait zp_wait_begin(const char *call, zp_wait_kind kind) {
+    zp_thread *thread = zp_waits_are_on && !zp_is_paused() ? zp_thread_recording() : NULL;
+    zp_waiter_record *waiter = thread ? waiter_of(thread) : NULL;
+    if (!waiter) return (zp_wait){0};
+    uint32_t detail = zp_name_intern(call, strlen(call)) << ZP_WAIT_KIND_BITS | kind;
+    zp_wait wait = {
+        .thread = thread,
+        .cell = zp_cell_here(thread, ZP_CELL_WAIT, detail),
+        .cpu_ns = zp_clock_ns(CLOCK_THREAD_CPUTIME_ID),
+        .waited_ns = own.waited_ns,
+    };
+    wait.start_ns = zp_now_ns();
+    waiter->path = zp_recording.cells[wait.cell].path;
+    waiter->thread = thread->entry;
+    waiter->route = thread->route;
+    waiter->detail = detail;
+    waiter->thread_cpu_ns = zp_recording.threads[thread->entry].cpu_ns;
+    atomic_store_explicit(&waiter->since_ns, wait.start_ns, memory_order_release);
+    return own.latest = wait;
+}
+
+static bool has_slept(void) {
+    struct rusage usage = {0};
+    zp_syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
+    bool has_changed = usage.ru_nvcsw != own.sleep_count;
+    own.sleep_count = usage.ru_nvcsw;
+    return has_changed;
+}
+
+void zp_wait_end(const zp_wait *wait) {
+    zp_thread *thread = wait->thread;
+    /* The call may have forked, and the recording may have been finished meanwhile. */
+    if (!thread || !thread->waiter || !zp_owns_cell(thread, wait->cell)) return;
+    uint64_t end_ns = zp_now_ns(), elapsed_ns = end_ns - wait->start_ns;
+    bool has_waited = elapsed_ns >= SHORTEST_WAIT_NS && has_slept();
+    if (!thread->is_recording && zp_recording.header->ending != ZP_ENDING_RUNNING) return;
+    atomic_store_explicit(&thread->waiter->since_ns, 0, memory_order_release);
+    if (!has_waited) return;
+    uint64_t other_ns =
+        zp_clock_ns(CLOCK_THREAD_CPUTIME_ID) - wait->cpu_ns + own.waited_ns - wait->waited_ns;
+    uint64_t blocked_ns = elapsed_ns > other_ns ? elapsed_ns - other_ns : 0;
+    zp_timed_counters *counters = &zp_recording.cells[wait->cell].timed;
+    counters->count++;
+    counters->elapsed_ns += blocked_ns;
+    own.waited_ns += blocked_ns;
+    if (end_ns > zp_recording.header->last_monotonic_ns + ZP_NS_PER_MS)
+        zp_recording.header->last_monotonic_ns = end_ns;
+}
+
+void zp_waits_end_thread(zp_thread *thread) {
+    if (thread->waiter && thread->waiter->since_ns) zp_wait_end(&own.latest);
+}
