@@ -26,6 +26,10 @@ void zp_json_set_number(json_object *object, const char *key, int64_t number) {
     set(object, key, json_object_new_int64(number));
 }
 
+void zp_json_set_flag(json_object *object, const char *key, bool flag) {
+    set(object, key, json_object_new_boolean(flag));
+}
+
 void zp_json_set_amount(json_object *object, const char *key, zp_metric metric, const int64_t *sums,
                         size_t id) {
     int64_t divisor = zp_metrics[metric].unit == ZP_UNIT_NANOSECONDS ? 1000 : 1;

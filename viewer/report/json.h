@@ -12,6 +12,7 @@ json_object *zp_json_text(const char *text);
 /* Each sets a key. One that is set again keeps its place. */
 void zp_json_set_text(json_object *object, const char *key, const char *text);
 void zp_json_set_number(json_object *object, const char *key, int64_t number);
+void zp_json_set_flag(json_object *object, const char *key, bool flag);
 /* `sums[id]`, time in microseconds, or null if `sums` is NULL. */
 void zp_json_set_amount(json_object *object, const char *key, zp_metric metric, const int64_t *sums,
                         size_t id);
