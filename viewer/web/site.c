@@ -19,7 +19,8 @@ static const part_kind kinds[] = {ZP_PARTS(KIND)};
 
 zp_site *zp_site_create(zp_site_content content) {
     zp_site *site = zp_allocate(1, sizeof *site);
-    *site = (zp_site){content, zp_allocate(content.profile_count, sizeof *site->scopes)};
+    *site = (zp_site){.content = content,
+                      .scopes = zp_allocate(content.profile_count, sizeof *site->scopes)};
     return site;
 }
 
@@ -28,9 +29,9 @@ void zp_site_free(zp_site *site) {
     for (size_t i = 0; i < site->content.profile_count; i++)
         for (zp_scope *scope = site->scopes[i]; scope < site->scopes[i] + 2; scope++) {
             zp_selection_free(&scope->selection);
-            zp_tree_free(&scope->tree);
-            free(scope->positions);
+            zp_ordered_tree_free(&scope->ordered);
         }
+    zp_comparison_free(&site->comparison);
     free(site->scopes);
     free(site);
 }
@@ -48,10 +49,8 @@ const zp_selection *zp_site_selection(zp_site *site, size_t profile, bool mine) 
 const zp_scope *zp_request_scope(const zp_part_request *request) {
     size_t profile = request->at[ZP_AXIS_PROFILE], mine = request->at[ZP_AXIS_MINE];
     zp_scope *scope = &request->site->scopes[profile][mine];
-    if (scope->positions) return scope;
-    scope->tree =
-        zp_tree_build(zp_site_selection(request->site, profile, mine), ZP_TREE_BY_FUNCTION);
-    scope->positions = zp_tree_positions(&scope->tree);
+    if (!scope->ordered.positions)
+        scope->ordered = zp_ordered_tree_build(zp_site_selection(request->site, profile, mine));
     return scope;
 }
 

@@ -5,6 +5,7 @@ import { StaleData, forget, load } from "zprof/data.js";
 import { element, emptyView, fill } from "zprof/dom.js";
 import { baseName } from "zprof/figures.js";
 import { focusView, pressShortcut, showKeys } from "zprof/keys.js";
+import { compareView } from "zprof/views/compare.js";
 import { flameView } from "zprof/views/flame.js";
 import { functionsView } from "zprof/views/functions.js";
 import { overviewView } from "zprof/views/overview.js";
@@ -18,6 +19,7 @@ const VIEWS = [
   { name: "flame", title: "Flame graph", make: flameView },
   { name: "functions", title: "Functions", make: functionsView },
   { name: "source", title: "Source", make: sourceView },
+  { name: "compare", title: "Compare", make: compareView },
 ];
 
 const header = element("header");

@@ -16,13 +16,14 @@ export class Box {
 
   /**
    * @param {number} id its function's
-   * @param {number[]} totals one for each column of costs; the first is its width
+   * @param {number} node its place in the tree; 0 for a box that stands for several
+   * @param {number} width
    * @param {() => Box[]} expand
    */
-  constructor(id, totals, expand) {
+  constructor(id, node, width, expand) {
     this.id = id;
-    this.totals = totals;
-    this.width = totals[0];
+    this.node = node;
+    this.width = width;
     this.#expand = expand;
   }
 
@@ -53,38 +54,32 @@ export class Box {
   }
 }
 
-/** Callers above callees. @param {Tree} tree @param {Column[]} columns of each node's own costs */
-export function topDown(tree, columns) {
-  const totals = columns.map((own) => accumulated(tree, own));
+/** Callers above callees. @param {Tree} tree @param {Column} own each node's own cost */
+export function topDown(tree, own) {
+  const totals = accumulated(tree, own);
   /** @param {number} node @returns {Box} */
   const boxOf = (node) =>
-    new Box(
-      tree.functions[node],
-      totals.map((column) => column[node]),
-      () => {
-        const children = [];
-        for (let child = node + 1; child < tree.ends[node]; child = tree.ends[child])
-          if (totals[0][child] > 0) children.push(boxOf(child));
-        return children;
-      },
-    );
+    new Box(tree.functions[node], node, totals[node], () => {
+      const children = [];
+      for (let child = node + 1; child < tree.ends[node]; child = tree.ends[child])
+        if (totals[child] > 0) children.push(boxOf(child));
+      return children;
+    });
   return boxOf(0);
 }
 
-/** The functions where the cost arose, above their callers. @param {Tree} tree @param {Column[]} columns */
-export function inverted({ functions, parents }, columns) {
+/** The functions where the cost arose, above their callers.
+ * @param {Tree} tree @param {Column} own */
+export function inverted({ functions, parents }, own) {
   /**
    * @param {number} id
    * @param {number[]} stacks pairs: the node that has the cost, and its next frame outwards
    * @returns {Box}
    */
   const boxOf = (id, stacks) => {
-    const totals = columns.map((own) => {
-      let sum = 0;
-      for (let i = 0; i < stacks.length; i += 2) sum += own[stacks[i]];
-      return sum;
-    });
-    return new Box(id, totals, () => {
+    let width = 0;
+    for (let i = 0; i < stacks.length; i += 2) width += own[stacks[i]];
+    return new Box(id, 0, width, () => {
       /** @type {Map<number, number[]>} */
       const groups = new Map();
       for (let i = 0; i < stacks.length; i += 2) {
@@ -98,7 +93,6 @@ export function inverted({ functions, parents }, columns) {
     });
   };
   const stacks = [];
-  for (let node = 0; node < parents.length; node++)
-    if (columns[0][node] > 0) stacks.push(node, node);
+  for (let node = 0; node < parents.length; node++) if (own[node] > 0) stacks.push(node, node);
   return boxOf(0, stacks);
 }

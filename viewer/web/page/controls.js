@@ -12,6 +12,9 @@ import { element, emptyView } from "zprof/dom.js";
  * @property {boolean} isMine
  */
 
+const ESTIMATE =
+  "Copies inside a library's code are counted exactly, and shared among its callers by sampling.";
+
 /** @param {import("zprof/dom.js").Child[]} children */
 export const toolbar = (...children) => element("div", "toolbar", ...children);
 
@@ -45,20 +48,26 @@ export function withShortcut(control, key) {
   return control;
 }
 
-/** @param {string} placeholder @param {(query: string) => void} onChange */
+/**
+ * Runs `onChange` at once for the search in the address, and then at each change.
+ * @param {string} placeholder
+ * @param {(query: string) => string | void} onChange may say what it found
+ */
 export function searchBox(placeholder, onChange) {
-  const input = element("input", { id: "search", type: "search", value: setting("search") });
-  Object.assign(input, {
-    placeholder,
-    ariaLabel: placeholder,
-    spellcheck: false,
-    autocomplete: "off",
-  });
-  input.oninput = () => {
-    note({ search: input.value });
-    onChange(input.value);
+  const input = element("input", { id: "search", type: "search", autocomplete: "off" });
+  Object.assign(input, { placeholder, ariaLabel: placeholder, spellcheck: false });
+  const found = element("output", "found");
+  const set = (/** @type {string} */ query) => {
+    if (query !== setting("search")) note({ search: query });
+    if (query !== input.value) input.value = query;
+    found.value = onChange(query) ?? "";
   };
-  return element("label", "search", withShortcut(input, "/"), element("kbd", {}, "/"));
+  input.oninput = () => set(input.value);
+  set(setting("search"));
+  return {
+    set,
+    element: element("div", "search", found, withShortcut(input, "/"), element("kbd", {}, "/")),
+  };
 }
 
 /** @param {Context} context */
@@ -68,7 +77,9 @@ export function metricChoice({ profile, metric }) {
     name,
     isRecorded ? name : `${name} (not recorded)`,
   ]);
-  return choice("metric", "Metric", options, metric.name, { range: null });
+  const control = choice("metric", "Metric", options, metric.name, { range: null });
+  if (metric.isEstimate) control.append(element("span", { title: ESTIMATE }, "partly estimated"));
+  return control;
 }
 
 /** @param {Context} context */

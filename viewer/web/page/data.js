@@ -4,7 +4,7 @@
  * @typedef {Float64Array} Column
  * @typedef {"count" | "bytes" | "ns"} Unit
  * @typedef {{id: number, name: string, unit: Unit, remedy: string, rows: number,
- *   isRecorded: boolean, total: number}} Metric
+ *   isRecorded: boolean, isEstimate: boolean, total: number}} Metric
  * @typedef {{path: string, program: ?string, ending: string, wallNs: number,
  *   isTimeElapsed: boolean, metrics: Metric[],
  *   threads: {id: number, name: ?string, tid: number, count: number}[],
@@ -28,6 +28,10 @@
  * @property {{self: Column, total: Column}} totals
  * @property {{paths: string[], texts: string[], files: Column, lines: Column} &
  *   Record<`${"self" | "total"} ${string}`, Column | undefined>} source
+ * @property {NamesPart & {refusal: ?string, warnings: string[], lacks: string[]}} comparison
+ * @property {TreePart} joint_tree
+ * @property {Record<"before" | "after" | "isNoise" | "selfBefore" | "selfAfter" | "isSelfNoise",
+ *   Column>} changes
  */
 
 /** The server has newer profiles than the page. */

@@ -28,26 +28,59 @@ export function fill(parent, ...children) {
 /** @param {string} href @param {string} text */
 export const link = (href, text) => element("a", { href }, text);
 
-/** Text in which `backquotes` mark what is to be typed. @param {string} text */
-export const withCode = (text) =>
-  text.split("`").map((piece, i) => (i % 2 ? element("code", {}, piece) : piece));
+/** One of zprof's messages as a sentence, with its options and `commands` as code.
+ * @param {string} message */
+function sentence(message) {
+  const text = message
+    .replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase())
+    .replace(/\.?$/, ".");
+  return text
+    .split(/`(.*?)`|(--[a-z-]+)/)
+    .map((piece, i) => (piece && i % 3 ? element("code", {}, piece) : piece));
+}
 
 /** Says what is missing, and what would fill the view. @param {string} title @param {string} remedy */
 export function emptyView(title, remedy) {
-  const marked = remedy.includes("`") ? remedy : remedy.replace(/--[a-z-]+/g, "`$&`");
-  const sentence = marked[0].toUpperCase() + marked.slice(1) + (marked.endsWith(".") ? "" : ".");
-  return element("div", "empty", element("h2", {}, title), element("p", {}, ...withCode(sentence)));
+  return element("div", "empty", element("h2", {}, title), element("p", {}, ...sentence(remedy)));
 }
 
 /** Draws a bar behind an element's text. @param {HTMLElement} cell @param {number} share */
 export function withBar(cell, share) {
   cell.classList.add("bar");
-  cell.style.setProperty("--share", `${Math.min(Math.abs(share) || 0, 1) * 100}%`);
+  cell.style.setProperty("--share", Math.min(Math.abs(share) || 0, 1).toFixed(4));
   return cell;
+}
+
+/** Marks the element that takes the keys when its view opens.
+ * @template {HTMLElement} Target @param {Target} target */
+export function takingKeys(target) {
+  target.tabIndex = 0;
+  target.classList.add("takes-keys");
+  return target;
 }
 
 /** Reads the theme's colours, for a canvas. */
 export function palette() {
   const style = getComputedStyle(document.documentElement);
-  return (/** @type {string} */ name) => style.getPropertyValue(`--${name}`).trim();
+  /** @type {Record<string, string>} */
+  const known = {};
+  return (/** @type {string} */ name) =>
+    (known[name] ??= style.getPropertyValue(`--${name}`).trim());
 }
+
+/** A figure with its label. @param {string} label @param {Child[]} values */
+export const labelled = (label, ...values) =>
+  element("span", {}, element("span", "faint", `${label} `), ...values);
+
+/** @param {[string, string][]} entries a colour's name, and its meaning */
+export function legend(...entries) {
+  const keys = entries.map(([colour, meaning]) => {
+    const swatch = element("i");
+    swatch.style.background = `var(--${colour})`;
+    return element("span", {}, swatch, meaning);
+  });
+  return element("div", "legend", ...keys);
+}
+
+/** Something that makes the numbers less trustworthy. @param {string} text */
+export const warning = (text) => element("p", "warning", ...sentence(text));

@@ -24,7 +24,7 @@ const CALLERS_KEPT_IN_SIGHT = 4;
  */
 
 export class FlameGraph {
-  /** Flags the functions that match the search. @type {?Uint8Array} */
+  /** @type {?Uint8Array} */
   #matches = null;
   #options;
   #zoomed;
@@ -52,13 +52,17 @@ export class FlameGraph {
     this.#view.restore();
   }
 
-  /** Returns a flag for each function, or null for no search. @param {string} query */
+  /** A flag for each function, or null if nothing is searched for. */
+  get matches() {
+    return this.#matches;
+  }
+
+  /** Fades all that does not match. @param {string} query */
   search(query) {
     const isMatch = matcher(query);
     const { functions } = this.#options;
     this.#matches = query ? Uint8Array.from(functions, ({ brief }) => +isMatch(brief)) : null;
     this.#view.redraw();
-    return this.#matches;
   }
 
   /** As far down a path of function keys as this graph has it. @param {string[]} keys */
@@ -216,18 +220,4 @@ export class FlameGraph {
     }
     pen.globalAlpha = 1;
   }
-}
-
-/** A figure with its label, for the details. @param {string} label @param {Child[]} values */
-export const labelled = (label, ...values) =>
-  element("span", {}, element("span", "faint", `${label} `), ...values);
-
-/** @param {[string, string][]} entries a colour's name, and its meaning */
-export function legend(...entries) {
-  const keys = entries.map(([colour, meaning]) => {
-    const swatch = element("i");
-    swatch.style.background = `var(--${colour})`;
-    return element("span", {}, swatch, meaning);
-  });
-  return element("div", "legend", ...keys);
 }

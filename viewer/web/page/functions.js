@@ -4,15 +4,21 @@ import { oncePerPart } from "zprof/data.js";
 import { element } from "zprof/dom.js";
 import { baseName } from "zprof/figures.js";
 
+const SHADES = 5;
 const USER = 1;
 const SYNTHETIC = 4;
 
 /** FNV-1a. @param {string} text */
-export function hash(text) {
+function hash(text) {
   let value = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) value = Math.imul(value ^ text.charCodeAt(i), 0x01000193);
   return value >>> 0;
 }
+
+/** The name of a colour in the theme. A function keeps its shade in every view.
+ * @param {FunctionInfo["kind"]} kind @param {string} name */
+export const shadeOf = (kind, name) =>
+  kind === "synthetic" ? "plain" : `${kind}-${hash(name) % SHADES}`;
 
 export class FunctionInfo {
   #key = "";
@@ -81,6 +87,9 @@ export function lastPart(name) {
   }
   return name.slice(start);
 }
+
+/** The query that matches just this name. @param {string} name */
+export const exactly = (name) => `^${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`;
 
 /** Ignores case. A query matches as plain text, and as a regular expression if it is one.
  * @param {string} query

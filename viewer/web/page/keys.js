@@ -48,7 +48,7 @@ export function showKeys() {
 
 /** Gives the keyboard to the view's main element. */
 export function focusView() {
-  /** @type {?HTMLElement} */ (document.querySelector("main [autofocus]"))?.focus({
+  /** @type {?HTMLElement} */ (document.querySelector("main .takes-keys"))?.focus({
     preventScroll: true,
   });
 }

@@ -1,7 +1,7 @@
 // A canvas that shows a range of something wide, with the panning and zooming that the flame graph
 // and the timeline share. It draws at most once a frame.
 import { note, setting } from "zprof/address.js";
-import { element, fill, palette } from "zprof/dom.js";
+import { element, fill, palette, takingKeys } from "zprof/dom.js";
 
 const GLIDE_MS = 160;
 const DRAG_PIXELS = 4;
@@ -25,7 +25,7 @@ export class Viewport {
   width = 0;
   height = 0;
   colour = palette();
-  canvas = element("canvas", { tabIndex: 0, autofocus: true, role: "application" });
+  canvas = takingKeys(element("canvas", { role: "application" }));
   #tooltip = element("div", { className: "tooltip", hidden: true });
   #thumb = element("div", "thumb");
   element = element("div", "viewport", this.canvas, this.#thumb, this.#tooltip);

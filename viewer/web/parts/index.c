@@ -24,8 +24,14 @@ zp_metric zp_metric_with_same_rows(const ecoprof *profile, zp_metric metric) {
     return metric;
 }
 
-static void set_flag(json_object *object, const char *key, bool flag) {
-    json_object_object_add(object, key, json_object_new_boolean(flag));
+/* The total is exact, but not how the copies in a library's code are shared among its callers. */
+static bool is_estimate(const ecoprof *profile, zp_metric metric) {
+    if (metric != ZP_METRIC_COPIES && metric != ZP_METRIC_COPY_BYTES) return false;
+    zp_metric_rows rows = zp_metric_rows_in(profile, metric);
+    const int64_t *estimated = ecoprof_find_column(rows.table, "estimated_copies", ECOPROF_AMOUNT);
+    for (size_t row = 0; estimated && row < rows.row_count; row++)
+        if (estimated[row] > 0) return true;
+    return false;
 }
 
 static void describe_metrics(const zp_selection *selection, json_object *metrics) {
@@ -38,7 +44,8 @@ static void describe_metrics(const zp_selection *selection, json_object *metrics
         zp_json_set_text(row, "unit", unit_names[zp_metrics[metric].unit]);
         zp_json_set_text(row, "remedy", zp_metrics[metric].remedy);
         zp_json_set_number(row, "rows", zp_metric_with_same_rows(profile, metric));
-        set_flag(row, "isRecorded", zp_metric_is_recorded(profile, metric));
+        zp_json_set_flag(row, "isRecorded", zp_metric_is_recorded(profile, metric));
+        zp_json_set_flag(row, "isEstimate", is_estimate(profile, metric));
         zp_json_set_number(row, "total", zp_total(selection, metric));
     }
 }
@@ -87,7 +94,7 @@ static void describe_profile(const zp_selection *selection, const char *path, js
     zp_json_set_text(row, "program", ecoprof_text(profile, profile->run.program));
     zp_json_set_text(row, "ending", ending);
     zp_json_set_number(row, "wallNs", (int64_t)profile->run.wall_ns);
-    set_flag(row, "isTimeElapsed", zp_time_is_elapsed(profile));
+    zp_json_set_flag(row, "isTimeElapsed", zp_time_is_elapsed(profile));
     describe_metrics(selection, zp_json_set_array(row, "metrics"));
     describe_threads(profile, zp_json_set_array(row, "threads"));
     describe_routes(profile, zp_json_set_array(row, "routes"));
@@ -107,8 +114,8 @@ static void describe_filters(const zp_filters *filters, json_object *texts) {
 bool zp_part_index(const zp_part_request *request, zp_part *part) {
     const zp_site_content *content = &request->site->content;
     zp_json_set_text(part->json, "opening", content->opening);
-    set_flag(part->json, "isMine", content->filters.mine);
-    set_flag(part->json, "isServed", content->is_served);
+    zp_json_set_flag(part->json, "isMine", content->filters.mine);
+    zp_json_set_flag(part->json, "isServed", content->is_served);
     describe_filters(&content->filters, zp_json_set_array(part->json, "filters"));
     json_object *profiles = zp_json_set_array(part->json, "profiles");
     for (size_t i = 0; i < content->profile_count; i++)

@@ -4,7 +4,8 @@
 #ifndef ZP_WEB_PARTS_PARTS_H
 #define ZP_WEB_PARTS_PARTS_H
 
-#include "analysis/tree.h"
+#include "analysis/diff.h"
+#include "web/parts/ordered_tree.h"
 #include "web/site.h"
 
 typedef enum {
@@ -26,18 +27,31 @@ typedef enum {
     X(rows, ZP_BY(PROFILE) | ZP_BY(MINE) | ZP_BY(METRIC))                                          \
     X(amounts, ZP_BY(PROFILE) | ZP_BY(METRIC))                                                     \
     X(totals, ZP_BY(PROFILE) | ZP_BY(MINE) | ZP_BY(METRIC))                                        \
-    X(source, ZP_BY(PROFILE))
+    X(source, ZP_BY(PROFILE))                                                                      \
+    X(comparison, ZP_BY(BASE) | ZP_BY(PROFILE))                                                    \
+    X(joint_tree, ZP_BY(BASE) | ZP_BY(PROFILE) | ZP_BY(MINE))                                      \
+    X(changes, ZP_BY(BASE) | ZP_BY(PROFILE) | ZP_BY(MINE) | ZP_BY(METRIC))
 
 /* A profile through the filters, with all frames or with the user's own. */
 typedef struct {
     zp_selection selection;
-    zp_tree tree;
-    uint32_t *positions; /* of each node, in the order of a depth-first walk */
+    zp_ordered_tree ordered;
 } zp_scope;
+
+typedef struct {
+    size_t base, profile;
+    zp_diff *diff; /* NULL if the two cannot be compared */
+    ecoprof_error refusal;
+    zp_diff_sides sides[2]; /* by `mine`, as are the trees */
+    zp_ordered_tree trees[2];
+} zp_comparison;
+
+void zp_comparison_free(zp_comparison *comparison);
 
 struct zp_site {
     zp_site_content content;
     zp_scope (*scopes)[2]; /* by profile and by `mine`; filled on first use */
+    zp_comparison comparison;
 };
 
 typedef struct {
@@ -54,6 +68,9 @@ const zp_scope *zp_request_scope(const zp_part_request *request);
 bool zp_metric_is_offered(const ecoprof *profile, zp_metric metric);
 /* The first offered metric of the same table, whose "rows" part serves them all. */
 zp_metric zp_metric_with_same_rows(const ecoprof *profile, zp_metric metric);
+
+/* Adds what the part "names" has, for any profile. */
+void zp_part_add_names(zp_part *part, const ecoprof *profile, bool is_full);
 
 /* Each fills `part`, or returns false if the profile has no such part. */
 #define ZP_PART_DECLARATION(kind, axes)                                                            \

@@ -12,15 +12,12 @@ import {
   toolbar,
 } from "zprof/controls.js";
 import { load } from "zprof/data.js";
-import { element, emptyView, link, palette } from "zprof/dom.js";
+import { element, emptyView, labelled, legend, link, palette } from "zprof/dom.js";
 import { amount, percent } from "zprof/figures.js";
-import { FlameGraph, labelled, legend } from "zprof/flame_graph.js";
-import { functionsOf, hash } from "zprof/functions.js";
+import { FlameGraph } from "zprof/flame_graph.js";
+import { functionsOf, shadeOf } from "zprof/functions.js";
 
 /** @typedef {import("zprof/controls.js").Context} Context */
-/** @typedef {import("zprof/functions.js").FunctionInfo} FunctionInfo */
-
-const SHADES = 5;
 
 /** @param {Context} context */
 function threadAndRouteChoices({ profile }) {
@@ -38,20 +35,6 @@ function threadAndRouteChoices({ profile }) {
     threads.length > 1 && among("thread", "Thread", threads),
     routes.length > 0 && among("route", "Route", routes),
   ];
-}
-
-/** A function keeps its shade in every graph. @param {FunctionInfo[]} functions */
-function colouring(functions) {
-  const colour = palette();
-  /** @type {Map<number, string>} */
-  const known = new Map();
-  return (/** @type {import("zprof/boxes.js").Box} */ box) => {
-    const { kind, brief } = functions[box.id];
-    const isPlain = !box.parent || kind === "synthetic";
-    if (!known.has(box.id))
-      known.set(box.id, colour(isPlain ? "plain" : `${kind}-${hash(brief) % SHADES}`));
-    return known.get(box.id) ?? "";
-  };
 }
 
 /** @param {Context} context */
@@ -74,17 +57,19 @@ export async function flameView(context) {
   ]);
   const [functions, tree] = [functionsOf(names), treeOf(treePart)];
   const own = ownCosts(tree, rows, amounts, Number(setting("thread")), Number(setting("route")));
-  const root = (isInverted ? inverted : topDown)(tree, [own]);
+  const root = (isInverted ? inverted : topDown)(tree, own);
   if (root.width <= 0)
     return [bar, emptyView(`${metric.name} is 0 here`, "choose another metric, thread or route")];
 
   /** @param {string} label @param {number} cost */
   const figure = (label, cost) =>
     labelled(label, element("b", {}, amount(cost, metric.unit)), ` ${percent(cost, root.width)}`);
+  const colour = palette();
   const graph = new FlameGraph({
     root,
     functions,
-    colourOf: colouring(functions),
+    colourOf: (box) =>
+      colour(box.parent ? shadeOf(functions[box.id].kind, functions[box.id].brief) : "plain"),
     figuresOf: (box) => [
       figure(isInverted && box.depth === 1 ? "self" : "total", box.width),
       !isInverted && box.parent && figure("self", box.own),
@@ -95,14 +80,11 @@ export async function flameView(context) {
     ],
   });
 
-  const found = element("output", "found");
-  const search = (/** @type {string} */ query) => {
-    const matches = graph.search(query);
-    const cost = matches && costThrough(tree, own, matches);
-    found.value = cost ? `${percent(cost, root.width)} matches` : matches ? "no match" : "";
-  };
-  search(setting("search"));
-  const key = legend(["yours-1", "your code"], ["library-1", "libraries"]);
-  bar.append(key, found, searchBox("Search functions", search));
+  const search = searchBox("Search functions", (query) => {
+    graph.search(query);
+    const cost = graph.matches && costThrough(tree, own, graph.matches);
+    return cost ? `${percent(cost, root.width)} matches` : query && "no match";
+  });
+  bar.append(legend(["yours-1", "your code"], ["library-1", "libraries"]), search.element);
   return [bar, graph.element, graph.details];
 }

@@ -3,9 +3,9 @@ import { linkTo, note, setting } from "zprof/address.js";
 import { accumulated, neighbours, ownCosts, treeOf } from "zprof/call_tree.js";
 import { metricChoice, mineToggle, notRecorded, searchBox, toolbar } from "zprof/controls.js";
 import { load } from "zprof/data.js";
-import { element, emptyView, fill, link } from "zprof/dom.js";
+import { element, emptyView, fill, link, takingKeys } from "zprof/dom.js";
 import { counted } from "zprof/figures.js";
-import { functionsOf, matcher, nameElement } from "zprof/functions.js";
+import { exactly, functionsOf, matcher, nameElement } from "zprof/functions.js";
 import { Table, amountColumn } from "zprof/table.js";
 
 /** @typedef {import("zprof/controls.js").Context} Context */
@@ -62,7 +62,7 @@ async function neighbourPanel({ id, metric, isMine }, functions) {
   };
   return (/** @type {FunctionInfo} */ info) => {
     const { callers, callees } = neighbours(tree, totals, info.id);
-    const search = `^${info.brief.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`;
+    const search = exactly(info.brief);
     return [
       element("h2", { className: "title", title: info.full }, info.full),
       element(
@@ -117,17 +117,16 @@ export async function functionsView(context) {
   };
   const columns = [...figures, ...NAME_COLUMNS];
   const table = new Table({ columns, sortedBy: "self", sortKey: "sort", chosen, onChoose });
-  table.element.autofocus = true;
   fill(panel, ...describe(chosen));
 
-  const found = element("output", "found");
-  const search = (/** @type {string} */ query) => {
+  const search = searchBox("Search functions", (query) => {
     const isMatch = matcher(query);
-    const matching = rows.filter((info) => isMatch(info.brief) || isMatch(info.place));
-    found.value = counted(matching.length, "function");
+    const matching = query
+      ? rows.filter((info) => isMatch(info.brief) || isMatch(info.place))
+      : rows;
     table.show(matching);
-  };
-  search(setting("search"));
-  bar.append(found, searchBox("Search functions", search));
-  return [bar, element("div", "split", table.element, panel)];
+    return counted(matching.length, "function");
+  });
+  bar.append(search.element);
+  return [bar, element("div", "split", takingKeys(table.element), panel)];
 }

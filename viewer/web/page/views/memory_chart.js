@@ -1,7 +1,6 @@
 // The heap and the resident memory over the run. Pointing at a moment reads out its sizes.
-import { element, palette } from "zprof/dom.js";
+import { element, legend, palette } from "zprof/dom.js";
 import { amount, roundStep } from "zprof/figures.js";
-import { legend } from "zprof/flame_graph.js";
 
 /** @typedef {import("zprof/data.js").Parts["summary"]} Summary */
 

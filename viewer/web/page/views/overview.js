@@ -1,7 +1,7 @@
 // The summary that zprof prints, laid out as cards, under the run's totals and its memory.
 import { linkTo } from "zprof/address.js";
 import { load } from "zprof/data.js";
-import { element, fill, link, withBar, withCode } from "zprof/dom.js";
+import { element, fill, link, takingKeys, warning, withBar } from "zprof/dom.js";
 import { amount, counted } from "zprof/figures.js";
 import { nameElement } from "zprof/functions.js";
 import { memoryChart } from "zprof/views/memory_chart.js";
@@ -53,7 +53,15 @@ function content({ kind, title }, text, cell) {
     const href = linkTo("functions", { function: text, mine: 1, metric: null });
     return element("a", { href, className: "quiet" }, nameElement(text));
   }
-  if (kind === "text") return element("code", { title: text }, text);
+  if (kind === "text") {
+    const [, code, remark] = text.match(/^(.*?)(?: {2}(copies .*))?$/) ?? [];
+    return element(
+      "span",
+      { title: text },
+      element("code", {}, code),
+      remark && element("span", "tag", remark),
+    );
+  }
   // A path says most at its end, so it loses its start.
   const steps = text.replaceAll(" > ", " › ");
   return element("span", { className: "path", title: text }, element("bdi", { dir: "ltr" }, steps));
@@ -115,8 +123,8 @@ export async function overviewView({ id, profile }) {
     "overview",
     element("h1", {}, profile.program, element("small", {}, facts.join(" · "))),
     tiles(profile, summary),
-    ...summary.warnings.map((text) => element("p", "warning", ...withCode(text))),
+    ...summary.warnings.map(warning),
     ...sections,
   );
-  return [element("div", { className: "scroller sunken", tabIndex: 0, autofocus: true }, page)];
+  return [takingKeys(element("div", "scroller sunken", page))];
 }

@@ -2,14 +2,15 @@
 import { note, setting } from "zprof/address.js";
 import { choice, toolbar } from "zprof/controls.js";
 import { load } from "zprof/data.js";
-import { element, emptyView, fill } from "zprof/dom.js";
-import { baseName, percent } from "zprof/figures.js";
+import { element, emptyView, fill, takingKeys, withBar } from "zprof/dom.js";
+import { amount, baseName, percent } from "zprof/figures.js";
 import { Table, amountColumn, markChosen, moveAmongRows } from "zprof/table.js";
 
 /** @typedef {import("zprof/data.js").Parts["source"]} Source */
 /** @typedef {import("zprof/data.js").Metric} Metric */
 /** A row is a line's place in the columns of Source.
  * @typedef {import("zprof/table.js").TableColumn<number>} LineColumn */
+/** @typedef {{title: string, costs: Float64Array, metric: Metric}} CostColumn */
 
 const KEYWORDS =
   "auto bool break case catch char class const constexpr continue default delete do double else " +
@@ -30,31 +31,32 @@ function highlighted(text) {
   return element("code", {}, ...pieces);
 }
 
-/** @param {Source} source @param {Metric[]} metrics @returns {LineColumn[]} */
+/** @param {Source} source @param {Metric[]} metrics @returns {CostColumn[]} */
 function costColumns(source, metrics) {
-  return metrics.flatMap(({ name, unit, total: whole }) => {
-    const [self, total] = [source[`self ${name}`], source[`total ${name}`]];
+  return metrics.flatMap((metric) => {
+    const [self, total] = [source[`self ${metric.name}`], source[`total ${metric.name}`]];
     if (!self || !total) return [];
-    const own = amountColumn(name, unit, (/** @type {number} */ row) => self[row], whole);
-    if (name !== "time") return [own];
-    return [
-      amountColumn("with callees", unit, (/** @type {number} */ row) => total[row], whole),
-      own,
-    ];
+    const own = { title: (metric.isEstimate ? "~" : "") + metric.name, costs: self, metric };
+    return metric.name === "time" ? [{ title: "with callees", costs: total, metric }, own] : [own];
   });
 }
 
-/** @param {Source} source @param {LineColumn[]} columns @param {number} file @param {number} chosenLine */
+/** @param {CostColumn} column @param {number} row */
+function costCell({ costs, metric }, row) {
+  if (costs[row] === 0) return element("td");
+  const title = `${percent(costs[row], metric.total)} of all`;
+  const cell = element("td", { className: "figure", title }, amount(costs[row], metric.unit));
+  return withBar(cell, Math.sqrt(costs[row] / metric.total));
+}
+
+/** @param {Source} source @param {CostColumn[]} columns @param {number} file @param {number} chosenLine */
 function listing(source, columns, file, chosenLine) {
   const { files, lines, texts } = source;
   const rows = [...lines.keys()].filter((row) => row > 0 && files[row] === file);
   rows.sort((a, b) => lines[a] - lines[b]);
   const body = element("tbody");
   rows.forEach((row, i) => {
-    const cells = columns.map(({ value, show }) => {
-      const cell = element("td", "figure");
-      return value(row) ? fill(cell, show(row, cell)) : cell;
-    });
+    const cells = columns.map((column) => costCell(column, row));
     const code = lines[row] ? highlighted(texts[row]) : element("i", "faint", "on no known line");
     const number = element("td", "figure number", String(lines[row] || ""));
     const line = element("tr", {}, ...cells, number, element("td", "code", code));
@@ -74,7 +76,7 @@ function listing(source, columns, file, chosenLine) {
     element("th", "code"),
   );
   const table = element("table", "listing", element("thead", {}, head), body);
-  const scroller = element("div", { className: "scroller", tabIndex: 0, autofocus: true }, table);
+  const scroller = takingKeys(element("div", "scroller", table));
   scroller.onkeydown = (event) => moveAmongRows(body, event);
   return scroller;
 }
