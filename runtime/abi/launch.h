@@ -39,5 +39,7 @@
 #define ZP_FINISH_FROM_AGENT "--from-agent"
 #define ZP_FINISH_QUIET "--quiet"
 #define ZP_FINISH_BEFORE_EXEC "--before-exec"
+/* With `--serialize UID -o FILE` it writes that heap snapshot alone, and leaves the recording. */
+#define ZP_FINISH_SNAPSHOT "--serialize"
 
 #endif

@@ -17,9 +17,6 @@
 #define ZP_SNAPSHOT_SUFFIX ".snapshot"
 #define ZP_SNAPSHOT_SPARE_FOLDER "/tmp"
 
-/* `zprof finish --from-agent --snapshot UID -o FILE RECORDING` writes that snapshot alone. */
-#define ZP_FINISH_SNAPSHOT "--snapshot"
-
 /* X(id, what went wrong, what to do about it). */
 #define ZP_SNAPSHOT_FAULTS(X)                                                                      \
     X(NONE, "", "")                                                                                \

@@ -26,6 +26,9 @@
       .value = "measured|sampled", .has_choices = true, .variable = "CALL_TIME")                   \
     X(WAITS, "--waits", ZP_IN(RECORD) | ZP_IN(REPORT), "time spent blocked: locks, I/O, sleep",    \
       .variable = "WAITS")                                                                         \
+    X(SNAPSHOT_SIGNAL, "--snapshot-signal", ZP_IN(RECORD),                                         \
+      "take a heap snapshot at each such signal, such as USR2", .value = "NAME",                   \
+      .variable = "SNAPSHOT_SIGNAL")                                                               \
     X(CHILDREN, "--children", ZP_IN(RECORD), "profile the programs that it starts too",            \
       .variable = "CHILDREN")                                                                      \
     X(NO_SOURCE, "--no-source", ZP_IN(RECORD) | ZP_IN(FINISH),                                     \
@@ -46,13 +49,18 @@
       .value = "GLOB")                                                                             \
     X(FROM_AGENT, ZP_FINISH_FROM_AGENT, ZP_IN(FINISH), NULL, .value = NULL)                        \
     X(BEFORE_EXEC, ZP_FINISH_BEFORE_EXEC, ZP_IN(FINISH), NULL, .value = NULL)                      \
+    X(SERIALIZE, ZP_FINISH_SNAPSHOT, ZP_IN(FINISH), NULL, .value = "UID", .least = 1,              \
+      .most = 1000000000)                                                                          \
     X(TEXT, "--text", ZP_IN(REPORT), "the summary with more rows, hot spots and hot lines")        \
     X(ALLOCATIONS, "--allocations", ZP_IN(REPORT), "allocations in depth")                         \
     X(ALLOCATION_STACKS, "--allocation-stacks", ZP_IN(REPORT),                                     \
       "allocations in depth, with whole stacks")                                                   \
     X(REQUESTS, "--requests", ZP_IN(REPORT), "a server's routes and queries")                      \
+    X(HEAP, "--heap", ZP_IN(REPORT),                                                               \
+      "leaks and what holds the memory; a run takes a snapshot at exit", .variable = "HEAP")       \
     X(JSON, "--json", ZP_IN(REPORT), "the report as JSON")                                         \
     X(FOLDED, "--folded", ZP_IN(EXPORT), "collapsed stacks, for flame graphs", .value = "METRIC")  \
+    X(HEAPSNAPSHOT, "--heapsnapshot", ZP_IN(EXPORT), "a heap snapshot for Chrome DevTools")        \
     X(HTML, "--html", ZP_IN(EXPORT), "the page of zprof ui, as one file that works offline")       \
     X(HOST, "--host", ZP_IN(SERVER), "listen here; any but localhost (the default) needs a token", \
       .value = "HOST")                                                                             \
@@ -60,6 +68,14 @@
       .most = 65535)                                                                               \
     X(SNAPSHOTS, "--snapshots", ZP_IN(SERVER), "compare heap snapshots: files, numbers or titles", \
       .value = "A,B")                                                                              \
+    X(SNAPSHOT, "--snapshot", ZP_IN(REPORT), "the heap snapshot to show (default the last)",       \
+      .value = "UID|TITLE")                                                                        \
+    X(SINCE, "--since", ZP_IN(REPORT), "show growth since this one (default the one before)",      \
+      .value = "UID|TITLE")                                                                        \
+    X(SUPPRESS, "--suppress", ZP_IN(REPORT), "leave out leaks of such a function, file or type",   \
+      .value = "PATTERN")                                                                          \
+    X(SUPPRESSIONS, "--suppressions", ZP_IN(REPORT), "the same for each line, as LeakSanitizer's", \
+      .value = "FILE")                                                                             \
     X(FOCUS, "--focus", ZP_IN(FILTER), "only stacks with a function that matches", .value = "RE")  \
     X(IGNORE, "--ignore", ZP_IN(FILTER), "leave out stacks with a function that matches",          \
       .value = "RE")                                                                               \

@@ -5,6 +5,7 @@
 
 #include "cli/arguments.h"
 #include "cli/messages.h"
+#include "commands/serialize.h"
 #include "commands/table.h"
 #include "driver/destination.h"
 #include "report/report.h"
@@ -20,6 +21,8 @@ static bool finish_one(const zp_arguments *arguments, const char *path, ecoprof_
         return ecoprof_fail(error, "%s (pid %d) is still recording in %s; let it end first",
                             recording.program, recording.pid, path);
     const char *output = zp_arguments_text(arguments, ZP_OPTION_OUTPUT);
+    uint32_t uid = (uint32_t)zp_arguments_number(arguments, ZP_OPTION_SERIALIZE, 0);
+    if (uid && output) return zp_snapshot_serialize_from(path, uid, output, error);
     if (output && !zp_destination_check_profile(output, error)) return false;
 
     ecoprof *profile = zp_recording_finish(path, output, &options, error);

@@ -12,6 +12,7 @@ static const struct {
     {ZP_OPTION_ALLOCATIONS, ZP_VIEW_ALLOCATIONS},
     {ZP_OPTION_ALLOCATION_STACKS, ZP_VIEW_ALLOCATIONS},
     {ZP_OPTION_REQUESTS, ZP_VIEW_REQUESTS},
+    {ZP_OPTION_HEAPSNAPSHOT, ZP_VIEW_HEAPSNAPSHOT},
     {ZP_OPTION_FOLDED, ZP_VIEW_FOLDED},
     {ZP_OPTION_HTML, ZP_VIEW_HTML},
 };
@@ -47,6 +48,11 @@ int zp_report_options_from(const zp_arguments *arguments, zp_report_options *opt
         .full_names = zp_arguments_has(arguments, ZP_OPTION_FULL_NAMES),
         .all_frames = zp_arguments_has(arguments, ZP_OPTION_ALL_FRAMES),
     };
+    options->snapshot = zp_arguments_text(arguments, ZP_OPTION_SNAPSHOT);
+    options->since = zp_arguments_text(arguments, ZP_OPTION_SINCE);
+    /* --heap also asks a run for its snapshot, so it gives way to any other view. */
+    if (zp_arguments_has(arguments, ZP_OPTION_HEAP) || options->snapshot || options->since)
+        options->view = ZP_VIEW_HEAP;
     int status = choose_view(arguments, options);
     if (status != ZP_EXIT_DONE) return status;
     ecoprof_error error;

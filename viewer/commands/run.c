@@ -9,6 +9,7 @@
 
 #include "abi/launch.h"
 #include "cli/messages.h"
+#include "commands/leak_arguments.h"
 #include "commands/table.h"
 #include "driver/collect.h"
 #include "driver/destination.h"
@@ -20,6 +21,7 @@ typedef struct {
     const zp_arguments *arguments;
     zp_run_defaults defaults;
     zp_report_options report;
+    zp_suppressions suppressions;
     bool is_for_programs;       /* the report is JSON or an export */
     const char *report_output;  /* NULL for a standard stream */
     const char *profile_output; /* NULL for the subject's default */
@@ -96,6 +98,7 @@ static bool collect_and_report(const run_plan *plan, const zp_ended_run *run,
     if (mode && strcmp(mode, "off") == 0) return true;
     bool is_summarized;
     ecoprof *profile = zp_collect_program(run, &is_summarized, error);
+    if (profile) zp_leaks_settle(profile, &plan->suppressions, plan->report.snapshot);
     bool is_reported = (is_summarized && wants_plain_summary(plan)) ||
                        (profile && report(plan, profile, zp_destination_shown(run->output), error));
     if (profile) ecoprof_free(profile);
@@ -163,6 +166,8 @@ int zp_run_program(const zp_arguments *arguments, zp_run_defaults defaults) {
     if (status != ZP_EXIT_DONE) return status;
     plan_outputs(&plan);
     if (!check_outputs(&plan, &error)) return zp_say_failed("%s", error.message);
+    status = zp_suppressions_from(arguments, &plan.suppressions);
+    if (status != ZP_EXIT_DONE) return status;
 
     zp_subject subject;
     int wait_status = 0;
@@ -170,6 +175,7 @@ int zp_run_program(const zp_arguments *arguments, zp_run_defaults defaults) {
         !profile_subject(&plan, &subject, &wait_status, &error))
         status = zp_say_failed("%s", error.message);
     zp_subject_free(&subject);
+    zp_suppressions_free(&plan.suppressions);
     if (defaults.is_server && zp_process_was_stopped(wait_status)) return status;
     return wait_status != 0 ? zp_process_end_like(wait_status) : status;
 }

@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "cli/messages.h"
+#include "commands/leak_arguments.h"
 #include "commands/open_profile.h"
 #include "commands/report_arguments.h"
 #include "commands/table.h"
@@ -32,11 +33,15 @@ static int show(const ecoprof *profile, const char *path, const zp_report_option
 static int view(const zp_arguments *arguments) {
     zp_report_options options = {0};
     int status = zp_report_options_from(arguments, &options);
+    zp_suppressions suppressions = {0};
+    if (status == ZP_EXIT_DONE) status = zp_suppressions_from(arguments, &suppressions);
     if (status != ZP_EXIT_DONE) return status;
 
     char *newest = arguments->operand_count ? NULL : zp_profile_newest();
     const char *path = arguments->operand_count ? arguments->operands[0] : newest;
     ecoprof *profile = path ? zp_profile_open(path) : NULL;
+    if (profile) zp_leaks_settle(profile, &suppressions, options.snapshot);
+    zp_suppressions_free(&suppressions);
     status = profile ? show(profile, path, &options, zp_arguments_text(arguments, ZP_OPTION_OUTPUT))
                      : ZP_EXIT_FAILED;
     ecoprof_free(profile);

@@ -7,7 +7,9 @@
 
 #include "analysis/ranking.h"
 #include "export/folded.h"
+#include "export/heapsnapshot.h"
 #include "files/replace.h"
+#include "report/heap_choice.h"
 #include "report/section.h"
 #include "web/html.h"
 
@@ -33,6 +35,8 @@ static const view_info views[] = {
     [ZP_VIEW_ALLOCATIONS] = {"--allocations", .needs_metric = true, .metric = ZP_METRIC_ALLOCS},
     [ZP_VIEW_REQUESTS] = {.option = "--requests"},
     [ZP_VIEW_WAITS] = {"--waits", .needs_metric = true, .metric = ZP_METRIC_WAIT},
+    [ZP_VIEW_HEAP] = {.option = "--heap"},
+    [ZP_VIEW_HEAPSNAPSHOT] = {.option = "--heapsnapshot"},
     [ZP_VIEW_FOLDED] = {"--folded", .takes_metric = true, .export = zp_folded_write},
     [ZP_VIEW_HTML] = {.option = "--html"},
 };
@@ -122,7 +126,8 @@ bool zp_report_check(const zp_report_options *options, ecoprof_error *error) {
 }
 
 bool zp_report_is_export(const zp_report_options *options) {
-    return views[options->view].export || options->view == ZP_VIEW_HTML;
+    return views[options->view].export || options->view == ZP_VIEW_HTML ||
+           options->view == ZP_VIEW_HEAPSNAPSHOT;
 }
 
 bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_options *options,
@@ -133,10 +138,13 @@ bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_o
     const view_info *view = &views[settled.view];
     if ((view->takes_metric || view->needs_metric) && !zp_metric_require(profile, metric, error))
         return false;
+    if (!zp_report_heap_check(profile, &settled, error)) return false;
 
     zp_selection selection = zp_select(profile, settled.filters);
     if (view->export)
         view->export(&selection, metric, out);
+    else if (settled.view == ZP_VIEW_HEAPSNAPSHOT)
+        zp_heapsnapshot_write(&selection, settled.snapshot, out);
     else if (settled.view == ZP_VIEW_HTML)
         zp_html_write((zp_site_content){&(zp_site_profile){profile, path}, 1, settled.filters,
                                         .rows = settled.rows},

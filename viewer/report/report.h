@@ -13,6 +13,8 @@ typedef enum {
     ZP_VIEW_ALLOCATIONS,
     ZP_VIEW_REQUESTS,
     ZP_VIEW_WAITS,
+    ZP_VIEW_HEAP,
+    ZP_VIEW_HEAPSNAPSHOT,
     ZP_VIEW_FOLDED,
     ZP_VIEW_HTML,
 } zp_view;
@@ -25,6 +27,7 @@ typedef struct {
     bool allocation_stacks; /* implies ZP_VIEW_ALLOCATIONS */
     unsigned rows;          /* in each table; 0 lets the view choose */
     zp_filters filters;
+    const char *snapshot, *since; /* heap snapshots, by uid or title; NULL for the usual ones */
 } zp_report_options;
 
 /* Finds wrong usage that needs no profile, such as an unknown metric or a bad expression, so that

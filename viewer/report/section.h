@@ -18,6 +18,7 @@
     X(allocation_paths)                                                                            \
     X(copies)                                                                                      \
     X(types)                                                                                       \
+    X(heap)                                                                                        \
     X(hot_spots)                                                                                   \
     X(hot_lines)                                                                                   \
     X(tiny_functions)                                                                              \

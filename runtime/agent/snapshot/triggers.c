@@ -71,7 +71,7 @@ static void listen_for(const char *name) {
     snapshot_signal = zp_signal_named(name);
     struct sigaction action = {.sa_sigaction = on_snapshot_signal,
                                .sa_flags = SA_SIGINFO | SA_RESTART};
-    sigfillset(&action.sa_mask);
+    memset(&action.sa_mask, 0xff, sizeof(uint64_t));
     if (snapshot_signal && __sigaction(snapshot_signal, &action, NULL) == 0) return;
     zp_say("the snapshot signal ", name, " is not one that zprof can take; choose one such as USR2",
            NULL);

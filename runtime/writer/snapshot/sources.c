@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "writer/base/files.h"
+#include "writer/types/library_types.h"
 
 /* A word further into an untyped block is taken for an element of an array. */
 #define NUMBERED_BYTES (ZP_NEAR_WORDS * sizeof(uint64_t))
@@ -20,6 +21,12 @@ static uint32_t add_origin(zp_sources *self, zp_heap_origin origin, zp_source_fa
     ZP_PUSH(&self->graph->origins, origin);
     ZP_PUSH(&self->facts, facts);
     return self->facts.count - 1;
+}
+
+static ecoprof_string add_type(const zp_sources *self, const char *name) {
+    zp_conversion *conversion = self->conversion;
+    return ecoprof_add_string(conversion->profile,
+                              zp_type_shown_name(&conversion->recording->pool, name));
 }
 
 static const char *module_name(const zp_conversion *conversion, uint32_t id) {
@@ -158,8 +165,7 @@ uint32_t zp_origin_of_root(zp_sources *self, const zp_snapshot_root *root,
     char *name = variable->name ? NULL : name_of_root(self->conversion, root);
     origin.name = ecoprof_add_string(profile, name ? name : variable->name);
     free(name);
-    if (variable->layout)
-        origin.type = ecoprof_add_string(profile, zp_layout_name(variable->layout));
+    if (variable->layout) origin.type = add_type(self, zp_layout_name(variable->layout));
     return add_origin(self, origin,
                       (zp_source_facts){.is_layout_known = true, .layout = variable->layout});
 }
@@ -197,7 +203,7 @@ static uint32_t add_label(zp_sources *self, const char *field, const zp_containe
     zp_heap_label label = {.offset_bytes =
                                offset_bytes < NUMBERED_BYTES ? offset_bytes : NUMBERED_BYTES};
     label.field = ecoprof_add_string(profile, field);
-    label.container = ecoprof_add_string(profile, container ? container->type : NULL);
+    label.container = container ? add_type(self, container->type) : 0;
     uint32_t *known = zp_map_at(&self->labels_by_content, zp_hash_bytes(&label, sizeof label));
     if (*known && memcmp(&self->graph->labels.items[*known - 1], &label, sizeof label) == 0)
         return *known - 1;

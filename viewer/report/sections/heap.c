@@ -1,0 +1,287 @@
+/* A heap snapshot for people: what is leaked, what there is, who holds it, and what grew. */
+#include <stdlib.h>
+
+#include "analysis/heap_collections.h"
+#include "analysis/heap_paths.h"
+#include "analysis/heap_sums.h"
+#include "report/figures.h"
+#include "report/heap_choice.h"
+#include "report/heap_json.h"
+#include "report/paths.h"
+#include "report/section.h"
+
+#define ROWS 3
+
+typedef struct {
+    const zp_report *report;
+    zp_page *page;
+    zp_heap_view view;
+    zp_tree tree; /* of the user's own frames */
+    size_t rows;
+    bool is_whole;
+} printer;
+
+static void add_count(zp_grid *grid, int64_t count) {
+    zp_grid_text(grid, count ? zp_count(count).text : "-");
+}
+
+static void add_bytes(zp_grid *grid, int64_t bytes) {
+    zp_grid_text(grid, bytes ? zp_bytes(bytes).text : "-");
+}
+
+static void add_name(const printer *self, zp_grid *grid, const char *name) {
+    zp_grid_take(grid, self->is_whole ? zp_format("%s", name) : zp_name_shorten(name, 2));
+}
+
+static char *stack_text(const printer *self, ecoprof_id stack) {
+    uint32_t node = self->tree.groups.of_stack[stack];
+    zp_names names =
+        zp_path_names(&self->tree, (zp_ranking){&node, 1}, &self->report->options->filters);
+    char *text = zp_path_text(&self->tree, node, &names);
+    zp_names_free(&names);
+    return text;
+}
+
+static char *snapshot_name(const printer *self, const ecoprof_snapshot *snapshot) {
+    const char *title = ecoprof_text(self->view.profile, snapshot->title);
+    if (snapshot->is_at_exit) return zp_format("snapshot %u (at exit)", snapshot->uid);
+    return zp_format("snapshot %u (%s%safter %s)", snapshot->uid, title, title[0] ? ", " : "",
+                     zp_duration((int64_t)snapshot->time_ns).text);
+}
+
+static void print_totals(const printer *self) {
+    static const char *const states[ECOPROF_STATE_COUNT] = {
+        [ECOPROF_REACHABLE] = "reachable",
+        [ECOPROF_RUNTIME] = "kept by libc and the runtime for themselves",
+        [ECOPROF_LEAKED] = "leaked",
+        [ECOPROF_LEAKED_INDIRECTLY] = "leaked through another leak",
+        [ECOPROF_SUPPRESSED] = "leaked, and suppressed",
+    };
+    static const zp_column columns[] = {
+        {"blocks", ZP_COLUMN_FIGURE}, {"bytes", ZP_COLUMN_FIGURE}, {"", ZP_COLUMN_TEXT}, {0}};
+    zp_heap_amount amounts[ECOPROF_STATE_COUNT], all = {0};
+    zp_heap_sum_states(&self->view, amounts);
+    for (int state = 0; state < ECOPROF_STATE_COUNT; state++)
+        all =
+            (zp_heap_amount){all.blocks + amounts[state].blocks, all.bytes + amounts[state].bytes};
+    char *name = snapshot_name(self, self->view.snapshot);
+    zp_page_heading(self->page, "Heap", ", %s: %s in %s%s", name, zp_bytes(all.bytes).text,
+                    zp_counted(all.blocks, "block").text,
+                    amounts[ECOPROF_LEAKED].blocks || amounts[ECOPROF_LEAKED_INDIRECTLY].blocks
+                        ? ""
+                        : ", no leaks");
+    free(name);
+    zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
+    for (int state = 0; state < ECOPROF_STATE_COUNT; state++) {
+        if (!amounts[state].blocks) continue;
+        add_count(grid, amounts[state].blocks);
+        add_bytes(grid, amounts[state].bytes);
+        zp_grid_text(grid, states[state]);
+    }
+}
+
+static void print_leaks(const printer *self) {
+    static const zp_column columns[] = {
+        {"blocks", ZP_COLUMN_FIGURE},     {"direct", ZP_COLUMN_FIGURE},
+        {"indirect", ZP_COLUMN_FIGURE},   {"type", ZP_COLUMN_TEXT},
+        {"allocated at", ZP_COLUMN_NAME}, {0}};
+    zp_leak_sites sites = zp_heap_sum_leaks(&self->view, &self->tree.groups);
+    if (sites.count == 0) return;
+    zp_page_heading(self->page, "Leaks", ", from %s; the indirect ones go with the direct",
+                    zp_counted((int64_t)sites.count, "place").text);
+    zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
+    for (size_t i = 0; i < sites.count && i < self->rows; i++) {
+        const zp_leak_site *site = &sites.items[i];
+        add_count(grid, site->direct.blocks + site->indirect.blocks);
+        add_bytes(grid, site->direct.bytes);
+        add_bytes(grid, site->indirect.bytes);
+        bool is_typed = self->view.graph->origins.items[site->origin].type;
+        zp_grid_take(grid,
+                     is_typed ? zp_origin_name(&self->view, site->origin, self->is_whole) : NULL);
+        zp_grid_take(grid, stack_text(self, site->stack));
+    }
+    free(sites.items);
+}
+
+static void print_types(const printer *self, const zp_heap_sums *types) {
+    static const zp_column columns[] = {{"blocks", ZP_COLUMN_FIGURE},
+                                        {"bytes", ZP_COLUMN_FIGURE},
+                                        {"retained", ZP_COLUMN_FIGURE},
+                                        {"type", ZP_COLUMN_TEXT},
+                                        {0}};
+    zp_page_heading(self->page, "Live by type", "%s", "");
+    zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
+    for (size_t i = 0; i < types->count && i < self->rows; i++) {
+        add_count(grid, types->items[i].amount.blocks);
+        add_bytes(grid, types->items[i].amount.bytes);
+        add_bytes(grid, types->items[i].retained_bytes);
+        add_name(self, grid, types->items[i].name);
+    }
+}
+
+static void print_roots(printer *self) {
+    static const zp_column columns[] = {
+        {"retained", ZP_COLUMN_FIGURE}, {"root", ZP_COLUMN_NAME}, {"type", ZP_COLUMN_TEXT}, {0}};
+    zp_ranking top = zp_heap_rank(&self->view, ZP_RANK_ROOTS, self->rows);
+    zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
+    for (size_t i = 0; i < top.count; i++) {
+        const zp_heap_origin *origin = zp_origin_of(self->view.graph, top.ids[i]);
+        add_bytes(grid, (int64_t)self->view.heap->retained_bytes[top.ids[i]]);
+        add_name(self, grid, ecoprof_text(self->view.profile, origin->name));
+        add_name(self, grid, ecoprof_text(self->view.profile, origin->type));
+    }
+    free(top.ids);
+}
+
+static void print_holders(printer *self) {
+    static const zp_column columns[] = {
+        {"retained", ZP_COLUMN_FIGURE}, {"size", ZP_COLUMN_FIGURE}, {"block", ZP_COLUMN_NAME}, {0}};
+    zp_page_heading(self->page, "Holders", ": what each alone keeps alive");
+    print_roots(self);
+    zp_page_blank(self->page);
+    zp_ranking top = zp_heap_rank(&self->view, ZP_RANK_HOLDERS, self->rows);
+    zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
+    for (size_t i = 0; i < top.count; i++) {
+        ecoprof_node_id id = top.ids[i];
+        add_bytes(grid, (int64_t)self->view.heap->retained_bytes[id]);
+        add_bytes(grid, (int64_t)self->view.graph->nodes.items[id].size_bytes);
+        zp_grid_take(grid, zp_heap_path_text(&self->view, id, self->is_whole));
+        char *stack = stack_text(self, zp_origin_of(self->view.graph, id)->stack);
+        zp_grid_text(grid, NULL);
+        zp_grid_text(grid, NULL);
+        zp_grid_take(grid, zp_format("  allocated at %s", stack));
+        free(stack);
+    }
+    free(top.ids);
+}
+
+static void print_collections(printer *self) {
+    static const zp_column columns[] = {
+        {"elements", ZP_COLUMN_FIGURE}, {"room for", ZP_COLUMN_FIGURE},
+        {"retained", ZP_COLUMN_FIGURE}, {"kind", ZP_COLUMN_TEXT},
+        {"held by", ZP_COLUMN_NAME},    {0}};
+    zp_collections found = zp_heap_collections(&self->view, self->rows);
+    if (found.count == 0) return;
+    zp_page_heading(self->page, "Lists and maps", "%s", "");
+    zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
+    for (const zp_collection *one = found.items; one < found.items + found.count; one++) {
+        zp_grid_text(grid, one->elements == ZP_UNKNOWN_LENGTH ? "?" : zp_count(one->elements).text);
+        zp_grid_text(grid, one->capacity > one->elements ? zp_count(one->capacity).text : NULL);
+        add_bytes(grid, one->retained_bytes);
+        zp_grid_text(grid, one->kind);
+        zp_grid_take(grid, zp_heap_path_text(&self->view, one->node, self->is_whole));
+    }
+    free(found.items);
+}
+
+static void print_depth(printer *self) {
+    zp_heap_depth depth = zp_heap_measure_depth(&self->view);
+    if (depth.deepest == ECOPROF_NO_NODE) return;
+    char *path = zp_heap_path_text(&self->view, depth.deepest, self->is_whole);
+    zp_page_heading(self->page, "Depth", ": up to %s from a root, and %s of nesting: %s",
+                    zp_counted((int64_t)depth.blocks, "block").text,
+                    zp_counted((int64_t)depth.levels, "level").text, path);
+    free(path);
+}
+
+static void add_change(zp_grid *grid, int64_t change, zp_figure magnitude) {
+    zp_grid_take(grid, zp_format("%s%s", change > 0 ? "+" : change < 0 ? "-" : "", magnitude.text));
+}
+
+/* The most that grew, and if there is room the most that shrank. */
+static void print_changes(const printer *self, const zp_heap_sums *changes, const char *title) {
+    const zp_column columns[] = {
+        {"blocks", ZP_COLUMN_FIGURE}, {"bytes", ZP_COLUMN_FIGURE}, {title, ZP_COLUMN_TEXT}, {0}};
+    zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
+    size_t grown = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        zp_heap_amount amount = changes->items[i].amount;
+        if (amount.bytes > 0 ? ++grown > self->rows : changes->count - i + grown > self->rows)
+            continue;
+        add_change(grid, amount.blocks, zp_count(llabs(amount.blocks)));
+        add_change(grid, amount.bytes, zp_bytes(llabs(amount.bytes)));
+        add_name(self, grid, changes->items[i].name);
+    }
+}
+
+static void print_growth(printer *self, const zp_heap_sums *types) {
+    zp_heap_change change;
+    if (!zp_report_heap_change(self->report, &self->view, types, &change)) return;
+    char *name = snapshot_name(self, change.since);
+    zp_page_heading(self->page, "Growth", " since %s: %s%s", name,
+                    change.total.bytes < 0 ? "-" : "+", zp_bytes(llabs(change.total.bytes)).text);
+    free(name);
+    print_changes(self, &change.by_type, "by type");
+    print_changes(self, &change.by_holder, "by holder");
+    zp_heap_sums_free(&change.by_type);
+    zp_heap_sums_free(&change.by_holder);
+}
+
+static void print_snapshots(const printer *self) {
+    static const zp_column columns[] = {{"--snapshot", ZP_COLUMN_FIGURE},
+                                        {"after", ZP_COLUMN_FIGURE},
+                                        {"paused", ZP_COLUMN_FIGURE},
+                                        {"blocks", ZP_COLUMN_FIGURE},
+                                        {"bytes", ZP_COLUMN_FIGURE},
+                                        {"title", ZP_COLUMN_TEXT},
+                                        {0}};
+    const ecoprof *profile = self->view.profile;
+    size_t count = profile->snapshots.count;
+    if (count < 2) return;
+    zp_page_heading(self->page, "Snapshots", ": %zu", count);
+    zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
+    for (size_t i = count > self->rows ? count - self->rows : 0; i < count; i++) {
+        const ecoprof_snapshot *snapshot = &profile->snapshots.items[i];
+        zp_heap_amount all = zp_snapshot_total(snapshot);
+        zp_grid_take(grid, zp_format("%u", snapshot->uid));
+        zp_grid_text(grid, zp_duration((int64_t)snapshot->time_ns).text);
+        zp_grid_text(grid, zp_duration((int64_t)snapshot->pause_ns).text);
+        add_count(grid, all.blocks);
+        add_bytes(grid, all.bytes);
+        zp_grid_text(grid, ecoprof_text(profile, snapshot->title));
+    }
+}
+
+static void print_in_depth(printer *self) {
+    print_totals(self);
+    self->tree = zp_tree_build(self->report->mine, ZP_TREE_BY_LINE);
+    print_leaks(self);
+    zp_heap_sums types = zp_heap_sum_types(&self->view);
+    if (types.count > 0) {
+        print_types(self, &types);
+        print_holders(self);
+        print_collections(self);
+        print_depth(self);
+    }
+    print_growth(self, &types);
+    print_snapshots(self);
+    zp_heap_sums_free(&types);
+    zp_tree_free(&self->tree);
+}
+
+/* One line, which needs no dominators. */
+static void print_briefly(const printer *self) {
+    zp_heap_amount amounts[ECOPROF_STATE_COUNT];
+    zp_heap_sum_states(&self->view, amounts);
+    zp_heap_amount direct = amounts[ECOPROF_LEAKED], indirect = amounts[ECOPROF_LEAKED_INDIRECTLY];
+    zp_page_paragraph(self->page, ZP_INK_HEADING,
+                      self->view.snapshot->is_at_exit ? "Leaked" : "Leaked at the snapshot",
+                      ": %s in %s; %s reachable. For who holds it: zprof view --heap",
+                      zp_bytes(direct.bytes + indirect.bytes).text,
+                      zp_counted(direct.blocks + indirect.blocks, "block").text,
+                      zp_bytes(amounts[ECOPROF_REACHABLE].bytes).text);
+}
+
+static void print(const zp_report *report, zp_page *page) {
+    printer self = {report, page, .rows = zp_report_rows(report, ROWS),
+                    .is_whole = report->options->filters.full_names};
+    if (!zp_report_heap_open(report, &self.view)) return;
+    if (report->options->view == ZP_VIEW_HEAP)
+        print_in_depth(&self);
+    else
+        print_briefly(&self);
+    zp_heap_view_close(&self.view);
+}
+
+const zp_section zp_section_heap = {ZP_IN_SUMMARY_AND_TEXT | ZP_IN_VIEW(HEAP), print,
+                                    ZP_IN_SUMMARY_AND_TEXT | ZP_IN_VIEW(HEAP), zp_heap_describe};
