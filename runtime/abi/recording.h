@@ -13,6 +13,8 @@
 #include <assert.h>
 #include <stdint.h>
 
+#include "control.h"
+
 #define ZP_RECORDING_MAGIC "zprofrec"
 #define ZP_RECORDING_VERSION 1
 
@@ -265,6 +267,7 @@ typedef struct {
     char program[256];    /* its base name */
     char output[4096];    /* the profile's absolute path */
     char directory[4096]; /* the working directory at the start */
+    zp_control_mailbox control;
 
     /* Every allocation reads the epoch, so it is away from all that changes more often. */
     _Alignas(64) _Atomic uint32_t peak_epoch;

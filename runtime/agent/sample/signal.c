@@ -1,5 +1,6 @@
 #include "sample/signal.h"
 
+#include "control/control.h"
 #include "process/process.h"
 #include "record/recording.h"
 #include "snapshot/stop.h"
@@ -121,7 +122,8 @@ static void pass_on(siginfo_t *info, ucontext_t *context) {
 static void on_signal(int number, siginfo_t *info, void *context) {
     (void)number;
     int host_errno = errno;
-    bool is_ours = zp_world_handle(info, context) || zp_clocks_handle(info, context);
+    bool is_ours = zp_world_handle(info, context) || zp_control_handle(info, context) ||
+                   zp_clocks_handle(info, context);
     errno = host_errno;
     if (is_ours) return;
     /* One that arrives while held was let in by sigsuspend or the like. */

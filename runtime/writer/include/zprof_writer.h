@@ -40,6 +40,44 @@ zp_recording_list zp_recordings_find(const char *output, pid_t pid);
 /* The recordings, for any output, that lie in `folder` or in the fallback folders on its behalf. */
 zp_recording_list zp_recordings_in_folder(const char *folder);
 
+/* Targets: running processes that are being profiled. */
+
+typedef struct {
+    pid_t pid; /* as the caller sees it, which differs from the recording's in a container */
+    zp_recording_info recording;
+} zp_target;
+
+/* Finds the recording of `pid`, or of its only profiled child if `pid` is a launcher such as
+ * `zprof run`. The error tells a process that is gone from one that is another user's or is not
+ * profiled. */
+bool zp_target_find(pid_t pid, zp_target *process, ecoprof_error *error);
+
+typedef enum {
+    ZP_TARGET_IS_RECORDING,
+    ZP_TARGET_IS_PAUSED,  /* it runs, but counts nothing */
+    ZP_TARGET_IS_STOPPED, /* by a signal or a debugger */
+    ZP_TARGET_HAS_ENDED,  /* or has executed another program */
+} zp_target_state;
+
+zp_target_state zp_target_state_of(const zp_target *process);
+
+/* Says that it has ended and where its profile is, and returns false. */
+bool zp_target_explain_end(const zp_target *process, ecoprof_error *error);
+
+typedef struct {
+    enum { ZP_ORDER_START, ZP_ORDER_STOP, ZP_ORDER_SNAPSHOT, ZP_ORDER_DELETE_SNAPSHOT } kind;
+    const char *title; /* of a new snapshot, or NULL */
+    uint32_t uid;      /* of the snapshot to delete; for a new one, it is set on success */
+    /* If set, it is used in place of the signal. It must have the process call the function
+     * `int zprof_control_run(void)`, as a debugger can while the process is stopped. */
+    bool (*wake)(void *context, ecoprof_error *error);
+    void *wake_context;
+} zp_order;
+
+/* Has the process carry out an order, and waits for its answer. An order that it has not taken up
+ * within 1.5 s is withdrawn. Several senders take turns. */
+bool zp_target_send(const zp_target *process, zp_order *order, ecoprof_error *error);
+
 /* Reading. */
 
 /* Keeps binaries open and their debug information decoded, so that reading a live recording again
