@@ -156,6 +156,7 @@ typedef enum {
     ZP_LIST_ROUTES, /* this and the next are in spans.h */
     ZP_LIST_WAITERS,
     ZP_LIST_SNAPSHOTS, /* see snapshot.h */
+    ZP_LIST_FOOTPRINT,
     ZP_LIST_LIMIT = 32,
 } zp_list;
 

@@ -10,10 +10,19 @@ const zp_metric zp_type_metrics[ZP_TYPE_AMOUNTS] = {ZP_METRIC_ALLOCS, ZP_METRIC_
                                                     ZP_METRIC_PEAK_BYTES, ZP_METRIC_LIVE_BLOCKS,
                                                     ZP_METRIC_LIVE_BYTES};
 
+static ecoprof_id function_above(const zp_selection *selection, ecoprof_id stack,
+                                 int64_t wrapper_frames) {
+    const ecoprof_stack *stacks = selection->profile->stacks.items;
+    for (; wrapper_frames > 0 && stacks[stack].parent; wrapper_frames--)
+        stack = stacks[stack].parent;
+    return zp_stack_frame(selection->profile, selection->shown[stack])->function;
+}
+
 static void add_groups(zp_types *types, const zp_selection *selection, bool by_function) {
     const ecoprof *profile = selection->profile;
     zp_metric_rows rows = zp_metric_rows_in(profile, ZP_METRIC_ALLOCS);
     const int64_t *names = ecoprof_find_column(rows.table, "type", ECOPROF_STRING);
+    const int64_t *wrappers = ecoprof_find_column(rows.table, "wrapper_frames", ECOPROF_NUMBER);
     const int64_t *amounts[ZP_TYPE_AMOUNTS];
     for (size_t i = 0; i < ZP_TYPE_AMOUNTS; i++)
         amounts[i] = zp_metric_rows_in(profile, zp_type_metrics[i]).amounts;
@@ -23,7 +32,8 @@ static void add_groups(zp_types *types, const zp_selection *selection, bool by_f
         if (!zp_selection_keeps(selection, &rows, row)) continue;
         zp_type_group key = {.type = names ? (ecoprof_string)names[row] : 0};
         if (by_function || !key.type)
-            key.function = zp_stack_frame(profile, selection->shown[rows.stacks[row]])->function;
+            key.function = function_above(selection, (ecoprof_id)rows.stacks[row],
+                                          wrappers ? wrappers[row] : 0);
         uint32_t *number = zp_map_at(&numbers, zp_key_pair(key.type, key.function));
         if (!*number) {
             ZP_PUSH(&types->groups, key);

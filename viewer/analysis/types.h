@@ -29,7 +29,7 @@ typedef struct {
     int64_t allocs, typed_allocs;
 } zp_types;
 
-/* A stack's function is the one that `selection` charges it to. */
+/* A block's function is the one that `selection` charges it to, past any wrappers of malloc. */
 zp_types zp_types_find(const zp_selection *selection, bool by_function, size_t limit);
 void zp_types_free(zp_types *types);
 

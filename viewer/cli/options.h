@@ -58,6 +58,7 @@
     X(REQUESTS, "--requests", ZP_IN(REPORT), "a server's routes and queries")                      \
     X(HEAP, "--heap", ZP_IN(REPORT),                                                               \
       "leaks and what holds the memory; a run takes a snapshot at exit", .variable = "HEAP")       \
+    X(GC_STATS, "--gc-stats", ZP_IN(REPORT), "memory reclaimed, what fills the RSS, and a chart")  \
     X(JSON, "--json", ZP_IN(REPORT), "the report as JSON")                                         \
     X(FOLDED, "--folded", ZP_IN(EXPORT), "collapsed stacks, for flame graphs", .value = "METRIC")  \
     X(HEAPSNAPSHOT, "--heapsnapshot", ZP_IN(EXPORT), "a heap snapshot for Chrome DevTools")        \

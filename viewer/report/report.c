@@ -37,6 +37,7 @@ static const view_info views[] = {
     [ZP_VIEW_WAITS] = {"--waits", .needs_metric = true, .metric = ZP_METRIC_WAIT},
     [ZP_VIEW_HEAP] = {.option = "--heap"},
     [ZP_VIEW_HEAPSNAPSHOT] = {.option = "--heapsnapshot"},
+    [ZP_VIEW_GC_STATS] = {"--gc-stats", .needs_metric = true, .metric = ZP_METRIC_ALLOCS},
     [ZP_VIEW_FOLDED] = {"--folded", .takes_metric = true, .export = zp_folded_write},
     [ZP_VIEW_HTML] = {.option = "--html"},
 };

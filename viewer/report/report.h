@@ -15,6 +15,7 @@ typedef enum {
     ZP_VIEW_WAITS,
     ZP_VIEW_HEAP,
     ZP_VIEW_HEAPSNAPSHOT,
+    ZP_VIEW_GC_STATS,
     ZP_VIEW_FOLDED,
     ZP_VIEW_HTML,
 } zp_view;

@@ -16,9 +16,11 @@
     X(your_lines)                                                                                  \
     X(allocations)                                                                                 \
     X(allocation_paths)                                                                            \
-    X(copies)                                                                                      \
     X(types)                                                                                       \
     X(heap)                                                                                        \
+    X(gc_stats)                                                                                    \
+    X(footprint_chart)                                                                             \
+    X(copies)                                                                                      \
     X(hot_spots)                                                                                   \
     X(hot_lines)                                                                                   \
     X(tiny_functions)                                                                              \

@@ -20,4 +20,10 @@ bool zp_maps_visit(zp_region_visitor *visit, void *context);
 #define ZP_MAPS_BUFFER_BYTES ((size_t)8192)
 bool zp_maps_visit_using(char *buffer, zp_region_visitor *visit, void *context);
 
+/* The same for the lines of any file. */
+typedef bool zp_line_visitor(const char *line, void *context);
+bool zp_lines_visit(const char *path, zp_line_visitor *visit, void *context);
+
+zp_region zp_region_parse(const char *line);
+
 #endif

@@ -1,6 +1,7 @@
 #include "process/ending.h"
 
 #include "abi/launch.h"
+#include "footprint/footprint.h"
 #include "process/messages.h"
 #include "process/output.h"
 #include "process/process.h"
@@ -67,6 +68,7 @@ __attribute__((noinline)) static void end_recording(zp_ending ending, int status
         if (thread) zp_thread_note_name(thread);
         note_ending(ending, status);
         stop_threads();
+        zp_footprint_end(ending == ZP_ENDING_EXIT);
         bool is_quiet = zp_settings.is_quiet || is_forked() || zp_is_followed_child();
         if (is_forked() || zp_syscall(SYS_getppid) != zp_settings.finishing_pid ||
             !zp_settings.finishing_pid) {
@@ -101,6 +103,7 @@ void zp_end_before_exec(void) {
         return;
     }
     note_ending(ZP_ENDING_EXEC, 0);
+    zp_footprint_end(false);
     finish(ZP_FINISH_BEFORE_EXEC);
 }
 

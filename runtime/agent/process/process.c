@@ -5,6 +5,7 @@
 #include "arch/memory.h"
 #include "calls/calls.h"
 #include "copies/copies.h"
+#include "footprint/footprint.h"
 #include "heap/early.h"
 #include "heap/heap.h"
 #include "process/linkage.h"
@@ -79,6 +80,7 @@ static bool open_recording(bool is_forked) {
     } else {
         describe_run(is_forked);
         note_allocator();
+        zp_footprint_start(allocator.is_glibc && !allocator.is_hidden);
     }
     process->stage = error ? ZP_PROCESS_STOPPED : ZP_PROCESS_RECORDING;
     return !error;

@@ -1,6 +1,7 @@
 #include "sample/clocks.h"
 
 #include "arch/memory.h"
+#include "footprint/footprint.h"
 #include "process/linkage.h"
 #include "process/pause.h"
 #include "process/process.h"
@@ -252,7 +253,9 @@ static void on_tick(zp_thread *thread, const ucontext_t *context) {
     zp_thread_clocks *clocks = &thread->clocks;
     uint64_t spent_ns = account_cpu(thread);
     note_if_late(clocks, spent_ns);
-    zp_recording.header->last_monotonic_ns = zp_clock_ns(CLOCK_MONOTONIC);
+    uint64_t now_ns = zp_clock_ns(CLOCK_MONOTONIC);
+    zp_recording.header->last_monotonic_ns = now_ns;
+    zp_footprint_tick(now_ns);
     if (clocks->tick_count++ % TICKS_PER_NAME == 0) zp_thread_note_name(thread);
     if (clocks->perf_page) {
         uint64_t kernel_ns = kernel_share_ns(clocks, context);

@@ -50,6 +50,7 @@ void zp_convert_modules(zp_conversion *self);
 void zp_convert_samples(zp_conversion *self);
 void zp_convert_heap(zp_conversion *self);
 void zp_convert_snapshots(zp_conversion *self);
+void zp_convert_footprint(zp_conversion *self);
 void zp_convert_copies(zp_conversion *self);
 void zp_convert_waits(zp_conversion *self);
 void zp_convert_spans(zp_conversion *self);

@@ -10,6 +10,7 @@ enum {
     THREAD,
     ROUTE,
     TYPE,
+    WRAPPER_FRAMES,
     ALLOCS,
     REALLOCS,
     FREES,
@@ -26,6 +27,7 @@ static const ecoprof_column columns[COLUMN_COUNT] = {
     [THREAD] = {.name = "thread", .kind = ECOPROF_THREAD},
     [ROUTE] = {.name = "route", .kind = ECOPROF_STRING},
     [TYPE] = {.name = "type", .kind = ECOPROF_STRING},
+    [WRAPPER_FRAMES] = {.name = "wrapper_frames", .kind = ECOPROF_NUMBER},
     [ALLOCS] = {.name = "allocs", .kind = ECOPROF_AMOUNT},
     [REALLOCS] = {.name = "reallocs", .kind = ECOPROF_AMOUNT},
     [FREES] = {.name = "frees", .kind = ECOPROF_AMOUNT},
@@ -90,13 +92,16 @@ static ecoprof_id stack_of(heap_builder *self, const zp_cell *cell) {
     return ecoprof_add_stack(self->conversion->profile, caller, self->leaves[allocator]);
 }
 
-static ecoprof_string type_of(heap_builder *self, const zp_cell *cell) {
-    if (cell->detail % ZP_HEAP_RESIZED == ZP_HEAP_ARENA)
-        return zp_string_of_name(self->conversion, cell->detail >> ZP_HEAP_TYPE_SHIFT);
-    const char *name = zp_type_of_path(self->conversion, cell->path).name;
-    uint32_t *string = zp_map_at(&self->type_strings, (uintptr_t)name);
-    if (!*string) *string = ecoprof_add_string(self->conversion->profile, name);
-    return *string;
+static void set_type(heap_builder *self, const zp_cell *cell, int64_t *row) {
+    if (cell->detail % ZP_HEAP_RESIZED == ZP_HEAP_ARENA) {
+        row[TYPE] = zp_string_of_name(self->conversion, cell->detail >> ZP_HEAP_TYPE_SHIFT);
+        return;
+    }
+    zp_block_type type = zp_type_of_path(self->conversion, cell->path);
+    uint32_t *string = zp_map_at(&self->type_strings, (uintptr_t)type.name);
+    if (!*string) *string = ecoprof_add_string(self->conversion->profile, type.name);
+    row[TYPE] = *string;
+    row[WRAPPER_FRAMES] = 1 + type.wrapper_frames; /* the allocator's own frame is the first */
 }
 
 static void add_cell(heap_builder *self, const zp_cell *cell, balance own, balance *left) {
@@ -120,7 +125,7 @@ static void add_cell(heap_builder *self, const zp_cell *cell, balance own, balan
         row[FREES] = row[ALLOCS] - row[LIVE_BLOCKS];
     row[STACK] = stack_of(self, cell);
     row[ROUTE] = zp_string_of_name(self->conversion, cell->route);
-    row[TYPE] = type_of(self, cell);
+    set_type(self, cell, row);
     ecoprof_sum_row(self->table, row);
     self->live_bytes += row[LIVE_BYTES];
 }

@@ -14,6 +14,7 @@ typedef struct zp_address_type {
     zp_typed_site *site; /* that has the type, if one has */
     const char *name, *shown_name;
     uint64_t header_bytes;
+    unsigned wrapper_frames, frame_count;
     bool is_dead_end;     /* the block goes where its type cannot be told */
     bool is_library;      /* it has no table, and may or may not pass the block on */
     bool calls_allocator; /* its innermost call is to a declared one */
@@ -22,7 +23,9 @@ typedef struct zp_address_type {
 static void ask_frames(zp_conversion *self, const zp_frame *frames, size_t count, bool is_probed,
                        address_type *answer) {
     zp_pool *pool = &self->recording->pool;
+    answer->frame_count = (unsigned)count;
     for (size_t i = count; i-- > 0 && !answer->name && !answer->is_dead_end;) {
+        answer->wrapper_frames = (unsigned)(count - 1 - i);
         const zp_function *function = frames[i].function;
         zp_typed_site *site = zp_binary_site(answer->binary, &frames[i]);
         if (!site) {
@@ -59,28 +62,35 @@ static address_type ask_address(zp_conversion *self, const zp_path *path) {
 static address_type ask_path(zp_conversion *self, zp_path_id id) {
     const zp_recording *recording = self->recording;
     uint64_t header_bytes = 0;
-    unsigned library_frames = 0;
+    unsigned wrapper_frames = 0, library_frames = 0;
     for (int i = 0; i < MAX_ADDRESSES && id >= ZP_PATH_FIRST_FRAME && id < recording->path_count;
          i++, id = recording->paths[id].parent) {
         address_type answer = ask_address(self, &recording->paths[id]);
-        if (answer.is_library && !answer.name) {
-            if (answer.is_dead_end || ++library_frames > MAX_LIBRARY_FRAMES) break;
+        if (answer.is_library && !answer.name && !answer.is_dead_end) {
+            library_frames += answer.frame_count;
+            if (library_frames > MAX_LIBRARY_FRAMES) break;
             continue;
         }
         if (library_frames && !answer.calls_allocator) break;
+        wrapper_frames += library_frames;
         library_frames = 0;
+        if (answer.name || answer.is_dead_end) {
+            answer.header_bytes += header_bytes;
+            answer.wrapper_frames += wrapper_frames;
+            return answer;
+        }
         header_bytes += answer.header_bytes;
-        answer.header_bytes = header_bytes;
-        if (answer.name) return answer;
+        wrapper_frames += answer.frame_count;
     }
-    return (address_type){0};
+    return (address_type){.wrapper_frames = wrapper_frames};
 }
 
 zp_block_type zp_type_of_path(zp_conversion *self, zp_path_id path) {
     address_type answer = ask_path(self, path);
     uint64_t element_bytes = answer.site ? answer.site->site.element_bytes : 0;
     if (answer.name && strcmp(answer.name, "char") == 0) element_bytes = 1;
-    return (zp_block_type){answer.shown_name, element_bytes, answer.header_bytes};
+    return (zp_block_type){answer.shown_name, element_bytes, answer.header_bytes,
+                           answer.wrapper_frames};
 }
 
 const zp_layout *zp_layout_of_path(zp_conversion *self, zp_path_id path) {

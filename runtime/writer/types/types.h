@@ -8,9 +8,10 @@
 #include "writer/types/layout.h"
 
 typedef struct {
-    const char *name;       /* NULL if unknown */
-    uint64_t element_bytes; /* 0 if unknown */
-    uint64_t header_bytes;  /* what wrappers keep in the block, before the object */
+    const char *name;        /* NULL if unknown */
+    uint64_t element_bytes;  /* 0 if unknown */
+    uint64_t header_bytes;   /* what wrappers keep in the block, before the object */
+    unsigned wrapper_frames; /* at the path's leaf, which only pass the block on */
 } zp_block_type;
 
 /* The type of the blocks that `path` allocated. */

@@ -1,5 +1,6 @@
 /* Types: what the allocations hold, and which of the user's functions make each. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/names.h"
 #include "analysis/text.h"
@@ -7,16 +8,22 @@
 #include "report/figures.h"
 #include "report/section.h"
 
-enum { ROWS = 4, DEEPEST_ARGUMENTS = 4, NAME_WIDTH = 64, PAIRED_NAME_WIDTH = 40 };
+enum { ROWS = 4, ARGUMENT_DEPTH = 2, NAME_WIDTH = 52, PAIRED_NAME_WIDTH = 44 };
 
-/* A type is told by its template arguments, so it keeps as many levels of them as fit. */
+/* A type is told by its first template arguments and by its last characters, as in `>*`. */
 static char *fitted_name(const char *name, size_t width) {
-    for (unsigned depth = DEEPEST_ARGUMENTS;; depth--) {
-        char *shortened = zp_name_shorten(name, depth), *shown = zp_text_printable(shortened);
-        free(shortened);
-        if (depth == 1 || zp_text_width(shown) <= width) return shown;
-        free(shown);
-    }
+    char *shown = zp_text_printable(name);
+    if (zp_text_width(shown) <= width) return shown;
+    char *shortened = zp_name_shorten(shown, ARGUMENT_DEPTH);
+    free(shown);
+    const char *end = strrchr(shortened, '>');
+    if (!end || zp_text_width(shortened) <= width || zp_text_width(end) > width / 2)
+        return shortened;
+    char *start = zp_text_keep_start(shortened, width - zp_text_width(end));
+    shown = zp_format("%s%s", start, end);
+    free(start);
+    free(shortened);
+    return shown;
 }
 
 static char *unknown_name(const char *function) {
@@ -34,10 +41,10 @@ static zp_names function_names(const zp_report *report, const zp_types *types) {
 static void print_rows(const zp_report *report, const zp_types *types, bool by_function,
                        zp_page *page) {
     static const zp_column columns[] = {
-        {"allocs", ZP_COLUMN_FIGURE},     {"bytes", ZP_COLUMN_FIGURE},
-        {"at peak", ZP_COLUMN_FIGURE},    {"live", ZP_COLUMN_FIGURE},
-        {"live bytes", ZP_COLUMN_FIGURE}, {"type", ZP_COLUMN_TEXT},
-        {"function", ZP_COLUMN_NAME},     {0}};
+        {"allocs", ZP_COLUMN_FIGURE},  {"bytes", ZP_COLUMN_FIGURE},
+        {"at peak", ZP_COLUMN_FIGURE}, {"unfreed", ZP_COLUMN_FIGURE},
+        {"live", ZP_COLUMN_FIGURE},    {"type", ZP_COLUMN_TEXT},
+        {"function", ZP_COLUMN_NAME},  {0}};
     zp_names names = function_names(report, types);
     zp_grid *grid = zp_page_grid(page, columns, ROWS);
     for (size_t i = 0; i < types->top.count; i++) {
