@@ -102,6 +102,31 @@ static place target_of(LLVMMetadataRef pointer) {
     return (place){object, 0};
 }
 
+static LLVMValueRef without_cast(LLVMValueRef value) {
+    return LLVMIsABitCastInst(value) ? LLVMGetOperand(value, 0) : value;
+}
+
+/* Where the temporary `slot`, such as a compound literal, is copied to; or NULL. */
+static LLVMValueRef destination_of(LLVMValueRef slot) {
+    for (LLVMUseRef use = LLVMGetFirstUse(slot); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsABitCastInst(user) && LLVMGetFirstUse(user))
+            user = LLVMGetUser(LLVMGetFirstUse(user));
+        if (LLVMIsAMemCpyInst(user) && without_cast(LLVMGetOperand(user, 1)) == slot)
+            return LLVMGetOperand(user, 0);
+    }
+    return NULL;
+}
+
+/* A struct that is built in order to be returned has no variable. */
+static place result_if_stepped_into(LLVMValueRef address) {
+    if (!LLVMIsAGetElementPtrInst(address) ||
+        LLVMGetTypeKind(LLVMGetGEPSourceElementType(address)) != LLVMStructTypeKind)
+        return (place){0};
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(address));
+    return (place){zp_type_in_signature(function, 0), 0};
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_DEPTH */
 static place place_of(const zp_unit *unit, LLVMValueRef address, unsigned depth) {
     LLVMOpcode opcode = opcode_of(address);
@@ -112,9 +137,13 @@ static place place_of(const zp_unit *unit, LLVMValueRef address, unsigned depth)
             return place_of(unit, LLVMGetOperand(address, 0), depth + 1);
         return target_of(callee ? zp_type_in_signature(callee, 0) : NULL);
     }
-    if (opcode != LLVMBitCast && opcode != LLVMLoad && opcode != LLVMGetElementPtr)
-        return (place){zp_llvm_variable_type(address), 0};
+    if (opcode != LLVMBitCast && opcode != LLVMLoad && opcode != LLVMGetElementPtr) {
+        LLVMMetadataRef declared = zp_llvm_variable_type(address);
+        LLVMValueRef copy = !declared && opcode == LLVMAlloca ? destination_of(address) : NULL;
+        return copy ? place_of(unit, copy, depth + 1) : (place){declared, 0};
+    }
     place base = place_of(unit, LLVMGetOperand(address, 0), depth + 1);
+    if (!base.object) base = result_if_stepped_into(address);
     if (!base.object || opcode == LLVMBitCast) return base;
     if (opcode == LLVMLoad) return target_of(find_part(base, NULL, 0));
     return step(unit, base, address);

@@ -97,11 +97,8 @@ static void write_bytes(FILE *assembly, const void *bytes, size_t size_bytes) {
     fputs("\"\n", assembly);
 }
 
-/* The type that a `new` names. A cast of malloc's result has such a note too, but that may be a
- * wrapper's cast to its header. */
+/* The type that a `new` names. */
 static LLVMMetadataRef noted_type(const table *self, LLVMValueRef call) {
-    LLVMValueRef callee = zp_ir_callee(call);
-    if (!callee || !zp_ir_name_starts(callee, "_Z")) return NULL;
     LLVMValueRef note = LLVMGetMetadata(call, self->allocated_type_kind);
     LLVMMetadataRef type = note ? LLVMValueAsMetadata(note) : NULL;
     return zp_llvm_debug_node(type).kind == ZP_DEBUG_OTHER ? NULL : type;

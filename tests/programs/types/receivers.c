@@ -3,7 +3,8 @@
  * expect: {each["name"]: each["allocs"] for each in report()["types"]} == {
  *     "local": 1, "field": 2, "global": 3, "returned": 4, "element": 5, "element*": 1,
  *     "output": 6, "aligned": 7, "nameless": 8, "parameter": 9, "first": 10, "second": 11,
- *     "left": 12, "right": 12, "per_thread": 13, "char": 14, "double": 15}
+ *     "left": 12, "right": 12, "per_thread": 13, "char": 14, "double": 15, "assigned": 16,
+ *     "built": 17}
  * expect: row("types", "double")["live_bytes"] == 15 * 8
  */
 #include "case.h"
@@ -25,6 +26,8 @@ TYPE(second);
 TYPE(left);
 TYPE(right);
 TYPE(per_thread);
+TYPE(assigned);
+TYPE(built);
 
 typedef struct {
     int id;
@@ -51,6 +54,16 @@ FRAME struct returned *make_returned(void) { return malloc(32); }
 FRAME void make_output(struct output **out) { *out = malloc(32); }
 
 FRAME void take(struct parameter *given) { (void)KEEP(given); }
+
+struct literal {
+    long count;
+    struct assigned *assigned;
+    struct built *built;
+};
+
+FRAME void assign(struct literal *literal) { *literal = (struct literal){.assigned = malloc(32)}; }
+
+FRAME struct literal build(void) { return (struct literal){.built = malloc(32)}; }
 
 /* One untyped variable serves two blocks, and one macro makes two calls in one place. */
 FRAME void reuse(struct holder *holder, long round) {
@@ -86,6 +99,9 @@ int main(void) {
     TIMES(9) take(malloc(32));
     TIMES(13) per_thread = malloc(32), (void)KEEP(&per_thread);
     TIMES(14) (void)KEEP(strdup(KEEP("text")));
+    struct literal literal;
+    TIMES(16) assign(KEEP(&literal));
+    TIMES(17) literal = build(), (void)KEEP(&literal);
     double *growing = NULL;
     TIMES(15) growing = realloc(growing, (i + 1) * sizeof *growing), (void)KEEP(growing);
 }

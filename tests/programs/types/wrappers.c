@@ -4,7 +4,8 @@
  * expect: {each["name"]: each["allocs"] for each in report()["types"]} == {
  *     "plain": 1, "nested": 2, "prefixed": 3, "hooked": 4, "foreign": 5, "returned": 6, "chunk": 1,
  *     "[unknown type in from_raw_pool]": 1, "[unknown type in main]": 7,
- *     "[unknown type in look_up]": 8, "[unknown type in ambiguous]": 9, "real": 10}
+ *     "[unknown type in look_up]": 8, "[unknown type in ambiguous]": 9, 
+ *     "[unknown type in through_cast]": 10}
  * expect: {each["name"]: each["function"] for each in report("--allocations")["types_by_function"]
  *     }.items() >= {"nested": "main", "foreign": "main", "returned": "make_returned"}.items()
  * library: foreign
@@ -109,10 +110,7 @@ struct other {
 };
 
 /* After the cast, the field at offset 0 is not base's. */
-FRAME void through_cast(struct base *base) {
-    struct other *other = (struct other *)base;
-    other->link = malloc(32);
-}
+FRAME void through_cast(struct base *base) { ((struct other *)base)->link = malloc(32); }
 
 int main(void) {
     (void)KEEP((struct plain *)xmalloc(32));
