@@ -14,15 +14,25 @@ else()
   list(FILTER viewer_sources EXCLUDE REGEX "/web/server/http\\.c$")
 endif()
 
-set(web ${CMAKE_CURRENT_SOURCE_DIR}/web)
-file(GLOB_RECURSE page_files CONFIGURE_DEPENDS web/page/*.js web/page/*.css)
-add_custom_command(OUTPUT assets.c DEPENDS ${page_files} ${web}/embed.cmake VERBATIM
-                   COMMAND ${CMAKE_COMMAND} -DPAGE=${web}/page -DOUTPUT=assets.c
-                           -P ${web}/embed.cmake)
-list(APPEND viewer_sources ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
+macro(embed_folder name folder)
+  file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${folder}/*.js ${folder}/*.css)
+  add_custom_command(OUTPUT ${name}.c DEPENDS ${embedded} web/embed.cmake VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/${folder}
+                             -DNAME=${name} -P ${CMAKE_CURRENT_SOURCE_DIR}/web/embed.cmake)
+  list(APPEND viewer_sources ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+endmacro()
+embed_folder(zp_assets web/page)
+embed_folder(zp_flamegraph_assets export/flamegraph)
+
+set(pprof ${CMAKE_CURRENT_BINARY_DIR}/pprof.pb-c)
+add_custom_command(OUTPUT ${pprof}.c ${pprof}.h DEPENDS export/pprof.proto VERBATIM
+                   COMMAND ${PROTOC_C} --c_out=${CMAKE_CURRENT_BINARY_DIR} pprof.proto
+                   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/export)
+list(APPEND viewer_sources ${pprof}.c)
 
 add_library(zprof_viewer STATIC ${viewer_sources})
 target_include_directories(zprof_viewer PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(zprof_viewer SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(zprof_viewer PUBLIC ecoprof zprof_containers zprof_writer zprof_abi
                       json-c z m)
 

@@ -7,6 +7,7 @@
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "commands/table.h"
+#include "report/progress.h"
 
 static int run_command(const zp_command *command, char **words) {
     zp_arguments arguments;
@@ -17,6 +18,7 @@ static int run_command(const zp_command *command, char **words) {
         else
             status = command->run(&arguments);
     }
+    zp_progress_stop();
     zp_arguments_free(&arguments);
     return status;
 }

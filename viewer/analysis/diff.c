@@ -118,7 +118,7 @@ static void join_rows(zp_import *import, ecoprof_table *table) {
     const int64_t *columns[ECOPROF_MAX_COLUMNS];
     for (size_t i = 0; i < table->column_count; i++)
         columns[i] = ecoprof_find_column(source, table->columns[i].name, table->columns[i].kind);
-    for (size_t row = 0; row < source->row_count; row++) {
+    for (size_t row = 0; source && row < source->row_count; row++) {
         int64_t values[ECOPROF_MAX_COLUMNS];
         for (size_t i = 0; i < table->column_count; i++)
             values[i] =
@@ -133,16 +133,21 @@ static bool has_column(const ecoprof *profile, const zp_metric_info *metric) {
            ecoprof_find_column(table, "stack", ECOPROF_STACK);
 }
 
+static bool is_comparable(const ecoprof *before, const ecoprof *after, zp_metric metric) {
+    int sides = has_column(before, &zp_metrics[metric]) + has_column(after, &zp_metrics[metric]);
+    return sides == 2 || (sides == 1 && zp_metric_is_zero_if_absent(metric));
+}
+
 static void join_table(joining *join, const char *name) {
     const zp_diff *diff = join->diff;
     ecoprof_column columns[ECOPROF_MAX_COLUMNS] = {{"stack", ECOPROF_STACK, NULL},
                                                    {"thread", ECOPROF_THREAD, NULL},
                                                    {"route", ECOPROF_STRING, NULL}};
     size_t key_count = 3, count = key_count;
-    for (const zp_metric_info *metric = zp_metrics; metric < zp_metrics + ZP_METRIC_COUNT; metric++)
-        if (strcmp(metric->table, name) == 0 && metric != &zp_metrics[ZP_METRIC_SELF] &&
-            has_column(diff->before, metric) && has_column(diff->after, metric))
-            columns[count++] = (ecoprof_column){metric->column, ECOPROF_AMOUNT, NULL};
+    for (zp_metric metric = 0; metric < ZP_METRIC_COUNT; metric++)
+        if (strcmp(zp_metrics[metric].table, name) == 0 && metric != ZP_METRIC_SELF &&
+            is_comparable(diff->before, diff->after, metric))
+            columns[count++] = (ecoprof_column){zp_metrics[metric].column, ECOPROF_AMOUNT, NULL};
     if (count == key_count) return;
     ecoprof_table *table = ecoprof_add_table(diff->joint, name, columns, count);
     join_rows(&join->after, table);
@@ -177,7 +182,7 @@ static void warn_of_one_side(zp_diff *diff, const ecoprof *side, const ecoprof *
                             name);
     const char *last_table = "";
     for (zp_metric metric = ZP_METRIC_CPU; metric < ZP_METRIC_COUNT; metric++) {
-        if (!zp_metric_is_recorded(side, metric) || zp_metric_is_recorded(other, metric) ||
+        if (!zp_metric_is_recorded(side, metric) || zp_metric_is_recorded(diff->joint, metric) ||
             strcmp(zp_metrics[metric].table, last_table) == 0)
             continue;
         last_table = zp_metrics[metric].table;
@@ -190,8 +195,7 @@ static void warn_of_one_side(zp_diff *diff, const ecoprof *side, const ecoprof *
 
 static bool shares_a_metric(const ecoprof *before, const ecoprof *after) {
     for (zp_metric metric = 0; metric < ZP_METRIC_COUNT; metric++)
-        if (has_column(before, &zp_metrics[metric]) && has_column(after, &zp_metrics[metric]))
-            return true;
+        if (is_comparable(before, after, metric)) return true;
     return false;
 }
 
@@ -275,12 +279,11 @@ void zp_diff_sides_free(zp_diff_sides *sides) {
 }
 
 /* A count of samples varies by its square root. */
-static double variance(zp_sampled_time time) {
-    return (double)time.cpu_ns * (double)time.cpu_ns /
-           (double)(time.samples > 0 ? time.samples : 1);
+static double variance(zp_sampled of) {
+    return (double)of.amount * (double)of.amount / (double)(of.samples > 0 ? of.samples : 1);
 }
 
-int64_t zp_sampling_noise_ns(zp_sampled_time before, zp_sampled_time after) {
+int64_t zp_sampling_noise(zp_sampled before, zp_sampled after) {
     double noise = NOISE_STANDARD_ERRORS * sqrt(variance(before) + variance(after));
     return noise < (double)(INT64_MAX / 2) ? (int64_t)noise : INT64_MAX / 2;
 }

@@ -41,10 +41,10 @@ zp_diff_sides zp_diff_select(const zp_diff *diff, zp_filters filters);
 void zp_diff_sides_free(zp_diff_sides *sides);
 
 typedef struct {
-    int64_t cpu_ns, samples;
-} zp_sampled_time;
+    int64_t amount, samples;
+} zp_sampled;
 
-/* How far apart sampling alone may put two measurements of the same work. */
-int64_t zp_sampling_noise_ns(zp_sampled_time before, zp_sampled_time after);
+/* How far apart sampling alone may put two amounts for the same work. */
+int64_t zp_sampling_noise(zp_sampled before, zp_sampled after);
 
 #endif

@@ -35,6 +35,10 @@ bool zp_metric_is_recorded(const ecoprof *profile, zp_metric metric) {
     return zp_metric_rows_in(profile, metric).amounts != NULL;
 }
 
+bool zp_metric_is_zero_if_absent(zp_metric metric) {
+    return strcmp(zp_metrics[metric].table, zp_metrics[ZP_METRIC_TASKS].table) == 0;
+}
+
 bool zp_metric_require(const ecoprof *profile, zp_metric metric, ecoprof_error *error) {
     return zp_metric_is_recorded(profile, metric) ||
            ecoprof_fail(error, "the metric '%s' was not recorded in this profile; %s",

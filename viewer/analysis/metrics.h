@@ -65,7 +65,9 @@ zp_metric_rows zp_metric_rows_in(const ecoprof *profile, zp_metric metric);
 bool zp_time_is_elapsed(const ecoprof *profile);
 
 bool zp_metric_is_recorded(const ecoprof *profile, zp_metric metric);
-/* The same, with an error that says how to record it. */
+/* Whether a profile that lacks the metric had none of it, as opposed to not counting it. */
+bool zp_metric_is_zero_if_absent(zp_metric metric);
+/* zp_metric_is_recorded, with an error that says how to record it. */
 bool zp_metric_require(const ecoprof *profile, zp_metric metric, ecoprof_error *error);
 
 /* Fails with an error that lists the names. */

@@ -5,6 +5,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "report/progress.h"
+
 void zp_message_disarm(char *text) {
     for (unsigned char *byte = (unsigned char *)text; *byte; byte++) {
         /* U+0080 to U+009F, which some terminals obey. */
@@ -21,5 +23,6 @@ void zp_say(const char *format, ...) {
     va_end(values);
 
     zp_message_disarm(line);
+    zp_progress_stop();
     fprintf(stderr, "zprof: %s\n", line);
 }

@@ -13,6 +13,8 @@
     X(FINISH, "Finishing")                                                                         \
     X(REPORT, "Reports")                                                                           \
     X(EXPORT, "Exports")                                                                           \
+    X(DIFF, "Comparisons")                                                                         \
+    X(CHECK, "Budgets")                                                                            \
     X(SERVER, "Server")                                                                            \
     X(FILTER, "Filters")                                                                           \
     X(OUTPUT, "Output")                                                                            \
@@ -59,10 +61,25 @@
     X(HEAP, "--heap", ZP_IN(REPORT),                                                               \
       "leaks and what holds the memory; a run takes a snapshot at exit", .variable = "HEAP")       \
     X(GC_STATS, "--gc-stats", ZP_IN(REPORT), "memory reclaimed, what fills the RSS, and a chart")  \
-    X(JSON, "--json", ZP_IN(REPORT), "the report as JSON")                                         \
-    X(FOLDED, "--folded", ZP_IN(EXPORT), "collapsed stacks, for flame graphs", .value = "METRIC")  \
+    X(TREE, "--tree", ZP_IN(REPORT), "the call tree")                                              \
+    X(CALLERS, "--callers", ZP_IN(REPORT), "what calls a function, and what it calls",             \
+      .value = "FUNCTION")                                                                         \
+    X(SOURCE, "--source", ZP_IN(REPORT), "a function's lines, each with its cost",                 \
+      .value = "FUNCTION")                                                                         \
+    X(BASE, "--base", ZP_IN(CHECK), "the profile that growth is measured from", .value = "OLD")    \
+    X(MAX, "--max", ZP_IN(CHECK), "a budget; give as many as you need", .value = "METRIC=N[%]")    \
+    X(JSON, "--json", ZP_IN(REPORT) | ZP_IN(DIFF) | ZP_IN(CHECK), "the report as JSON")            \
+    X(FOLDED, "--folded", ZP_IN(EXPORT) | ZP_IN(DIFF), "collapsed stacks, for flame graphs",       \
+      .value = "METRIC")                                                                           \
     X(HEAPSNAPSHOT, "--heapsnapshot", ZP_IN(EXPORT), "a heap snapshot for Chrome DevTools")        \
-    X(HTML, "--html", ZP_IN(EXPORT), "the page of zprof ui, as one file that works offline")       \
+    X(FLAMEGRAPH, "--flamegraph", ZP_IN(EXPORT) | ZP_IN(DIFF),                                     \
+      "a flame graph, as an SVG that zooms and searches", .value = "METRIC")                       \
+    X(PPROF, "--pprof", ZP_IN(EXPORT), "every metric, for go tool pprof")                          \
+    X(SPEEDSCOPE, "--speedscope", ZP_IN(EXPORT), "every metric, for speedscope")                   \
+    X(CALLGRIND, "--callgrind", ZP_IN(EXPORT),                                                     \
+      "every metric, for KCachegrind and callgrind_annotate")                                      \
+    X(HTML, "--html", ZP_IN(EXPORT) | ZP_IN(DIFF),                                                 \
+      "the page of zprof ui, as one file that works offline")                                      \
     X(HOST, "--host", ZP_IN(SERVER), "listen here; any but localhost (the default) needs a token", \
       .value = "HOST")                                                                             \
     X(PORT, "--port", ZP_IN(SERVER), "0 is any free port (default 1337)", .value = "N",            \
@@ -73,10 +90,10 @@
       .value = "UID|TITLE")                                                                        \
     X(SINCE, "--since", ZP_IN(REPORT), "show growth since this one (default the one before)",      \
       .value = "UID|TITLE")                                                                        \
-    X(SUPPRESS, "--suppress", ZP_IN(REPORT), "leave out leaks of such a function, file or type",   \
-      .value = "PATTERN")                                                                          \
-    X(SUPPRESSIONS, "--suppressions", ZP_IN(REPORT), "the same for each line, as LeakSanitizer's", \
-      .value = "FILE")                                                                             \
+    X(SUPPRESS, "--suppress", ZP_IN(REPORT) | ZP_IN(DIFF) | ZP_IN(CHECK),                          \
+      "leave out leaks of such a function, file or type", .value = "PATTERN")                      \
+    X(SUPPRESSIONS, "--suppressions", ZP_IN(REPORT) | ZP_IN(DIFF) | ZP_IN(CHECK),                  \
+      "the same for each line, as LeakSanitizer's", .value = "FILE")                               \
     X(FOCUS, "--focus", ZP_IN(FILTER), "only stacks with a function that matches", .value = "RE")  \
     X(IGNORE, "--ignore", ZP_IN(FILTER), "leave out stacks with a function that matches",          \
       .value = "RE")                                                                               \

@@ -134,3 +134,11 @@ ecoprof *zp_profile_open(const char *path) {
     if (!profile) zp_say("%s", error.message);
     return profile;
 }
+
+int zp_profile_protect(const char *path, const char *output) {
+    struct stat a, b;
+    if (output && stat(path, &a) == 0 && stat(output, &b) == 0 && S_ISREG(a.st_mode) &&
+        a.st_dev == b.st_dev && a.st_ino == b.st_ino)
+        return zp_say_misused("--output %s would replace the profile; choose another name", output);
+    return ZP_EXIT_DONE;
+}

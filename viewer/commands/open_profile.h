@@ -13,4 +13,7 @@ char *zp_profile_newest(void);
  * NULL. */
 ecoprof *zp_profile_open(const char *path);
 
+/* Refuses an `output`, which may be NULL, that is the profile in `path`. Returns an exit status. */
+int zp_profile_protect(const char *path, const char *output);
+
 #endif

@@ -1,6 +1,5 @@
 /* zprof view: any report or export of one profile. */
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "cli/arguments.h"
 #include "cli/messages.h"
@@ -8,17 +7,13 @@
 #include "commands/open_profile.h"
 #include "commands/report_arguments.h"
 #include "commands/table.h"
-
-static bool is_same_file(const char *first, const char *second) {
-    struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
+#include "report/progress.h"
 
 static int show(const ecoprof *profile, const char *path, const zp_report_options *options,
                 const char *output) {
-    if (output && is_same_file(path, output))
-        return zp_say_misused("--output %s would replace the profile; choose another name", output);
+    int status = zp_profile_protect(path, output);
+    if (status != ZP_EXIT_DONE) return status;
+    zp_progress_show("analysing %s", path);
     ecoprof_error error;
     bool is_shown = output ? zp_report_save(profile, path, options, output, &error)
                            : zp_report_print(profile, path, options, stdout, &error);
@@ -39,6 +34,7 @@ static int view(const zp_arguments *arguments) {
 
     char *newest = arguments->operand_count ? NULL : zp_profile_newest();
     const char *path = arguments->operand_count ? arguments->operands[0] : newest;
+    if (path) zp_progress_show("reading %s", path);
     ecoprof *profile = path ? zp_profile_open(path) : NULL;
     if (profile) zp_leaks_settle(profile, &suppressions, options.snapshot);
     zp_suppressions_free(&suppressions);

@@ -10,12 +10,20 @@
 #include "analysis/text.h"
 #include "analysis/tree.h"
 
+/* One count on each line. */
+typedef struct {
+    const zp_selection *selection;
+    int64_t *sums; /* of each node, or of each function */
+    int64_t remainder;
+} counter;
+
 typedef struct {
     FILE *out;
+    zp_metric metric;
+    counter counters[2];
+    size_t counter_count;
     const zp_tree *tree;
-    const int64_t *sums; /* of each node */
-    char **labels;       /* of each function that has a cost */
-    int64_t divisor, remainder;
+    char **labels; /* of each function that has a cost */
     ZP_ARRAY(char) path;
 } folding;
 
@@ -43,13 +51,31 @@ static char **label_functions(const zp_selection *selection, const int64_t *func
 }
 
 /* What rounding takes from one line goes to the next, so that the lines add up to the total. */
-static void write_line(folding *state, const char *path, size_t length, int64_t sum) {
-    if (sum <= 0) return;
-    int64_t count = (sum + state->remainder) / state->divisor;
-    state->remainder = (sum + state->remainder) % state->divisor;
-    if (count == 0) return;
+static void write_line(folding *state, const char *path, size_t length, uint32_t id) {
+    int64_t divisor = zp_metrics[state->metric].unit == ZP_UNIT_NANOSECONDS ? 1000 : 1;
+    int64_t counts[ZP_COUNT_OF(state->counters)] = {0};
+    for (size_t i = 0; i < state->counter_count; i++) {
+        counter *side = &state->counters[i];
+        if (side->sums[id] <= 0) continue;
+        counts[i] = (side->sums[id] + side->remainder) / divisor;
+        side->remainder = (side->sums[id] + side->remainder) % divisor;
+    }
+    if (counts[0] == 0 && counts[1] == 0) return;
     fwrite(path, 1, length, state->out);
-    fprintf(state->out, " %" PRId64 "\n", count);
+    for (size_t i = 0; i < state->counter_count; i++) fprintf(state->out, " %" PRId64, counts[i]);
+    fputc('\n', state->out);
+}
+
+/* Sets each counter's sums. Returns the largest of them for each group, for free(). */
+static int64_t *sum_groups(folding *state, const zp_groups *groups) {
+    int64_t *largest = zp_allocate(groups->count, sizeof *largest);
+    for (size_t i = 0; i < state->counter_count; i++) {
+        counter *side = &state->counters[i];
+        side->sums = zp_sum_by(side->selection, state->metric, groups);
+        for (size_t id = 0; id < groups->count; id++)
+            if (side->sums[id] > largest[id]) largest[id] = side->sums[id];
+    }
+    return largest;
 }
 
 static const char *label_at(const folding *state, uint32_t node) {
@@ -64,7 +90,7 @@ static void enter(void *context, uint32_t node) {
     ZP_RESERVE(&state->path, state->path.count + length + 1);
     memcpy(state->path.items + state->path.count, label, length);
     state->path.count += length;
-    write_line(state, state->path.items, state->path.count, state->sums[node]);
+    write_line(state, state->path.items, state->path.count, node);
     state->path.items[state->path.count++] = ';';
 }
 
@@ -73,48 +99,54 @@ static void leave(void *context, uint32_t node) {
     state->path.count -= strlen(label_at(state, node)) + 1;
 }
 
-static void write_paths(folding *state, const zp_selection *selection, zp_metric metric) {
+static void write_paths(folding *state, const zp_selection *selection) {
     zp_tree tree = zp_tree_build(selection, ZP_TREE_BY_FUNCTION);
-    int64_t *sums = zp_sum_by(selection, metric, &tree.groups);
-    int64_t *lines_below = zp_allocate(tree.nodes.count, sizeof *lines_below);
-    for (size_t node = 0; node < tree.nodes.count; node++) lines_below[node] = sums[node] > 0;
-    zp_tree_accumulate(&tree, lines_below);
-    int64_t *lines_through = zp_tree_function_totals(&tree, lines_below);
-    state->labels = label_functions(selection, lines_through);
-    free(lines_through);
-    free(lines_below);
+    int64_t *costs = sum_groups(state, &tree.groups);
+    zp_tree_accumulate(&tree, costs);
+    int64_t *function_costs = zp_tree_function_totals(&tree, costs);
+    state->labels = label_functions(selection, function_costs);
+    free(function_costs);
+    free(costs);
 
     state->tree = &tree;
-    state->sums = sums;
-    write_line(state, ZP_UNKNOWN_NAME, strlen(ZP_UNKNOWN_NAME), sums[0]);
+    write_line(state, ZP_UNKNOWN_NAME, strlen(ZP_UNKNOWN_NAME), 0);
     zp_tree_walk(&tree, enter, leave, state);
     state->tree = NULL;
-    free(sums);
     zp_tree_free(&tree);
 }
 
-static void write_functions(folding *state, const zp_selection *selection, zp_metric metric) {
+static void write_functions(folding *state, const zp_selection *selection) {
     zp_groups functions = zp_group_by_function(selection);
-    int64_t *sums = zp_sum_by(selection, metric, &functions);
-    state->labels = label_functions(selection, sums);
-    zp_ranking ranking = zp_rank(sums, functions.count, ZP_ALL_ROWS);
+    int64_t *costs = sum_groups(state, &functions);
+    state->labels = label_functions(selection, costs);
+    zp_ranking ranking = zp_rank(costs, functions.count, ZP_ALL_ROWS);
     for (size_t i = 0; i < ranking.count; i++) {
         const char *label = state->labels[ranking.ids[i]];
-        write_line(state, label, strlen(label), sums[ranking.ids[i]]);
+        write_line(state, label, strlen(label), ranking.ids[i]);
     }
     free(ranking.ids);
-    free(sums);
+    free(costs);
     free(functions.of_stack);
 }
 
-void zp_folded_write(const zp_selection *selection, zp_metric metric, FILE *out) {
-    folding state = {.out = out,
-                     .divisor = zp_metrics[metric].unit == ZP_UNIT_NANOSECONDS ? 1000 : 1};
-    if (metric == ZP_METRIC_SELF)
-        write_functions(&state, selection, metric);
+static void write_all(folding state) {
+    const zp_selection *selection = state.counters[0].selection;
+    if (state.metric == ZP_METRIC_SELF)
+        write_functions(&state, selection);
     else
-        write_paths(&state, selection, metric);
+        write_paths(&state, selection);
     for (size_t id = 0; id < selection->profile->functions.count; id++) free(state.labels[id]);
+    for (size_t i = 0; i < state.counter_count; i++) free(state.counters[i].sums);
     free(state.labels);
     free(state.path.items);
+}
+
+void zp_folded_write(const zp_selection *selection, zp_metric metric, FILE *out) {
+    write_all((folding){out, metric, {{.selection = selection}}, .counter_count = 1});
+}
+
+void zp_folded_write_change(const zp_selection *before, const zp_selection *after, zp_metric metric,
+                            FILE *out) {
+    write_all(
+        (folding){out, metric, {{.selection = before}, {.selection = after}}, .counter_count = 2});
 }

@@ -70,7 +70,7 @@ static void narrow(const zp_grid *grid, size_t *widths, size_t excess) {
     }
 }
 
-static char *fitted(const char *text, zp_column_kind kind, size_t width) {
+char *zp_grid_fit(const char *text, zp_column_kind kind, size_t width) {
     if (kind == ZP_COLUMN_TEXT || zp_text_width(text) <= width)
         return zp_text_keep_start(text, width);
     const char *last = zp_name_last_part(text);
@@ -91,7 +91,7 @@ static void print_row(const zp_grid *grid, const size_t *widths, char *const *ce
         zp_column_kind kind = grid->columns[i].kind;
         const char *whole = cells ? cells[i] : grid->columns[i].title;
         if (whole && *whole) {
-            char *text = fitted(whole, kind, widths[i]);
+            char *text = zp_grid_fit(whole, kind, widths[i]);
             size_t spare = widths[i] - zp_text_width(text);
             fprintf(out, "%*s", (int)(owed + (kind == ZP_COLUMN_FIGURE ? spare : 0)), "");
             zp_ink ink = kind == ZP_COLUMN_PLACE ? ZP_INK_PLACE : ZP_INK_PLAIN;

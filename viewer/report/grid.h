@@ -39,6 +39,9 @@ void zp_grid_share(zp_grid *grid, const int64_t *sums, size_t id, int64_t total)
 size_t zp_grid_row_count(const zp_grid *grid);
 void zp_grid_drop_last_row(zp_grid *grid);
 
+/* Printable text as a column of that kind and width would cut it. For free(). */
+char *zp_grid_fit(const char *text, zp_column_kind kind, size_t width);
+
 /* Prints a line of titles and the rows, or nothing if there are no rows. */
 void zp_grid_print(const zp_grid *grid, const zp_style *style, FILE *out);
 void zp_grid_free(zp_grid *grid);

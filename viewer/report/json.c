@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/text.h"
+#include "report/progress.h"
 
 json_object *zp_json_text(const char *text) {
     if (!text || !*text) return NULL;
@@ -61,4 +62,11 @@ json_object *zp_json_add_row(json_object *array) {
     json_object *row = json_object_new_object();
     json_object_array_add(array, row);
     return row;
+}
+
+void zp_json_print(json_object *root, FILE *out) {
+    int layout = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    const char *text = json_object_to_json_string_ext(root, layout);
+    zp_progress_make_way_for(out);
+    fprintf(out, "%s\n", text);
 }

@@ -3,6 +3,7 @@
 #define ZP_REPORT_JSON_H
 
 #include <json-c/json.h>
+#include <stdio.h>
 
 #include "analysis/selection.h"
 
@@ -27,5 +28,7 @@ void zp_json_set_place(json_object *object, const ecoprof *profile, ecoprof_stri
 json_object *zp_json_set_object(json_object *object, const char *key);
 json_object *zp_json_set_array(json_object *object, const char *key);
 json_object *zp_json_add_row(json_object *array);
+
+void zp_json_print(json_object *root, FILE *out);
 
 #endif

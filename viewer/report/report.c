@@ -4,12 +4,19 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "analysis/ranking.h"
+#include "analysis/subjects.h"
+#include "export/callgrind.h"
+#include "export/flamegraph.h"
 #include "export/folded.h"
 #include "export/heapsnapshot.h"
+#include "export/pprof.h"
+#include "export/speedscope.h"
 #include "files/replace.h"
 #include "report/heap_choice.h"
+#include "report/progress.h"
 #include "report/section.h"
 #include "web/html.h"
 
@@ -27,6 +34,9 @@ typedef struct {
     bool needs_metric; /* it needs `metric` */
     zp_metric metric;
     void (*export)(const zp_selection *selection, zp_metric metric, FILE *out);
+    void (*export_all)(const zp_selection *selection, FILE *out); /* every metric */
+    bool takes_function;
+    bool is_binary;
 } view_info;
 
 static const view_info views[] = {
@@ -38,6 +48,13 @@ static const view_info views[] = {
     [ZP_VIEW_HEAP] = {.option = "--heap"},
     [ZP_VIEW_HEAPSNAPSHOT] = {.option = "--heapsnapshot"},
     [ZP_VIEW_GC_STATS] = {"--gc-stats", .needs_metric = true, .metric = ZP_METRIC_ALLOCS},
+    [ZP_VIEW_TREE] = {.option = "--tree"},
+    [ZP_VIEW_CALLERS] = {"--callers", .takes_function = true},
+    [ZP_VIEW_SOURCE] = {"--source", .takes_function = true},
+    [ZP_VIEW_FLAMEGRAPH] = {"--flamegraph", .takes_metric = true, .export = zp_flamegraph_write},
+    [ZP_VIEW_PPROF] = {"--pprof", .export_all = zp_pprof_write, .is_binary = true},
+    [ZP_VIEW_SPEEDSCOPE] = {"--speedscope", .export_all = zp_speedscope_write},
+    [ZP_VIEW_CALLGRIND] = {"--callgrind", .export_all = zp_callgrind_write},
     [ZP_VIEW_FOLDED] = {"--folded", .takes_metric = true, .export = zp_folded_write},
     [ZP_VIEW_HTML] = {.option = "--html"},
 };
@@ -63,6 +80,7 @@ static void print_text(const zp_report *report, FILE *out) {
         if (sections[i]->text_views & 1u << options->view) sections[i]->print(report, &page);
     if (is_summary && !options->rows) zp_page_shorten(&page, SUMMARY_HEIGHT);
 
+    zp_progress_make_way_for(out);
     /* In one piece, since stderr has no buffer and other processes may be writing to it. */
     char *text = NULL;
     size_t size = 0;
@@ -85,8 +103,7 @@ static void print_json(const zp_report *report, FILE *out) {
     for (size_t i = 0; i < ZP_COUNT_OF(promised); i++)
         if (!json_object_object_get_ex(root, promised[i], NULL))
             json_object_object_add(root, promised[i], NULL);
-    int layout = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    fprintf(out, "%s\n", json_object_to_json_string_ext(root, layout));
+    zp_json_print(root, out);
     json_object_put(root);
 }
 
@@ -127,8 +144,8 @@ bool zp_report_check(const zp_report_options *options, ecoprof_error *error) {
 }
 
 bool zp_report_is_export(const zp_report_options *options) {
-    return views[options->view].export || options->view == ZP_VIEW_HTML ||
-           options->view == ZP_VIEW_HEAPSNAPSHOT;
+    return views[options->view].export || views[options->view].export_all ||
+           options->view == ZP_VIEW_HTML || options->view == ZP_VIEW_HEAPSNAPSHOT;
 }
 
 bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_options *options,
@@ -140,10 +157,16 @@ bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_o
     if ((view->takes_metric || view->needs_metric) && !zp_metric_require(profile, metric, error))
         return false;
     if (!zp_report_heap_check(profile, &settled, error)) return false;
+    if (view->takes_function && !zp_subject_require(profile, settled.argument, error)) return false;
+    if (view->is_binary && isatty(fileno(out)))
+        return ecoprof_fail(error, "%s is not text; send it to a file with -o FILE", view->option);
 
+    if (zp_report_is_export(&settled)) zp_progress_make_way_for(out);
     zp_selection selection = zp_select(profile, settled.filters);
     if (view->export)
         view->export(&selection, metric, out);
+    else if (view->export_all)
+        view->export_all(&selection, out);
     else if (settled.view == ZP_VIEW_HEAPSNAPSHOT)
         zp_heapsnapshot_write(&selection, settled.snapshot, out);
     else if (settled.view == ZP_VIEW_HTML)

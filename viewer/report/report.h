@@ -16,14 +16,21 @@ typedef enum {
     ZP_VIEW_HEAP,
     ZP_VIEW_HEAPSNAPSHOT,
     ZP_VIEW_GC_STATS,
+    ZP_VIEW_TREE,
+    ZP_VIEW_CALLERS,
+    ZP_VIEW_SOURCE,
     ZP_VIEW_FOLDED,
+    ZP_VIEW_FLAMEGRAPH,
+    ZP_VIEW_PPROF,
+    ZP_VIEW_SPEEDSCOPE,
+    ZP_VIEW_CALLGRIND,
     ZP_VIEW_HTML,
 } zp_view;
 
 /* All zero is the summary. */
 typedef struct {
     zp_view view;
-    const char *argument; /* the view's own: the metric of --folded */
+    const char *argument; /* the view's own: a metric, or a function */
     bool json;
     bool allocation_stacks; /* implies ZP_VIEW_ALLOCATIONS */
     unsigned rows;          /* in each table; 0 lets the view choose */

@@ -25,6 +25,9 @@
     X(hot_lines)                                                                                   \
     X(tiny_functions)                                                                              \
     X(threads)                                                                                     \
+    X(call_tree)                                                                                   \
+    X(callers)                                                                                     \
+    X(source)                                                                                      \
     X(warnings)
 
 typedef struct {

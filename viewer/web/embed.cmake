@@ -1,4 +1,4 @@
-# cmake -DPAGE=FOLDER -DOUTPUT=FILE.c -P embed.cmake: defines zp_assets from the page's files.
+# cmake -DPAGE=FOLDER -DNAME=LIST -P embed.cmake: writes LIST.c, which holds the folder's files.
 
 file(GLOB_RECURSE paths RELATIVE ${PAGE} ${PAGE}/*.js ${PAGE}/*.css)
 set(arrays "")
@@ -10,5 +10,5 @@ foreach(path IN LISTS paths)
   string(APPEND arrays "static const unsigned char ${name}[] = {${bytes}};\n")
   string(APPEND rows "    {\"${path}\", ${name}, sizeof ${name}},\n")
 endforeach()
-file(WRITE ${OUTPUT}
-     "#include \"web/assets.h\"\n${arrays}const zp_asset zp_assets[] = {\n${rows}    {0}};\n")
+file(WRITE ${NAME}.c
+     "#include \"web/assets.h\"\n${arrays}const zp_asset ${NAME}[] = {\n${rows}    {0}};\n")

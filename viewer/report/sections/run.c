@@ -1,6 +1,7 @@
 /* The top of every report: which profile this is, and the facts of its run. */
 #include <stdlib.h>
 
+#include "analysis/merge.h"
 #include "analysis/text.h"
 #include "analysis/warnings.h"
 #include "report/figures.h"
@@ -41,7 +42,11 @@ static void print(const zp_report *report, zp_page *page) {
     char *program = printable_end(ecoprof_text(profile, profile->run.program), PROGRAM_WIDTH);
     char *ending = zp_describe_ending(&profile->run);
     zp_figure on_threads = threads > 1 ? zp_counted((int64_t)threads, "thread") : (zp_figure){""};
-    zp_page_paragraph(page, ZP_INK_PLAIN, "", "%s: %s elapsed, %s CPU%s%s%s, %s", program,
+    const int64_t *processes = ecoprof_find_fact(profile, ZP_FACT_PROCESSES);
+    char merged[96] = "";
+    if (processes && *processes > 1)
+        snprintf(merged, sizeof merged, "%s processes, the longest ", zp_count(*processes).text);
+    zp_page_paragraph(page, ZP_INK_PLAIN, "", "%s: %s%s elapsed, %s CPU%s%s%s, %s", program, merged,
                       zp_duration((int64_t)profile->run.wall_ns).text,
                       zp_duration(cpu_ns(report)).text,
                       zp_filters_narrow(&report->options->filters) ? " after filters" : "",

@@ -81,9 +81,9 @@ static change change_by(const zp_diff_sides *sides, zp_metric metric, const zp_g
 static bool is_noise(const change *found, size_t id) {
     int64_t *const *sums = found->sums;
     if (!sums[SAMPLES_BEFORE] || !sums[SAMPLES_AFTER]) return false;
-    zp_sampled_time before = {sums[BEFORE][id], sums[SAMPLES_BEFORE][id]};
-    zp_sampled_time after = {sums[AFTER][id], sums[SAMPLES_AFTER][id]};
-    return llabs(after.cpu_ns - before.cpu_ns) <= zp_sampling_noise_ns(before, after);
+    zp_sampled before = {sums[BEFORE][id], sums[SAMPLES_BEFORE][id]};
+    zp_sampled after = {sums[AFTER][id], sums[SAMPLES_AFTER][id]};
+    return llabs(after.amount - before.amount) <= zp_sampling_noise(before, after);
 }
 
 static void free_change(change *found) {

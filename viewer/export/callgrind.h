@@ -1,0 +1,12 @@
+/* Callgrind's format, for KCachegrind and callgrind_annotate. */
+#ifndef ZP_EXPORT_CALLGRIND_H
+#define ZP_EXPORT_CALLGRIND_H
+
+#include <stdio.h>
+
+#include "analysis/selection.h"
+
+/* Has an event for every recorded metric. */
+void zp_callgrind_write(const zp_selection *selection, FILE *out);
+
+#endif

@@ -1,0 +1,153 @@
+/* A budget of growth is judged on the diff, and any other on the profile alone, so the base need
+ * not have recorded its metric. */
+#include "report/verdict.h"
+
+#include <stdlib.h>
+
+#include "analysis/lines.h"
+#include "report/comparison.h"
+#include "report/page.h"
+#include "report/progress.h"
+
+#define BLAMED_LINES 5
+
+typedef struct {
+    zp_change spent; /* `before` is 0 without a base */
+    int64_t limit;
+    bool is_over;
+} verdict;
+
+typedef struct {
+    const zp_audit *audit;
+    zp_selection own;    /* library cost is charged to the user's lines, in both */
+    zp_diff_sides sides; /* if there is a diff */
+    zp_page page;
+} judging;
+
+static verdict judge(const judging *self, const zp_budget *budget) {
+    zp_metric metric = budget->metric;
+    zp_change spent = {0};
+    if (budget->kind != ZP_BUDGET_TOTAL) {
+        spent = zp_total_change(self->audit->diff, &self->sides, metric);
+    } else {
+        spent.after = metric == ZP_METRIC_PEAK_BYTES ? zp_peak_bytes(&self->own)
+                                                     : zp_total(&self->own, metric);
+        zp_sampled sampled = {spent.after, zp_total(&self->own, ZP_METRIC_SAMPLES)};
+        if (zp_metric_is_sampled(&self->own, metric))
+            spent.noise = zp_sampling_noise((zp_sampled){0}, sampled);
+    }
+    int64_t limit = zp_budget_limit(budget, spent.before);
+    return (verdict){spent, limit, spent.after - limit > spent.noise};
+}
+
+/* Rounded sizes could make an amount that is over its limit look equal to it. */
+static zp_figure exactly(zp_metric metric, int64_t amount) {
+    return zp_metrics[metric].unit == ZP_UNIT_NANOSECONDS ? zp_duration(amount) : zp_count(amount);
+}
+
+static char *remark_on(const zp_budget *budget, verdict result) {
+    zp_metric metric = budget->metric;
+    if (!result.is_over && result.spent.after > result.limit)
+        return zp_format("over by less than sampling noise (±%s)",
+                         exactly(metric, result.spent.noise).text);
+    if (budget->kind == ZP_BUDGET_TOTAL) return NULL;
+    return zp_format("%s from %s", zp_change_percent(result.spent).text,
+                     exactly(metric, result.spent.before).text);
+}
+
+static void print_verdict(const zp_budget *budget, verdict result, zp_grid *grid) {
+    zp_grid_text(grid, result.is_over ? "OVER" : "ok");
+    zp_grid_text(grid, budget->text);
+    zp_grid_text(grid, exactly(budget->metric, result.spent.after).text);
+    zp_grid_text(grid, exactly(budget->metric, result.limit).text);
+    zp_grid_take(grid, remark_on(budget, result));
+}
+
+static void describe_verdict(const zp_budget *budget, verdict result, json_object *row) {
+    const int64_t amounts[] = {result.spent.after, result.limit, result.spent.before};
+    zp_json_set_text(row, "budget", budget->text);
+    zp_json_set_text(row, "metric", zp_metrics[budget->metric].name);
+    zp_json_set_amount(row, "value", budget->metric, amounts, 0);
+    zp_json_set_amount(row, "limit", budget->metric, amounts, 1);
+    zp_json_set_amount(row, "base", budget->metric,
+                       budget->kind == ZP_BUDGET_TOTAL ? NULL : amounts, 2);
+    json_object_object_add(row, "over", json_object_new_boolean(result.is_over));
+}
+
+static void print_line(const ecoprof *profile, ecoprof_id id, zp_figure amount, zp_grid *grid) {
+    const ecoprof_frame *frame = &profile->frames.items[id];
+    zp_grid_text(grid, amount.text);
+    zp_grid_take(grid, zp_place(profile, frame->function, frame->file, frame->line));
+    zp_grid_take(grid, zp_frame_code(profile, frame));
+}
+
+static void blame_growth(const judging *self, zp_metric metric, size_t limit, zp_grid *grid) {
+    zp_changes *changes = zp_changes_by_line(&self->sides);
+    zp_ranking top = zp_rank_growth(changes, metric, limit);
+    for (size_t i = 0; i < top.count; i++)
+        print_line(changes->joint, top.ids[i],
+                   zp_change_figure(metric, zp_change_of(changes, metric, top.ids[i])), grid);
+    free(top.ids);
+    zp_changes_free(changes);
+}
+
+static void blame_total(const judging *self, zp_metric metric, size_t limit, zp_grid *grid) {
+    zp_groups clauses = zp_group_by_clause(&self->own);
+    int64_t *sums = zp_sum_by(&self->own, metric, &clauses);
+    zp_ranking top = zp_rank(sums, clauses.count, limit);
+    for (size_t i = 0; i < top.count; i++)
+        print_line(self->own.profile, top.ids[i], zp_amount(metric, sums[top.ids[i]]), grid);
+    free(top.ids);
+    free(sums);
+    free(clauses.of_stack);
+}
+
+static void print_blame(judging *self, const zp_budget *budget) {
+    const char *name = zp_metrics[budget->metric].name;
+    const zp_column columns[] = {
+        {name, ZP_COLUMN_FIGURE}, {"where", ZP_COLUMN_PLACE}, {"", ZP_COLUMN_TEXT}, {0}};
+    bool is_total = budget->kind == ZP_BUDGET_TOTAL;
+    size_t limit = self->audit->options->rows ? self->audit->options->rows : BLAMED_LINES;
+    zp_page_heading(&self->page, name, ": the lines %s", is_total ? "with most" : "that grew most");
+    zp_grid *grid = zp_page_grid(&self->page, columns, 1);
+    (is_total ? blame_total : blame_growth)(self, budget->metric, limit, grid);
+}
+
+static size_t report_verdicts(judging *self, FILE *out) {
+    static const zp_column columns[] = {{"", ZP_COLUMN_TEXT},        {"budget", ZP_COLUMN_TEXT},
+                                        {"spent", ZP_COLUMN_FIGURE}, {"limit", ZP_COLUMN_FIGURE},
+                                        {"", ZP_COLUMN_TEXT},        {0}};
+    const zp_audit *audit = self->audit;
+    zp_grid *grid = zp_page_grid(&self->page, columns, 1);
+    json_object *root = json_object_new_object(), *rows = zp_json_set_array(root, "budgets");
+    size_t over_count = 0;
+    for (const zp_budget *budget = audit->budgets; budget < audit->budgets + audit->budget_count;
+         budget++) {
+        verdict result = judge(self, budget);
+        over_count += result.is_over;
+        describe_verdict(budget, result, zp_json_add_row(rows));
+        print_verdict(budget, result, grid);
+        if (result.is_over) print_blame(self, budget);
+    }
+    json_object_object_add(root, "passed", json_object_new_boolean(over_count == 0));
+    zp_progress_make_way_for(out);
+    if (audit->options->json)
+        zp_json_print(root, out);
+    else
+        zp_page_print(&self->page, out);
+    json_object_put(root);
+    return over_count;
+}
+
+size_t zp_verdict_print(const zp_audit *audit, FILE *out) {
+    zp_filters filters = audit->options->filters;
+    filters.mine = true;
+    judging self = {audit, zp_select(audit->profile, filters), .page.style = zp_style_of(out)};
+    if (audit->diff) self.sides = zp_diff_select(audit->diff, filters);
+    self.sides.before.dropped = self.sides.after.dropped = self.own.dropped |= ZP_STACK_OVERHEAD;
+    size_t over_count = report_verdicts(&self, out);
+    zp_page_free(&self.page);
+    zp_diff_sides_free(&self.sides);
+    zp_selection_free(&self.own);
+    return over_count;
+}
