@@ -36,17 +36,16 @@ typedef struct {
     bool is_ambiguous;
 } search;
 
-static bool has_shape(const search *wanted, zp_debug_node node) {
+static bool has_shape(const search *wanted, zp_debug_node node, const char *name) {
     if (!wanted->struct_name) return node.kind == ZP_DEBUG_POINTER;
     return node.kind == ZP_DEBUG_RECORD && node.size_bytes == wanted->size_bytes &&
-           memmem(wanted->struct_name, strlen(wanted->struct_name), node.name,
-                  strcspn(node.name, "<"));
+           memmem(wanted->struct_name, strlen(wanted->struct_name), name, strcspn(name, "<"));
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a type cannot hold itself */
 static void look(search *wanted, LLVMMetadataRef type, uint64_t offset_bytes) {
-    zp_debug_node node = plain(type, NULL);
-    if (!offset_bytes && has_shape(wanted, node)) {
+    zp_debug_node alias = {.name = ""}, node = plain(type, &alias);
+    if (!offset_bytes && has_shape(wanted, node, *node.name ? node.name : alias.name)) {
         wanted->is_ambiguous |= wanted->found && wanted->found != node.self;
         wanted->found = node.self;
     } else if (node.kind == ZP_DEBUG_ARRAY) {
@@ -123,6 +122,8 @@ static place result_if_stepped_into(LLVMValueRef address) {
     if (!LLVMIsAGetElementPtrInst(address) ||
         LLVMGetTypeKind(LLVMGetGEPSourceElementType(address)) != LLVMStructTypeKind)
         return (place){0};
+    LLVMValueRef base = LLVMGetOperand(address, 0);
+    if (!LLVMIsAAllocaInst(base) && !LLVMIsAArgument(base)) return (place){0};
     LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(address));
     return (place){zp_type_in_signature(function, 0), 0};
 }

@@ -127,7 +127,8 @@ static void visit_call(table *self, LLVMValueRef function, LLVMValueRef call) {
         .flags = (receiver.is_forwarded ? ZP_SITE_FORWARDS : 0) |
                  (is_declared_allocator(call) ? ZP_SITE_CALLS_ALLOCATOR : 0),
     };
-    write_bytes(self->assembly, &site, sizeof site);
+    unsigned char bytes[sizeof site];
+    write_bytes(self->assembly, memcpy(bytes, &site, sizeof site), sizeof site);
     write_bytes(self->assembly, element.name, strlen(element.name) + 1);
 
     /* A merged call has no place, and a tail call no frame. */

@@ -76,21 +76,20 @@ struct zp_catalog {
 
 /* Walks all of `info`, which must outlive the result. */
 zp_catalog *zp_catalog_open(zp_debug_info *info);
-void zp_catalog_close(zp_catalog *catalog);
+void zp_catalog_close(zp_catalog *self);
 
 static inline uint64_t zp_place_key(zp_entry_place place) {
     return place.offset ^ (uintptr_t)place.unit->entries * UINT64_C(0x9e3779b97f4a7c15);
 }
 
 /* The type's name with its scopes, or NULL if the catalog lacks it. */
-const char *zp_catalog_name(zp_catalog *catalog, zp_entry_place place);
+const char *zp_catalog_name(zp_catalog *self, zp_entry_place place);
 
 /* The definition of a qualified name, on `line` unless that is 0. None if it is ambiguous. */
-zp_entry_place zp_catalog_find(zp_catalog *catalog, const char *name, uint32_t line);
+zp_entry_place zp_catalog_find(zp_catalog *self, const char *name, uint32_t line);
 
 /* The variable that starts at `address`, or NULL. */
-const zp_static *zp_catalog_static(const zp_catalog *catalog, uint64_t address,
-                                   bool is_thread_local);
+const zp_static *zp_catalog_static(const zp_catalog *self, uint64_t address, bool is_thread_local);
 
 /* layout.c: each gives NULL for void, and for a type that has no definition. */
 

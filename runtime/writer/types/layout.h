@@ -24,10 +24,10 @@ typedef struct {
     const zp_layout *pointee;
 } zp_field;
 
-/* The word at `offset_bytes` of a block that holds `layout`. Past the end of the layout lies its
+/* The word at `offset_bytes` of a block that holds `whole`. Past the end of the layout lies its
  * flexible array member if it has one, and otherwise the next element of an array of it. Answers
  * are cached, and equal paths of one layout are the same pointer. */
-zp_field zp_layout_field(const zp_layout *layout, uint64_t offset_bytes);
+zp_field zp_layout_field(const zp_layout *whole, uint64_t offset_bytes);
 
 /* How a container gives its number of elements. */
 typedef enum {
@@ -50,9 +50,9 @@ typedef struct {
     uint64_t word_offsets[ZP_CONTAINER_MAX_WORDS]; /* of 8-byte words, in the outer layout */
 } zp_container;
 
-/* The containers that `layout` is or holds by value, in order of offset. Those in unions are left
+/* The containers that `whole` is or holds by value, in order of offset. Those in unions are left
  * out, since they may not be alive. */
-const zp_container *zp_layout_containers(const zp_layout *layout, size_t *count);
+const zp_container *zp_layout_containers(const zp_layout *whole, size_t *count);
 
 /* The elements of a container whose words have these values; 0 if they make no sense. */
 uint64_t zp_container_length(const zp_container *container, const uint64_t *words);

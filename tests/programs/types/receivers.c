@@ -33,7 +33,7 @@ typedef struct {
     int id;
 } nameless;
 
-struct holder {
+typedef struct {
     struct left *left;
     struct right *right;
 
@@ -44,7 +44,7 @@ struct holder {
     struct element **elements;
     struct first *first;
     struct second *second;
-};
+} owner;
 
 struct global *global;
 __thread struct per_thread *per_thread;
@@ -66,7 +66,7 @@ FRAME void assign(struct literal *literal) { *literal = (struct literal){.assign
 FRAME struct literal build(void) { return (struct literal){.built = malloc(32)}; }
 
 /* One untyped variable serves two blocks, and one macro makes two calls in one place. */
-FRAME void reuse(struct holder *holder, long round) {
+FRAME void reuse(owner *holder, long round) {
     void *untyped = malloc(32);
     holder->second = untyped;
     if (round == 10) return;
@@ -76,7 +76,7 @@ FRAME void reuse(struct holder *holder, long round) {
 
 #define MAKE_PAIR(holder) ((holder)->left = malloc(32), (holder)->right = malloc(32))
 
-FRAME void fill(struct holder *holder) {
+FRAME void fill(owner *holder) {
     TIMES(2) holder->inner.fields[i] = malloc(32);
     holder->elements = calloc(5, sizeof *holder->elements);
     TIMES(5) holder->elements[i] = malloc(32);
@@ -85,7 +85,7 @@ FRAME void fill(struct holder *holder) {
 }
 
 int main(void) {
-    struct holder holder;
+    owner holder;
     fill(KEEP(&holder));
     const struct local *local = malloc(32);
     (void)KEEP(local);

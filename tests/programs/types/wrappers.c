@@ -101,16 +101,16 @@ FRAME void ambiguous(long which) {
     (void)KEEP(&either);
 }
 
-struct base {
+typedef struct {
     struct wrong *link;
-};
+} base;
 
 struct other {
     struct real *link;
 };
 
 /* After the cast, the field at offset 0 is not base's. */
-FRAME void through_cast(struct base *base) { ((struct other *)base)->link = malloc(32); }
+FRAME void through_cast(base *object) { ((struct other *)object)->link = malloc(32); }
 
 int main(void) {
     (void)KEEP((struct plain *)xmalloc(32));
@@ -125,6 +125,6 @@ int main(void) {
     TIMES(8) (void)KEEP((struct wrong *)look_up(32));
     TIMES(9) ambiguous(i % 2);
     struct other other;
-    TIMES(10) through_cast(KEEP((struct base *)&other));
+    TIMES(10) through_cast(KEEP((base *)&other));
 }
 #endif
