@@ -1,5 +1,5 @@
 /* Which blocks are leaked. Floods from the program's roots, then from the runtime's, then from each
- * block that is left; no block is flooded twice. The states live in a byte array meanwhile, which
+ * block that is left. The states live in a byte array meanwhile, which
  * fits the cache where the nodes would not. */
 #include "heap/graph.h"
 #include "lists.h"
@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define UNSEEN ECOPROF_STATE_COUNT
 #define LOOK_AHEAD 8
+
+enum { UNSEEN = ECOPROF_STATE_COUNT, FOLLOWER };
 
 typedef struct {
     zp_graph *graph;
@@ -16,9 +17,8 @@ typedef struct {
     ecoprof_node_id *queue;
 } flooding;
 
-/* Gives `state` to all that `start` leads to and that has none. Of leaks it takes over the earlier
- * floods that it meets, so that each group has one direct leak. */
-static void flood(const flooding *self, ecoprof_node_id start, ecoprof_node_state state) {
+/* Gives `state` to all that `start` leads to through nodes whose state is in the set `open`. */
+static void flood(const flooding *self, ecoprof_node_id start, unsigned open, unsigned state) {
     const zp_graph *graph = self->graph;
     ecoprof_node_id *queue = self->queue;
     size_t count = 1;
@@ -30,9 +30,9 @@ static void flood(const flooding *self, ecoprof_node_id start, ecoprof_node_stat
                                zp_edges_start(graph, queue[next + LOOK_AHEAD]));
         }
         ZP_FOR_EDGES(edge, graph, queue[next]) {
-            uint8_t *found = &self->states[edge->to];
-            if (*found == UNSEEN) queue[count++] = edge->to;
-            if (*found == UNSEEN || (*found == ECOPROF_LEAKED && edge->to != start)) *found = state;
+            if (!(open >> self->states[edge->to] & 1) || edge->to == start) continue;
+            self->states[edge->to] = state;
+            queue[count++] = edge->to;
         }
     }
 }
@@ -41,8 +41,21 @@ static void flood_from_roots(const flooding *self, size_t block_count, bool of_r
     for (size_t id = block_count; id < self->graph->nodes.count; id++) {
         self->states[id] = ECOPROF_REACHABLE;
         if (!(zp_origin_of(self->graph, id)->flags & ZP_ORIGIN_RUNTIME) != of_runtime)
-            flood(self, id, of_runtime ? ECOPROF_RUNTIME : ECOPROF_REACHABLE);
+            flood(self, id, 1 << UNSEEN, of_runtime ? ECOPROF_RUNTIME : ECOPROF_REACHABLE);
     }
+}
+
+/* Each block that no earlier one leads to is a candidate. No candidate leads to a later one, so a
+ * second round, from the last, leaves those that no other leads to. */
+static void find_leaks(const flooding *self, size_t block_count) {
+    for (size_t id = 0; id < block_count; id++) {
+        if (self->states[id] != UNSEEN) continue;
+        self->states[id] = ECOPROF_LEAKED;
+        flood(self, id, 1 << UNSEEN, FOLLOWER);
+    }
+    for (size_t id = block_count; id-- > 0;)
+        if (self->states[id] == ECOPROF_LEAKED)
+            flood(self, id, 1 << FOLLOWER | 1 << ECOPROF_LEAKED, ECOPROF_LEAKED_INDIRECTLY);
 }
 
 /* What the program allocated is its own even if only libc holds it, as with putenv. */
@@ -58,11 +71,7 @@ static void classify(zp_graph *graph, size_t block_count) {
     memset(self.states, UNSEEN, graph->nodes.count);
     flood_from_roots(&self, block_count, false);
     flood_from_roots(&self, block_count, true);
-    for (size_t id = 0; id < block_count; id++) {
-        if (self.states[id] != UNSEEN) continue;
-        self.states[id] = ECOPROF_LEAKED;
-        flood(&self, id, ECOPROF_LEAKED_INDIRECTLY);
-    }
+    find_leaks(&self, block_count);
     for (size_t id = 0; id < block_count; id++)
         graph->nodes.items[id].state = settled(self.states[id], zp_origin_of(graph, id)->flags);
     free(self.states);

@@ -130,6 +130,7 @@ static void print_roots(printer *self) {
         add_name(self, grid, ecoprof_text(self->view.profile, origin->name));
         add_name(self, grid, ecoprof_text(self->view.profile, origin->type));
     }
+    if (top.count > 0) zp_page_blank(self->page);
     free(top.ids);
 }
 
@@ -138,7 +139,6 @@ static void print_holders(printer *self) {
         {"retained", ZP_COLUMN_FIGURE}, {"size", ZP_COLUMN_FIGURE}, {"block", ZP_COLUMN_NAME}, {0}};
     zp_page_heading(self->page, "Holders", ": what each alone keeps alive");
     print_roots(self);
-    zp_page_blank(self->page);
     zp_ranking top = zp_heap_rank(&self->view, ZP_RANK_HOLDERS, self->rows);
     zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
     for (size_t i = 0; i < top.count; i++) {
