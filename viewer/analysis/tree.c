@@ -79,10 +79,9 @@ zp_tree zp_tree_build(const zp_selection *selection, zp_tree_detail detail) {
             __builtin_prefetch(&children.first[node.parent]);
             zp_index_prefetch(&children.others, zp_hash_bytes(&node, sizeof node));
         }
-        nodes[id] = nodes[stacks[id].parent];
-        if (selection->shown[id] == id)
-            nodes[id] =
-                intern_node(&tree, &children, (zp_node){nodes[id], alike[stacks[id].frame]});
+        zp_node node = {nodes[stacks[id].parent], alike[stacks[id].frame]};
+        ecoprof_id shown = selection->shown[id];
+        nodes[id] = shown == id ? intern_node(&tree, &children, node) : nodes[shown];
     }
     tree.groups = (zp_groups){nodes, tree.nodes.count};
     zp_index_free(&children.others);

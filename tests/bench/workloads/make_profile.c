@@ -5,7 +5,8 @@
  * The program is the same for every seed: functions in layers, each with a few call sites into
  * deeper layers, the last of which are a library's templates. A seed is one run of it: PATHS
  * distinct stacks, some 25 frames deep and each with a cost, found by walks that favour each
- * function's first sites. */
+ * function's first sites. Their tree has about five frames for each path, as the profiles of
+ * documents.cpp and interpreter.c do. */
 #include <ecoprof.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -98,14 +99,15 @@ static ecoprof_id frame_at(service *self, unsigned number, unsigned site) {
                                               function.file, function.line + 1 + 2 * site, 20, 0});
 }
 
-static ecoprof_id walk(service *self) {
+/* Returns the stack of a caller, and sets `callee` to the function that it calls. */
+static ecoprof_id walk(service *self, unsigned *callee) {
     ecoprof_id stack = 0;
     int64_t depth = LEAST_DEPTH + below(self, LAYERS - LEAST_DEPTH);
-    for (unsigned layer = 0, number = 0; layer <= depth; layer++) {
+    for (unsigned layer = 0, number = 0; layer < depth; layer++) {
         unsigned site = below(self, 100) < 84 ? 0 : 1 + below(self, 1 + below(self, SITES - 1));
-        if (layer == depth) site = below(self, SITES);
         stack = ecoprof_add_stack(self->profile, stack, frame_at(self, number, site));
         number = (layer + 1) * self->width + scramble(number * SITES + site + 1) % self->width;
+        *callee = number;
     }
     return stack;
 }
@@ -162,11 +164,16 @@ int main(int argc, char **argv) {
     size_t paths = strtoul(argv[2], NULL, 10);
     service self = start_service(paths, argc > 3 ? strtoul(argv[3], NULL, 10) : 1);
     for (size_t found = 0; found < paths;) {
-        size_t known = self.profile->stacks.count;
-        ecoprof_id stack = walk(&self);
-        if (stack < known) continue;
-        add_costs(&self, stack);
-        found++;
+        unsigned leaf = 0;
+        ecoprof_id caller = walk(&self, &leaf);
+        for (int64_t lines = 1 + below(&self, 4); lines > 0 && found < paths; lines--) {
+            size_t known = self.profile->stacks.count;
+            ecoprof_id frame = frame_at(&self, leaf, below(&self, SITES));
+            ecoprof_id stack = ecoprof_add_stack(self.profile, caller, frame);
+            if (stack < known) continue;
+            add_costs(&self, stack);
+            found++;
+        }
     }
     ecoprof_error error;
     bool is_written = ecoprof_write(self.profile, argv[1], &error);

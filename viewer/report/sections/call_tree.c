@@ -1,6 +1,6 @@
-/* --tree: the dearest nodes of the call tree. Two things would fill it with rows that say nothing,
- * so direct recursion is one node, and a library function that only hands its cost on to one other
- * is left out, with a "…" before the next that is shown. */
+/* --tree: the dearest nodes of the call tree. Two things would fill it with rows that say nothing.
+ * So a recursive call goes back to the function's node above it, which is marked "↻". And a library
+ * function that only hands its cost on to one other is left out, with a "…" before the next. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +13,7 @@
 #define ROWS 15
 #define HANDED_ON 0.9 /* of its cost, in one callee */
 #define LEVEL_COLUMNS 2
+#define LONGEST_CYCLE 4 /* of functions, to be taken for recursion */
 
 /* Row 0 is the root, so 0 also means no row. */
 typedef struct {
@@ -25,24 +26,38 @@ typedef struct {
     const zp_report *report;
     zp_tree tree;
     zp_cost_table costs;
-    bool *is_left_out; /* of each node */
+    bool *is_left_out, *is_recursive; /* of each node */
     ZP_ARRAY(tree_row) rows;
     uint32_t depth;
+    size_t name_columns;
 } outline;
 
-static zp_tree tree_without_recursion(const zp_selection *selection) {
+/* The stack among the last few callers that is in the same function, or 0. */
+static ecoprof_id recent_caller(const ecoprof *profile, const ecoprof_id *shown, ecoprof_id stack) {
+    ecoprof_id function = zp_stack_frame(profile, stack)->function;
+    for (size_t step = 0; step < LONGEST_CYCLE && stack; step++) {
+        stack = shown[profile->stacks.items[stack].parent];
+        if (zp_stack_frame(profile, stack)->function == function) return stack;
+    }
+    return 0;
+}
+
+static void build_without_recursion(outline *self) {
+    const zp_selection *selection = self->report->selection;
     const ecoprof *profile = selection->profile;
     zp_selection folded = *selection;
     ecoprof_id *shown = folded.shown = zp_allocate(profile->stacks.count, sizeof *shown);
     for (ecoprof_id id = 1; id < profile->stacks.count; id++) {
-        ecoprof_id caller = shown[profile->stacks.items[id].parent];
-        bool repeats = caller && zp_stack_frame(profile, caller)->function ==
-                                     zp_stack_frame(profile, id)->function;
-        shown[id] = selection->shown[id] != id || repeats ? caller : id;
+        shown[id] = selection->shown[id] == id ? recent_caller(profile, shown, id)
+                                               : shown[profile->stacks.items[id].parent];
+        if (!shown[id]) shown[id] = id;
     }
-    zp_tree tree = zp_tree_build(&folded, ZP_TREE_BY_FUNCTION);
+    self->tree = zp_tree_build(&folded, ZP_TREE_BY_FUNCTION);
+    self->is_recursive = zp_allocate(self->tree.nodes.count, sizeof *self->is_recursive);
+    for (ecoprof_id id = 1; id < profile->stacks.count; id++)
+        if (shown[id] != id && selection->shown[id] == id)
+            self->is_recursive[self->tree.groups.of_stack[id]] = true;
     free(shown);
-    return tree;
 }
 
 static bool is_library(const zp_tree *tree, uint32_t node) {
@@ -87,8 +102,8 @@ static void link_rows(outline *self, zp_ranking top) {
 
 /* `page` is NULL for JSON, which leaves out no go-between. */
 static outline make_outline(const zp_report *report, size_t limit, const zp_page *page) {
-    outline self = {report, tree_without_recursion(report->selection),
-                    .costs = zp_cost_table_for(report->selection, page)};
+    outline self = {report, .costs = zp_cost_table_for(report->selection, page)};
+    build_without_recursion(&self);
     size_t count = self.tree.nodes.count;
     for (size_t i = 0; i < self.costs.count; i++)
         self.costs.sums[i] = zp_node_totals(report->selection, &self.tree, self.costs.metrics[i]);
@@ -108,6 +123,7 @@ static outline make_outline(const zp_report *report, size_t limit, const zp_page
 static void free_outline(outline *self) {
     free(self->rows.items);
     free(self->is_left_out);
+    free(self->is_recursive);
     zp_cost_table_clear(&self->costs);
     zp_tree_free(&self->tree);
 }
@@ -120,15 +136,19 @@ static uint32_t next_row(const outline *self, uint32_t id) {
     return rows[id].next_sibling;
 }
 
-/* The lines that lead to a row, for free(). A tree that is too deep for `room` columns does not
- * indent an only child, and loses its outer levels if that is not enough. */
-static char *branches_to(const outline *self, uint32_t id, size_t room) {
+/* Whether the tree is too deep to indent a lone callee. */
+static bool is_tight(const outline *self) {
+    return (size_t)self->depth * LEVEL_COLUMNS > self->name_columns / 2;
+}
+
+/* The lines that lead to a row, for free(). Outer levels go if they leave no room for a name. */
+static char *branches_to(const outline *self, uint32_t id) {
+    size_t room = self->name_columns / 2;
     const tree_row *rows = self->rows.items;
-    bool is_tight = (size_t)self->depth * LEVEL_COLUMNS > room;
     char *text = zp_format("%s", "");
     for (size_t at = id, used = 0; rows[at].parent; at = rows[at].parent) {
         bool is_last = !rows[at].next_sibling;
-        if (is_tight && is_last && rows[rows[at].parent].first_child == at) continue;
+        if (is_tight(self) && is_last && rows[rows[at].parent].first_child == at) continue;
         const char *own = is_last ? "└ " : "├ ", *passing = is_last ? "  " : "│ ";
         used += LEVEL_COLUMNS;
         char *inner = text;
@@ -139,19 +159,23 @@ static char *branches_to(const outline *self, uint32_t id, size_t room) {
     return text;
 }
 
-static char *label_of(const outline *self, uint32_t id, const zp_names *names,
-                      const zp_style *style) {
+/* A row's place tells it from its namesakes, so each name is as short as it can be. */
+static char *label_of(const outline *self, uint32_t id) {
     uint32_t node = self->rows.items[id].node;
-    size_t room = style->cuts_text ? style->width - self->costs.width : ECOPROF_MAX_STRING_BYTES;
-    char *branches = branches_to(self, id, room / 2);
+    ecoprof_id function = zp_node_frame(&self->tree, node)->function;
+    zp_names names = zp_function_names(self->report->selection, (zp_ranking){&function, 1});
+    char *branches = branches_to(self, id),
+         *name = zp_text_printable(zp_names_get(&names, function));
     const char *gap = self->is_left_out[self->tree.nodes.items[node].parent] ? "… " : "";
-    room -= zp_text_width(branches) + zp_text_width(gap);
-    char *name = zp_text_printable(zp_names_get(names, zp_node_frame(&self->tree, node)->function));
+    const char *mark = self->is_recursive[node] ? " ↻" : "";
+    size_t room = self->name_columns - zp_text_width(branches) - zp_text_width(mark);
+    if (zp_text_width(gap) + zp_text_width(name) > room) gap = ""; /* the cut name has its own */
     char *fitted = zp_grid_fit(name, ZP_COLUMN_NAME, room);
-    char *label = zp_format("%s%s%s", branches, gap, fitted);
+    char *label = zp_format("%s%s%s%s", branches, gap, fitted, mark);
     free(fitted);
     free(name);
     free(branches);
+    zp_names_free(&names);
     return label;
 }
 
@@ -159,19 +183,23 @@ static void print(const zp_report *report, zp_page *page) {
     static const zp_column columns[] = {{"function", ZP_COLUMN_TEXT}, {0}};
     size_t limit = zp_report_rows(report, ROWS);
     outline self = make_outline(report, limit, page);
-    /* A row's place tells it from its namesakes, so each name is as short as it can be. */
+    self.name_columns =
+        page->style.cuts_text ? page->style.width - self.costs.width : ECOPROF_MAX_STRING_BYTES;
     zp_page_heading(page, "Call tree", ", callees included%s",
-                    self.rows.count > limit ? "; --rows N shows more, and --focus RE one part"
-                                            : "");
+                    is_tight(&self) ? "; a lone callee is not indented" : "");
     zp_grid *grid = zp_cost_table_grid(&self.costs, columns, page);
+    bool has_recursion = false;
     for (uint32_t id = 0; (id = next_row(&self, id));) {
-        uint32_t node = self.rows.items[id].node;
-        ecoprof_id function = zp_node_frame(&self.tree, node)->function;
-        zp_names names = zp_function_names(report->selection, (zp_ranking){&function, 1});
-        zp_cost_table_print_row(&self.costs, node, grid);
-        zp_grid_take(grid, label_of(&self, id, &names, &page->style));
-        zp_names_free(&names);
+        has_recursion |= self.is_recursive[self.rows.items[id].node];
+        zp_cost_table_print_row(&self.costs, self.rows.items[id].node, grid);
+        zp_grid_take(grid, label_of(&self, id));
     }
+    bool is_cut = self.rows.count > limit;
+    if (has_recursion || is_cut)
+        zp_page_heading(page, "", "%s%s%s", has_recursion ? "↻ has its recursive calls too." : "",
+                        has_recursion && is_cut ? " " : "",
+                        is_cut ? "--rows N shows more, --focus RE one part, --mine your own code."
+                               : "");
     free_outline(&self);
 }
 
@@ -188,6 +216,8 @@ static void describe(const zp_report *report, json_object *root) {
                          zp_function_name(profile, function, report->options->filters.full_names));
         zp_json_set_place(object, profile, profile->functions.items[function].file,
                           profile->functions.items[function].line);
+        json_object_object_add(object, "recursive",
+                               json_object_new_boolean(self.is_recursive[row->node]));
         zp_cost_table_describe_row(&self.costs, row->node, object);
     }
     free_outline(&self);

@@ -3,7 +3,6 @@
 
 #include "analysis/edges.h"
 #include "analysis/lines.h"
-#include "report/figures.h"
 #include "report/functions.h"
 #include "report/subject_report.h"
 
@@ -71,9 +70,10 @@ static zp_ranking rank_edges(const neighbourhood *self, direction way) {
     return ranking;
 }
 
-static void print_label(const neighbourhood *self, char *label, zp_grid *grid) {
+static void print_rest(const neighbourhood *self, const char *arrow, size_t count, zp_grid *grid) {
     for (size_t i = 0; i < 2 + self->subject->costs.count; i++) zp_grid_text(grid, NULL);
-    zp_grid_take(grid, label);
+    zp_grid_text(grid, arrow);
+    zp_grid_take(grid, zp_format("%zu more (--rows)", count));
     zp_grid_text(grid, NULL);
 }
 
@@ -84,17 +84,16 @@ static void print_edges(const neighbourhood *self, direction way, zp_grid *grid)
     zp_ranking functions = {zp_allocate(shown, sizeof(uint32_t)), shown};
     for (size_t i = 0; i < shown; i++) functions.ids[i] = far_end(self, edges.ids[i], way);
     zp_names names = zp_function_names(report->selection, functions);
-    if (shown > 0) print_label(self, zp_format(way == CALLERS ? "called by" : "calls"), grid);
+    const char *arrow = way == CALLERS ? "←" : "→";
     for (size_t i = 0; i < shown; i++) {
         const ecoprof_frame *site = site_of(self, edges.ids[i]);
         bool is_itself = is_subject(self->subject, functions.ids[i]);
         zp_cost_table_print_row(&self->subject->costs, edges.ids[i], grid);
-        zp_grid_take(
-            grid, zp_format("  %s", is_itself ? "itself" : zp_names_get(&names, functions.ids[i])));
+        zp_grid_text(grid, arrow);
+        zp_grid_text(grid, is_itself ? "itself" : zp_names_get(&names, functions.ids[i]));
         zp_grid_take(grid, zp_place(report->profile, site->function, site->file, site->line));
     }
-    if (shown < edges.count)
-        print_label(self, zp_format("  and %zu more (--rows)", edges.count - shown), grid);
+    if (shown < edges.count) print_rest(self, arrow, edges.count - shown, grid);
     zp_names_free(&names);
     free(functions.ids);
     free(edges.ids);
@@ -116,7 +115,10 @@ static void describe_edges(const neighbourhood *self, direction way, json_object
 }
 
 static void show(zp_subject *subject) {
-    static const zp_column columns[] = {{"", ZP_COLUMN_NAME}, {"call at", ZP_COLUMN_PLACE}, {0}};
+    static const zp_column columns[] = {{"", ZP_COLUMN_FIGURE},
+                                        {"← caller, → callee", ZP_COLUMN_NAME},
+                                        {"call at", ZP_COLUMN_PLACE},
+                                        {0}};
     size_t count = subject->report->profile->functions.count;
     ecoprof_id *ids = zp_allocate(count, sizeof *ids);
     for (size_t id = 0; id < count; id++)
@@ -126,6 +128,7 @@ static void show(zp_subject *subject) {
     if (subject->page) {
         zp_grid *grid = zp_cost_table_grid(&subject->costs, columns, subject->page);
         zp_cost_table_print_row(&subject->costs, 0, grid);
+        zp_grid_text(grid, NULL);
         zp_grid_text(grid, "in all");
         zp_grid_text(grid, NULL);
         print_edges(&self, CALLERS, grid);

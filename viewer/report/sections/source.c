@@ -5,11 +5,14 @@
 
 #include "analysis/edges.h"
 #include "analysis/extents.h"
+#include "analysis/text.h"
 #include "report/subject_report.h"
 
 #define TAB_COLUMNS 4
 #define LONGEST_WHOLE 60 /* a longer function shows only the lines near a cost */
 #define CONTEXT_LINES 2
+#define NUMBER_COLUMNS 7
+#define WRAPPED_INDENT 8
 
 /* The rows of the costs. The function's own lines follow these. */
 enum { OUTSIDE, IN_ALL, ELSEWHERE, FIRST_LINE };
@@ -110,10 +113,32 @@ static char *code_at(const listing *self, size_t row) {
                      text + strspn(text, " \t"));
 }
 
+static void print_blank_figures(zp_grid *grid) {
+    for (size_t i = 2; i < grid->column_count; i++) zp_grid_text(grid, NULL);
+}
+
+/* Takes `number` and `code`. Code that has a cost is wrapped, and other code is cut. */
 static void print_row(const listing *self, size_t row, char *number, char *code, zp_grid *grid) {
-    zp_cost_table_print_row(&self->subject->costs, row, grid);
+    const zp_cost_table *costs = &self->subject->costs;
+    const zp_style *style = &self->subject->page->style;
+    bool wraps = style->cuts_text && zp_cost_table_has_cost(costs, row);
+    size_t room = wraps ? style->width - costs->width - NUMBER_COLUMNS : SIZE_MAX / 2;
+    char *printable = zp_text_printable(code ? code : "");
+    zp_cost_table_print_row(costs, row, grid);
     zp_grid_take(grid, number);
-    zp_grid_take(grid, code);
+    int indent = 0;
+    for (const char *rest = printable;; indent = WRAPPED_INDENT) {
+        size_t length = zp_text_fitting_bytes(rest, room - indent);
+        const char *space = rest[length] ? memrchr(rest, ' ', length) : NULL;
+        if (space && space > rest + length / 2) length = space - rest;
+        zp_grid_take(grid, zp_format("%*s%.*s", indent, "", (int)length, rest));
+        rest += length + strspn(rest + length, " ");
+        if (!*rest) break;
+        print_blank_figures(grid);
+        zp_grid_text(grid, NULL);
+    }
+    free(printable);
+    free(code);
 }
 
 static void print_listing(const listing *self, zp_page *page) {
@@ -125,8 +150,9 @@ static void print_listing(const listing *self, zp_page *page) {
         if (!is_listed(self, row)) continue;
         has_text |= text_at(self, row) != NULL;
         if (row != next && has_text) {
-            for (size_t i = 0; i < grid->column_count; i++)
-                zp_grid_text(grid, i + 2 == grid->column_count ? "…" : NULL);
+            print_blank_figures(grid);
+            zp_grid_text(grid, "…");
+            zp_grid_text(grid, NULL);
         }
         print_row(self, row, zp_format("%u", line_at(self, row)), code_at(self, row), grid);
         next = row + 1;
