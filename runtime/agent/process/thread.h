@@ -32,6 +32,15 @@ typedef struct {
     _Atomic uint32_t paused_signals; /* in a row */
 } zp_thread_clocks;
 
+#define ZP_RUN_ROWS 256
+#define ZP_RUN_STEPS 16
+
+/* See unwind/runs.h. */
+typedef struct {
+    uint64_t generation;
+    _Alignas(64) uint64_t rows[ZP_RUN_ROWS][ZP_RUN_STEPS];
+} zp_known_runs;
+
 typedef struct zp_thread {
     /* What each allocation touches. */
     _Atomic bool is_recording;
@@ -66,6 +75,7 @@ typedef struct zp_thread {
     zp_waiter_record *waiter;
     zp_thread_clocks clocks;
     zp_path frames[ZP_STACK_FRAME_LIMIT];
+    zp_known_runs runs;
 } zp_thread;
 
 ZP_INTERNAL ZP_THREAD_LOCAL zp_thread *zp_self;

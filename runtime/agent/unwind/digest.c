@@ -1,18 +1,21 @@
 #include "unwind/digest.h"
 
 #include "unwind/cursor.h"
+#include "unwind/runs.h"
 
 typedef struct {
     uint64_t *mark;
     uint64_t run_digest; /* of the frames from the previous mark to this one */
 } unset_mark;
 
-ZP_INLINE zp_rule rule_at(const _Atomic uint64_t *quick, uintptr_t pc) {
-    uint64_t difference = zp_quick_rule(quick, pc) ^ pc;
-    uint64_t tag = difference >> ZP_QUICK_SHIFT;
-    if (unlikely(difference != tag << ZP_QUICK_SHIFT)) return zp_rule_for(pc);
-    if (tag == ZP_QUICK_ROOT) return (zp_rule){.kind = ZP_RULE_ROOT};
-    return (zp_rule){.kind = ZP_RULE_FRAME_POINTER, .offset = (int32_t)tag * -8};
+/* Made as one word: filling the fields in memory would stall the load that follows. */
+ZP_INLINE zp_rule rule_of_tag(uint64_t tag) {
+    union {
+        zp_rule rule;
+        uint64_t word;
+    } made = {{.kind = ZP_RULE_FRAME_POINTER}};
+    made.word |= tag * (uint64_t)-8 & ((1u << ZP_RULE_OFFSET_BITS) - 1);
+    return made.rule;
 }
 
 /* An interrupted frame may be past its epilogue, where the slot is no longer its own. */
@@ -24,22 +27,19 @@ ZP_INLINE uint64_t *mark_of(const zp_cursor *cursor, zp_rule rule) {
     return has_mark ? (uint64_t *)address : NULL;
 }
 
-/* zp_cursor_step, with its two common cases inline. The others work on a copy, so that the cursor
- * can stay in registers. */
+/* zp_cursor_step, with the case of a frame pointer inline. The others work on a copy, so that the
+ * cursor can stay in registers. */
 ZP_INLINE zp_step step_quickly(zp_cursor *cursor, zp_rule rule) {
-    bool has_frame_pointer = rule.kind == ZP_RULE_FRAME_POINTER;
-    uintptr_t cfa = has_frame_pointer ? cursor->fp + 16 : cursor->sp + (uint32_t)rule.offset;
-    intptr_t rbp_slot = has_frame_pointer ? -2 : rule.rbp_slot;
+    uintptr_t cfa = cursor->fp + 16;
     const uintptr_t *above = (const uintptr_t *)cfa;
-    if (unlikely(!(has_frame_pointer || rule.kind == ZP_RULE_REGISTER + ZP_REGISTER_RSP) ||
-                 cfa <= cursor->sp || cfa > cursor->high || rbp_slot > 0 ||
-                 (uintptr_t)(above + rbp_slot - 1) < cursor->low || !above[-1])) {
+    if (unlikely(rule.kind != ZP_RULE_FRAME_POINTER || cfa <= cursor->sp || cfa > cursor->high ||
+                 cfa - 16 < cursor->low || cfa < 16 || !above[-1])) {
         zp_cursor moved = *cursor;
         zp_step step = zp_cursor_step(&moved, rule);
         *cursor = moved;
         return step;
     }
-    if (rbp_slot) cursor->fp = above[rbp_slot];
+    cursor->fp = above[-2];
     cursor->pc = above[-1];
     cursor->sp = cfa;
     cursor->bx = 0;
@@ -53,7 +53,12 @@ uint64_t zp_digest_by_rules(const uintptr_t *frame, uint64_t digest, unsigned ma
     size_t unset_count = 0;
     zp_cursor cursor = zp_cursor_above(zp_self, frame);
     for (;;) {
-        zp_rule rule = rule_at(quick, cursor.pc);
+        uint64_t difference = zp_quick_rule(quick, cursor.pc) ^ cursor.pc;
+        uint64_t tag = difference >> ZP_QUICK_SHIFT;
+        bool is_quick = difference == tag << ZP_QUICK_SHIFT;
+        if (is_quick && tag == ZP_QUICK_ROOT) break;
+        if (!is_quick && zp_run_follow(&zp_self->runs, &cursor, &digest)) continue;
+        zp_rule rule = is_quick ? rule_of_tag(tag) : zp_rule_for(cursor.pc);
         if (rule.kind == ZP_RULE_ROOT) break;
         uint64_t *mark = mark_of(&cursor, rule);
         if (mark && *mark & ZP_MARK_SET) {
