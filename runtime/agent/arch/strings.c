@@ -1,5 +1,6 @@
 /* The agent's own string functions. It needs them before it can tell libc's from a sanitizer's, and
  * a sample in one of them is plainly the agent's time. They are hidden from the program. */
+#include <emmintrin.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -27,15 +28,31 @@ int memcmp(const void *left, const void *right, size_t size) {
     return 0;
 }
 
+/* A bit for each of 16 bytes that is `wanted`. */
+static unsigned matches(__m128i bytes, int wanted) {
+    return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8((char)wanted)));
+}
+
+/* These two read aligned blocks, which never reach into another page. */
+
 void *memchr(const void *bytes, int byte, size_t size) {
-    for (const unsigned char *next = bytes; size--; next++)
-        if (*next == (unsigned char)byte) return (void *)next;
+    size_t skipped = (uintptr_t)bytes % sizeof(__m128i);
+    for (size_t at = 0; at < size; at += sizeof(__m128i) - skipped, skipped = 0) {
+        const char *next = (const char *)bytes + at;
+        unsigned found = matches(*(const __m128i *)(next - skipped), byte) >> skipped;
+        if (found)
+            return at + __builtin_ctz(found) < size ? (void *)(next + __builtin_ctz(found)) : NULL;
+    }
     return NULL;
 }
 
 char *strchrnul(const char *string, int wanted) {
-    while (*string && *string != (char)wanted) string++;
-    return (char *)string;
+    size_t skipped = (uintptr_t)string % sizeof(__m128i);
+    for (;; string += sizeof(__m128i) - skipped, skipped = 0) {
+        __m128i bytes = *(const __m128i *)(string - skipped);
+        unsigned found = (matches(bytes, wanted) | matches(bytes, 0)) >> skipped;
+        if (found) return (char *)string + __builtin_ctz(found);
+    }
 }
 
 size_t strlen(const char *string) {

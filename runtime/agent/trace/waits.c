@@ -11,6 +11,9 @@
 
 /* No thread goes to sleep and wakes again in less. */
 #define SHORTEST_WAIT_NS 3000
+/* The CPU clock costs a system call, so for this long after a reading the thread is taken to have
+ * been running. That is also the most by which a wait can be too long. */
+#define CPU_READING_LIFE_NS 200000
 
 bool zp_waits_are_on;
 
@@ -18,6 +21,7 @@ static ZP_THREAD_LOCAL struct {
     zp_wait latest;
     uint64_t waited_ns; /* in all, to leave out of a wait those of a handler that interrupts it */
     long sleep_count;
+    uint64_t cpu_ns, cpu_read_at_ns; /* its CPU clock, as last read */
 } own;
 
 void zp_waits_start(void) {
@@ -31,6 +35,16 @@ static zp_waiter_record *waiter_of(zp_thread *thread) {
     return thread->waiter = waiter;
 }
 
+static uint64_t read_cpu_ns(uint64_t now_ns) {
+    own.cpu_read_at_ns = now_ns;
+    return own.cpu_ns = zp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static uint64_t estimate_cpu_ns(uint64_t now_ns) {
+    uint64_t age_ns = now_ns - own.cpu_read_at_ns;
+    return age_ns < CPU_READING_LIFE_NS ? own.cpu_ns + age_ns : read_cpu_ns(now_ns);
+}
+
 zp_wait zp_wait_begin(const char *call, zp_wait_kind kind) {
     zp_thread *thread = zp_waits_are_on && !zp_is_paused() ? zp_thread_recording() : NULL;
     zp_waiter_record *waiter = thread ? waiter_of(thread) : NULL;
@@ -39,10 +53,10 @@ zp_wait zp_wait_begin(const char *call, zp_wait_kind kind) {
     zp_wait wait = {
         .thread = thread,
         .cell = zp_cell_here(thread, ZP_CELL_WAIT, detail),
-        .cpu_ns = zp_clock_ns(CLOCK_THREAD_CPUTIME_ID),
         .waited_ns = own.waited_ns,
     };
     wait.start_ns = zp_now_ns();
+    wait.cpu_ns = estimate_cpu_ns(wait.start_ns);
     waiter->path = zp_recording.cells[wait.cell].path;
     waiter->thread = thread->entry;
     waiter->route = thread->route;
@@ -69,9 +83,11 @@ void zp_wait_end(const zp_wait *wait) {
     if (!thread->is_recording && zp_recording.header->ending != ZP_ENDING_RUNNING) return;
     atomic_store_explicit(&thread->waiter->since_ns, 0, memory_order_release);
     if (!has_waited) return;
+    uint64_t cpu_ns = read_cpu_ns(end_ns);
     uint64_t other_ns =
-        zp_clock_ns(CLOCK_THREAD_CPUTIME_ID) - wait->cpu_ns + own.waited_ns - wait->waited_ns;
-    uint64_t blocked_ns = elapsed_ns > other_ns ? elapsed_ns - other_ns : 0;
+        (cpu_ns > wait->cpu_ns ? cpu_ns - wait->cpu_ns : 0) + own.waited_ns - wait->waited_ns;
+    if (elapsed_ns <= other_ns) return;
+    uint64_t blocked_ns = elapsed_ns - other_ns;
     zp_timed_counters *counters = &zp_recording.cells[wait->cell].timed;
     counters->count++;
     counters->elapsed_ns += blocked_ns;

@@ -116,13 +116,17 @@ static void print_threads(const zp_report *report, zp_page *page) {
     free_sums(&sums);
 }
 
+static zp_figure duration_or_none(int64_t ns) {
+    return ns ? zp_duration(ns) : (zp_figure){"none"};
+}
+
 static void print(const zp_report *report, zp_page *page) {
     if (!zp_metric_is_recorded(report->profile, ZP_METRIC_WAIT)) return;
     int64_t totals[KIND_COUNT] = {0};
     find_totals(report, totals);
     zp_page_heading(page, "Waits", ": %s on locks, %s on I/O, %s idle or asleep",
-                    zp_duration(totals[LOCK]).text, zp_duration(totals[IO]).text,
-                    zp_duration(totals[IDLE]).text);
+                    duration_or_none(totals[LOCK]).text, duration_or_none(totals[IO]).text,
+                    duration_or_none(totals[IDLE]).text);
     print_paths(report, page);
     if (report->profile->threads.count > 2) print_threads(report, page);
 }
