@@ -3,10 +3,15 @@
 #include "steps.h"
 
 #include "abi/probes.h"
+#include "build_notes.h"
 
 void zp_api_connect(zp_unit *unit) {
     LLVMValueRef function = LLVMGetNamedFunction(unit->module, ZP_API_SYMBOL);
     if (!function || LLVMIsDeclaration(function)) return;
+    if (LLVMGetNamedFunction(unit->module, ZP_TAP_SYMBOL))
+        zp_build_note_add(unit, ZP_NOTE_TAPS, "", "");
+    if (LLVMGetNamedFunction(unit->module, ZP_SCOPE_SYMBOL))
+        zp_build_note_add(unit, ZP_NOTE_SCOPED_SPANS, "", "");
     LLVMValueRef end = LLVMGetBasicBlockTerminator(LLVMGetLastBasicBlock(function));
     LLVMTypeRef result = LLVMTypeOf(LLVMGetOperand(end, 0));
 

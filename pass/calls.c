@@ -23,28 +23,43 @@ static uint64_t hash_function(LLVMValueRef function, const zp_source_function *s
     return hash + source->line;
 }
 
+/* Of several taps that match, the last decides. */
+static uint16_t span_flags(const zp_unit *unit, const zp_source_function *source) {
+    const zp_options *options = &unit->options;
+    for (size_t i = options->taps.count; i--;)
+        if (zp_source_matches(source, options->taps.items[i]))
+            return ZP_CALL_FUNCTION_SPAN | options->tap_categories[i]
+                                               << ZP_CALL_FUNCTION_CATEGORY_SHIFT;
+    return 0;
+}
+
 /* Returns the function's own position, or NULL if memory ran out. */
 static LLVMValueRef probe_function(zp_unit *unit, LLVMValueRef function,
                                    const zp_source_function *source, uint64_t id, uint8_t weight,
                                    uint64_t slot) {
     const char *file = source->line ? source->file : "";
-    size_t text_bytes = strlen(source->symbol) + 1 + strlen(file) + 1;
+    char *short_name = zp_source_short_name(source);
+    const char *name = short_name ? short_name : "";
+    size_t text_bytes = strlen(source->symbol) + 1 + strlen(file) + 1 + strlen(name) + 1;
     zp_call_function *description = malloc(sizeof *description + text_bytes);
     if (!description) {
+        free(short_name);
         zp_unit_fail(unit, "out of memory");
         return NULL;
     }
-    *description = (zp_call_function){id, source->line, (uint8_t)(slot % ZP_CALL_SLOTS), weight, 0};
+    *description = (zp_call_function){id, source->line, (uint8_t)(slot % ZP_CALL_SLOTS), weight,
+                                      span_flags(unit, source)};
     if (source->is_system) description->flags |= ZP_CALL_FUNCTION_SYSTEM;
     if (strcmp(source->symbol, "main") == 0) description->flags |= ZP_CALL_FUNCTION_MAIN;
-    memcpy(stpcpy(description->text, source->symbol) + 1, file, strlen(file) + 1);
+    stpcpy(stpcpy(stpcpy(description->text, source->symbol) + 1, file) + 1, name);
+    free(short_name);
     LLVMValueRef own = zp_probe_entry_and_exits(unit, function, description, text_bytes);
     free(description);
     return own;
 }
 
 typedef struct {
-    bool only[ZP_OPTION_VALUE_LIMIT], skip[ZP_OPTION_VALUE_LIMIT];
+    bool only[ZP_OPTION_VALUE_LIMIT], skip[ZP_OPTION_VALUE_LIMIT], taps[ZP_OPTION_VALUE_LIMIT];
 } glob_matches;
 
 static bool match_globs(const zp_option_values *globs, const zp_source_function *source,
@@ -61,8 +76,10 @@ static bool is_chosen(const zp_unit *unit, LLVMValueRef function, const zp_sourc
     if ((source->is_system && !options->stdlib) || zp_source_is_glue(unit, function)) return false;
     bool wanted = match_globs(&options->only, source, matches->only) || !options->only.count;
     bool skipped = match_globs(&options->skip, source, matches->skip);
+    bool is_tapped = match_globs(&options->taps, source, matches->taps);
     /* That attribute is ZPROF_SKIP. */
-    return wanted && !skipped && !zp_ir_has_setting(function, "function-instrument", "xray-never");
+    return (is_tapped || (options->calls && wanted && !skipped)) &&
+           !zp_ir_has_setting(function, "function-instrument", "xray-never");
 }
 
 static bool is_coroutine(LLVMValueRef function) {
@@ -102,12 +119,17 @@ static void probe_chosen(zp_unit *unit, LLVMValueRef function, const zp_source_f
     }
 }
 
+static bool wants_probes(const zp_unit *unit) {
+    return unit->options.calls || unit->options.taps.count;
+}
+
 void zp_calls_probe(zp_unit *unit) {
     if (!zp_ir_probeable_from(LLVMGetFirstFunction(unit->module))) return;
-    if (!unit->options.calls) {
+    if (unit->options.calls)
+        zp_build_note_add(unit, ZP_NOTE_CALLS, "", "");
+    else
         zp_build_note_add(unit, ZP_NOTE_NO_CALLS, "", zp_unit_source_file(unit));
-        return;
-    }
+    if (!wants_probes(unit)) return;
     zp_call_stubs_add(unit);
     glob_matches matches = {0};
     /* Neighbours in the source are the likeliest to share a caller, so they get different slots. */
@@ -124,7 +146,8 @@ void zp_calls_probe(zp_unit *unit) {
     }
     keep_resumptions_whole(unit, "llvm.coro.resume");
     keep_resumptions_whole(unit, "llvm.coro.destroy");
-    zp_build_note_add(unit, ZP_NOTE_CALLS, "", "");
+    if (unit->options.taps.count) zp_build_note_add(unit, ZP_NOTE_SPAN_PROBES, "", "");
+    note_globs(unit, "--tap", &unit->options.taps, matches.taps);
     note_globs(unit, "--profile-only", &unit->options.only, matches.only);
     note_globs(unit, "--profile-skip", &unit->options.skip, matches.skip);
 }
@@ -138,7 +161,7 @@ static size_t coroutine_symbol_length(const char *symbol) {
 }
 
 void zp_calls_probe_resumptions(zp_unit *unit) {
-    if (!unit->options.calls) return;
+    if (!wants_probes(unit)) return;
     ZP_EACH_FUNCTION(function, unit) {
         size_t length = coroutine_symbol_length(zp_ir_name(function));
         uint64_t id = length ? zp_ir_number_setting(function, COROUTINE_SETTING) : 0;

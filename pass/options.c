@@ -22,6 +22,7 @@ static const option table[] = {
     {"--profile-stdlib", NULL, FIELD(stdlib), true},
     {"--profile-only", "GLOB", FIELD(only), true},
     {"--profile-skip", "GLOB", FIELD(skip), true},
+    {"--tap", "GLOB=CATEGORY", FIELD(taps), false},
 };
 #define OPTION_COUNT (sizeof table / sizeof *table)
 
@@ -98,6 +99,20 @@ static bool parse_option(zp_options *options, const char *word, scanner *in, cha
     return true;
 }
 
+/* Leaves each with only its glob. */
+static bool split_taps(zp_options *options, char *problem, size_t problem_bytes) {
+    for (size_t i = 0; i < options->taps.count; i++) {
+        const char *tap = options->taps.items[i];
+        options->tap_categories[i] = zp_trace_parse_tap(tap);
+        if (options->tap_categories[i] == ZP_SPAN_CATEGORY_COUNT) {
+            snprintf(problem, problem_bytes, "--tap takes " ZP_TAP_FORM "; not '%.100s'", tap);
+            return false;
+        }
+        *strrchr(tap, '=') = '\0';
+    }
+    return true;
+}
+
 bool zp_options_parse(zp_options *options, const char *flags, char *problem, size_t problem_bytes) {
     options->words = strdup(flags ? flags : "");
     if (!options->words) {
@@ -108,7 +123,7 @@ bool zp_options_parse(zp_options *options, const char *flags, char *problem, siz
     for (const char *word = next_word(&in); word; word = next_word(&in))
         if (!parse_option(options, word, &in, problem, problem_bytes)) return false;
     if (in.open_quote) snprintf(problem, problem_bytes, "a quote is not closed");
-    return !in.open_quote;
+    return !in.open_quote && split_taps(options, problem, problem_bytes);
 }
 
 void zp_options_release(zp_options *options) {

@@ -2,6 +2,8 @@
 #ifndef ZP_PASS_OPTIONS_H
 #define ZP_PASS_OPTIONS_H
 
+#include "abi/trace_settings.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -17,7 +19,9 @@ typedef struct {
     bool calls;
     bool stdlib;
     zp_option_values only, skip; /* globs */
-    char *words;                 /* owns the values */
+    zp_option_values taps;       /* globs too */
+    zp_span_category tap_categories[ZP_OPTION_VALUE_LIMIT];
+    char *words; /* owns the values */
 } zp_options;
 
 /* Fills zeroed `options` from `flags`, which may be NULL and is split and unquoted as a shell

@@ -137,16 +137,36 @@ static void drop_template_arguments(char *name) {
     *to = '\0';
 }
 
-static bool matches_name(char *name, const char *glob) {
+/* Returns the name's new end. */
+static char *drop_parameters(char *name) {
     char *end = name + strlen(name);
-    if (strchr(glob, '(') && matches_tail(name, end, glob)) return true;
     char *last = strrchr(name, ')');
     char *parameters = last ? find_opening(name, last, '(', ')') : NULL;
     if (parameters) end = parameters;
     *end = '\0';
     char *tag = strstr(name, "[abi:");
     if (tag && strchr(tag, ']') == end - 1) *(end = tag) = '\0';
-    if (matches_tail(name, end, glob)) return true;
+    return end;
+}
+
+char *zp_source_short_name(const zp_source_function *source) {
+    char *name = strncmp(source->symbol, "_Z", 2) == 0 ? zp_llvm_demangle(source->symbol) : NULL;
+    if (!name) return NULL;
+    drop_parameters(name);
+    drop_template_arguments(name);
+    /* A template's starts with its return type. */
+    const char *start = name, *end = strstr(name, "operator");
+    int depth = 0;
+    for (const char *at = name; *at && at != end; at++) {
+        depth += (*at == '(') - (*at == ')');
+        if (depth == 0 && *at == ' ' && at[-1] != ')') start = at + 1;
+    }
+    return memmove(name, start, strlen(start) + 1);
+}
+
+static bool matches_name(char *name, const char *glob) {
+    if (strchr(glob, '(') && matches_tail(name, name + strlen(name), glob)) return true;
+    if (matches_tail(name, drop_parameters(name), glob)) return true;
     drop_template_arguments(name);
     return matches_tail(name, name + strlen(name), glob);
 }

@@ -19,6 +19,9 @@ void zp_source_describe(const zp_unit *unit, LLVMValueRef function, zp_source_fu
  * initializer of a file's globals, a variant of a constructor that only calls another. */
 bool zp_source_is_glue(const zp_unit *unit, LLVMValueRef function);
 
+/* Its name with scopes but no template arguments or parameters, for free(); NULL if not mangled. */
+char *zp_source_short_name(const zp_source_function *source);
+
 /* A glob matches the symbol; the name, with any of its scopes left off the front and with or
  * without template arguments and parameters; or the file, with any of its folders left off. */
 bool zp_source_matches(const zp_source_function *source, const char *glob);

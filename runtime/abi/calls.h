@@ -37,13 +37,16 @@
 #include "recording.h"
 
 #include <stddef.h>
+#include <string.h>
 
 #define ZP_CALL_SLOTS 24
 
 enum {
     ZP_CALL_FUNCTION_MAIN = 1,
     ZP_CALL_FUNCTION_SYSTEM = 2, /* from a system header */
+    ZP_CALL_FUNCTION_SPAN = 4,   /* each call is a span, whose category is in the top bits */
 };
+#define ZP_CALL_FUNCTION_CATEGORY_SHIFT 12
 
 /* A constant in the program. The id is a hash of the symbol and the place, so it is the same in
  * every module and binary, and it outlives dlclose and identical-code folding. */
@@ -53,8 +56,19 @@ typedef struct {
     uint8_t slot;   /* below ZP_CALL_SLOTS: where a caller's node remembers this child */
     uint8_t weight; /* 1, or 0 where a coroutine resumes */
     uint16_t flags;
-    char text[]; /* the symbol and the source file, each ending with NUL */
+    /* The symbol, the source file, and for a mangled symbol the name without parameters and
+     * template arguments. Each ends with NUL. */
+    char text[];
 } zp_call_function;
+
+static inline const char *zp_call_file(const zp_call_function *function) {
+    return function->text + strlen(function->text) + 1;
+}
+
+static inline const char *zp_call_name(const zp_call_function *function) {
+    const char *file = zp_call_file(function), *name = file + strlen(file) + 1;
+    return *name ? name : function->text;
+}
 
 typedef struct {
     uint64_t calls;

@@ -14,6 +14,9 @@ typedef enum {
     ZP_NOTE_NO_CALLS,       /* the name of one that was not */
     ZP_NOTE_GLOB_MATCHED,   /* an option and its glob, which matched in some file */
     ZP_NOTE_GLOB_UNMATCHED, /* the same, for one that matched nothing in some file */
+    ZP_NOTE_SPAN_PROBES,    /* some file was built with --tap */
+    ZP_NOTE_TAPS,           /* some file uses ZPROF_TAP */
+    ZP_NOTE_SCOPED_SPANS,   /* some file uses ZPROF_SPAN */
 } zp_build_note;
 
 /* Returns the next of zprof's notes in a loaded PT_NOTE segment, or NULL. `*offset` starts at 0. */

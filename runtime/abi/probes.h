@@ -27,6 +27,9 @@ typedef struct {
 
 /* The function of zprof.h that the pass makes return `api`. */
 #define ZP_API_SYMBOL "__zprof_api"
+/* A file has these if it uses ZPROF_TAP or ZPROF_SPAN, which the agent must know from the start. */
+#define ZP_TAP_SYMBOL "__zprof_tap"
+#define ZP_SCOPE_SYMBOL "__zprof_scope"
 
 /* The agent's one entry point for bootstraps. It leaves a table of another version zero. It may be
  * called from .preinit_array: before the agent's constructor, and before libc has set `environ`. */

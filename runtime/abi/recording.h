@@ -1,6 +1,6 @@
 /* The recording: the agent's tables, in a sparse file that it maps shared.
  *
- *   header | threads | names | paths | cells | records ...
+ *   header | threads | names | paths | cells | records ... | timeline
  *
  * The four tables are arrays with a fixed capacity. Records vary in size and form lists, newest
  * first. Nothing moves or is removed, and an entry is whole before anything refers to it, so the
@@ -157,6 +157,7 @@ typedef enum {
     ZP_LIST_WAITERS,
     ZP_LIST_SNAPSHOTS, /* see snapshot.h */
     ZP_LIST_FOOTPRINT,
+    ZP_LIST_TIMELINE, /* in timeline.h */
     ZP_LIST_LIMIT = 32,
 } zp_list;
 
@@ -215,6 +216,11 @@ typedef struct {
                               "HTTP/2, malformed bytes), and were not followed past it")           \
     X(CONNECTIONS_IN_STDIO, "%s accepted connections went to fdopen, where zprof sees no "         \
                             "requests; mark them with ZPROF_SPAN(ZPROF_REQUEST, name)")            \
+    X(SPANS_TOO_DEEP, "%s spans were inside too many others and are not counted; check that each " \
+                      "zprof_span_begin has its zprof_span_end")                                   \
+    X(SPANS_MISPLACED, "%s spans had no valid category and are not counted; use one from "         \
+                       "ZPROF_TASK to ZPROF_REQUEST")                                              \
+    X(TAPS_TOO_DEEP, "%s events were inside too many others to be tapped; narrow the glob")        \
     X(THREADS_UNSAMPLED, "%s threads could not get a CPU timer and were not sampled; raise the "   \
                          "limit on pending signals (ulimit -i)")                                   \
     X(THREADS_WITHOUT_PERF, "%s threads could not get a perf event and were sampled at the "       \

@@ -15,6 +15,11 @@ typedef enum {
 } zp_span_category;
 static_assert(ZP_CELL_SPAN + ZP_SPAN_REQUEST == ZP_CELL_LAST_SPAN, "a kind for each category");
 
+static inline const char *zp_span_category_word(zp_span_category category) {
+    static const char words[][8] = {"task", "job", "message", "query", "request"};
+    return words[category];
+}
+
 /* In a span cell's detail: the rest is no name, but a path of one frame that names a function. */
 #define ZP_SPAN_NAMED_BY_PATH (1u << 23)
 

@@ -56,6 +56,8 @@ static int take_option(zp_arguments *arguments, zp_option_id id, const char *val
                               option->least, option->most, value);
     if (option->has_choices && !is_a_choice(option, value))
         return zp_say_misused("%s takes one of %s, not '%s'", option->name, option->value, value);
+    const char *form = option->check ? option->check(value) : NULL;
+    if (form) return zp_say_misused("%s takes %s; not '%s'", option->name, form, value);
     arguments->options[arguments->option_count++] = (zp_given_option){id, value};
     return ZP_EXIT_DONE;
 }

@@ -6,6 +6,7 @@
 
 #include "abi/launch.h"
 #include "cli/spelling.h"
+#include "cli/value_checks.h"
 
 #define OPTION_ROW(id, option_name, option_groups, ...)                                            \
     [ZP_OPTION_##id] = {.name = option_name, .groups = option_groups, .help = __VA_ARGS__},

@@ -31,6 +31,13 @@
     X(SNAPSHOT_SIGNAL, "--snapshot-signal", ZP_IN(RECORD),                                         \
       "take a heap snapshot at each such signal, such as USR2", .value = "NAME",                   \
       .variable = "SNAPSHOT_SIGNAL")                                                               \
+    X(TRACE, "--trace", ZP_IN(RECORD),                                                             \
+      "timeline of calls,tasks,jobs,messages,queries,requests or all", .value = "LIST",            \
+      .check = zp_check_trace, .variable = "TRACE")                                                \
+    X(TIMESTAMPS, "--timestamps", ZP_IN(RECORD), "add elapsed time to the timeline",               \
+      .variable = "TIMESTAMPS")                                                                    \
+    X(TRACE_LIMIT, "--trace-limit", ZP_IN(RECORD), "the timeline's size, or none (default 32M)",   \
+      .value = "SIZE", .check = zp_check_trace_limit, .variable = "TRACE_LIMIT")                   \
     X(CHILDREN, "--children", ZP_IN(RECORD), "profile the programs that it starts too",            \
       .variable = "CHILDREN")                                                                      \
     X(NO_SOURCE, "--no-source", ZP_IN(RECORD) | ZP_IN(FINISH),                                     \
@@ -49,6 +56,8 @@
       "count calls of only these functions or files", .value = "GLOB")                             \
     X(PROFILE_SKIP, "--profile-skip", ZP_IN(BUILD), "count calls of all but these",                \
       .value = "GLOB")                                                                             \
+    X(TAP, "--tap", ZP_IN(BUILD), "make each call of these functions a span",                      \
+      .value = "GLOB=CATEGORY", .check = zp_check_tap)                                             \
     X(FROM_AGENT, ZP_FINISH_FROM_AGENT, ZP_IN(FINISH), NULL, .value = NULL)                        \
     X(BEFORE_EXEC, ZP_FINISH_BEFORE_EXEC, ZP_IN(FINISH), NULL, .value = NULL)                      \
     X(SERIALIZE, ZP_FINISH_SNAPSHOT, ZP_IN(FINISH), NULL, .value = "UID", .least = 1,              \
@@ -60,6 +69,7 @@
     X(REQUESTS, "--requests", ZP_IN(REPORT), "a server's routes and queries")                      \
     X(HEAP, "--heap", ZP_IN(REPORT),                                                               \
       "leaks and what holds the memory; a run takes a snapshot at exit", .variable = "HEAP")       \
+    X(TIMELINE, "--timeline", ZP_IN(REPORT), "what the program did, in order")                     \
     X(GC_STATS, "--gc-stats", ZP_IN(REPORT), "memory reclaimed, what fills the RSS, and a chart")  \
     X(TREE, "--tree", ZP_IN(REPORT), "the call tree")                                              \
     X(CALLERS, "--callers", ZP_IN(REPORT), "what calls a function, and what it calls",             \
@@ -94,6 +104,7 @@
       "leave out leaks of such a function, file or type", .value = "PATTERN")                      \
     X(SUPPRESSIONS, "--suppressions", ZP_IN(REPORT) | ZP_IN(DIFF) | ZP_IN(CHECK),                  \
       "the same for each line, as LeakSanitizer's", .value = "FILE")                               \
+    X(CHROME_TRACE, "--chrome-trace", ZP_IN(EXPORT), "the timeline, for Perfetto and speedscope")  \
     X(FOCUS, "--focus", ZP_IN(FILTER), "only stacks with a function that matches", .value = "RE")  \
     X(IGNORE, "--ignore", ZP_IN(FILTER), "leave out stacks with a function that matches",          \
       .value = "RE")                                                                               \
@@ -120,11 +131,13 @@ typedef enum { ZP_OPTIONS(ZP_OPTION_ID) ZP_OPTION_COUNT } zp_option_id;
 typedef struct {
     const char *name;
     unsigned groups;
-    const char *help;     /* NULL hides an option that only zprof itself gives */
-    const char *value;    /* what the help calls its value; NULL for a flag */
-    bool has_choices;     /* the value is one of the words between the | of `value` */
-    char letter;          /* its short form, or 0 */
-    long least, most;     /* if `most` is set, the value is a whole number in this range */
+    const char *help;  /* NULL hides an option that only zprof itself gives */
+    const char *value; /* what the help calls its value; NULL for a flag */
+    bool has_choices;  /* the value is one of the words between the | of `value` */
+    char letter;       /* its short form, or 0 */
+    long least, most;  /* if `most` is set, the value is a whole number in this range */
+    /* Returns NULL for a good value, and otherwise what the option takes. */
+    const char *(*check)(const char *value);
     const char *variable; /* `zprof run` hands it to the agent as ZPROF_<variable>; a flag as 1 */
 } zp_option;
 

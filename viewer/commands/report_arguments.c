@@ -17,6 +17,8 @@ static const struct {
     {ZP_OPTION_TREE, ZP_VIEW_TREE},
     {ZP_OPTION_CALLERS, ZP_VIEW_CALLERS},
     {ZP_OPTION_SOURCE, ZP_VIEW_SOURCE},
+    {ZP_OPTION_TIMELINE, ZP_VIEW_TIMELINE},
+    {ZP_OPTION_CHROME_TRACE, ZP_VIEW_CHROME_TRACE},
     {ZP_OPTION_FOLDED, ZP_VIEW_FOLDED},
     {ZP_OPTION_FLAMEGRAPH, ZP_VIEW_FLAMEGRAPH},
     {ZP_OPTION_PPROF, ZP_VIEW_PPROF},
@@ -30,6 +32,9 @@ static int choose_view(const zp_arguments *arguments, zp_report_options *options
     for (size_t i = 0; i < ZP_COUNT_OF(views); i++) {
         const zp_option *option = &zp_options[views[i].option];
         if (!zp_arguments_has(arguments, views[i].option)) continue;
+        /* The second is a form of the first. */
+        if (options->view == ZP_VIEW_TIMELINE && views[i].view == ZP_VIEW_CHROME_TRACE)
+            chosen = NULL;
         if (chosen && options->view != views[i].view)
             return zp_say_misused("%s and %s are different reports; choose one", chosen->name,
                                   option->name);

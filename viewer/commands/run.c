@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "abi/launch.h"
+#include "abi/trace_settings.h"
 #include "cli/messages.h"
 #include "commands/leak_arguments.h"
 #include "commands/table.h"
@@ -48,11 +49,27 @@ static void plan_outputs(run_plan *plan) {
         plan->profile_output = output;
 }
 
+/* The list that the agent will trace, or NULL. Whatever needs a timeline implies one. */
+static const char *trace_list(const run_plan *plan) {
+    const char *list = zp_arguments_text(plan->arguments, ZP_OPTION_TRACE);
+    if (!list) list = zp_variable(ZP_PUBLIC_PREFIX "TRACE");
+    bool is_implied = plan->report.view == ZP_VIEW_TIMELINE ||
+                      plan->report.view == ZP_VIEW_CHROME_TRACE ||
+                      zp_arguments_has(plan->arguments, ZP_OPTION_TIMESTAMPS) ||
+                      zp_arguments_has(plan->arguments, ZP_OPTION_TRACE_LIMIT);
+    return !list && is_implied ? "all" : list;
+}
+
+static bool traces_calls(const run_plan *plan) {
+    return trace_list(plan) && zp_trace_parse_list(trace_list(plan)) & 1u << ZP_TRACE_CALL;
+}
+
 static zp_words agent_settings(const run_plan *plan, const char *output) {
     zp_words settings = {0};
     zp_words_add_format(&settings, "OUTPUT=%s", output);
     for (zp_option_id id = 0; id < ZP_OPTION_COUNT; id++) {
-        const char *value = zp_arguments_text(plan->arguments, id);
+        const char *value =
+            id == ZP_OPTION_TRACE ? trace_list(plan) : zp_arguments_text(plan->arguments, id);
         if (value && zp_options[id].variable)
             zp_words_add_format(&settings, "%s=%s", zp_options[id].variable, value);
     }
@@ -171,7 +188,7 @@ int zp_run_program(const zp_arguments *arguments, zp_run_defaults defaults) {
 
     zp_subject subject;
     int wait_status = 0;
-    if (!zp_subject_prepare(&subject, arguments, &error) ||
+    if (!zp_subject_prepare(&subject, arguments, traces_calls(&plan), &error) ||
         !profile_subject(&plan, &subject, &wait_status, &error))
         status = zp_say_failed("%s", error.message);
     zp_subject_free(&subject);

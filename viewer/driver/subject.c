@@ -151,10 +151,12 @@ static bool prepare_project(zp_subject *subject, const build_request *request,
     return true;
 }
 
-bool zp_subject_prepare(zp_subject *subject, const zp_arguments *arguments, ecoprof_error *error) {
+bool zp_subject_prepare(zp_subject *subject, const zp_arguments *arguments, bool needs_call_probes,
+                        ecoprof_error *error) {
     *subject = (zp_subject){0};
     build_request request = sort_operands(arguments);
     zp_words build_options = build_options_of(arguments);
+    if (needs_call_probes) ZP_WORDS_ADD(&build_options, zp_options[ZP_OPTION_PROFILE_CALLS].name);
     zp_words_append(&request.flags, &build_options);
     zp_words_free(&build_options);
 

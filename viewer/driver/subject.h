@@ -21,7 +21,8 @@ zp_word_role zp_subject_role_of(const char *word, const zp_arguments *before);
 bool zp_subject_check(const zp_arguments *arguments, ecoprof_error *error);
 
 /* Builds the program if need be. Free `subject` whether or not this succeeds. */
-bool zp_subject_prepare(zp_subject *subject, const zp_arguments *arguments, ecoprof_error *error);
+bool zp_subject_prepare(zp_subject *subject, const zp_arguments *arguments, bool needs_call_probes,
+                        ecoprof_error *error);
 void zp_subject_free(zp_subject *subject);
 
 #endif

@@ -9,6 +9,7 @@
 #include "analysis/ranking.h"
 #include "analysis/subjects.h"
 #include "export/callgrind.h"
+#include "export/chrome_trace.h"
 #include "export/flamegraph.h"
 #include "export/folded.h"
 #include "export/heapsnapshot.h"
@@ -18,6 +19,7 @@
 #include "report/heap_choice.h"
 #include "report/progress.h"
 #include "report/section.h"
+#include "report/timeline.h"
 #include "web/html.h"
 
 #define SUMMARY_HEIGHT 40
@@ -37,6 +39,9 @@ typedef struct {
     void (*export_all)(const zp_selection *selection, FILE *out); /* every metric */
     bool takes_function;
     bool is_binary;
+    /* For a view of the timeline, which has no stacks to select. */
+    bool (*stream)(const ecoprof *profile, const zp_report_options *options, FILE *out,
+                   ecoprof_error *error);
 } view_info;
 
 static const view_info views[] = {
@@ -55,6 +60,8 @@ static const view_info views[] = {
     [ZP_VIEW_PPROF] = {"--pprof", .export_all = zp_pprof_write, .is_binary = true},
     [ZP_VIEW_SPEEDSCOPE] = {"--speedscope", .export_all = zp_speedscope_write},
     [ZP_VIEW_CALLGRIND] = {"--callgrind", .export_all = zp_callgrind_write},
+    [ZP_VIEW_TIMELINE] = {"--timeline", .stream = zp_timeline_print},
+    [ZP_VIEW_CHROME_TRACE] = {"--chrome-trace", .stream = zp_chrome_trace_write},
     [ZP_VIEW_FOLDED] = {"--folded", .takes_metric = true, .export = zp_folded_write},
     [ZP_VIEW_HTML] = {.option = "--html"},
 };
@@ -145,7 +152,14 @@ bool zp_report_check(const zp_report_options *options, ecoprof_error *error) {
 
 bool zp_report_is_export(const zp_report_options *options) {
     return views[options->view].export || views[options->view].export_all ||
-           options->view == ZP_VIEW_HTML || options->view == ZP_VIEW_HEAPSNAPSHOT;
+           options->view == ZP_VIEW_HTML || options->view == ZP_VIEW_HEAPSNAPSHOT ||
+           options->view == ZP_VIEW_CHROME_TRACE;
+}
+
+static bool flush(FILE *out, ecoprof_error *error) {
+    return (fflush(out) == 0 && !ferror(out)) ||
+           ecoprof_fail(error, "cannot write the report: %s; send it somewhere else",
+                        strerror(errno));
 }
 
 bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_options *options,
@@ -161,7 +175,9 @@ bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_o
     if (view->is_binary && isatty(fileno(out)))
         return ecoprof_fail(error, "%s is not text; send it to a file with -o FILE", view->option);
 
-    if (zp_report_is_export(&settled)) zp_progress_make_way_for(out);
+    if (zp_report_is_export(&settled) || view->stream) zp_progress_make_way_for(out);
+    if (view->stream) return view->stream(profile, &settled, out, error) && flush(out, error);
+
     zp_selection selection = zp_select(profile, settled.filters);
     if (view->export)
         view->export(&selection, metric, out);
@@ -176,9 +192,7 @@ bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_o
     else
         print_sections((zp_report){profile, path, &settled, &selection, NULL}, out);
     zp_selection_free(&selection);
-    return (fflush(out) == 0 && !ferror(out)) ||
-           ecoprof_fail(error, "cannot write the report: %s; send it somewhere else",
-                        strerror(errno));
+    return flush(out, error);
 }
 
 static bool fill_file(FILE *out, const void *content, ecoprof_error *error) {

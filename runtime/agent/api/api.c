@@ -3,6 +3,11 @@
 #include "api/phases.h"
 #include "api/snapshots.h"
 #include "arena/arena.h"
+#include "trace/own_spans.h"
+#include "trace/taps.h"
+
+static_assert((int)ZPROF_REQUEST == ZP_SPAN_REQUEST && (int)ZPROF_CALL == ZP_TRACE_CALL,
+              "the same order");
 
 const struct zprof_api_ zp_api = {
     .arena_alloc = zp_arena_alloc,
@@ -18,4 +23,10 @@ const struct zprof_api_ zp_api = {
     .snapshot_serialize = zp_api_snapshot_serialize,
     .snapshot_delete = zp_api_snapshot_delete,
     .snapshot_delete_all = zp_api_snapshot_delete_all,
+    .span_begin = zp_own_span_begin,
+    .span_end = zp_own_span_end,
+    .tap = zp_taps_add,
+    .on_start = zp_taps_on_start,
+    .on_end = zp_taps_on_end,
+    .end_file = zp_taps_end_file,
 };

@@ -7,6 +7,8 @@
 #include "process/linkage.h"
 #include "process/settings.h"
 #include "record/names.h"
+#include "trace/events.h"
+#include "trace/timeline.h"
 
 #include <cpuid.h>
 #include <link.h>
@@ -24,6 +26,9 @@ void zp_calls_start(void) {
     const char *setting = zp_setting("CALL_TIME");
     if (setting && *setting && strcmp(setting, "measured") != 0)
         call_time = strcmp(setting, "sampled") == 0 ? TIME_SAMPLED : TIME_UNKNOWN;
+    /* A timeline that was asked for order alone should read no clock. */
+    if (!(setting && *setting) && zp_timeline_wants_calls() && !zp_timeline.has_timestamps)
+        call_time = TIME_SAMPLED;
 }
 
 static void record_build_note(const Elf64_Nhdr *note) {
@@ -36,7 +41,7 @@ static void record_build_note(const Elf64_Nhdr *note) {
 
 typedef struct {
     uintptr_t inside;
-    bool has_call_probes;
+    zp_binary_probes own, everywhere;
 } binary_search;
 
 static bool holds_address(const struct dl_phdr_info *binary, uintptr_t address) {
@@ -49,20 +54,29 @@ static bool holds_address(const struct dl_phdr_info *binary, uintptr_t address) 
     return false;
 }
 
+static void heed_note(zp_binary_probes *probes, const Elf64_Nhdr *note) {
+    probes->has_call_probes |= note->n_type == ZP_NOTE_CALLS;
+    probes->has_span_probes |= note->n_type == ZP_NOTE_SPAN_PROBES;
+    probes->has_taps |= note->n_type == ZP_NOTE_TAPS;
+    probes->has_scoped_spans |= note->n_type == ZP_NOTE_SCOPED_SPANS;
+}
+
 static int read_build_notes(struct dl_phdr_info *binary, size_t size, void *context) {
     (void)size;
     binary_search *search = context;
-    if (!holds_address(binary, search->inside)) return 0;
+    bool is_own = holds_address(binary, search->inside);
     for (size_t i = 0; i < binary->dlpi_phnum; i++) {
         if (binary->dlpi_phdr[i].p_type != PT_NOTE) continue;
         size_t offset = 0;
         for (const Elf64_Nhdr *note;
              (note = zp_note_next(&binary->dlpi_phdr[i], binary->dlpi_addr, &offset));) {
-            search->has_call_probes |= note->n_type == ZP_NOTE_CALLS;
+            heed_note(&search->everywhere, note);
+            if (!is_own) continue;
+            heed_note(&search->own, note);
             if (note->n_type != ZP_NOTE_PROFILED) record_build_note(note);
         }
     }
-    return 1;
+    return 0;
 }
 
 static uint64_t measure_state_bytes(void) {
@@ -78,11 +92,11 @@ static uint64_t measure_state_bytes(void) {
 }
 
 /* Binaries attach one at a time, under the loader's lock. */
-static bool start_once(void) {
+static bool start_once(bool may_time) {
     static enum { UNTRIED, STARTED, FAILED } state;
     if (state != UNTRIED) return state == STARTED;
     zp_calls_state_bytes = measure_state_bytes();
-    state = zp_call_positions_start(call_time != TIME_SAMPLED) ? STARTED : FAILED;
+    state = zp_call_positions_start(may_time && call_time != TIME_SAMPLED) ? STARTED : FAILED;
     if (state == FAILED)
         zp_record_note("there was no memory to count calls; raise the address-space limit "
                        "(ulimit -v)");
@@ -93,12 +107,12 @@ static bool start_once(void) {
 
 static void connect_probes(zp_call_probes *probes) {
     if (zp_calls_observer) {
-        probes->enter = zp_routine_enter_observed;
-        probes->move = zp_routine_move_observed;
+        probes->enter = zp_timeline.has_calls ? zp_routine_enter_traced : zp_routine_enter_observed;
+        probes->move = zp_timeline.has_calls ? zp_routine_move_traced : zp_routine_move_observed;
         probes->locate = zp_routine_locate_observed;
         return;
     }
-    bool is_timed = call_time != TIME_SAMPLED;
+    bool is_timed = zp_calls_are_timed;
     probes->enter = is_timed ? zp_routine_enter_timed : zp_routine_enter;
     probes->move = is_timed ? zp_routine_move_timed : zp_routine_move;
     probes->locate = zp_routine_locate;
@@ -109,7 +123,10 @@ static void connect_probes(zp_call_probes *probes) {
 void zp_calls_attach(zp_probe_table *table) {
     binary_search search = {.inside = (uintptr_t)table};
     dl_iterate_phdr(read_build_notes, &search);
-    if (!search.has_call_probes || !start_once()) return;
-    connect_probes(&table->calls);
-    zp_linkage_watch_unwinding();
+    bool has_probes = search.own.has_call_probes || search.own.has_span_probes;
+    if (has_probes || search.own.has_scoped_spans) zp_linkage_watch_unwinding();
+    if (has_probes && !start_once(search.everywhere.has_call_probes)) return;
+    zp_events_attach(search.own, search.everywhere);
+    if (search.own.has_call_probes) zp_calls_show();
+    if (has_probes) connect_probes(&table->calls);
 }

@@ -7,12 +7,11 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#define FUNCTION_LIMIT (1u << 18)
 #define PROBE_LIMIT 256
 #define COPY_BYTES ((size_t)32 << 20)
 
 static struct {
-    _Atomic uint32_t offsets[FUNCTION_LIMIT]; /* into copies; 0 is a free place */
+    _Atomic uint32_t offsets[ZP_CALL_FUNCTION_LIMIT]; /* into copies; 0 is a free place */
     _Atomic size_t used_bytes;
     char copies[COPY_BYTES];
 } * table;
@@ -21,14 +20,14 @@ static bool *is_recorded; /* a child starts again, with a recording of its own *
 
 bool zp_call_functions_start(void) {
     table = zp_memory_map(sizeof *table, ZP_KEPT_ON_FORK);
-    is_recorded = zp_memory_map(FUNCTION_LIMIT * sizeof *is_recorded, ZP_WIPED_ON_FORK);
+    is_recorded = zp_memory_map(ZP_CALL_FUNCTION_LIMIT * sizeof *is_recorded, ZP_WIPED_ON_FORK);
     if (table) table->used_bytes = _Alignof(zp_call_function);
     return table && is_recorded;
 }
 
 static size_t size_of(const zp_call_function *function) {
-    size_t symbol_bytes = strlen(function->text) + 1;
-    return sizeof *function + symbol_bytes + strlen(function->text + symbol_bytes) + 1;
+    const char *file = zp_call_file(function), *name = file + strlen(file) + 1;
+    return (size_t)(name - (const char *)function) + strlen(name) + 1;
 }
 
 static uint32_t make_copy(const zp_call_function *function) {
@@ -44,7 +43,7 @@ uint32_t zp_call_function_number(const zp_call_function *function) {
     uint32_t copy = 0;
     for (uint32_t step = 0; step < PROBE_LIMIT; step++) {
         uint32_t number =
-            1 + ((uint32_t)(zp_mix(0, function->id) >> 40) + step) % (FUNCTION_LIMIT - 1);
+            1 + ((uint32_t)(zp_mix(0, function->id) >> 40) + step) % (ZP_CALL_FUNCTION_LIMIT - 1);
         uint32_t seen = table->offsets[number];
         if (!seen) {
             if (!copy) copy = make_copy(function);

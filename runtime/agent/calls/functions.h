@@ -5,6 +5,8 @@
 #include "abi/calls.h"
 #include "arch/system.h"
 
+#define ZP_CALL_FUNCTION_LIMIT (1u << 18)
+
 bool zp_call_functions_start(void);
 
 /* Keeps a copy that outlives dlclose and fork. Returns 0 if there is no room. */

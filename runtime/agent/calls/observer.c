@@ -7,14 +7,10 @@
 
 #include <stdatomic.h>
 
-/* A position is a node's number, with a depth above it. This depth is for one off the stack. */
+/* The depth of a position that is off the stack. */
 #define UNOBSERVED UINT32_MAX
 
 zp_call_observer *zp_calls_observer;
-
-static uintptr_t make_position(uint32_t node, uint32_t depth) {
-    return depth * (UINT64_C(1) << 32) + node;
-}
 
 static void push(zp_call_stack *stack, zp_call_event event, uint32_t node, uintptr_t frame) {
     stack->frames[stack->depth] = (zp_observed_frame){frame, node};
@@ -76,13 +72,14 @@ zp_call_positions zp_calls_enter_observed(const zp_call_function *function, uint
     uint32_t own = zp_call_node_number((zp_call_node *)nodes.own);
     uint32_t caller = zp_call_node_number((zp_call_node *)nodes.caller);
     if (!stack)
-        return (zp_call_positions){make_position(own, UNOBSERVED),
-                                   make_position(caller, UNOBSERVED)};
+        return (zp_call_positions){zp_observed_position(own, UNOBSERVED),
+                                   zp_observed_position(caller, UNOBSERVED)};
     uint32_t depth = stack->depth;
     if (zp_call_places[own].function)
         push(stack, function->weight ? ZP_CALL_ENTERED : ZP_CALL_RESUMED, own, frame);
     set_busy(stack, false);
-    return (zp_call_positions){make_position(own, depth + 1), make_position(caller, depth)};
+    return (zp_call_positions){zp_observed_position(own, depth + 1),
+                               zp_observed_position(caller, depth)};
 }
 
 void zp_calls_move_observed(uintptr_t position) {
@@ -99,7 +96,7 @@ void zp_calls_move_observed(uintptr_t position) {
 uintptr_t zp_calls_locate_observed(void) {
     zp_call_stack *stack = claim_stack();
     if (stack) set_busy(stack, false);
-    return make_position(current_node(), stack ? stack->depth : UNOBSERVED);
+    return zp_observed_position(current_node(), stack ? stack->depth : UNOBSERVED);
 }
 
 void zp_observer_unwind_to(uintptr_t stack_pointer) {
@@ -108,5 +105,6 @@ void zp_observer_unwind_to(uintptr_t stack_pointer) {
     uint32_t depth = stack->depth;
     while (depth && stack->frames[depth - 1].frame < stack_pointer) depth--;
     if (depth < stack->depth)
-        zp_calls_move_observed(make_position(depth ? stack->frames[depth - 1].node : 0, depth));
+        zp_calls_move_observed(
+            zp_observed_position(depth ? stack->frames[depth - 1].node : 0, depth));
 }

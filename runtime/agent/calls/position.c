@@ -27,7 +27,8 @@ static struct {
     slot_calls slots[UINT16_MAX + 1];
 } * process;
 
-static bool reads_clock;
+bool zp_calls_are_timed;
+static bool are_shown;
 static zp_call_setup_record calibration;
 
 static zp_call_node nowhere;
@@ -39,7 +40,7 @@ static ZP_THREAD_LOCAL bool has_no_room;
 bool zp_call_positions_start(bool is_timed) {
     if (!zp_call_trees_start()) return false;
     process = zp_memory_map(sizeof *process, ZP_WIPED_ON_FORK);
-    reads_clock = is_timed;
+    zp_calls_are_timed = is_timed;
     if (is_timed) {
         uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
         zp_calls_calibrate(&calibration);
@@ -58,13 +59,18 @@ zp_call_stack *zp_calls_own_stack(void) {
 }
 
 static void record_setup(void) {
-    if (atomic_flag_test_and_set(&process->has_setup_record)) return;
+    if (!are_shown || atomic_flag_test_and_set(&process->has_setup_record)) return;
     zp_call_setup_record *setup = zp_record_new(sizeof *setup);
     if (!setup) return;
     zp_record header = setup->record;
     *setup = calibration;
     setup->record = header;
     zp_record_publish(ZP_LIST_CALL_SETUP, &setup->record);
+}
+
+void zp_calls_show(void) {
+    are_shown = true;
+    if (has_tree()) record_setup();
 }
 
 static void take_tree(void) {
@@ -86,7 +92,7 @@ static void take_tree(void) {
     own = calls;
     zp_call_node *position = zp_call_add_twin(&calls->tree, zp_call_self.position);
     zp_call_self = (zp_call_thread){position, calls->tree.salt, calls->tree.clock};
-    if (reads_clock)
+    if (zp_calls_are_timed)
         *calls->tree.clock = (zp_call_clock){zp_read_ticks(), (uintptr_t)position->counters};
 }
 
@@ -98,7 +104,7 @@ typedef struct {
 } request;
 
 static void grow_tree(request *wanted) {
-    uint64_t start_ticks = reads_clock ? zp_read_ticks() : 0;
+    uint64_t start_ticks = zp_calls_are_timed ? zp_read_ticks() : 0;
     zp_call_tree *tree = &own->tree;
     wanted->twin = zp_call_add_twin(tree, wanted->node);
     if (wanted->function) {
@@ -107,7 +113,7 @@ static void grow_tree(request *wanted) {
         own->is_full = !wanted->child;
     }
     /* This time is nobody's. */
-    if (reads_clock) tree->clock->since_ticks += zp_read_ticks() - start_ticks;
+    if (zp_calls_are_timed) tree->clock->since_ticks += zp_read_ticks() - start_ticks;
 }
 
 /* With signals blocked, a handler's own calls never meet a tree that is half changed. */
@@ -133,18 +139,10 @@ ZP_INLINE request resolve(zp_call_node *node, const zp_call_function *function) 
     return wanted;
 }
 
-static void switch_clock(const zp_call_node *from, const zp_call_node *to) {
-    uint64_t now_ticks = zp_read_ticks();
-    int64_t elapsed_ticks = (int64_t)(now_ticks - to->clock->since_ticks);
-    to->clock->since_ticks = now_ticks;
-    to->clock->running = (uintptr_t)to->counters;
-    from->counters->ticks += elapsed_ticks;
-}
-
 static void set_position(zp_call_node *node) {
     zp_call_node *from = zp_call_self.position;
     zp_call_self.position = node;
-    if (reads_clock && from != node) switch_clock(from, node);
+    if (zp_calls_are_timed && from != node) zp_call_switch_clock(from, node, zp_read_ticks());
 }
 
 /* The inline code has tried the node's cache already, but not so for an observed call. */
@@ -164,8 +162,7 @@ zp_call_positions zp_calls_enter(const zp_call_function *function, uintptr_t fra
         return (zp_call_positions){position, position};
     }
     found.twin->children[function->slot] = (int32_t)((char *)child - (char *)found.twin);
-    /* One instruction, so that a signal handler cannot come between the load and the store. */
-    __asm__("addq %1, %0" : "+m"(child->counters->calls) : "r"((uint64_t)function->weight));
+    zp_call_count(child, function->weight);
     child->frame = frame;
     set_position(child);
     return (zp_call_positions){(uintptr_t)child, (uintptr_t)found.twin};
@@ -175,6 +172,10 @@ void zp_calls_move(zp_call_node *position) {
     bool is_own = position && position->clock == zp_call_self.clock;
     zp_call_node *twin = is_own ? position : resolve(position ? position : &nowhere, NULL).twin;
     if (twin) set_position(position ? twin : own->tree.root);
+}
+
+void zp_calls_take_tree(void) {
+    if (!has_tree()) zp_calls_move(zp_call_self.position);
 }
 
 zp_call_node *zp_calls_locate(void) {

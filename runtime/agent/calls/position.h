@@ -10,16 +10,28 @@ typedef struct {
 } zp_observed_frame;
 
 /* See observer.c. */
-typedef struct {
+typedef struct zp_call_stack {
     zp_observed_frame *frames;
     uint32_t depth;
     bool is_busy;
 } zp_call_stack;
 
+/* While calls are observed a position is a node's number, with a depth above it. */
+static inline uintptr_t zp_observed_position(uint32_t node, uint32_t depth) {
+    return depth * (UINT64_C(1) << 32) + node;
+}
+
+ZP_INTERNAL bool zp_calls_are_timed;
 ZP_INTERNAL ZP_THREAD_LOCAL zp_call_thread zp_call_self;
 
 /* Takes the memory for the trees. With `is_timed`, every change of position reads the clock. */
 bool zp_call_positions_start(bool is_timed);
+
+/* Has the profile show the trees. It does not where --tap made the only probes. */
+void zp_calls_show(void);
+
+/* Gives the calling thread its tree now, and not at its first probe. */
+void zp_calls_take_tree(void);
 
 /* NULL unless calls are observed and the thread has a tree. */
 zp_call_stack *zp_calls_own_stack(void);
@@ -29,6 +41,19 @@ static inline uint64_t zp_read_ticks(void) {
     uint32_t low, high;
     __asm__ volatile("rdtsc" : "=a"(low), "=d"(high));
     return (uint64_t)high << 32 | low;
+}
+
+/* One instruction, so that a signal handler cannot come between the load and the store. */
+ZP_INLINE void zp_call_count(const zp_call_node *node, uint64_t calls) {
+    __asm__("addq %1, %0" : "+m"(node->counters->calls) : "er"(calls));
+}
+
+ZP_INLINE void zp_call_switch_clock(const zp_call_node *from, const zp_call_node *to,
+                                    uint64_t now_ticks) {
+    int64_t elapsed_ticks = (int64_t)(now_ticks - to->clock->since_ticks);
+    to->clock->since_ticks = now_ticks;
+    to->clock->running = (uintptr_t)to->counters;
+    from->counters->ticks += elapsed_ticks;
 }
 
 #endif

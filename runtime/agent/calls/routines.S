@@ -70,8 +70,35 @@
         ROUTINE zp_routine_move_observed, zp_calls_move_observed, %rax
         ROUTINE zp_routine_locate_observed, zp_calls_locate_observed, %rax
 
+/* The same for a function that uses no vector register. If it returns 0, `general` takes over. */
+.macro  QUICK_ROUTINE name, function, argument, general
+        BEGIN   \name
+        OPEN_FRAME
+        .irp    saved, \argument, %rdx, %rsi, %rdi, %r8, %r9
+        push    \saved
+        .endr
+        mov     \argument, %rdi
+        lea     16(%rbp), %rsi
+        call    \function
+        mov     %rdx, %r10
+        .irp    saved, %r9, %r8, %rdi, %rsi, %rdx, %r11, %rbp
+        pop     \saved
+        .endr
+        .cfi_def_cfa %rsp, 8
+        .cfi_restore %rbp
+        test    %rax, %rax
+        jz      1f
+        ret
+1:      mov     %r11, \argument
+        jmp     \general
+        END     \name
+.endm
+
+        QUICK_ROUTINE zp_routine_enter_traced, zp_quick_enter, %rcx, zp_routine_enter_observed
+        QUICK_ROUTINE zp_routine_move_traced, zp_quick_move, %rax, zp_routine_move_observed
+
 /* Charges the time since the last switch to node r10, and starts the clock for node rcx, which it
- * returns in rax. The same as switch_clock in position.c. Changes rdx and r11. */
+ * returns in rax. The same as zp_call_switch_clock. Changes rdx and r11. */
 .macro  SWITCH_CLOCK
         rdtsc
         shl     $32, %rdx

@@ -8,12 +8,8 @@
 #define CALLS_PER_ROUND 256
 #define READING_ATTEMPTS 4
 
-typedef struct {
-    uint64_t ticks, monotonic_ns;
-} reading;
-
-static reading read_both_clocks(void) {
-    reading best = {0};
+zp_clock_reading zp_read_both_clocks(void) {
+    zp_clock_reading best = {0};
     uint64_t narrowest = UINT64_MAX;
     for (int attempt = 0; attempt < READING_ATTEMPTS; attempt++) {
         uint64_t before = zp_read_ticks();
@@ -21,7 +17,7 @@ static reading read_both_clocks(void) {
         uint64_t width = zp_read_ticks() - before;
         if (width >= narrowest) continue;
         narrowest = width;
-        best = (reading){before + width / 2, monotonic_ns};
+        best = (zp_clock_reading){before + width / 2, monotonic_ns};
     }
     return best;
 }
@@ -60,9 +56,9 @@ static void measure_cost(zp_call_setup_record *setup) {
 }
 
 void zp_calls_calibrate(zp_call_setup_record *setup) {
-    reading start = read_both_clocks();
+    zp_clock_reading start = zp_read_both_clocks();
     measure_cost(setup);
-    reading end = read_both_clocks();
+    zp_clock_reading end = zp_read_both_clocks();
     setup->origin_ticks = start.ticks;
     setup->origin_monotonic_ns = start.monotonic_ns;
     setup->ns_per_tick =

@@ -4,6 +4,13 @@
 
 #include "abi/calls.h"
 
+typedef struct {
+    uint64_t ticks, monotonic_ns;
+} zp_clock_reading;
+
+/* The counter and the monotonic clock at one instant. */
+zp_clock_reading zp_read_both_clocks(void);
+
 /* Fills the record's fields. It takes a third of a millisecond, and signals must be blocked. */
 void zp_calls_calibrate(zp_call_setup_record *setup);
 

@@ -11,6 +11,7 @@
 #include "sample/clocks.h"
 #include "snapshot/snapshot.h"
 #include "snapshot/triggers.h"
+#include "trace/timeline.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,6 +27,7 @@ static bool is_forked(void) {
 }
 
 static void note_ending(zp_ending ending, int status) {
+    zp_timeline_close();
     for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++) {
         zp_thread *thread = zp_thread_in_slot(slot);
         if (thread && thread->is_recording && thread->clocks.has_timer) zp_thread_note_name(thread);

@@ -29,7 +29,7 @@ zp_allocator_facts zp_linkage_start(void);
 /* Called when probes cover the executable's calls to its own allocator: covers the libraries'. */
 void zp_linkage_cover_hidden_allocator(void);
 
-/* Has zp_calls_unwind_to called at each catch and longjmp, where the linkage allows it. */
+/* Has zp_events_unwind_to called at each catch and longjmp, where the linkage allows it. */
 void zp_linkage_watch_unwinding(void);
 
 void zp_linkage_find_tool(char path[PATH_MAX]);

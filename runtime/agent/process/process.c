@@ -20,6 +20,7 @@
 #include "snapshot/triggers.h"
 #include "trace/queries.h"
 #include "trace/spans.h"
+#include "trace/timeline.h"
 #include "trace/waits.h"
 #include "unwind/modules.h"
 
@@ -70,7 +71,9 @@ static bool open_recording(bool is_forked) {
     zp_text path = ZP_TEXT(output);
     process->pid = (uint32_t)zp_syscall(SYS_getpid);
     zp_output_name(&path, process->pid, is_forked);
-    long error = path.overflowed ? -ENAMETOOLONG : zp_recording_create(output, process->pid);
+    long error = path.overflowed
+                     ? -ENAMETOOLONG
+                     : zp_recording_create(output, process->pid, zp_timeline.limit_bytes);
     if (error) {
         zp_say("not profiling: cannot create a recording beside ", output,
                " or in /tmp: ", zp_error_text(error),
@@ -81,6 +84,7 @@ static bool open_recording(bool is_forked) {
         describe_run(is_forked);
         note_allocator();
         zp_footprint_start(allocator.is_glibc && !allocator.is_hidden);
+        zp_timeline_open();
     }
     process->stage = error ? ZP_PROCESS_STOPPED : ZP_PROCESS_RECORDING;
     return !error;
@@ -123,8 +127,8 @@ void zp_process_start_over(void) {
 
 static bool start_tables(void) {
     return zp_names_start() && zp_paths_start() && zp_cells_start() && zp_modules_start() &&
-           zp_rules_start() && zp_threads_start() && zp_pause_start() && zp_spans_start() &&
-           zp_queries_start() && zp_heap_start(allocator);
+           zp_rules_start() && zp_threads_start() && zp_pause_start() && zp_timeline_start() &&
+           zp_spans_start() && zp_queries_start() && zp_heap_start(allocator);
 }
 
 static void start_recording(void) {

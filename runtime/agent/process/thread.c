@@ -8,6 +8,8 @@
 #include "record/cells.h"
 #include "sample/clocks.h"
 #include "sample/signal.h"
+#include "trace/events.h"
+#include "trace/own_spans.h"
 #include "trace/tasks.h"
 #include "unwind/stack.h"
 
@@ -84,6 +86,7 @@ static bool enrol(zp_thread *thread, bool is_first) {
     thread->last_block = NULL;
     thread->destructor_rounds = 0;
     thread->start = (zp_start_call){0};
+    zp_events_enrol(thread);
     uint32_t shown = header->threads.count;
     while (shown <= thread->entry &&
            !atomic_compare_exchange_weak(&header->threads.count, &shown, thread->entry + 1u))
@@ -136,6 +139,7 @@ static void on_thread_end(void *unused) {
     (void)unused;
     zp_thread *thread = zp_self;
     if (!thread || !thread->is_recording) return;
+    zp_own_spans_end_thread();
     zp_calls_end_thread();
     zp_task_end(thread);
     if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) {

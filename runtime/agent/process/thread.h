@@ -9,6 +9,7 @@
 #include "abi/spans.h"
 #include "arch/entry.h"
 #include "arch/system.h"
+#include "trace/state.h"
 
 #include <stdatomic.h>
 
@@ -74,6 +75,7 @@ typedef struct zp_thread {
     uint64_t flow;                           /* from its creator */
     zp_waiter_record *waiter;
     zp_thread_clocks clocks;
+    zp_trace_state trace;
     zp_path frames[ZP_STACK_FRAME_LIMIT];
     zp_known_runs runs;
 } zp_thread;

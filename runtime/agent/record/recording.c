@@ -28,7 +28,7 @@ typedef struct {
 zp_recording_file zp_recording;
 static area tables[ZP_TABLE_COUNT], records;
 
-static long reserve_pages(size_t start, size_t end) {
+long zp_recording_reserve(size_t start, size_t end) {
     char *base = (char *)zp_recording.header;
     long result = zp_syscall(SYS_madvise, base + start, end - start, MADV_POPULATE_WRITE);
     if (result != -EINVAL) return result == -EFAULT ? -ENOSPC : result;
@@ -53,7 +53,7 @@ static size_t take_bytes(area *from, size_t size_bytes) {
         size_t reserved = from->reserved;
         if (start + size_bytes > reserved) {
             size_t wanted = zp_round_up(start + size_bytes, ZP_PAGE_BYTES);
-            if (reserve_pages(reserved, wanted) < 0) return 0;
+            if (zp_recording_reserve(reserved, wanted) < 0) return 0;
             raise_to(&from->reserved, wanted);
         }
     } while (!atomic_compare_exchange_weak(&from->next, &start, start + size_bytes));
@@ -114,20 +114,20 @@ static long lay_out(void) {
     size_t threads_start = zp_round_up(sizeof(zp_recording_header), 64);
     size_t cursor = zp_round_up(threads_start + (ZP_THREADS_LISTED + 1) * sizeof(zp_thread_entry),
                                 ZP_PAGE_BYTES);
-    long error = reserve_pages(0, cursor);
+    long error = zp_recording_reserve(0, cursor);
     if (error) return error;
     zp_recording_header *header = zp_recording.header;
     header->threads = (zp_table){threads_start, ZP_THREADS_LISTED + 1, 0};
     zp_recording.threads = zp_at_offset(threads_start);
 
-    size_t rest = zp_recording.size_bytes - cursor;
+    size_t rest = zp_recording.timeline_start - cursor;
     zp_recording.names =
         lay_out_table(ZP_TABLE_NAMES, sizeof(zp_offset), ZP_NAME_LIMIT, rest / 32, &cursor);
     zp_recording.paths =
         lay_out_table(ZP_TABLE_PATHS, sizeof(zp_path), ZP_PATH_LIMIT, rest / 8, &cursor);
     zp_recording.cells =
         lay_out_table(ZP_TABLE_CELLS, sizeof(zp_cell), ZP_CELL_LIMIT, rest / 2, &cursor);
-    records = (area){cursor, zp_recording.size_bytes, 1, cursor, cursor};
+    records = (area){cursor, zp_recording.timeline_start, 1, cursor, cursor};
     header->records_start = header->records_end = cursor;
 
     bool has_fixed_entries = zp_table_take(ZP_TABLE_NAMES, 1) != ZP_NO_ENTRY &&
@@ -203,11 +203,19 @@ static long create_in(const char *folder, const char *output, uint32_t pid) {
     return error;
 }
 
-long zp_recording_create(const char *output, uint32_t pid) {
+long zp_recording_create(const char *output, uint32_t pid, size_t timeline_bytes) {
     size_t budget = smaller(FULL_BUDGET_BYTES, zp_resource_limit(RLIMIT_AS) / 32);
     budget = smaller(budget, zp_resource_limit(RLIMIT_FSIZE)) & ~(ZP_PAGE_BYTES - 1);
     if (budget < LEAST_BUDGET_BYTES) return -EFBIG;
-    zp_recording.size_bytes = budget;
+    /* Under a limit, the timeline gets as much address space as the tables, and half the file. */
+    timeline_bytes = smaller(timeline_bytes, zp_resource_limit(RLIMIT_AS) / 32);
+    timeline_bytes =
+        smaller(timeline_bytes, (zp_resource_limit(RLIMIT_FSIZE) - LEAST_BUDGET_BYTES) / 2) &
+        ~(ZP_PAGE_BYTES - 1);
+    budget =
+        smaller(budget, zp_resource_limit(RLIMIT_FSIZE) - timeline_bytes) & ~(ZP_PAGE_BYTES - 1);
+    zp_recording.timeline_start = budget;
+    zp_recording.size_bytes = budget + timeline_bytes;
 
     long error = create_in(NULL, output, pid);
     const char *fallbacks[] = {zp_settings.temporary_folder, "/tmp", "/dev/shm"};

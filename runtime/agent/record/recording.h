@@ -23,6 +23,7 @@ typedef struct {
     zp_thread_entry *threads;
     zp_offset *names;
     size_t size_bytes;
+    zp_offset timeline_start; /* from there on the file is the timeline's */
     char path[PATH_MAX];
 } zp_recording_file;
 
@@ -31,7 +32,10 @@ ZP_INTERNAL zp_recording_file zp_recording;
 typedef enum { ZP_TABLE_NAMES, ZP_TABLE_PATHS, ZP_TABLE_CELLS, ZP_TABLE_COUNT } zp_table_id;
 
 /* Creates the file for `output`, with the header filled but for the magic. Returns 0 or -errno. */
-long zp_recording_create(const char *output, uint32_t pid);
+long zp_recording_create(const char *output, uint32_t pid, size_t timeline_bytes);
+
+/* Makes whole pages of the file safe to write. Returns 0 or -errno. */
+long zp_recording_reserve(size_t start, size_t end);
 
 /* Makes the file recognisable to readers. */
 void zp_recording_publish(void);

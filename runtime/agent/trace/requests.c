@@ -117,11 +117,12 @@ static bool is_in_oldest(const zp_connection *connection) {
 static void enter_oldest(zp_thread *thread, zp_connection *connection) {
     if (is_in_oldest(connection)) return;
     leave_piece();
-    const request *oldest = oldest_of(connection);
+    request *oldest = oldest_of(connection);
     if (!thread || !oldest || !oldest->span.cell) return;
     current.connection = connection;
     current.number = connection->oldest;
     current.span = oldest->span;
+    oldest->span.was_entered = true;
     zp_span_enter(thread, &current.span);
 }
 

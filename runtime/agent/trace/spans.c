@@ -5,13 +5,12 @@
 #include "process/settings.h"
 #include "record/cells.h"
 #include "record/names.h"
+#include "trace/events.h"
 #include "trace/now.h"
 
 #define ROUTE_LIMIT 1000
 #define OTHER_NAME_LIMIT 4000
 #define OTHER "(other)"
-
-typedef enum { SPAN_ENTERED, SPAN_LEFT, FLOW_STARTED } span_event;
 
 static struct {
     _Atomic uint32_t name_counts[ZP_SPAN_CATEGORY_COUNT];
@@ -28,11 +27,6 @@ bool zp_spans_start(void) {
     return spans != NULL;
 }
 
-/* Every event of a span passes here on its way to the timeline. */
-static void emit(zp_thread *thread, span_event event, const zp_span *span) {
-    (void)thread, (void)event, (void)span;
-}
-
 uint16_t zp_span_name(zp_span_category category, const char *chars, size_t length) {
     uint32_t name = zp_name_find(chars, length);
     if (name) return (uint16_t)name;
@@ -46,9 +40,9 @@ uint16_t zp_span_name(zp_span_category category, const char *chars, size_t lengt
 }
 
 uint64_t zp_flow_start(zp_thread *thread) {
-    zp_span origin = {.flow = (uint64_t)thread->number << 32 | ++flow_count};
-    emit(thread, FLOW_STARTED, &origin);
-    return origin.flow;
+    uint64_t flow = (uint64_t)thread->number << 32 | ++flow_count;
+    zp_events_flow_started(thread, flow);
+    return flow;
 }
 
 static zp_route_record *route_named(uint16_t name) {
@@ -112,12 +106,12 @@ void zp_span_enter(zp_thread *thread, zp_span *span) {
         zp_route_set_ambient(thread, span->name);
     else if (span->category == ZP_SPAN_REQUEST)
         span->outer_route = zp_route_set(thread, span->name);
-    emit(thread, SPAN_ENTERED, span);
+    zp_events_span_entered(thread, span);
 }
 
 void zp_span_leave(zp_thread *thread, const zp_span *span) {
     if (is_inherited(span)) return;
-    emit(thread, SPAN_LEFT, span);
+    zp_events_span_left(thread, span);
     if (span->category == ZP_SPAN_REQUEST && span->crosses_calls)
         zp_route_set_ambient(thread, 0);
     else if (span->category == ZP_SPAN_REQUEST)

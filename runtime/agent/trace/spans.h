@@ -24,10 +24,16 @@ typedef struct {
     uint16_t outer_route;
     uint32_t cell, pid;
     uint64_t start_ns;
+    bool was_entered, is_traced; /* ever; and in the piece that is running */
 } zp_span;
 
 ZP_INTERNAL bool zp_is_serving;      /* under `zprof serve` */
 ZP_INTERNAL bool zp_spans_are_timed; /* requests always are */
+/* What stands for it on the timeline. */
+static inline uint32_t zp_span_label(const zp_span *span) {
+    return ZP_LABEL(span->category,
+                    span->function ? span->function | ZP_SPAN_NAMED_BY_PATH : span->name);
+}
 
 bool zp_spans_start(void);
 

@@ -56,6 +56,7 @@ void zp_convert_waits(zp_conversion *self);
 void zp_convert_spans(zp_conversion *self);
 void zp_convert_routes(zp_conversion *self);
 void zp_convert_calls(zp_conversion *self);
+void zp_convert_timeline(zp_conversion *self);
 void zp_convert_build_notes(zp_conversion *self);
 void zp_convert_source(zp_conversion *self);
 void zp_convert_warnings(zp_conversion *self);
@@ -76,6 +77,11 @@ zp_module *zp_module_opened(zp_conversion *self, uint32_t id);
 const zp_site_frame *zp_frames_of_address(zp_conversion *self, uint32_t module, uint64_t address);
 /* A frame with a name and ECOPROF_FUNCTION_ flags, but no code. */
 ecoprof_id zp_frame_named(zp_conversion *self, const char *name, uint32_t flags);
+
+/* spans.c */
+
+/* The function that a detail with ZP_SPAN_NAMED_BY_PATH names, or 0. */
+ecoprof_id zp_function_of_span(zp_conversion *self, uint32_t detail);
 
 /* stacks.c */
 

@@ -13,6 +13,7 @@ static void (*const steps[])(zp_conversion *) = {
     zp_convert_spans,
     zp_convert_routes,
     zp_convert_calls, /* after every step that adds functions */
+    zp_convert_timeline,
     zp_convert_build_notes,
     /* These two go by the frames that the others have added. */
     zp_convert_source,

@@ -20,23 +20,26 @@ static const ecoprof_column columns[COLUMN_COUNT] = {
     [FIRST_COUNT + ZP_SPAN_REQUEST] = {.name = "requests", .kind = ECOPROF_AMOUNT},
 };
 
-static ecoprof_string name_of(zp_conversion *self, const zp_cell *cell) {
-    if (!(cell->detail & ZP_SPAN_NAMED_BY_PATH)) return zp_string_of_name(self, cell->detail);
-    zp_thread_entry starter = {.function = cell->detail & ~ZP_SPAN_NAMED_BY_PATH};
+ecoprof_id zp_function_of_span(zp_conversion *self, uint32_t detail) {
+    zp_thread_entry starter = {.function = detail & ~ZP_SPAN_NAMED_BY_PATH};
     const ecoprof *profile = self->profile;
     ecoprof_id stack = zp_stack_of_thread(self, &starter);
-    ecoprof_id function = profile->frames.items[profile->stacks.items[stack].frame].function;
-    return profile->functions.items[function].name;
+    return profile->frames.items[profile->stacks.items[stack].frame].function;
+}
+
+static ecoprof_string name_of(zp_conversion *self, const zp_cell *cell) {
+    if (!(cell->detail & ZP_SPAN_NAMED_BY_PATH)) return zp_string_of_name(self, cell->detail);
+    ecoprof_id function = zp_function_of_span(self, cell->detail);
+    return self->profile->functions.items[function].name;
 }
 
 static void add_cell(zp_conversion *self, ecoprof_table *table, const zp_cell *cell) {
-    static const char *const categories[] = {"task", "job", "message", "query", "request"};
     unsigned category = cell->kind - ZP_CELL_SPAN;
     int64_t row[COLUMN_COUNT] = {
         [THREAD] = zp_thread_of(cell), [SPAN_NS] = (int64_t)cell->timed.elapsed_ns};
     row[STACK] = zp_stack_of_path(self, cell->path);
     row[ROUTE] = zp_string_of_name(self, cell->route);
-    row[CATEGORY] = ecoprof_add_string(self->profile, categories[category]);
+    row[CATEGORY] = ecoprof_add_string(self->profile, zp_span_category_word(category));
     row[NAME] = name_of(self, cell);
     row[FIRST_COUNT + category] = (int64_t)cell->timed.count;
     ecoprof_sum_row(table, row);

@@ -1,9 +1,10 @@
-/* Tells the call trees when code that the pass never saw catches an exception or calls longjmp: a
- * test framework, or an interpreter's error handling. The references of the binaries that are
- * loaded are patched, so a program without call probes has no such hooks at all. */
-#include "calls/calls.h"
+/* Tells the call trees and the spans when code that the pass never saw catches an exception or
+ * calls longjmp: a test framework, or an interpreter's error handling. The references of the
+ * binaries that are loaded are patched, so a program without call probes or ZPROF_SPAN has no such
+ * hooks at all. */
 #include "hooks/shared/symbols.h"
 #include "process/linkage.h"
+#include "trace/events.h"
 
 #include <setjmp.h>
 
@@ -13,7 +14,7 @@
 static void *real_begin_catch, *real_longjmp, *real_checked_longjmp;
 
 static void *begin_catch(void *exception) {
-    zp_calls_unwind_to((uintptr_t)__builtin_dwarf_cfa());
+    zp_events_unwind_to((uintptr_t)__builtin_dwarf_cfa());
     return ((void *(*)(void *))real_begin_catch)(exception);
 }
 
@@ -25,12 +26,12 @@ static uintptr_t stack_pointer_of(jmp_buf target) {
 }
 
 static void jump(jmp_buf target, int value) {
-    zp_calls_unwind_to(stack_pointer_of(target));
+    zp_events_unwind_to(stack_pointer_of(target));
     ((void (*)(jmp_buf, int))real_longjmp)(target, value);
 }
 
 static void checked_jump(jmp_buf target, int value) {
-    zp_calls_unwind_to(stack_pointer_of(target));
+    zp_events_unwind_to(stack_pointer_of(target));
     ((void (*)(jmp_buf, int))real_checked_longjmp)(target, value);
 }
 

@@ -1,0 +1,15 @@
+/* The usual entry and exit while only the timeline watches calls. */
+#ifndef ZP_AGENT_QUICK_CALLS_H
+#define ZP_AGENT_QUICK_CALLS_H
+
+#include "calls/routines.h"
+
+/* Like zp_calls_enter_observed and zp_calls_move_observed. Where those are needed, these change
+ * nothing and return zero. They use no vector register, so a probe need not save any. */
+zp_call_positions zp_quick_enter(const zp_call_function *function, uintptr_t frame);
+uintptr_t zp_quick_move(uintptr_t position);
+
+/* Leaves every later call to the general way, for when something else comes to watch too. */
+void zp_quick_calls_stop(void);
+
+#endif
