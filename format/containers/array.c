@@ -1,10 +1,14 @@
 /* Allocation that cannot fail, and growth by doubling. */
 #include "containers/array.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+
+#define PAGE_BYTES 4096
+#define HUGE_ARRAY_BYTES ((size_t)32 << 20)
 
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
@@ -40,9 +44,17 @@ char *zp_format(const char *format, ...) {
     return text;
 }
 
+/* Such an array has a mapping of its own. All of it is advised, or realloc could not move it. */
+static void use_huge_pages(char *items) {
+    size_t lead_bytes = (uintptr_t)items % PAGE_BYTES;
+    madvise(items - lead_bytes, lead_bytes + malloc_usable_size(items), MADV_HUGEPAGE);
+}
+
 void *zp_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_bytes) {
     if (wanted <= *capacity) return items;
     size_t doubled = *capacity ? *capacity * 2 : 16;
     *capacity = wanted > doubled ? wanted : doubled;
-    return zp_reallocate(items, *capacity, item_bytes);
+    items = zp_reallocate(items, *capacity, item_bytes);
+    if (*capacity * item_bytes >= HUGE_ARRAY_BYTES) use_huge_pages(items);
+    return items;
 }

@@ -122,15 +122,20 @@ static uint32_t evaluate(forest_entry *forest, uint32_t number, uint32_t linked_
     return least;
 }
 
+/* Fetches one more step of the path of each of three callers that are soon to be evaluated. */
+static inline __attribute__((always_inline)) void fetch_paths(const forest_entry *forest,
+                                                              const uint32_t *caller) {
+    __builtin_prefetch(&forest[caller[-3 * LOOK_AHEAD]]);
+    __builtin_prefetch(&forest[forest[caller[-2 * LOOK_AHEAD]].ancestor]);
+    __builtin_prefetch(&forest[forest[forest[caller[-LOOK_AHEAD]].ancestor].ancestor]);
+}
+
 static void find_semidominators(solver *self) {
     forest_entry *forest = zp_allocate_scattered(self->count + 1, sizeof *forest);
     for (uint32_t number = self->count; number > 1; number--) {
         uint32_t semi = self->semis[number];
         for (uint32_t i = self->callers_ends[number]; i-- > self->callers_ends[number - 1];) {
-            if (i >= 2 * LOOK_AHEAD) {
-                __builtin_prefetch(&forest[self->callers[i - 2 * LOOK_AHEAD]]);
-                __builtin_prefetch(&forest[forest[self->callers[i - LOOK_AHEAD]].ancestor]);
-            }
+            if (i >= 3 * LOOK_AHEAD) fetch_paths(forest, self->callers + i);
             uint32_t least = evaluate(forest, self->callers[i], number);
             if (least < semi) semi = least;
         }

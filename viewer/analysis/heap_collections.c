@@ -8,6 +8,7 @@
 #include "analysis/ranking.h"
 
 #define WORD_BYTES 8
+#define LOOK_AHEAD 32
 #define LEAST_POINTERS 8 /* for a block of no type to pass for an array */
 
 typedef struct {
@@ -107,6 +108,10 @@ static void join_linked(finder *self) {
         if (kinds[id] == ECOPROF_NO_NODE) continue;
         uint32_t link_bytes = shape_at(self, id)->link_bytes;
         ZP_FOR_EDGES(edge, graph, id) {
+            if (graph->edges.items + graph->edges.count - edge > LOOK_AHEAD) {
+                __builtin_prefetch(&kinds[edge[LOOK_AHEAD].to]);
+                __builtin_prefetch(self->leaders + edge[LOOK_AHEAD].to);
+            }
             if (kinds[edge->to] != kinds[id] ||
                 graph->labels.items[edge->label].offset_bytes >= link_bytes)
                 continue;
@@ -248,7 +253,7 @@ zp_collections zp_heap_collections(zp_heap_view *view, size_t limit) {
     size_t count = view->block_count;
     finder self = {view, zp_heap_analysed(view),
                    .shapes = zp_allocate(graph->origins.count, sizeof *self.shapes),
-                   .leaders = zp_allocate_scattered(count, sizeof *self.leaders)};
+                   .leaders = zp_allocate_scattered(graph->nodes.count, sizeof *self.leaders)};
     for (size_t i = 0; i < graph->origins.count; i++)
         self.shapes[i] = shape_of(ecoprof_text(view->profile, graph->origins.items[i].type));
     join_linked(&self);
