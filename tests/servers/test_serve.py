@@ -49,8 +49,8 @@ class Server:
 
 
 @contextlib.contextmanager
-def serving(folder, *words):
-    with start([ZPROF, "serve", *words], folder) as process:
+def serving(folder, *words, env=None):
+    with start([ZPROF, "serve", *words], folder, env) as process:
         yield Server(process, folder)
 
 
@@ -151,21 +151,25 @@ def test_pipelined_split_and_disguised_requests_count_once(folder, epoll_server)
     assert all(row["answered"] == row["count"] for row in routes.values())
 
 
+def data_of_sparse_file(path):
+    data, end = b"", 0
+    with open(path, "rb", buffering=0) as file, pytest.raises(OSError, match="No such device"):
+        while True:
+            first = file.seek(end, os.SEEK_DATA)
+            end = file.seek(first, os.SEEK_HOLE)
+            data += os.pread(file.fileno(), end - first, first)
+    return data
+
+
 def test_secrets_reach_no_file(folder, epoll_server):
     secret, number, user = secrets.token_hex(8), str(secrets.randbits(30) + 10**9), uuid.uuid4()
-    with serving(folder, "--waits", "--trace=all", epoll_server) as server:
+    with serving(folder, "--waits", epoll_server, env={"ZPROF_TRACE": "all"}) as server:
         with server.client() as client:
             headers = {"Authorization": f"Bearer {secret}", secret: "1"}
             fetch(client, f"/users/{number}?password={secret}", headers=headers)
             fetch(client, f"/users/{user}/keys;session={secret}", "POST", body=secret)
             fetch(client, f"http://ann:{secret}@{secret}.test/mail/{secret}@x.org#{secret}")
-        [path] = folder.glob("*.rec")
-        recording = bytearray()
-        with open(path, "rb") as sparse, contextlib.suppress(OSError):
-            for _ in range(1000):  # until a seek finds no more data
-                first = os.lseek(sparse.fileno(), os.lseek(sparse.fileno(), 0, os.SEEK_CUR), os.SEEK_DATA)
-                end = os.lseek(sparse.fileno(), first, os.SEEK_HOLE)
-                recording += os.pread(sparse.fileno(), end - first, first)
+        [recording] = map(data_of_sparse_file, folder.glob("*.rec"))
         profile = server.stop()
     assert set(counts_of(profile)) == {"GET /users/:id", "POST /users/:id/keys", "GET /mail/:id"}
     for stored in (recording, profile.path.read_bytes()):
@@ -249,3 +253,31 @@ def test_a_server_that_will_not_stop_is_killed_at_the_second_interrupt(folder):
         printed = server.process.stderr.read()
         assert server.process.wait() == 0
     assert "killed by SIGKILL" in printed and "Requests: none" in printed
+
+
+@pytest.mark.parametrize("whole_group", [True, False])
+def test_forked_workers_are_added_up(folder, whole_group):
+    source = """#include "loopback.h"
+        int main(void) {
+            int port, listener = listen_on_loopback(&port);
+            printf("%d\\n", port), fflush(stdout);
+            TIMES(3) {
+                int fd = accept(listener, NULL, NULL);
+                char request[256];
+                if (fork() == 0) {
+                    REQUIRE(read(fd, request, sizeof request) > 0 && write(fd, OK, strlen(OK)) > 0);
+                    close(fd), close(1), close(2);
+                    if (i == 2) pause();
+                    exit(0);
+                }
+                close(fd);
+            }
+            pause();
+        }"""
+    build(folder, source)
+    with serving(folder, "./app") as server:
+        for number in range(3):
+            assert server.exchange(b"GET /jobs/%d HTTP/1.1\r\n\r\n" % number).endswith(b"ok")
+        (os.killpg if whole_group else os.kill)(server.process.pid, signal.SIGINT)
+        assert "Requests: 3 on 1 route" in server.process.stderr.read()
+    assert counts_of(Profile(folder / "app.all.ecoprof")) == {"GET /jobs/:id": 3}

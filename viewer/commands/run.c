@@ -17,6 +17,7 @@
 #include "driver/files.h"
 #include "driver/launch.h"
 #include "driver/process.h"
+#include "driver/workers.h"
 
 typedef struct {
     const zp_arguments *arguments;
@@ -104,6 +105,23 @@ static bool report(const run_plan *plan, const ecoprof *profile, const char *pat
     return true;
 }
 
+/* A server is reported together with its workers. */
+static bool report_run(const run_plan *plan, const zp_ended_run *run, const ecoprof *profile,
+                       ecoprof_error *error) {
+    bool has_any_name = is_on(plan->arguments, ZP_OPTION_CHILDREN) ||
+                        (plan->profile_output && strstr(plan->profile_output, "%p"));
+    zp_merge *merge =
+        plan->defaults.is_server ? zp_workers_merge(run, profile, has_any_name) : NULL;
+    if (!merge) return report(plan, profile, zp_destination_shown(run->output), error);
+    const ecoprof *sum = zp_merge_finish(merge);
+    char *output = zp_workers_output(run);
+    bool is_reported =
+        ecoprof_write(sum, output, error) && report(plan, sum, zp_destination_shown(output), error);
+    free(output);
+    zp_merge_free(merge);
+    return is_reported;
+}
+
 static bool wants_plain_summary(const run_plan *plan) {
     return plan->report.view == ZP_VIEW_SUMMARY && !plan->is_for_programs &&
            !zp_arguments_first_in(plan->arguments, ZP_IN(FILTER));
@@ -117,7 +135,7 @@ static bool collect_and_report(const run_plan *plan, const zp_ended_run *run,
     ecoprof *profile = zp_collect_program(run, &is_summarized, error);
     if (profile) zp_leaks_settle(profile, &plan->suppressions, plan->report.snapshot);
     bool is_reported = (is_summarized && wants_plain_summary(plan)) ||
-                       (profile && report(plan, profile, zp_destination_shown(run->output), error));
+                       (profile && report_run(plan, run, profile, error));
     if (profile) ecoprof_free(profile);
     zp_collect_descendants(run, plan->is_quiet);
     return is_reported;
