@@ -3,16 +3,23 @@
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM viewer_sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 
-# The server loads libmicrohttpd as it starts, so only the header is needed here.
-find_path(ZPROF_MICROHTTPD_INCLUDE_DIR microhttpd.h)
-option(ZPROF_SERVER "Build the server of zprof ui if libmicrohttpd is installed" ON)
-if(ZPROF_SERVER AND ZPROF_MICROHTTPD_INCLUDE_DIR)
-  list(FILTER viewer_sources EXCLUDE REGEX "/web/server/http_missing\\.c$")
-  set_property(SOURCE web/server/http.c PROPERTY INCLUDE_DIRECTORIES ${ZPROF_MICROHTTPD_INCLUDE_DIR})
-else()
-  message(STATUS "Leaving out the server of zprof ui, which needs libmicrohttpd")
-  list(FILTER viewer_sources EXCLUDE REGEX "/web/server/http\\.c$")
-endif()
+# These libraries are loaded when they are needed, so only their headers are needed here. Without
+# one, <source>_missing.c takes the place of <source>.c.
+macro(optional_part switch part library header source)
+  find_path(${switch}_INCLUDE_DIR ${header})
+  option(${switch} "Build ${part} if ${library} is installed" ON)
+  if(${switch} AND ${switch}_INCLUDE_DIR)
+    list(REMOVE_ITEM viewer_sources ${CMAKE_CURRENT_SOURCE_DIR}/${source}_missing.c)
+    set_property(SOURCE ${source}.c PROPERTY INCLUDE_DIRECTORIES ${${switch}_INCLUDE_DIR})
+  else()
+    message(STATUS "Leaving out ${part}, which needs ${library}")
+    list(REMOVE_ITEM viewer_sources ${CMAKE_CURRENT_SOURCE_DIR}/${source}.c)
+  endif()
+endmacro()
+optional_part(ZPROF_SERVER "the server of zprof ui" libmicrohttpd microhttpd.h web/server/http)
+optional_part(ZPROF_SCREEN "the screen of zprof top" ncurses curses.h live/top/screen)
+optional_part(ZPROF_EDITOR "line editing in zprof console" libedit editline/readline.h
+              console/editor)
 
 macro(embed_folder name folder)
   file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${folder}/*.js ${folder}/*.css)

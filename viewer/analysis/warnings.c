@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/window.h"
+
 /* With fewer, a share of one half is uncertain by more than ten points. */
 #define ENOUGH_SAMPLES 100
 
@@ -27,7 +29,13 @@ char *zp_describe_ending(const ecoprof_run *run) {
     }
 }
 
-static char *describe_cut(const ecoprof_run *run) {
+static char *describe_cut(const ecoprof *profile) {
+    const ecoprof_run *run = &profile->run;
+    const int64_t *window_start_ns = ecoprof_find_fact(profile, ZP_FACT_WINDOW_START);
+    if (window_start_ns)
+        return zp_format("this counts from %.1f s into the run; live and peak bytes, snapshots and "
+                         "the timeline are of the whole run",
+                         (double)*window_start_ns / 1e9);
     if (run->ending == ECOPROF_ENDING_RUNNING)
         return zp_format("the program was still running, so this is the run so far");
     char *ending = zp_describe_ending(run);
@@ -44,7 +52,7 @@ zp_warnings zp_warnings_of(const zp_selection *selection) {
     if (selection->routes && zp_metric_is_recorded(profile, ZP_METRIC_CALLS))
         ZP_PUSH(&warnings, zp_format("calls are not counted by route, so with --route there are "
                                      "none, and time is sampled CPU time"));
-    if (!profile->run.complete) ZP_PUSH(&warnings, describe_cut(&profile->run));
+    if (!profile->run.complete) ZP_PUSH(&warnings, describe_cut(profile));
     for (size_t id = 1; id < profile->warnings.count; id++)
         ZP_PUSH(&warnings,
                 zp_format("%s", ecoprof_text(profile, profile->warnings.items[id].text)));

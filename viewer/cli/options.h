@@ -11,6 +11,10 @@
     X(PROJECT, "CMake projects")                                                                   \
     X(BUILD, "Building")                                                                           \
     X(FINISH, "Finishing")                                                                         \
+    X(PROCESS, "A running program")                                                                \
+    X(WINDOW, "A part of its run")                                                                 \
+    X(TOP, "Watching")                                                                             \
+    X(SNAPSHOT, "The report")                                                                      \
     X(REPORT, "Reports")                                                                           \
     X(EXPORT, "Exports")                                                                           \
     X(DIFF, "Comparisons")                                                                         \
@@ -62,6 +66,13 @@
     X(BEFORE_EXEC, ZP_FINISH_BEFORE_EXEC, ZP_IN(FINISH), NULL, .value = NULL)                      \
     X(SERIALIZE, ZP_FINISH_SNAPSHOT, ZP_IN(FINISH), NULL, .value = "UID", .least = 1,              \
       .most = 1000000000)                                                                          \
+    X(PID, "--pid", ZP_IN(PROCESS), "read this process, in place of a file", .value = "PID")       \
+    X(LAST, "--last", ZP_IN(WINDOW), "watch it this long, and report that time alone",             \
+      .value = "TIME")                                                                             \
+    X(ONCE, "--once", ZP_IN(TOP), "print one frame with every list, as in a pipe")                 \
+    X(INTERVAL, "--interval", ZP_IN(TOP), "between readings (default 1s)", .value = "TIME")        \
+    X(SORT, "--sort", ZP_IN(TOP), "the column to sort by", .value = "cpu|total|allocs|bytes|live", \
+      .has_choices = true)                                                                         \
     X(TEXT, "--text", ZP_IN(REPORT), "the summary with more rows, hot spots and hot lines")        \
     X(ALLOCATIONS, "--allocations", ZP_IN(REPORT), "allocations in depth")                         \
     X(ALLOCATION_STACKS, "--allocation-stacks", ZP_IN(REPORT),                                     \
@@ -78,7 +89,8 @@
       .value = "FUNCTION")                                                                         \
     X(BASE, "--base", ZP_IN(CHECK), "the profile that growth is measured from", .value = "OLD")    \
     X(MAX, "--max", ZP_IN(CHECK), "a budget; give as many as you need", .value = "METRIC=N[%]")    \
-    X(JSON, "--json", ZP_IN(REPORT) | ZP_IN(DIFF) | ZP_IN(CHECK), "the report as JSON")            \
+    X(JSON, "--json", ZP_IN(SNAPSHOT) | ZP_IN(REPORT) | ZP_IN(DIFF) | ZP_IN(CHECK),                \
+      "the report as JSON")                                                                        \
     X(FOLDED, "--folded", ZP_IN(EXPORT) | ZP_IN(DIFF), "collapsed stacks, for flame graphs",       \
       .value = "METRIC")                                                                           \
     X(HEAPSNAPSHOT, "--heapsnapshot", ZP_IN(EXPORT), "a heap snapshot for Chrome DevTools")        \

@@ -28,4 +28,14 @@ ecoprof *zp_live_read(zp_live *live, uint32_t snapshots, ecoprof_error *error);
  * affected. */
 bool zp_live_reset(zp_live *live, ecoprof_error *error);
 
+/* Lets the process run. Fails as soon as it ends, or a signal is caught. */
+bool zp_live_wait(const zp_live *live, int64_t duration_ns, ecoprof_error *error);
+
+/* Takes a heap snapshot and waits for its scan. Returns a reading that has it as its last
+ * snapshot, after the one before it if there is one. `title` may be NULL. */
+ecoprof *zp_live_take_snapshot(zp_live *live, const char *title, ecoprof_error *error);
+
+/* "recording", "paused" and so on. */
+const char *zp_live_describe(zp_target_state state);
+
 #endif

@@ -38,6 +38,7 @@ typedef struct {
     unsigned rows;          /* in each table; 0 lets the view choose */
     zp_filters filters;
     const char *snapshot, *since; /* heap snapshots, by uid or title; NULL for the usual ones */
+    bool is_growth_only;          /* ZP_VIEW_HEAP leaves out what does not compare two snapshots */
 } zp_report_options;
 
 /* Finds wrong usage that needs no profile, such as an unknown metric or a bad expression, so that

@@ -85,11 +85,15 @@ void zp_convert_snapshots(zp_conversion *self) {
     if (self->options->omit_snapshots || self->profile->threads.count < 2) return;
     zp_records records =
         zp_recording_records(self->recording, ZP_LIST_SNAPSHOTS, sizeof(zp_snapshot_record));
+    const zp_snapshot_record *before = NULL;
     for (size_t i = 0; i < records.count; i++) {
         const zp_snapshot_record *record = (const zp_snapshot_record *)records.items[i];
+        if (record->flags & ZP_SNAPSHOT_DELETED) continue;
         uint32_t wanted = self->options->snapshot_uid;
-        if (!(record->flags & ZP_SNAPSHOT_DELETED) && (!wanted || record->uid == wanted))
-            convert_one(self, record);
+        if (record->uid == wanted && before) convert_one(self, before);
+        if (!wanted || record->uid == wanted) convert_one(self, record);
+        if (wanted && self->options->adds_snapshot_before && !record->outcome.fault)
+            before = record;
     }
     free((void *)records.items);
     size_t count = self->profile->snapshots.count;

@@ -72,6 +72,7 @@ typedef struct {
      * `int zprof_control_run(void)`, as a debugger can while the process is stopped. */
     bool (*wake)(void *context, ecoprof_error *error);
     void *wake_context;
+    bool was_refused; /* set if the process answered that it could not */
 } zp_order;
 
 /* Has the process carry out an order, and waits for its answer. An order that it has not taken up
@@ -96,6 +97,7 @@ typedef struct {
     bool omit_source;      /* store no source text */
     bool omit_snapshots;   /* a large heap's takes seconds to read */
     uint32_t snapshot_uid; /* if not 0, the only snapshot to read; its scan is waited for */
+    bool adds_snapshot_before; /* to that one, to compare it with */
 } zp_writer_options;
 
 /* The profile of all that has been recorded so far, for ecoprof_free, or NULL. It changes no file.

@@ -157,6 +157,7 @@ bool zp_target_send(const zp_target *process, zp_order *order, ecoprof_error *er
     uint32_t result = peek(&self, MAILBOX(result), sizeof result);
     close(self.fd);
     if (!is_answered) return false;
+    order->was_refused = !result;
     if (!result) return explain_refusal(&self);
     if (order->kind == ZP_ORDER_SNAPSHOT) order->uid = result;
     return true;

@@ -59,6 +59,7 @@ static void list_functions(zp_survey *survey) {
 static void add_frame(zp_survey *survey, zp_top_row row, const ecoprof_frame *frame,
                       const zp_top_sums *sums, uint32_t id) {
     row.opens = place_of_function(survey, frame->function);
+    row.subject = zp_name_shorten(zp_function_name(survey->profile, frame->function, false), 0);
     row.where = zp_place(survey->profile, frame->function, frame->file, frame->line);
     zp_survey_add(survey, row, sums, id);
 }
@@ -168,7 +169,7 @@ static zp_top_row row_of_type(const zp_survey *survey, const zp_type_group *grou
                                            : place_of_function(survey, group->function),
                       .name = zp_format(group->type ? "%s" : "(untyped, from %s)", brief)};
     row.key = row.opens.key;
-    free(brief);
+    row.subject = brief;
     return row;
 }
 
@@ -239,6 +240,7 @@ void zp_top_rows_free(zp_top_rows *rows) {
     for (size_t i = 0; i < rows->count; i++) {
         free(rows->items[i].name);
         free(rows->items[i].where);
+        free(rows->items[i].subject);
     }
     free(rows->items);
     *rows = (zp_top_rows){0};

@@ -37,6 +37,10 @@ typedef enum {
 } zp_top_amount;
 
 extern const zp_metric zp_top_metrics[ZP_TOP_AMOUNT_COUNT];
+extern const char *const zp_top_amount_names[ZP_TOP_AMOUNT_COUNT];
+
+/* `name` is one of those. */
+zp_top_amount zp_top_amount_named(const char *name);
 
 typedef struct {
     uint64_t key;
@@ -44,7 +48,8 @@ typedef struct {
     int64_t amounts[ZP_TOP_AMOUNT_COUNT];
     const char *role; /* such as "caller", or NULL */
     char *name;
-    char *where; /* or NULL */
+    char *where;   /* or NULL */
+    char *subject; /* the name of what it opens, if that is not its own; or NULL */
 } zp_top_row;
 
 typedef ZP_ARRAY(zp_top_row) zp_top_rows;

@@ -8,6 +8,15 @@
 const zp_metric zp_top_metrics[ZP_TOP_AMOUNT_COUNT] = {
     ZP_METRIC_CPU, ZP_METRIC_CPU, ZP_METRIC_ALLOCS, ZP_METRIC_ALLOC_BYTES, ZP_METRIC_LIVE_BYTES};
 
+const char *const zp_top_amount_names[ZP_TOP_AMOUNT_COUNT] = {"cpu", "total", "allocs", "bytes",
+                                                              "live"};
+
+zp_top_amount zp_top_amount_named(const char *name) {
+    zp_top_amount amount = ZP_TOP_LIVE;
+    while (amount && strcmp(name, zp_top_amount_names[amount]) != 0) amount--;
+    return amount;
+}
+
 bool zp_top_has_amount(zp_top_kind kind, zp_top_amount amount) {
     if (amount == ZP_TOP_TOTAL) return kind == ZP_TOP_FUNCTIONS || kind == ZP_TOP_THREAD;
     return amount != ZP_TOP_CPU || !(kind == ZP_TOP_PATHS || kind == ZP_TOP_PATH ||

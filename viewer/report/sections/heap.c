@@ -247,14 +247,16 @@ static void print_in_depth(printer *self) {
     self->tree = zp_tree_build(self->report->mine, ZP_TREE_BY_LINE);
     print_leaks(self);
     zp_heap_sums types = zp_heap_sum_types(&self->view);
-    if (types.count > 0) {
-        print_types(self, &types);
+    bool is_growth_only = self->report->options->is_growth_only;
+    bool is_first = self->view.snapshot == self->view.profile->snapshots.items;
+    if (types.count > 0 && (!is_growth_only || is_first)) print_types(self, &types);
+    if (types.count > 0 && !is_growth_only) {
         print_holders(self);
         print_collections(self);
         print_depth(self);
     }
     print_growth(self, &types);
-    print_snapshots(self);
+    if (!is_growth_only) print_snapshots(self);
     zp_heap_sums_free(&types);
     zp_tree_free(&self->tree);
 }

@@ -1,0 +1,20 @@
+/* Time, for the commands that watch a process. */
+#ifndef ZP_LIVE_CLOCK_H
+#define ZP_LIVE_CLOCK_H
+
+#include "report/figures.h"
+
+#define ZP_NS_PER_SECOND INT64_C(1000000000)
+
+/* Monotonic. */
+int64_t zp_now_ns(void);
+
+/* Reads a length of time, from 1 ms to a day: "250ms", "10s", "1.5m", "1h", or bare seconds. */
+bool zp_duration_parse(const char *text, int64_t *duration_ns);
+
+/* Like zp_duration, but 3h 05m for a long time. */
+zp_figure zp_uptime(int64_t duration_ns);
+
+#define ZP_DURATION_ADVICE "give a length of time up to a day, such as 500ms, 10s or 2m"
+
+#endif
