@@ -210,6 +210,9 @@ def test_a_signal_that_cannot_be_had_is_named(folder):
         said = app.run_unchanged(env={"ZPROF_SNAPSHOT_SIGNAL": name}).stderr
         assert f"the snapshot signal {name} is not one" in said
     assert app.profile(env={"ZPROF_SNAPSHOT_SIGNAL": "12"}).warns("its own action")
+    blocks = "int main(void) { sigset_t all; sigfillset(&all), sigprocmask(SIG_BLOCK, &all, 0);"
+    app = build(folder, blocks + "raise(SIGUSR2); }")
+    assert app.profile(env={"ZPROF_SNAPSHOT_SIGNAL": "USR2"}).warns("blocked the snapshot signal")
     missing = zprof("view", "--heap", cwd=folder)
     assert missing.returncode == 1 and "--heap" in missing.stderr
 

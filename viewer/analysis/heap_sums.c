@@ -158,7 +158,7 @@ zp_heap_sums zp_heap_sum_holders(zp_heap_view *view) {
         if (is_single[zp_group_of(view, id)] && nodes[parent].steps_left)
             nodes[id].steps_left = nodes[parent].steps_left - 1;
     }
-    for (size_t id = 0; id < view->block_count; id++)
+    for (size_t id = 0; sums.count > 0 && id < view->block_count; id++)
         if (zp_view_keeps(view, id) && heap->parents[id] != ECOPROF_NO_NODE)
             add_block(&sums.items[nodes[id].holder].amount, &graph->nodes.items[id]);
     free(nodes);

@@ -43,6 +43,6 @@ static inline bool zp_is_of_interest(const zp_heap_view *view, ecoprof_node_id n
 
 /* "node", "[unknown type in parse]", or a root's own name. Template arguments are shortened unless
  * `is_whole`. For free(). */
-char *zp_origin_name(const zp_heap_view *view, uint32_t origin, bool is_whole);
+char *zp_origin_name(const zp_heap_view *view, uint32_t id, bool is_whole);
 
 #endif

@@ -66,7 +66,7 @@ static uintptr_t higher(uintptr_t a, uintptr_t b) {
 }
 
 static uintptr_t word_at(uintptr_t address) {
-    return zp_is_readable(address) ? *(const uintptr_t *)address : 0;
+    return address && zp_is_readable(address) ? *(const uintptr_t *)address : 0;
 }
 
 static void claim(uintptr_t start, uintptr_t end) {

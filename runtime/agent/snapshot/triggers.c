@@ -116,11 +116,13 @@ static uintptr_t above_libc_frames(void) {
 
 static void note_lost_signal(void) {
     struct sigaction action;
-    if (!snapshot_signal || __sigaction(snapshot_signal, NULL, &action) != 0 ||
-        action.sa_sigaction == on_snapshot_signal)
-        return;
-    zp_record_note("the program set its own action for the snapshot signal, which then took no "
-                   "snapshots; choose a signal that it does not use");
+    uint64_t pending = 0;
+    if (!snapshot_signal || __sigaction(snapshot_signal, NULL, &action) != 0) return;
+    zp_syscall(SYS_rt_sigpending, &pending, sizeof pending);
+    if (action.sa_sigaction != on_snapshot_signal || pending & ZP_SIGNAL_BIT(snapshot_signal))
+        zp_record_note(
+            "the program blocked the snapshot signal or set its own action for it, so it "
+            "took no snapshot; choose a signal that the program leaves alone");
 }
 
 static uintptr_t end_above(uintptr_t first, uintptr_t second, uintptr_t sp) {

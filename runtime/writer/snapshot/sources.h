@@ -28,7 +28,7 @@ typedef struct {
 
 void zp_sources_free(zp_sources *self);
 
-uint32_t zp_origin_of_cell(zp_sources *self, uint32_t cell);
+uint32_t zp_origin_of_cell(zp_sources *self, uint32_t id);
 
 /* The part of a root that gets a node of its own: a variable, or else all of it. */
 typedef struct {
