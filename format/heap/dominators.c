@@ -93,7 +93,7 @@ static void place_caller(solver *self, uint32_t from, uint32_t to) {
 static void list_callers(solver *self) {
     for (uint32_t number = 1; number <= self->count; number++)
         self->semis[number] = self->parents[number];
-    self->callers_ends = zp_allocate_scattered(self->count + 1, sizeof(uint32_t));
+    self->callers_ends = zp_allocate(self->count + 1, sizeof(uint32_t));
     visit_edges(self, count_caller);
     uint32_t total = 0;
     for (uint32_t number = 1; number <= self->count; number++) {
@@ -101,7 +101,7 @@ static void list_callers(solver *self) {
         total += self->callers_ends[number];
         self->callers_ends[number] = start;
     }
-    self->callers = zp_allocate_scattered(total, sizeof(uint32_t));
+    self->callers = zp_allocate(total, sizeof(uint32_t));
     visit_edges(self, place_caller);
 }
 
@@ -131,7 +131,7 @@ static inline __attribute__((always_inline)) void fetch_paths(const forest_entry
 }
 
 static void find_semidominators(solver *self) {
-    forest_entry *forest = zp_allocate_scattered(self->count + 1, sizeof *forest);
+    forest_entry *forest = zp_allocate(self->count + 1, sizeof *forest);
     for (uint32_t number = self->count; number > 1; number--) {
         uint32_t semi = self->semis[number];
         for (uint32_t i = self->callers_ends[number]; i-- > self->callers_ends[number - 1];) {
@@ -148,7 +148,7 @@ static void find_semidominators(solver *self) {
 static void find_nearest_ancestors(solver *self) {
     struct {
         uint32_t jump, depth;
-    } *tree = zp_allocate_scattered(self->count + 1, sizeof *tree);
+    } *tree = zp_allocate(self->count + 1, sizeof *tree);
     tree[1].jump = 1;
     for (uint32_t number = 2; number <= self->count; number++) {
         uint32_t above = self->parents[number], semi = self->semis[number];
@@ -167,8 +167,8 @@ static void find_nearest_ancestors(solver *self) {
 static void sum_up(const solver *self, ecoprof_heap *heap) {
     const zp_graph *graph = self->graph;
     ecoprof_node_id root = graph->nodes.count - 1;
-    heap->dominators = zp_allocate_scattered(graph->nodes.count, sizeof *heap->dominators);
-    heap->retained_bytes = zp_allocate_scattered(graph->nodes.count, sizeof *heap->retained_bytes);
+    heap->dominators = zp_allocate(graph->nodes.count, sizeof *heap->dominators);
+    heap->retained_bytes = zp_allocate(graph->nodes.count, sizeof *heap->retained_bytes);
     for (size_t node = 0; node < graph->nodes.count; node++) {
         heap->dominators[node] = root;
         heap->retained_bytes[node] = graph->nodes.items[node].size_bytes;
@@ -184,10 +184,10 @@ static void sum_up(const solver *self, ecoprof_heap *heap) {
 void zp_heap_find_dominators(ecoprof_heap *heap) {
     size_t room = heap->graph->nodes.count + 1;
     solver self = {.graph = heap->graph,
-                   .numbers = zp_allocate_scattered(room, sizeof *self.numbers),
-                   .nodes = zp_allocate_scattered(room, sizeof *self.nodes),
-                   .parents = zp_allocate_scattered(room, sizeof *self.parents),
-                   .semis = zp_allocate_scattered(room, sizeof *self.semis)};
+                   .numbers = zp_allocate(room, sizeof *self.numbers),
+                   .nodes = zp_allocate(room, sizeof *self.nodes),
+                   .parents = zp_allocate(room, sizeof *self.parents),
+                   .semis = zp_allocate(room, sizeof *self.semis)};
     search(&self);
     list_callers(&self);
     free(self.numbers);

@@ -2,9 +2,6 @@
 #include "heap/graph.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
-
-#define HUGE_PAGE_BYTES ((uintptr_t)2 << 20)
 
 ecoprof_snapshot *zp_snapshot_add(ecoprof *profile) {
     ZP_PUSH(&profile->snapshots, (ecoprof_snapshot){.graph = zp_allocate(1, sizeof(zp_graph))});
@@ -24,15 +21,6 @@ size_t zp_graph_block_count(const zp_graph *graph) {
     size_t count = graph->nodes.count;
     while (count > 0 && zp_origin_of(graph, count - 1)->kind != ECOPROF_NODE_BLOCK) count--;
     return count;
-}
-
-/* With small pages, most of the time of a walk over millions of nodes goes to TLB misses. */
-void *zp_allocate_scattered(size_t count, size_t item_bytes) {
-    char *items = zp_allocate(count, item_bytes);
-    size_t lead_bytes = -(uintptr_t)items % HUGE_PAGE_BYTES, size_bytes = count * item_bytes;
-    if (size_bytes >= lead_bytes + HUGE_PAGE_BYTES)
-        madvise(items + lead_bytes, (size_bytes - lead_bytes) & -HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-    return items;
 }
 
 static bool descriptions_are_sound(const ecoprof *profile, const zp_graph *graph) {

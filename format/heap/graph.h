@@ -103,7 +103,4 @@ void zp_graph_close(ecoprof *profile, zp_graph *graph);
 /* Makes the table "leaks" say what one of the profile's graphs does. */
 void zp_graph_tally_leaks(ecoprof *profile, const zp_graph *graph);
 
-/* Zeroed memory for an array that is read at random, and is freed with free(). */
-void *zp_allocate_scattered(size_t count, size_t item_bytes);
-
 #endif

@@ -66,7 +66,7 @@ static ecoprof_node_state settled(ecoprof_node_state state, uint32_t flags) {
 }
 
 static void classify(zp_graph *graph, size_t block_count) {
-    flooding self = {graph, zp_allocate_scattered(graph->nodes.count, 1),
+    flooding self = {graph, zp_allocate(graph->nodes.count, 1),
                      zp_allocate(graph->nodes.count, sizeof *self.queue)};
     memset(self.states, UNSEEN, graph->nodes.count);
     flood_from_roots(&self, block_count, false);

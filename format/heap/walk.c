@@ -9,10 +9,10 @@
 static void find_shortest_paths(ecoprof_heap *heap) {
     const zp_graph *graph = heap->graph;
     ecoprof_node_id root = ecoprof_heap_root(heap);
-    ecoprof_node_id *parents = zp_allocate_scattered(graph->nodes.count, sizeof *parents);
+    ecoprof_node_id *parents = zp_allocate(graph->nodes.count, sizeof *parents);
     ecoprof_node_id *queue = zp_allocate(graph->nodes.count, sizeof *queue);
     uint64_t *seen = zp_allocate(graph->nodes.count / 64 + 1, sizeof *seen);
-    heap->parent_labels = zp_allocate_scattered(graph->nodes.count, sizeof(uint32_t));
+    heap->parent_labels = zp_allocate(graph->nodes.count, sizeof(uint32_t));
     memset(parents, 0xff, graph->nodes.count * sizeof *parents);
     seen[root / 64] = UINT64_C(1) << root % 64;
     size_t count = 1;
@@ -135,8 +135,8 @@ bool ecoprof_heap_child(const ecoprof_heap *heap, ecoprof_node_id id, size_t ind
 
 static void index_retainers(ecoprof_heap *heap) {
     const zp_graph *graph = heap->graph;
-    uint32_t *ends = zp_allocate_scattered(graph->nodes.count + 1, sizeof *ends);
-    heap->retainer_edges = zp_allocate_scattered(graph->edges.count, sizeof(uint32_t));
+    uint32_t *ends = zp_allocate(graph->nodes.count + 1, sizeof *ends);
+    heap->retainer_edges = zp_allocate(graph->edges.count, sizeof(uint32_t));
     for (size_t i = 0; i < graph->edges.count; i++) ends[graph->edges.items[i].to + 1]++;
     for (size_t id = 1; id < graph->nodes.count; id++) ends[id] += ends[id - 1];
     for (size_t i = 0; i < graph->edges.count; i++)

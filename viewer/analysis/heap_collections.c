@@ -98,7 +98,7 @@ static ecoprof_node_id leader_of(ecoprof_node_id *leaders, ecoprof_node_id id) {
 static void join_linked(finder *self) {
     const zp_graph *graph = self->view->graph;
     size_t count = self->view->block_count;
-    uint32_t *kinds = zp_allocate_scattered(graph->nodes.count, sizeof *kinds);
+    uint32_t *kinds = zp_allocate(graph->nodes.count, sizeof *kinds);
     for (size_t id = 0; id < graph->nodes.count; id++)
         kinds[id] = id >= count || is_array(self, id)
                         ? ECOPROF_NO_NODE
@@ -253,7 +253,7 @@ zp_collections zp_heap_collections(zp_heap_view *view, size_t limit) {
     size_t count = view->block_count;
     finder self = {view, zp_heap_analysed(view),
                    .shapes = zp_allocate(graph->origins.count, sizeof *self.shapes),
-                   .leaders = zp_allocate_scattered(graph->nodes.count, sizeof *self.leaders)};
+                   .leaders = zp_allocate(graph->nodes.count, sizeof *self.leaders)};
     for (size_t i = 0; i < graph->origins.count; i++)
         self.shapes[i] = shape_of(ecoprof_text(view->profile, graph->origins.items[i].type));
     join_linked(&self);

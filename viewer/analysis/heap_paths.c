@@ -120,7 +120,7 @@ zp_heap_depth zp_heap_measure_depth(zp_heap_view *view) {
     zp_heap_depth most = {.deepest = ECOPROF_NO_NODE};
     struct {
         uint32_t blocks, levels;
-    } *depths = zp_allocate_scattered(view->graph->nodes.count, sizeof *depths);
+    } *depths = zp_allocate(view->graph->nodes.count, sizeof *depths);
     for (size_t i = 1; i < heap->reached_count; i++) {
         ecoprof_node_id id = heap->by_distance[i], parent = heap->parents[id];
         if (id >= view->block_count) continue;

@@ -66,8 +66,8 @@ static void add_retained(const zp_heap_view *view, const ecoprof_heap *heap,
                          zp_heap_sum *by_group) {
     size_t count = view->graph->nodes.count;
     ecoprof_node_id root = count - 1;
-    uint32_t *first_child = zp_allocate_scattered(count, sizeof *first_child); /* plus 1 */
-    uint32_t *next_sibling = zp_allocate_scattered(count, sizeof *next_sibling);
+    uint32_t *first_child = zp_allocate(count, sizeof *first_child); /* plus 1 */
+    uint32_t *next_sibling = zp_allocate(count, sizeof *next_sibling);
     uint32_t *open = zp_allocate(view->graph->origins.count, sizeof *open);
     for (ecoprof_node_id id = root; id-- > 0;) {
         next_sibling[id] = first_child[heap->dominators[id]];
@@ -138,7 +138,7 @@ zp_heap_sums zp_heap_sum_holders(zp_heap_view *view) {
     struct {
         uint32_t holder;
         uint32_t steps_left; /* that the holder's path may still take from here */
-    } *nodes = zp_allocate_scattered(graph->nodes.count, sizeof *nodes);
+    } *nodes = zp_allocate(graph->nodes.count, sizeof *nodes);
     for (size_t i = 1; i < heap->reached_count; i++) {
         ecoprof_node_id id = heap->by_distance[i], parent = heap->parents[id];
         uint32_t label = heap->parent_labels[id];

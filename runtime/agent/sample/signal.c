@@ -232,7 +232,7 @@ void zp_signal_begin_wait(bool takes_signal) {
     bool is_own_process = !is_vfork_child();
     /* The clocks stop first, so that none of their signals is left pending for the program. */
     if (is_own_process && recording_thread()) zp_clocks_pause(zp_self);
-    zp_change_signal_mask(SIG_BLOCK, BIT);
+    zp_world_block_requests();
     if (!is_own_process) return;
     set_held(true);
     if (recording_thread()) zp_self->wants_signal = takes_signal;

@@ -77,6 +77,17 @@ bool zp_world_handle(const siginfo_t *info, ucontext_t *context) {
     return true;
 }
 
+void zp_world_block_requests(void) {
+    const struct timespec moment = {.tv_nsec = POLL_NS};
+    for (;;) {
+        /* zp_world_stop sets the flag before it reads any mask. */
+        uint64_t mask = zp_change_signal_mask(SIG_BLOCK, ZP_SIGNAL_BIT(ZP_SIGNAL));
+        if (!known_world || !known_world->is_stopping) return;
+        zp_change_signal_mask(SIG_SETMASK, mask);
+        zp_syscall(SYS_nanosleep, &moment, NULL);
+    }
+}
+
 static bool add_thread(zp_world *world, uint32_t tid, size_t *hint) {
     /* The list comes in the same order each time. */
     for (size_t i = 0; i < world->count; i++, ++*hint)
@@ -179,6 +190,7 @@ static void begin_round(zp_world *world, const ucontext_t *interrupted, uintptr_
     while (world->parked_count && zp_clock_ns(CLOCK_MONOTONIC) - start_ns < TIMEOUT_NS)
         zp_syscall(SYS_sched_yield);
     known_world = world;
+    world->is_stopping = true;
     world->answer_count = 0;
     world->has_resizing_thread = false;
     world->count = 1;
@@ -210,6 +222,7 @@ void zp_world_resume(zp_world *world) {
         uint32_t state = ASKED;
         atomic_compare_exchange_strong(&world->threads[i].state, &state, SETTLED);
     }
+    world->is_stopping = false;
     world->round++;
     zp_syscall(SYS_futex, &world->round, FUTEX_WAKE_PRIVATE, INT_MAX);
 }

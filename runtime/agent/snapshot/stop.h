@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     _Atomic uint32_t round, parked_count, answer_count;
     _Atomic bool is_patient; /* a thread that is in realloc may run on for now */
-    _Atomic bool has_resizing_thread;
+    _Atomic bool is_stopping, has_resizing_thread;
     size_t count;
     zp_stopped_thread threads[ZP_STOP_THREAD_LIMIT]; /* the first is the caller */
 } zp_world;
@@ -35,6 +35,10 @@ typedef struct {
  * zp_world_resume must follow. */
 zp_snapshot_outcome zp_world_stop(zp_world *world, const ucontext_t *interrupted, uintptr_t sp);
 void zp_world_resume(zp_world *world);
+
+/* Blocks ZP_SIGNAL for a thread that is about to wait for it, at a moment when no request to stop
+ * can be on its way. The wait would hand that to the program. */
+void zp_world_block_requests(void);
 
 /* For the handler of ZP_SIGNAL. Returns false if the signal is no request to stop. */
 bool zp_world_handle(const siginfo_t *info, ucontext_t *context);
