@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/heap_view.h"
 #include "cli/arguments.h"
 #include "cli/messages.h"
 #include "commands/open_profile.h"
@@ -16,35 +17,24 @@ typedef struct {
     size_t profile, snapshot;
 } snapshot_place;
 
-static bool is_called(const ecoprof *profile, const ecoprof_snapshot *snapshot, const char *name) {
-    char uid[16];
-    snprintf(uid, sizeof uid, "%u", snapshot->uid);
-    return strcmp(name, uid) == 0 || strcmp(name, ecoprof_text(profile, snapshot->title)) == 0;
-}
-
-static bool find_by_name(const zp_profile_files *files, const char *name, snapshot_place *place) {
-    for (place->profile = 0; place->profile < files->profiles.count; place->profile++) {
-        const ecoprof *profile = files->profiles.items[place->profile].profile;
-        for (place->snapshot = 0; place->snapshot < profile->snapshots.count; place->snapshot++)
-            if (is_called(profile, &profile->snapshots.items[place->snapshot], name)) return true;
-    }
+static bool find_by_name(const zp_profile_files *files, const char *name, snapshot_place *place, ecoprof_error *error) {
+    for (place->profile = 0; place->profile < files->profiles.count; place->profile++)
+        if (zp_snapshot_choose(files->profiles.items[place->profile].profile, name, &place->snapshot, error)) return true;
     return false;
 }
 
 /* `name` is a snapshot's number or title, or a file, which stands for its last snapshot. */
 static bool find_snapshot(zp_profile_files *files, const char *name, snapshot_place *place) {
-    if (find_by_name(files, name, place)) return true;
+    ecoprof_error error = {0};
+    if (find_by_name(files, name, place, &error)) return true;
     if (access(name, F_OK) != 0) {
-        zp_say("--snapshots: '%s' is not a file, nor a snapshot's number or title; "
-               "`zprof view --heap` lists a profile's snapshots",
-               name);
+        zp_say("--snapshots: there is no file '%s', and %s", name, error.message);
         return false;
     }
     if (!zp_profile_files_add(files, name, &place->profile)) return false;
-    size_t count = files->profiles.items[place->profile].profile->snapshots.count;
-    if (count == 0) zp_say("%s has no heap snapshot; run the program again with --heap", name);
-    place->snapshot = count - 1;
-    return count > 0;
+    if (zp_snapshot_choose(files->profiles.items[place->profile].profile, NULL, &place->snapshot, &error)) return true;
+    zp_say("%s: %s", name, error.message);
+    return false;
 }
 
 /* The page's address for the snapshots compared, for free(). `first` is NULL to show just one. */

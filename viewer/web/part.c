@@ -87,3 +87,12 @@ void zp_part_take_text(json_object *array, char *text) {
     zp_part_push_text(array, text);
     free(text);
 }
+
+uint32_t zp_text_list_add(zp_text_list *list, const ecoprof *profile, ecoprof_string string) {
+    uint32_t *number = zp_map_at(&list->numbers, string);
+    if (!*number) {
+        zp_part_push_text(list->array, ecoprof_text(profile, string));
+        *number = json_object_array_length(list->array);
+    }
+    return *number - 1;
+}

@@ -7,6 +7,7 @@
 #define ZP_WEB_PART_H
 
 #include "containers/array.h"
+#include "containers/map.h"
 #include "report/json.h"
 
 typedef ZP_ARRAY(uint8_t) zp_buffer;
@@ -41,5 +42,14 @@ void zp_part_add_values(zp_part *part, const char *name, const int64_t *values, 
 void zp_part_push_text(json_object *array, const char *text);
 /* The same, and frees `text`. */
 void zp_part_take_text(json_object *array, char *text);
+
+/* A JSON array that holds each of a profile's strings at most once. Free `numbers`. */
+typedef struct {
+    json_object *array;
+    zp_map numbers;
+} zp_text_list;
+
+/* Returns the string's index in the array. */
+uint32_t zp_text_list_add(zp_text_list *list, const ecoprof *profile, ecoprof_string string);
 
 #endif

@@ -31,6 +31,9 @@ void zp_site_free(zp_site *site) {
             zp_selection_free(&scope->selection);
             zp_ordered_tree_free(&scope->ordered);
         }
+    for (size_t i = 0; i < site->snapshots.count; i++)
+        zp_snapshot_sums_free(site->snapshots.items[i]);
+    free(site->snapshots.items);
     zp_comparison_free(&site->comparison);
     free(site->scopes);
     free(site);
@@ -64,6 +67,8 @@ static size_t axis_length(const zp_part_request *request, zp_axis axis) {
         return ZP_METRIC_COUNT;
     case ZP_AXIS_SNAPSHOT:
         return content->profiles[request->at[ZP_AXIS_PROFILE]].profile->snapshots.count;
+    case ZP_AXIS_BASE_SNAPSHOT:
+        return content->profiles[request->at[ZP_AXIS_BASE]].profile->snapshots.count;
     default:
         return content->profile_count;
     }

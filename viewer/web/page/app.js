@@ -8,8 +8,10 @@ import { focusView, pressShortcut, showKeys } from "zprof/keys.js";
 import { compareView } from "zprof/views/compare.js";
 import { flameView } from "zprof/views/flame.js";
 import { functionsView } from "zprof/views/functions.js";
+import { heapView } from "zprof/views/heap.js";
 import { overviewView } from "zprof/views/overview.js";
 import { sourceView } from "zprof/views/source.js";
+import { timelineView } from "zprof/views/timeline.js";
 
 /** @typedef {import("zprof/controls.js").Context} Context */
 
@@ -19,6 +21,8 @@ const VIEWS = [
   { name: "flame", title: "Flame graph", make: flameView },
   { name: "functions", title: "Functions", make: functionsView },
   { name: "source", title: "Source", make: sourceView },
+  { name: "timeline", title: "Timeline", make: timelineView },
+  { name: "heap", title: "Heap", make: heapView },
   { name: "compare", title: "Compare", make: compareView },
 ];
 

@@ -41,6 +41,20 @@ export function toggle(key, label, shortcut, isOn, resets = {}) {
   return withShortcut(button, shortcut);
 }
 
+/** A choice among a few words, all in sight.
+ * @param {string} key @param {string[]} words @param {string} chosen
+ * @param {import("zprof/address.js").Changes} resets */
+export function segments(key, words, chosen, resets) {
+  const buttons = words.map((word) =>
+    element(
+      "button",
+      { ariaPressed: String(word === chosen), onclick: () => go({ ...resets, [key]: word }) },
+      word,
+    ),
+  );
+  return element("div", { id: key, className: "segments" }, ...buttons);
+}
+
 /** Pressing the key anywhere clicks the control. @param {HTMLElement} control @param {string} key */
 export function withShortcut(control, key) {
   control.dataset.key = key;

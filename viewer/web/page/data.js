@@ -6,7 +6,7 @@
  * @typedef {{id: number, name: string, unit: Unit, remedy: string, rows: number,
  *   isRecorded: boolean, isEstimate: boolean, total: number}} Metric
  * @typedef {{path: string, program: ?string, ending: string, wallNs: number,
- *   isTimeElapsed: boolean, metrics: Metric[],
+ *   isTimeElapsed: boolean, noSnapshot: ?string, metrics: Metric[],
  *   threads: {id: number, name: ?string, tid: number, count: number}[],
  *   routes: {id: number, name: string}[],
  *   snapshots: {uid: number, title: ?string, timeNs: number}[]}} Profile
@@ -15,6 +15,8 @@
  * @typedef {{brief: string[], distinct: string[], full: string[], paths: string[], path: Column,
  *   line: Column, flags: Column}} NamesPart
  * @typedef {{functions: Column, parents: Column}} TreePart
+ * @typedef {{name: ?string, brief: ?string, blocks: number, bytes: number,
+ *   retained: number}} HeapSum
  *
  * @typedef {object} Parts
  * @property {{opening: ?string, isMine: boolean, isServed: boolean, filters: string[],
@@ -28,6 +30,20 @@
  * @property {{self: Column, total: Column}} totals
  * @property {{paths: string[], texts: string[], files: Column, lines: Column} &
  *   Record<`${"self" | "total"} ${string}`, Column | undefined>} source
+ * @property {{refusal: ?string, lack: ?string, hasTimestamps: boolean, dropped: number,
+ *   omitted: number, heapPeakBytes: number,
+ *   labels: {name: ?string, category: string, id: number}[],
+ *   threads: {number: number, name: ?string, counts: number[]}[]} &
+ *   Record<"starts" | "lengths" | "names" | "statuses" | "flows" | "heapTimes" | "heapBytes",
+ *   Column>} timeline
+ * @property {{types: HeapSum[], holders: HeapSum[],
+ *   states: {blocks: number, bytes: number}[]}} heap_sums
+ * @property {{types: HeapSum[], holders: HeapSum[]}} heap_growth
+ * @property {{fields: string[], paths: string[],
+ *   types: {name: ?string, brief: ?string, kind: number}[]} &
+ *   Record<"addresses" | "sizes" | "retained" | "states" | "dominators" | "parents" |
+ *   "parentFields" | "typeIds" | "edges" | "retainerCounts" | "stacks" | "frames",
+ *   Column>} heap_graph
  * @property {NamesPart & {refusal: ?string, warnings: string[], lacks: string[]}} comparison
  * @property {TreePart} joint_tree
  * @property {Record<"before" | "after" | "isNoise" | "selfBefore" | "selfAfter" | "isSelfNoise",

@@ -1,6 +1,7 @@
 /* The first part that the page loads: which profiles there are, and what each has recorded. */
 #include <stdlib.h>
 
+#include "analysis/heap_view.h"
 #include "analysis/warnings.h"
 #include "web/parts/parts.h"
 
@@ -99,6 +100,10 @@ static void describe_profile(const zp_selection *selection, const char *path, js
     describe_threads(profile, zp_json_set_array(row, "threads"));
     describe_routes(profile, zp_json_set_array(row, "routes"));
     describe_snapshots(profile, zp_json_set_array(row, "snapshots"));
+    size_t last;
+    ecoprof_error lack;
+    zp_json_set_text(row, "noSnapshot",
+                     zp_snapshot_choose(profile, NULL, &last, &lack) ? NULL : lack.message);
     free(ending);
 }
 

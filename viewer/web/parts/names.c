@@ -5,23 +5,17 @@
 #include "web/parts/parts.h"
 
 static void add_places(const ecoprof *profile, zp_part *part) {
-    json_object *paths = zp_json_set_array(part->json, "paths");
+    zp_text_list paths = {.array = zp_json_set_array(part->json, "paths")};
     zp_part_column *path = zp_part_add_column(part, "path");
     zp_part_column *line = zp_part_add_column(part, "line");
-    zp_map numbers = {0};
     for (ecoprof_id id = 0; id < profile->functions.count; id++) {
         const ecoprof_function *function = &profile->functions.items[id];
         ecoprof_string file = function->file;
         if (!file) file = profile->modules.items[function->module].path;
-        uint32_t *number = zp_map_at(&numbers, file);
-        if (!*number) {
-            zp_part_push_text(paths, ecoprof_text(profile, file));
-            *number = json_object_array_length(paths);
-        }
-        zp_column_push(path, *number - 1);
+        zp_column_push(path, zp_text_list_add(&paths, profile, file));
         zp_column_push(line, function->file ? function->line : 0);
     }
-    zp_map_free(&numbers);
+    zp_map_free(&paths.numbers);
 }
 
 void zp_part_add_names(zp_part *part, const ecoprof *profile, bool is_full) {

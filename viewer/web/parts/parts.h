@@ -5,6 +5,7 @@
 #define ZP_WEB_PARTS_PARTS_H
 
 #include "analysis/diff.h"
+#include "analysis/heap_sums.h"
 #include "web/parts/ordered_tree.h"
 #include "web/site.h"
 
@@ -14,6 +15,7 @@ typedef enum {
     ZP_AXIS_MINE,
     ZP_AXIS_METRIC,
     ZP_AXIS_SNAPSHOT, /* among those of the profile */
+    ZP_AXIS_BASE_SNAPSHOT,
     ZP_AXIS_COUNT,
 } zp_axis;
 
@@ -28,6 +30,10 @@ typedef enum {
     X(amounts, ZP_BY(PROFILE) | ZP_BY(METRIC))                                                     \
     X(totals, ZP_BY(PROFILE) | ZP_BY(MINE) | ZP_BY(METRIC))                                        \
     X(source, ZP_BY(PROFILE))                                                                      \
+    X(timeline, ZP_BY(PROFILE))                                                                    \
+    X(heap_sums, ZP_BY(PROFILE) | ZP_BY(SNAPSHOT))                                                 \
+    X(heap_graph, ZP_BY(PROFILE) | ZP_BY(SNAPSHOT))                                                \
+    X(heap_growth, ZP_BY(BASE) | ZP_BY(PROFILE) | ZP_BY(SNAPSHOT) | ZP_BY(BASE_SNAPSHOT))          \
     X(comparison, ZP_BY(BASE) | ZP_BY(PROFILE))                                                    \
     X(joint_tree, ZP_BY(BASE) | ZP_BY(PROFILE) | ZP_BY(MINE))                                      \
     X(changes, ZP_BY(BASE) | ZP_BY(PROFILE) | ZP_BY(MINE) | ZP_BY(METRIC))
@@ -48,10 +54,19 @@ typedef struct {
 
 void zp_comparison_free(zp_comparison *comparison);
 
+typedef struct {
+    size_t profile, snapshot;
+    zp_heap_sums types, holders;
+    zp_heap_amount states[ECOPROF_STATE_COUNT];
+} zp_snapshot_sums;
+
+void zp_snapshot_sums_free(zp_snapshot_sums *sums);
+
 struct zp_site {
     zp_site_content content;
     zp_scope (*scopes)[2]; /* by profile and by `mine`; filled on first use */
     zp_comparison comparison;
+    ZP_ARRAY(zp_snapshot_sums *) snapshots;
 };
 
 typedef struct {

@@ -2,7 +2,6 @@
  * cost with the user's functions that it calls. A line is listed if it has a text or a frame. */
 #include <stdlib.h>
 
-#include "containers/map.h"
 #include "web/parts/parts.h"
 
 static const struct {
@@ -19,20 +18,16 @@ static const struct {
 /* Line 0 of the list stands for all that is not the user's. */
 typedef struct {
     const ecoprof *profile;
-    zp_map numbers, file_numbers;
-    json_object *paths, *texts;
+    zp_map numbers;
+    zp_text_list paths;
+    json_object *texts;
     zp_part_column *files, *lines;
 } listing;
 
 static uint32_t list_line(listing *list, ecoprof_string file, uint32_t line) {
     uint32_t *number = zp_map_at(&list->numbers, zp_key_pair(file, line));
     if (*number) return *number - 1;
-    uint32_t *file_number = zp_map_at(&list->file_numbers, file);
-    if (!*file_number) {
-        zp_part_push_text(list->paths, ecoprof_text(list->profile, file));
-        *file_number = json_object_array_length(list->paths);
-    }
-    zp_column_push(list->files, *file_number - 1);
+    zp_column_push(list->files, zp_text_list_add(&list->paths, list->profile, file));
     zp_column_push(list->lines, line);
     zp_part_push_text(list->texts, ecoprof_find_source(list->profile, file, line));
     *number = list->lines->count;
@@ -42,7 +37,7 @@ static uint32_t list_line(listing *list, ecoprof_string file, uint32_t line) {
 /* Returns each frame's line in the list, for free(). */
 static uint32_t *list_lines(const ecoprof *profile, zp_part *part, size_t *count) {
     listing list = {.profile = profile};
-    list.paths = zp_json_set_array(part->json, "paths");
+    list.paths.array = zp_json_set_array(part->json, "paths");
     list.texts = zp_json_set_array(part->json, "texts");
     list.files = zp_part_add_column(part, "files");
     list.lines = zp_part_add_delta_column(part, "lines");
@@ -58,7 +53,7 @@ static uint32_t *list_lines(const ecoprof *profile, zp_part *part, size_t *count
     }
     *count = list.lines->count;
     zp_map_free(&list.numbers);
-    zp_map_free(&list.file_numbers);
+    zp_map_free(&list.paths.numbers);
     return of_frame;
 }
 

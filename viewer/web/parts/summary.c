@@ -1,15 +1,14 @@
 /* The overview: the text summary's own paragraphs and tables, and memory over time. */
+#include "analysis/footprint.h"
 #include "analysis/warnings.h"
 #include "report/outline.h"
 #include "web/parts/parts.h"
 
 static void add_memory(const ecoprof *profile, zp_part *part) {
-    static const char *const names[] = {"time_ns", "heap_bytes", "rss_bytes"};
-    const ecoprof_table *table = ecoprof_find_table(profile, "memory");
-    for (size_t i = 0; i < ZP_COUNT_OF(names); i++) {
-        const int64_t *values = ecoprof_find_column(table, names[i], ECOPROF_NUMBER);
-        zp_part_add_values(part, names[i], values, values ? table->row_count : 0);
-    }
+    zp_footprint memory = zp_footprint_of(profile);
+    zp_part_add_values(part, "time_ns", memory.times_ns, memory.count);
+    zp_part_add_values(part, "heap_bytes", memory.heap_bytes, memory.count);
+    zp_part_add_values(part, "rss_bytes", memory.rss_bytes, memory.count);
 }
 
 bool zp_part_summary(const zp_part_request *request, zp_part *part) {

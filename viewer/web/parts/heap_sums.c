@@ -1,0 +1,75 @@
+/* A heap snapshot by type and by holder, and what changed between two. The sums are kept, since
+ * each needs the snapshot's dominators and takes part in many comparisons. */
+#include <stdlib.h>
+
+#include "analysis/names.h"
+#include "web/parts/parts.h"
+
+static const zp_snapshot_sums *sums_of(zp_site *site, size_t profile, size_t snapshot) {
+    for (size_t i = 0; i < site->snapshots.count; i++) {
+        const zp_snapshot_sums *known = site->snapshots.items[i];
+        if (known->profile == profile && known->snapshot == snapshot) return known;
+    }
+    zp_heap_view view = zp_heap_view_open(zp_site_selection(site, profile, false), snapshot);
+    zp_snapshot_sums *sums = zp_allocate(1, sizeof *sums);
+    *sums = (zp_snapshot_sums){profile, snapshot, zp_heap_sum_types(&view),
+                               .holders = zp_heap_sum_holders(&view)};
+    zp_heap_sum_states(&view, sums->states);
+    zp_heap_view_close(&view);
+    ZP_PUSH(&site->snapshots, sums);
+    return sums;
+}
+
+void zp_snapshot_sums_free(zp_snapshot_sums *sums) {
+    zp_heap_sums_free(&sums->types);
+    zp_heap_sums_free(&sums->holders);
+    free(sums);
+}
+
+static void describe_amount(zp_heap_amount amount, json_object *row) {
+    zp_json_set_number(row, "blocks", amount.blocks);
+    zp_json_set_number(row, "bytes", amount.bytes);
+}
+
+static void describe_sums(const zp_heap_sums *sums, json_object *rows) {
+    for (size_t i = 0; i < sums->count; i++) {
+        json_object *row = zp_json_add_row(rows);
+        char *brief = zp_name_shorten(sums->items[i].name, 1);
+        zp_json_set_text(row, "name", sums->items[i].name);
+        zp_json_set_text(row, "brief", brief);
+        describe_amount(sums->items[i].amount, row);
+        zp_json_set_number(row, "retained", sums->items[i].retained_bytes);
+        free(brief);
+    }
+}
+
+bool zp_part_heap_sums(const zp_part_request *request, zp_part *part) {
+    const size_t *at = request->at;
+    const zp_snapshot_sums *sums =
+        sums_of(request->site, at[ZP_AXIS_PROFILE], at[ZP_AXIS_SNAPSHOT]);
+    describe_sums(&sums->types, zp_json_set_array(part->json, "types"));
+    describe_sums(&sums->holders, zp_json_set_array(part->json, "holders"));
+    json_object *states = zp_json_set_array(part->json, "states");
+    for (size_t i = 0; i < ECOPROF_STATE_COUNT; i++)
+        describe_amount(sums->states[i], zp_json_add_row(states));
+    return true;
+}
+
+static void describe_growth(const zp_heap_sums *before, const zp_heap_sums *after,
+                            json_object *rows) {
+    zp_heap_sums growth = zp_heap_growth(before, after);
+    describe_sums(&growth, rows);
+    zp_heap_sums_free(&growth);
+}
+
+bool zp_part_heap_growth(const zp_part_request *request, zp_part *part) {
+    const size_t *at = request->at;
+    const zp_snapshot_sums *before =
+        sums_of(request->site, at[ZP_AXIS_BASE], at[ZP_AXIS_BASE_SNAPSHOT]);
+    const zp_snapshot_sums *after =
+        sums_of(request->site, at[ZP_AXIS_PROFILE], at[ZP_AXIS_SNAPSHOT]);
+    if (before == after) return false;
+    describe_growth(&before->types, &after->types, zp_json_set_array(part->json, "types"));
+    describe_growth(&before->holders, &after->holders, zp_json_set_array(part->json, "holders"));
+    return true;
+}
