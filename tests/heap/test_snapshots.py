@@ -184,6 +184,35 @@ def test_signals_that_interrupt_the_allocator(folder):
         assert not is_lost or profile.warns(f"snapshot {uid} caught a block in realloc")
 
 
+def test_waiting_threads_never_wake_early(folder):
+    body = """#include <poll.h>
+    #include <sys/epoll.h>
+    static _Atomic int is_done;
+    static void *waits(void *way) {
+        const struct timespec moment = {0, 300000};
+        struct epoll_event event;
+        int nothing = epoll_create1(0);
+        sigset_t all;
+        sigfillset(&all), pthread_sigmask(SIG_BLOCK, &all, NULL);
+        while (!is_done) {
+            if (way == (void *)0) REQUIRE(nanosleep(&moment, NULL) == 0);
+            if (way == (void *)1) REQUIRE(poll(NULL, 0, 2) == 0);
+            if (way == (void *)2) REQUIRE(epoll_wait(nothing, &event, 1, 2) == 0);
+            if (way > (void *)2) REQUIRE(sigtimedwait(&all, NULL, &moment) < 0 && errno == EAGAIN);
+        }
+        return NULL;
+    }
+    int main(void) {
+        pthread_t threads[6];
+        TIMES(6) pthread_create(&threads[i], NULL, waits, (void *)i);
+        TIMES(60) REQUIRE(zprof_snapshot_take(NULL));
+        is_done = 1;
+        TIMES(6) pthread_join(threads[i], NULL);
+    }"""
+    profile, _ = profile_of(build(folder, LIST + body))
+    assert len(profile.report()["heap"]["snapshots"]) == 60
+
+
 def test_a_signal_reaches_a_program_that_was_not_rebuilt(folder):
     body = """#include <poll.h>
     int main(void) {

@@ -43,6 +43,14 @@ zp_thread *zp_thread_in_slot(uint32_t slot) {
     return slots[slot];
 }
 
+const zp_thread *zp_thread_with_tid(uint32_t tid) {
+    for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++) {
+        const zp_thread *thread = slots[slot];
+        if (thread && thread->tid == tid && thread->state != ZP_SLOT_FREE) return thread;
+    }
+    return NULL;
+}
+
 static bool is_gone(const zp_thread *thread) {
     return zp_syscall(SYS_tgkill, zp_recording.header->pid, thread->tid, 0) == -ESRCH;
 }
@@ -157,6 +165,7 @@ static void begin_recording(zp_thread *thread, bool blocks_signal) {
     thread->stack_low = own_stack.high ? own_stack.low : NO_STACK;
     thread->stack_high = own_stack.high;
     thread->wants_signal = !blocks_signal;
+    thread->holds_signal = false;
     if (thread->entry < ZP_THREADS_LISTED) zp_recording.threads[thread->entry].tid = thread->tid;
     zp_self = thread;
     thread->is_recording = true;

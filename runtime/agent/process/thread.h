@@ -74,6 +74,7 @@ typedef struct zp_thread {
     struct zp_connection *shared_connection; /* whose request it was started for */
     uint64_t flow;                           /* from its creator */
     zp_waiter_record *waiter;
+    _Atomic bool holds_signal; /* it has SIGURG blocked, or is in a call that waits for it */
     zp_thread_clocks clocks;
     zp_trace_state trace;
     zp_path frames[ZP_STACK_FRAME_LIMIT];
@@ -108,6 +109,9 @@ void zp_thread_abandon(zp_thread *thread);
 /* Slots are numbered from 1 to zp_thread_slot_count(). One that is being added is NULL. */
 uint32_t zp_thread_slot_count(void);
 zp_thread *zp_thread_in_slot(uint32_t slot);
+
+/* The slot of the thread with that id, or NULL. It looks through them all. */
+const zp_thread *zp_thread_with_tid(uint32_t tid);
 
 /* Copies the kernel's name for the thread into the recording. */
 void zp_thread_note_name(const zp_thread *thread);

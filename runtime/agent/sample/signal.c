@@ -56,6 +56,7 @@ static void set_blocked(bool blocked) {
 
 static void set_held(bool held) {
     is_held = held;
+    if (recording_thread()) zp_self->holds_signal = held;
     if (recording_thread()) (held ? zp_clocks_pause : zp_clocks_resume)(zp_self);
 }
 

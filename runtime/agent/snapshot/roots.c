@@ -132,17 +132,10 @@ static const zp_scan_region *first_stack(void) {
     return NULL;
 }
 
-static uint32_t entry_of_thread(uint32_t tid) {
-    for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++) {
-        const zp_thread *thread = zp_thread_in_slot(slot);
-        if (thread && thread->tid == tid && thread->state != ZP_SLOT_FREE) return thread->entry;
-    }
-    return ZP_NO_THREAD;
-}
-
 /* A stack or descriptor that lies in a block is scanned with it, since a register leads there. */
 static void add_thread(const zp_stopped_thread *thread) {
-    zp_snapshot_root root = {.thread = entry_of_thread(thread->tid), .tid = thread->tid};
+    const zp_thread *slot = zp_thread_with_tid(thread->tid);
+    zp_snapshot_root root = {.thread = slot ? slot->entry : ZP_NO_THREAD, .tid = thread->tid};
     add_root(root, ZP_ROOT_REGISTERS, (uintptr_t)thread->registers,
              (uintptr_t)(thread->registers + thread->register_count));
     uintptr_t sp = thread->sp, tp = thread->tp;

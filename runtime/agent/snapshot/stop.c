@@ -158,6 +158,9 @@ static void pursue(zp_world *world, zp_stopped_thread *thread, uint64_t waited_n
     if (state != UNASKED && state != ASKED) return;
     thread_status status = status_of(thread->tid);
     zp_system_call call = status.has_ended ? (zp_system_call){0} : zp_system_call_of(thread->tid);
+    /* On its way out of sigwait a thread shows neither that call nor its mask. */
+    const zp_thread *slot = call.pc ? NULL : zp_thread_with_tid(thread->tid);
+    status.blocks_signal |= slot && slot->holds_signal;
     bool is_deaf = status.blocks_signal || (state == ASKED && waited_ns > DEEP_SLEEP_NS);
     if (status.has_ended || awaits_signal(&call) || (call.pc && is_deaf)) {
         settle_without_answer(world, thread, state, call);
