@@ -37,6 +37,7 @@ list(FILTER sources EXCLUDE REGEX "/loader\\.c$")
 set_source_files_properties(plugin.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-rtti;-fno-exceptions")
 
 zprof_add_plugin(zprof_plugin zprof loader.c host.c)
+target_link_options(zprof_plugin PRIVATE LINKER:-soname,zprof.so)
 set(built "")
 foreach(major IN LISTS ZPROF_CLANG_VERSIONS)
   zprof_find_llvm_headers(${major} headers)

@@ -2,6 +2,7 @@
 
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM viewer_sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+list(FILTER viewer_sources EXCLUDE REGEX "/viewer/manual/[^/]*$")
 
 # These libraries are loaded when they are needed, so only their headers are needed here. Without
 # one, <source>_missing.c takes the place of <source>.c.
@@ -42,6 +43,8 @@ target_include_directories(zprof_viewer PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(zprof_viewer SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(zprof_viewer PUBLIC ecoprof zprof_containers zprof_writer zprof_abi
                       json-c z m)
+
+add_subdirectory(manual)
 
 add_executable(zprof main.c)
 # Every profiled program waits for this command to start, so it loads no library needlessly.

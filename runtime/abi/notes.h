@@ -17,6 +17,8 @@ typedef enum {
     ZP_NOTE_SPAN_PROBES,    /* some file was built with --tap */
     ZP_NOTE_TAPS,           /* some file uses ZPROF_TAP */
     ZP_NOTE_SCOPED_SPANS,   /* some file uses ZPROF_SPAN */
+    ZP_NOTE_OUTPUT =
+        0x200, /* the profile's default path; cmake/package/output_note.c.in writes it */
 } zp_build_note;
 
 /* Returns the next of zprof's notes in a loaded PT_NOTE segment, or NULL. `*offset` starts at 0. */

@@ -1,6 +1,7 @@
 #include "process/settings.h"
 
 #include "abi/launch.h"
+#include "abi/notes.h"
 #include "arch/text.h"
 #include "process/linkage.h"
 #include "process/messages.h"
@@ -72,6 +73,22 @@ static void keep_tool_environment(void) {
     }
 }
 
+/* Returns NULL unless the executable has a note that names its profile. */
+static const char *built_in_output(void) {
+    const Elf64_Phdr *first = (const Elf64_Phdr *)zp_settings.program_headers;
+    const Elf64_Phdr *end = first + zp_settings.program_header_count, *segment = first;
+    while (segment < end && segment->p_type != PT_PHDR) segment++;
+    if (segment == end) return NULL;
+    uintptr_t bias = (uintptr_t)first - segment->p_vaddr;
+    for (segment = first; segment < end; segment++) {
+        size_t offset = 0;
+        const Elf64_Nhdr *note;
+        while (segment->p_type == PT_NOTE && (note = zp_note_next(segment, bias, &offset)))
+            if (note->n_type == ZP_NOTE_OUTPUT) return zp_note_text(note);
+    }
+    return NULL;
+}
+
 void zp_settings_read(char **environment) {
     variables = environment;
     const char *mode = variable("", "ZPROF");
@@ -84,7 +101,6 @@ void zp_settings_read(char **environment) {
     zp_settings.follows_children = number_in(ZP_ENV_CHILDREN) != 0;
     zp_settings.finishing_pid = number_in(ZP_ENV_PARENT);
     zp_settings.period_ns = read_period_ns();
-    keep(zp_settings.output, zp_setting("OUTPUT"));
     keep(zp_settings.temporary_folder, variable("", "TMPDIR"));
     keep(zp_settings.executable, (const char *)getauxval(AT_EXECFN));
     zp_syscall(SYS_getcwd, zp_settings.directory, sizeof zp_settings.directory);
@@ -93,6 +109,8 @@ void zp_settings_read(char **environment) {
     keep_tool_environment();
     zp_settings.program_headers = getauxval(AT_PHDR);
     zp_settings.program_header_count = getauxval(AT_PHNUM);
+    const char *output = zp_setting("OUTPUT");
+    keep(zp_settings.output, output ? output : built_in_output());
     zp_settings.vdso = getauxval(AT_SYSINFO_EHDR);
     zp_settings.loader = getauxval(AT_BASE);
 }
