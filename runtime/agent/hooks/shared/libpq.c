@@ -1,7 +1,7 @@
 /* PostgreSQL's libpq. Its blocking calls are built on the others, so a call from libpq itself is
  * no query. A query that is sent without blocking lasts until its last result is taken. */
 #include "hooks/hook.h"
-#include "hooks/shared/callers.h"
+#include "hooks/shared/libraries.h"
 #include "trace/queries.h"
 
 #define PENDING_BITS 10
@@ -40,30 +40,38 @@ static void begin_pending(zp_thread *thread, const void *connection, zp_span que
     place->connection = connection;
 }
 
-/* The thread to record on, if the program itself called the hook that uses this. */
-#define PROGRAM_THREAD(name)                                                                       \
-    (connection && !zp_is_in_same_binary(__builtin_return_address(0), (void *)ZP_NEXT(name))       \
-         ? zp_thread_recording()                                                                   \
-         : NULL)
+#define FUNCTIONS(X)                                                                               \
+    X(PQexec)                                                                                      \
+    X(PQexecParams) X(PQexecPrepared) X(PQprepare) X(PQsendQuery) X(PQsendQueryParams)             \
+        X(PQsendQueryPrepared) X(PQsendPrepare) X(PQgetResult)
+#define INDEX(name) INDEX_##name,
+#define NAME(name) #name,
+enum { FUNCTIONS(INDEX) FUNCTION_COUNT };
+static_assert(FUNCTION_COUNT <= ZP_LIBRARY_FUNCTION_LIMIT, "a zp_library holds them");
+static const char *const names[] = {FUNCTIONS(NAME) NULL};
+
+/* In a hook: declares `next`, and `thread` to record on if the program itself made the call. */
+#define FIND_NEXT(name)                                                                            \
+    ZP_FIND_LIBRARY(names);                                                                        \
+    __typeof__(zp_hook_##name) *next = library->functions[INDEX_##name].address;                   \
+    zp_thread *thread = connection && !library->is_caller ? zp_thread_recording() : NULL
 
 /* `text` is the SQL or the name of a prepared statement, and `span` the query that it makes. */
 #define HOOK_QUERY(blocking_name, sending_name, parameters, arguments, span)                       \
-    ZP_HOOK(void *, blocking_name, parameters) {                                                   \
-        if (!ZP_NEXT(blocking_name)) return NULL;                                                  \
-        zp_thread *thread = text ? PROGRAM_THREAD(blocking_name) : NULL;                           \
-        if (!thread) return ZP_NEXT(blocking_name) arguments;                                      \
+    ZP_REPLACE(void *, blocking_name, parameters) {                                                \
+        FIND_NEXT(blocking_name);                                                                  \
+        if (!next) return NULL;                                                                    \
+        if (!thread || !text) return next arguments;                                               \
         zp_span query = span;                                                                      \
         zp_span_begin(thread, &query);                                                             \
-        void *result = ZP_NEXT(blocking_name) arguments;                                           \
+        void *result = next arguments;                                                             \
         zp_span_end(thread, &query);                                                               \
         return result;                                                                             \
     }                                                                                              \
-    ZP_HOOK(int, sending_name, parameters) {                                                       \
-        if (!ZP_NEXT(sending_name)) return 0;                                                      \
-        zp_thread *thread = text ? PROGRAM_THREAD(sending_name) : NULL;                            \
-        if (!thread) return ZP_NEXT(sending_name) arguments;                                       \
-        int is_sent = ZP_NEXT(sending_name) arguments;                                             \
-        if (is_sent) begin_pending(thread, connection, span);                                      \
+    ZP_REPLACE(int, sending_name, parameters) {                                                    \
+        FIND_NEXT(sending_name);                                                                   \
+        int is_sent = next ? next arguments : 0;                                                   \
+        if (is_sent && thread && text) begin_pending(thread, connection, span);                    \
         return is_sent;                                                                            \
     }
 
@@ -81,22 +89,21 @@ HOOK_QUERY(PQexecPrepared, PQsendQueryPrepared,
            zp_query_prepared_span(connection, text))
 
 #define HOOK_PREPARE(result, name)                                                                 \
-    ZP_HOOK(result, name,                                                                          \
-            (void *connection, const char *statement, const char *sql, int count,                  \
-             const unsigned *types)) {                                                             \
-        if (!ZP_NEXT(name)) return 0;                                                              \
-        if (statement && sql && PROGRAM_THREAD(name))                                              \
-            zp_query_prepare(connection, statement, sql);                                          \
-        return ZP_NEXT(name)(connection, statement, sql, count, types);                            \
+    ZP_REPLACE(result, name,                                                                       \
+               (void *connection, const char *statement, const char *sql, int count,               \
+                const unsigned *types)) {                                                          \
+        FIND_NEXT(name);                                                                           \
+        if (!next) return 0;                                                                       \
+        if (thread && statement && sql) zp_query_prepare(connection, statement, sql);              \
+        return next(connection, statement, sql, count, types);                                     \
     }
 
 HOOK_PREPARE(void *, PQprepare)
 HOOK_PREPARE(int, PQsendPrepare)
 
-ZP_HOOK(void *, PQgetResult, (void *connection)) {
-    if (!ZP_NEXT(PQgetResult)) return NULL;
-    if (!zp_spans_are_timed || !connection) return ZP_NEXT(PQgetResult)(connection);
-    void *result = ZP_NEXT(PQgetResult)(connection);
-    if (!result) end_pending(connection);
+ZP_REPLACE(void *, PQgetResult, (void *connection)) {
+    FIND_NEXT(PQgetResult);
+    void *result = next ? next(connection) : NULL;
+    if (thread && !result) end_pending(connection);
     return result;
 }

@@ -1,6 +1,7 @@
 /* libuv's work queue. A job is a span on the worker, and it and its completion belong to the
  * request that queued it. */
 #include "hooks/hook.h"
+#include "hooks/shared/libraries.h"
 #include "record/recording.h"
 #include "trace/requests.h"
 #include "trace/spans.h"
@@ -70,18 +71,23 @@ static void run_completion(uv_work *work, int status) {
     if (thread) put_down(thread, outer_route);
 }
 
-ZP_DECLARE_NEXT(unsigned, uv_version, (void));
+typedef int queue_function(void *loop, uv_work *work, work_function *function,
+                           completion_function *complete);
 
-ZP_HOOK(int, uv_queue_work,
-        (void *loop, uv_work *work, work_function *function, completion_function *complete)) {
-    if (!ZP_NEXT(uv_queue_work)) return -ENOSYS;
+ZP_REPLACE(int, uv_queue_work,
+           (void *loop, uv_work *work, work_function *function, completion_function *complete)) {
+    static const char *const names[] = {"uv_queue_work", "uv_version", NULL};
+    ZP_FIND_LIBRARY(names);
+    queue_function *queue = library->functions[0].address;
+    unsigned (*version)(void) = library->functions[1].address;
+    if (!queue) return -ENOSYS;
     zp_thread *thread = zp_thread_recording();
-    if (!thread || !work || !function || !ZP_NEXT(uv_version) || ZP_NEXT(uv_version)() >> 16 != 1)
-        return ZP_NEXT(uv_queue_work)(loop, work, function, complete);
+    if (!thread || !work || !function || !version || version() >> 16 != 1)
+        return queue(loop, work, function, complete);
     work->job.work = function;
     work->job.complete = complete;
     work->job.flow = zp_flow_start(thread);
     work->job.pid = zp_recording.header->pid;
     work->job.route = thread->route;
-    return ZP_NEXT(uv_queue_work)(loop, work, run_work, complete ? run_completion : NULL);
+    return queue(loop, work, run_work, complete ? run_completion : NULL);
 }

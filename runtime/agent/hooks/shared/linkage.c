@@ -5,6 +5,7 @@
 #include "arch/text.h"
 #include "hooks/hook.h"
 #include "hooks/shared/allocators.h"
+#include "hooks/shared/libraries.h"
 #include "hooks/shared/symbols.h"
 #include "process/ending.h"
 #include "process/process.h"
@@ -66,6 +67,7 @@ ZP_HOOK(int, dlclose, (void *library)) {
     dl_iterate_phdr(read_unload_count, &after);
     if (after == before) return result;
     look_up_all();
+    zp_libraries_forget();
     zp_allocator_hooks_forget();
     if (zp_process_stage_now() == ZP_PROCESS_RECORDING) zp_rules_forget_unloaded();
     return result;

@@ -8,6 +8,10 @@
 #include <sys/mman.h>
 
 #define VERSION_HIDDEN 0x8000
+#define NEEDED_DEPTH_LIMIT 3
+
+/* The binaries up to this one are in every scope, and stay. */
+static const struct link_map *last_from_start;
 
 typedef struct {
     uintptr_t bias;
@@ -156,23 +160,76 @@ void zp_symbol_redirect(const char *name, zp_symbol_scope scope, void *target) {
     dl_iterate_phdr(redirect_in_binary, &wanted);
 }
 
-static int find_own_reference(struct dl_phdr_info *binary, size_t size, void *context) {
-    (void)size;
-    search *wanted = context;
-    dynamic_tables tables = {0};
-    uint32_t index = enter_binary(binary, wanted, &tables) ? find_index(&tables, wanted->name) : 0;
+static dynamic_tables tables_of(const struct link_map *binary) {
+    dynamic_tables tables = {.bias = binary->l_addr};
+    if (binary->l_ld) read_dynamic(binary->l_ld, &tables);
+    return tables.symbols && tables.strings ? tables : (dynamic_tables){0};
+}
+
+zp_symbol zp_symbol_in(const struct link_map *binary, const char *name) {
+    dynamic_tables tables = tables_of(binary);
+    bool is_agent = binary->l_addr == (uintptr_t)zp_agent_code.start;
+    uint32_t index = tables.symbols && !is_agent ? find_index(&tables, name) : 0;
+    if (!index) return (zp_symbol){.binary = ""};
+    return (zp_symbol){(void *)(tables.bias + tables.symbols[index].st_value),
+                       zp_base_name(binary->l_name), tables.symbols[index].st_size};
+}
+
+bool zp_symbol_is_referenced_in(const struct link_map *binary, const char *name) {
+    dynamic_tables tables = tables_of(binary);
+    uint32_t index = tables.symbols ? find_index(&tables, name) : 0;
     for (size_t list = 0; index && list < 2; list++) {
         const Elf64_Rela *relocation = tables.relocations[list];
         size_t count = relocation ? tables.relocation_bytes[list] / sizeof *relocation : 0;
         for (; count--; relocation++)
-            if (ELF64_R_SYM(relocation->r_info) == index) return 1;
+            if (ELF64_R_SYM(relocation->r_info) == index) return true;
     }
-    return index ? -1 : 0;
+    return false;
 }
 
-bool zp_symbol_is_called_by_definer(const char *name) {
-    search wanted = {.name = name, .scope = ZP_AFTER_AGENT};
-    return dl_iterate_phdr(find_own_reference, &wanted) == 1;
+static const struct link_map *binary_named(const char *name) {
+    const struct link_map *binary = _r_debug.r_map;
+    while (binary && strcmp(zp_base_name(binary->l_name), zp_base_name(name)) != 0)
+        binary = binary->l_next;
+    return binary;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than NEEDED_DEPTH_LIMIT */
+static const struct link_map *definer_at_depth(const struct link_map *binary, const char *name,
+                                               unsigned depth) {
+    if (!binary) return NULL;
+    if (!depth) return zp_symbol_in(binary, name).address ? binary : NULL;
+    const char *strings = tables_of(binary).strings;
+    const struct link_map *found = NULL;
+    for (const Elf64_Dyn *entry = binary->l_ld; strings && !found && entry->d_tag; entry++)
+        if (entry->d_tag == DT_NEEDED)
+            found = definer_at_depth(binary_named(strings + entry->d_un.d_val), name, depth - 1);
+    return found;
+}
+
+typedef struct {
+    const char *name;
+    const struct link_map *caller, *found;
+} definer_search;
+
+/* It is a callback only to run under the loader's lock. */
+static int find_definer(struct dl_phdr_info *unused, size_t size, void *context) {
+    (void)unused, (void)size;
+    definer_search *wanted = context;
+    const struct link_map *first = _r_debug.r_map;
+    bool is_from_start = true;
+    for (; first && !zp_symbol_in(first, wanted->name).address; first = first->l_next)
+        is_from_start &= first != last_from_start;
+    for (unsigned depth = 0; first && !is_from_start && depth <= NEEDED_DEPTH_LIMIT; depth++)
+        if ((wanted->found = definer_at_depth(wanted->caller, wanted->name, depth))) return 1;
+    wanted->found = first;
+    return 1;
+}
+
+const struct link_map *zp_symbol_definer(const char *name, const struct link_map *caller) {
+    definer_search wanted = {name, caller, NULL};
+    dl_iterate_phdr(find_definer, &wanted);
+    return wanted.found;
 }
 
 static void *function_in(const char *name, const void *context) {
@@ -188,7 +245,8 @@ void zp_symbols_bind_to_libc(void) {
         .dlpi_addr = (uintptr_t)header,
         .dlpi_phdr = (const Elf64_Phdr *)(zp_agent_code.start + header->e_phoff),
         .dlpi_phnum = header->e_phnum};
-    const struct link_map *map = _r_debug.r_map;
+    const struct link_map *map = last_from_start = _r_debug.r_map;
+    while (last_from_start && last_from_start->l_next) last_from_start = last_from_start->l_next;
     while (map && !zp_after_prefix(zp_base_name(map->l_name), "libc.so")) map = map->l_next;
     dynamic_tables own, libc = {.bias = map ? map->l_addr : 0};
     if (map) read_dynamic(map->l_ld, &libc);

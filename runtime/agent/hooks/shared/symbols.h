@@ -20,9 +20,16 @@ void zp_symbols_bind_to_libc(void);
 /* The first definition of the default version, in the loader's order. */
 zp_symbol zp_symbol_find(const char *name, zp_symbol_scope scope);
 
-/* Whether a binary that comes after the agent both defines `name` and calls it through the loader,
- * so that a hook sees its own calls. */
-bool zp_symbol_is_called_by_definer(const char *name);
+struct link_map;
+
+/* The binary whose `name` the loader would give to `caller` if there were no agent, or NULL: one
+ * that was loaded at the start, else the caller's or one that it needs, else any. */
+const struct link_map *zp_symbol_definer(const char *name, const struct link_map *caller);
+
+zp_symbol zp_symbol_in(const struct link_map *binary, const char *name);
+
+/* Whether a binary reaches its own definition through the loader, and so through a hook. */
+bool zp_symbol_is_referenced_in(const struct link_map *binary, const char *name);
 
 /* Points at `target` every reference to `name` that the binaries in `scope` have. */
 void zp_symbol_redirect(const char *name, zp_symbol_scope scope, void *target);
