@@ -15,12 +15,22 @@ PROGRAMS = max(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: int(p
 def connection_string(folder):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    creation = ["-D", "data", "-U", "test", "--auth=trust", "--no-sync", "--no-locale", "-E", "UTF8"]
+    creation = [
+        "-D",
+        "data",
+        "-U",
+        "test",
+        "--auth=trust",
+        "--no-sync",
+        "--no-locale",
+        "-E",
+        "UTF8",
+    ]
     output_of([*AS_NOBODY, PROGRAMS / "initdb", *creation], folder)
     settings = ["-D", "data", "-F", "-h", "127.0.0.1", "-p", port, "-k", ""]
     with start([*AS_NOBODY, PROGRAMS / "postgres", *settings], folder) as server:
         assert any("ready to accept connections" in line for line in server.stderr)
-        yield f"host=127.0.0.1 port={port} user=test dbname=postgres target_session_attrs=read-write"
+        yield f"postgresql://test@127.0.0.1:{port}/postgres"
         server.send_signal(signal.SIGINT)
         server.communicate()
 

@@ -186,7 +186,7 @@ def test_bad_traffic_changes_nothing_that_the_server_does(folder, epoll_server):
         b"GET /" + b"a/" * 4000 + b" HTTP/1.1\r\n\r\n",
         b"GET /" + b"a" * 1_000_000,
         b"GET /\x1b[31m\xff\"' HTTP/1.1\r\n\r\n",
-        b"POST /hello HTTP/1.1\r\nContent-Length: 99999999999999999999999\r\n\r\nGET /no HTTP/1.1\r\n",
+        b"POST /hello HTTP/1.1\r\nContent-Length: %d\r\n\r\nGET /no HTTP/1.1\r\n" % 10**23,
         b"POST /hello HTTP/1.1\r\nContent-Length: -5\r\n\r\n",
         b"POST /hello HTTP/1.1\r\nContent-Length: 20000000\r\n\r\n" + bytes(20_000_000),
         b"\r\n\r\n",
@@ -200,7 +200,11 @@ def test_bad_traffic_changes_nothing_that_the_server_does(folder, epoll_server):
             assert fetch(client, "/hello") == (200, b"hello")
         profile = server.stop()
     counts = counts_of(profile)
-    assert (counts.pop("GET /hello"), counts.pop("POST /hello"), counts.pop("GET /:id")) == (1, 3, 1)
+    assert (counts.pop("GET /hello"), counts.pop("POST /hello"), counts.pop("GET /:id")) == (
+        1,
+        3,
+        1,
+    )
     assert [route[:8] + route[-6:] for route in counts] == ["GET /a/a/a/..."]
     assert profile.warns("something other than plain HTTP/1.x")
 
@@ -224,7 +228,9 @@ def test_json_output(folder, epoll_server):
     [row] = report["routes"]
     assert (row["route"], row["count"], row["queries"]) == ("GET /users/:id", 1, 1)
     assert row["allocs"] >= 3 and row["p50_us"] == row["p99_us"] > 0
-    assert [(span["name"], span["time_us"] > 0) for span in report["spans"]] == [("select ?, ?", True)]
+    assert [(span["name"], span["time_us"] > 0) for span in report["spans"]] == [
+        ("select ?, ?", True)
+    ]
     assert row["wait_us"] <= report["wall_us"]
 
 
@@ -234,7 +240,10 @@ def test_a_route_of_a_program_with_call_probes_has_sampled_time(folder):
         server.exchange(b"GET /spin HTTP/1.1\r\n\r\n" * 3)
         profile = server.stop()
     assert ";spin" in profile.view("--folded", "time", "--route", "spin")
-    assert [profile.report(*words)["time"] for words in ([], ["--route=spin"])] == ["elapsed", "cpu"]
+    assert [profile.report(*words)["time"] for words in ([], ["--route=spin"])] == [
+        "elapsed",
+        "cpu",
+    ]
 
 
 def test_a_server_that_will_not_stop_is_killed_at_the_second_interrupt(folder):
@@ -281,3 +290,15 @@ def test_forked_workers_are_added_up(folder, whole_group):
         (os.killpg if whole_group else os.kill)(server.process.pid, signal.SIGINT)
         assert "Requests: 3 on 1 route" in server.process.stderr.read()
     assert counts_of(Profile(folder / "app.all.ecoprof")) == {"GET /jobs/:id": 3}
+
+
+def test_the_timeline_has_each_query_inside_its_request(folder, epoll_server):
+    with serving(folder, "--trace=requests,queries", epoll_server) as server:
+        server.exchange(b"GET /users/1 HTTP/1.1\r\n\r\nGET /hello HTTP/1.1\r\n\r\n")
+        profile = server.stop()
+    events = profile.report("--timeline")["events"]
+    assert [(e["category"], e["name"], e["depth"]) for e in events if e["kind"] == "enter"] == [
+        ("request", "GET /users/:id", 0),
+        ("query", "select ?, ?", 1),
+        ("request", "GET /hello", 0),
+    ]

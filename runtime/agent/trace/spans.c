@@ -52,7 +52,8 @@ static zp_route_record *route_named(uint16_t name) {
     if (!route) return NULL;
     route->name = name;
     zp_record_publish(ZP_LIST_ROUTES, &route->record);
-    return spans->routes[name] = route;
+    spans->routes[name] = route;
+    return route;
 }
 
 static void count_request(const zp_span *request, uint64_t elapsed_ns) {

@@ -42,8 +42,9 @@ static void begin_pending(zp_thread *thread, const void *connection, zp_span que
 
 #define FUNCTIONS(X)                                                                               \
     X(PQexec)                                                                                      \
-    X(PQexecParams) X(PQexecPrepared) X(PQprepare) X(PQsendQuery) X(PQsendQueryParams)             \
-        X(PQsendQueryPrepared) X(PQsendPrepare) X(PQgetResult)
+    X(PQexecParams)                                                                                \
+    X(PQexecPrepared) X(PQprepare) X(PQsendQuery) X(PQsendQueryParams) X(PQsendQueryPrepared)      \
+        X(PQsendPrepare) X(PQgetResult)
 #define INDEX(name) INDEX_##name,
 #define NAME(name) #name,
 enum { FUNCTIONS(INDEX) FUNCTION_COUNT };
