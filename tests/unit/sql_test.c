@@ -62,6 +62,7 @@ static uint32_t count(const char *sql) {
 
 static void statements_are_counted(void **state) {
     (void)state;
+    assert_int_equal(count("created beginning; ending"), 2);
     assert_int_equal(count(" ; -- a;\n"), 0);
     assert_int_equal(count("begin; select ';', $$;$$;; commit"), 3);
     assert_int_equal(count("create rule r as on insert to t do (a; b); c"), 2);

@@ -110,7 +110,7 @@ static token read_token(const char *at, zp_sql_dialect dialect) {
 
 static bool is(token word, const char *lower_case) {
     size_t length = (size_t)(word.end - word.start);
-    return zp_begins_with(word.start, length, lower_case) && !lower_case[length];
+    return zp_begins_with(word.start, length, lower_case) && strlen(lower_case) == length;
 }
 
 /* SQLite takes "text" for a string wherever it is not the name of a column. */
