@@ -71,14 +71,14 @@ bool zp_selection_shows_elapsed(const zp_selection *selection) {
     return zp_time_is_elapsed(selection->profile) && !selection->routes;
 }
 
-static zp_metric_rows rows_of(const zp_selection *selection, zp_metric metric) {
+zp_metric_rows zp_selection_rows(const zp_selection *selection, zp_metric metric) {
     bool is_time = metric == ZP_METRIC_TIME || metric == ZP_METRIC_SELF;
     if (is_time && !zp_selection_shows_elapsed(selection)) metric = ZP_METRIC_CPU;
     return zp_metric_rows_in(selection->profile, metric);
 }
 
 int64_t zp_total_marked(const zp_selection *selection, zp_metric metric, unsigned marks) {
-    zp_metric_rows rows = rows_of(selection, metric);
+    zp_metric_rows rows = zp_selection_rows(selection, metric);
     int64_t total = 0;
     for (size_t row = 0; row < rows.row_count; row++)
         if (zp_selection_keeps(selection, &rows, row) &&
@@ -124,7 +124,7 @@ zp_groups zp_group_by_function(const zp_selection *selection) {
 }
 
 int64_t *zp_sum_by(const zp_selection *selection, zp_metric metric, const zp_groups *groups) {
-    zp_metric_rows rows = rows_of(selection, metric);
+    zp_metric_rows rows = zp_selection_rows(selection, metric);
     if (!rows.amounts) return NULL;
     int64_t *sums = zp_allocate(groups->count, sizeof *sums);
     for (size_t row = 0; row < rows.row_count; row++)
@@ -135,7 +135,7 @@ int64_t *zp_sum_by(const zp_selection *selection, zp_metric metric, const zp_gro
 
 int64_t *zp_sum_by_key(const zp_selection *selection, zp_metric metric, const char *column,
                        ecoprof_kind kind, size_t id_count) {
-    zp_metric_rows rows = rows_of(selection, metric);
+    zp_metric_rows rows = zp_selection_rows(selection, metric);
     const int64_t *keys = ecoprof_find_column(rows.table, column, kind);
     if (!keys) return NULL;
     int64_t *sums = zp_allocate(id_count, sizeof *sums);

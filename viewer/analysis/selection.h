@@ -43,6 +43,8 @@ static inline bool zp_selection_keeps(const zp_selection *selection, const zp_me
 
 /* Whether its time was measured at calls. Those have no route, so one route's time is CPU time. */
 bool zp_selection_shows_elapsed(const zp_selection *selection);
+/* The rows that hold the metric for this selection, kept or not. */
+zp_metric_rows zp_selection_rows(const zp_selection *selection, zp_metric metric);
 
 /* A metric that was not recorded sums to 0. */
 int64_t zp_total(const zp_selection *selection, zp_metric metric);
