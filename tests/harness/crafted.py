@@ -18,6 +18,7 @@ AMOUNT, NUMBER, STRING, MODULE, FUNCTION, FRAME, STACK, THREAD = range(8)
 KINDS = {
     **dict.fromkeys(("name", "full_name", "file", "text", "route", "type"), STRING),
     **dict.fromkeys(("line", "column", "flags", "tid", "thread_count", "value"), NUMBER),
+    **dict.fromkeys(("time_ns", "heap_bytes", "rss_bytes"), NUMBER),
     **dict.fromkeys(("parent", "stack"), STACK),
     **{"function": FUNCTION, "frame": FRAME, "thread": THREAD},
 }
