@@ -16,7 +16,8 @@ target_compile_options(zprof_agent_options INTERFACE
 
 add_library(zprof_agent_core OBJECT ${core_sources})
 target_link_libraries(zprof_agent_core PRIVATE zprof_agent_options)
-set_source_files_properties(trace/quick_calls.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+set_source_files_properties(trace/quick_calls.c PROPERTIES COMPILE_OPTIONS
+  "-mgeneral-regs-only;-fomit-frame-pointer")
 
 set_source_files_properties(arch/strings.c PROPERTIES COMPILE_OPTIONS -ffreestanding)
 

@@ -106,9 +106,16 @@ static bool start_once(bool may_time) {
 }
 
 static void connect_probes(zp_call_probes *probes) {
+    if (zp_timeline.has_calls) {
+        bool reads_clock = zp_calls_are_timed || zp_timeline.has_timestamps;
+        probes->enter = reads_clock ? zp_routine_enter_traced_timed : zp_routine_enter_traced;
+        probes->move = reads_clock ? zp_routine_move_traced_timed : zp_routine_move_traced;
+        probes->locate = zp_routine_locate_observed;
+        return;
+    }
     if (zp_calls_observer) {
-        probes->enter = zp_timeline.has_calls ? zp_routine_enter_traced : zp_routine_enter_observed;
-        probes->move = zp_timeline.has_calls ? zp_routine_move_traced : zp_routine_move_observed;
+        probes->enter = zp_routine_enter_observed;
+        probes->move = zp_routine_move_observed;
         probes->locate = zp_routine_locate_observed;
         return;
     }

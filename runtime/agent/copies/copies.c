@@ -3,7 +3,6 @@
 #include "copies/copies.h"
 
 #include "arch/memory.h"
-#include "process/pause.h"
 #include "record/cells.h"
 #include "record/names.h"
 #include "record/paths.h"
@@ -78,7 +77,7 @@ static void grant_skips(zp_copy_counters *site, zp_copy_counters *path, uint64_t
 
 void zp_copy_count(const zp_copy_site *site, uint64_t bytes, _Atomic uint32_t *number,
                    uintptr_t return_address) {
-    zp_thread *thread = zp_is_paused() ? NULL : zp_thread_recording();
+    zp_thread *thread = zp_thread_recording();
     if (!thread) return;
     zp_copy_counters *known = self.sites[atomic_load_explicit(number, memory_order_relaxed)];
     zp_cell *unwalked = likely(known) ? (zp_cell *)((char *)known - offsetof(zp_cell, copy))

@@ -7,7 +7,10 @@
 zp_copy_walk:
         .cfi_startproc
         endbr64
-        push    %rbp
+        cmpl    $0, zp_pause_now(%rip)          /* a dormant program comes here for every copy */
+        je      1f
+        ret
+1:      push    %rbp
         .cfi_def_cfa_offset 16
         .cfi_offset %rbp, -16
         mov     %rsp, %rbp

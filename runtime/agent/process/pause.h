@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 
 typedef enum {
-    ZP_AWAKE,
+    ZP_AWAKE = 0, /* assembly relies on it */
     ZP_PAUSED,
     ZP_DORMANT, /* paused since the start, so not even a free needs to be seen */
 } zp_pause_state;
