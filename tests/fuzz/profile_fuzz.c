@@ -16,6 +16,9 @@ static void report_on(const ecoprof *profile, unsigned choice) {
         {.allocation_stacks = true, .filters = {.all_frames = true}},
         {.view = ZP_VIEW_ALLOCATIONS, .json = true},
         {.json = true, .filters = {.focus = "a", .thread = ".", .full_names = true}},
+        {.view = ZP_VIEW_TIMELINE, .rows = 9},
+        {.view = ZP_VIEW_TIMELINE, .json = true, .filters = {.ignore = "inner"}},
+        {.view = ZP_VIEW_CHROME_TRACE},
         {.view = ZP_VIEW_FOLDED, .argument = "self"},
         {.view = ZP_VIEW_FOLDED, .argument = "live-bytes", .filters = {.mine = true}},
     };

@@ -30,7 +30,11 @@ def fuzz(variant: Path, name: str, corpus: Path, limits: Sequence[str]) -> None:
     findings.mkdir(exist_ok=True)
     corpus.mkdir(exist_ok=True, parents=True)
     with tempfile.TemporaryDirectory(prefix="zprof-fuzz-") as scratch:
-        sample = build(Path(scratch), SAMPLE).profile().path
+        sample = (
+            build(Path(scratch), SAMPLE, options=["--profile-calls"])
+            .profile(env={"ZPROF_TRACE": "all", "ZPROF_TRACE_LIMIT": "8K"})
+            .path
+        )
         (corpus / sample.name).write_bytes(sample.read_bytes())
     seeds = SOURCES.glob(f"{name}_seeds")
     options = [f"-artifact_prefix={findings}/{name}-", "-timeout=60", "-print_final_stats=1"]

@@ -5,6 +5,7 @@
 #include "record/recording.h"
 
 #include <stdatomic.h>
+#include <sys/mman.h>
 
 #define ATTEMPTS 64
 /* Pages are reserved this many at a time, after the first few. */
@@ -39,6 +40,10 @@ void zp_chunks_open(uint32_t categories, uint32_t flags) {
     record->flags = flags;
     record->chunks = zp_recording.timeline_start;
     ring->capacity = (zp_recording.size_bytes - zp_recording.timeline_start) / sizeof(zp_chunk);
+    /* The kernel then takes large pieces of the page cache, at a quarter of the cost. */
+    if (ring->capacity > BATCH_CHUNKS)
+        zp_syscall(SYS_madvise, (zp_chunk *)zp_at_offset(record->chunks) + BATCH_CHUNKS,
+                   (ring->capacity - BATCH_CHUNKS) * sizeof(zp_chunk), MADV_SEQUENTIAL);
     if (flags & ZP_TIMELINE_TIMESTAMPS) {
         ring->origin = zp_read_both_clocks();
         record->origin_ticks = ring->origin.ticks;

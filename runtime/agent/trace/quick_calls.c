@@ -97,8 +97,9 @@ ZP_INLINE bool move(uintptr_t position, bool reads_clock) {
     const zp_observed_frame *end = &stack->frames[depth];
     bool has_arrived;
     if (depth > 1 && position == zp_observed_position(end[-2].node, depth - 1)) {
-        has_arrived = step(&thread->trace.timeline, zp_call_nodes + (uint32_t)position, depth - 1,
-                           head_of(ZP_ENTRY_EXIT, zp_call_places[end[-1].node].function), reads_clock);
+        has_arrived =
+            step(&thread->trace.timeline, zp_call_nodes + (uint32_t)position, depth - 1,
+                 head_of(ZP_ENTRY_EXIT, zp_call_places[end[-1].node].function), reads_clock);
         if (has_arrived) stack->depth = depth - 1;
     } else {
         has_arrived = depth && position == zp_observed_position(end[-1].node, depth) &&

@@ -133,7 +133,7 @@ __attribute__((noinline)) static void *free_slowly(void *block) {
 }
 
 ZP_INLINE void *count_block(void *block, size_t size_bytes, zp_allocator id) {
-    if (likely(!zp_is_paused() && zp_quickly_allocated(block, size_bytes, id))) return block;
+    if (zp_is_paused() || likely(zp_quickly_allocated(block, size_bytes, id))) return block;
     return zp_heap_allocated(block, size_bytes, id);
 }
 
