@@ -1,0 +1,3 @@
+CFLAGS += -O2 $(shell pkg-config --cflags zprof)
+
+app: app.c

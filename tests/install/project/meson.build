@@ -1,0 +1,2 @@
+project('user', 'c')
+executable('app', 'app.c', dependencies: dependency('zprof'))
