@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 ecoprof_snapshot *zp_snapshot_add(ecoprof *profile) {
-    ZP_PUSH(&profile->snapshots, (ecoprof_snapshot){.graph = zp_allocate(1, sizeof(zp_graph))});
+    zp_graph *graph = zp_allocate(1, sizeof *graph);
+    ZP_RESERVE(&graph->edges, 1); /* ZP_FOR_EDGES must not start from NULL */
+    ZP_PUSH(&profile->snapshots, (ecoprof_snapshot){.graph = graph});
     return &profile->snapshots.items[profile->snapshots.count - 1];
 }
 

@@ -168,10 +168,12 @@ zp_heap_sums zp_heap_sum_holders(zp_heap_view *view) {
 }
 
 static void add_all(zp_heap_sums *to, const zp_heap_sums *from, int sign) {
-    for (const zp_heap_sum *sum = from->items; sum < from->items + from->count; sum++)
+    for (size_t i = 0; i < from->count; i++) {
+        const zp_heap_sum *sum = &from->items[i];
         ZP_PUSH(to, (zp_heap_sum){zp_format("%s", sum->name),
                                   {sign * sum->amount.blocks, sign * sum->amount.bytes},
                                   sign * sum->retained_bytes});
+    }
 }
 
 zp_heap_sums zp_heap_growth(const zp_heap_sums *before, const zp_heap_sums *after) {
