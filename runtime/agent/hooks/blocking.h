@@ -1,8 +1,11 @@
-/* How to hook a call that may block. Unless waits are on, the hook is a test and a tail call. */
+/* How to hook a call that may block. Unless waits are on or a signal would make the call fail, the
+ * hook is a test and a tail call. */
 #ifndef ZP_AGENT_BLOCKING_H
 #define ZP_AGENT_BLOCKING_H
 
 #include "hooks/hook.h"
+#include "snapshot/system_call.h"
+#include "trace/now.h"
 #include "trace/waits.h"
 
 /* The value of `call`, which is measured as a wait in the function `name`. */
@@ -12,6 +15,17 @@
         __auto_type call_result = (call);                                                          \
         zp_wait_end(&this_wait);                                                                   \
         call_result;                                                                               \
+    })
+
+/* The value of `call`, which after a signal of the agent's goes on with the rest of its timeout. */
+#define ZP_RESUMABLE(system_call, call)                                                            \
+    ({                                                                                             \
+        zp_timed_call this_call = {&this_call, SYS_##system_call, zp_now_ns(), {0}};               \
+        zp_timed_call *outer_call = zp_timed_call_now;                                             \
+        zp_timed_call_now = &this_call;                                                            \
+        __auto_type resumed_result = (call);                                                       \
+        zp_timed_call_now = outer_call;                                                            \
+        resumed_result;                                                                            \
     })
 
 /* A hook whose body, which follows, runs only if `condition` holds. The body is a function of its

@@ -8,6 +8,7 @@
 #include <sys/select.h>
 
 #define IS_WATCHED (zp_waits_are_on || zp_has_connections)
+#define MAY_SLEEP(timeout) _Generic(timeout, int : (timeout) != 0, default : true)
 #define MANY (-1)
 
 typedef const struct timespec *duration;
@@ -54,35 +55,35 @@ static zp_wait_kind begin_polling(int only) {
 }
 
 /* With no descriptor at all, the call is a sleep, and its request goes on. */
-#define HOOK_POLL(name, parameters, arguments, has_any, only)                                      \
-    ZP_HOOK_IF(IS_WATCHED, int, name, parameters, arguments) {                                     \
-        zp_wait_kind kind = (has_any) ? begin_polling(only) : ZP_WAIT_IDLE;                        \
-        if (!zp_waits_are_on) return ZP_NEXT(name) arguments;                                      \
-        return ZP_WAITING(#name, kind, ZP_NEXT(name) arguments);                                   \
+#define HOOK_POLL(name, system_call, parameters, arguments, has_any, only)                         \
+    ZP_HOOK_IF(IS_WATCHED || MAY_SLEEP(timeout), int, name, parameters, arguments) {               \
+        zp_wait_kind kind = IS_WATCHED && (has_any) ? begin_polling(only) : ZP_WAIT_IDLE;          \
+        if (!zp_waits_are_on) return ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments);           \
+        return ZP_WAITING(#name, kind, ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments));        \
     }
 
-HOOK_POLL(poll, (struct pollfd * fds, nfds_t count, int timeout), (fds, count, timeout), count,
-          only_polled(fds, count))
-HOOK_POLL(__poll_chk, (struct pollfd * fds, nfds_t count, int timeout, size_t room),
+HOOK_POLL(poll, poll, (struct pollfd * fds, nfds_t count, int timeout), (fds, count, timeout),
+          count, only_polled(fds, count))
+HOOK_POLL(__poll_chk, poll, (struct pollfd * fds, nfds_t count, int timeout, size_t room),
           (fds, count, timeout, room), count, only_polled(fds, count))
-HOOK_POLL(ppoll, (struct pollfd * fds, nfds_t count, duration timeout, const sigset_t *mask),
+HOOK_POLL(ppoll, ppoll, (struct pollfd * fds, nfds_t count, duration timeout, const sigset_t *mask),
           (fds, count, timeout, mask), count, only_polled(fds, count))
-HOOK_POLL(__ppoll_chk,
+HOOK_POLL(__ppoll_chk, ppoll,
           (struct pollfd * fds, nfds_t count, duration timeout, const sigset_t *mask, size_t room),
           (fds, count, timeout, mask, room), count, only_polled(fds, count))
-HOOK_POLL(select,
+HOOK_POLL(select, pselect6,
           (int limit, fd_set *readers, fd_set *writers, fd_set *others, struct timeval *timeout),
           (limit, readers, writers, others, timeout), limit, only_selected(limit, readers, writers))
-HOOK_POLL(pselect,
+HOOK_POLL(pselect, pselect6,
           (int limit, fd_set *readers, fd_set *writers, fd_set *others, duration timeout,
            const sigset_t *mask),
           (limit, readers, writers, others, timeout, mask), limit,
           only_selected(limit, readers, writers))
-HOOK_POLL(epoll_wait, (int fd, struct epoll_event *events, int room, int timeout),
+HOOK_POLL(epoll_wait, epoll_wait, (int fd, struct epoll_event *events, int room, int timeout),
           (fd, events, room, timeout), true, MANY)
-HOOK_POLL(epoll_pwait,
+HOOK_POLL(epoll_pwait, epoll_pwait,
           (int fd, struct epoll_event *events, int room, int timeout, const sigset_t *mask),
           (fd, events, room, timeout, mask), true, MANY)
-HOOK_POLL(epoll_pwait2,
+HOOK_POLL(epoll_pwait2, epoll_pwait2,
           (int fd, struct epoll_event *events, int room, duration timeout, const sigset_t *mask),
           (fd, events, room, timeout, mask), true, MANY)

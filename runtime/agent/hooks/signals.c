@@ -1,4 +1,5 @@
 /* Keeps the sampling signal working whatever the program does with signals. */
+#include "control/control.h"
 #include "hooks/blocking.h"
 #include "sample/signal.h"
 
@@ -51,24 +52,59 @@ ZP_HOOK(int, sigprocmask, (int how, const sigset_t *signals, sigset_t *old)) {
     return zp_signal_change_mask(ZP_NEXT(sigprocmask), how, signals, old);
 }
 
-/* `takes_signal` says whether the call would take or let in ZP_SIGNAL. */
-#define HOOK_WAIT(name, parameters, arguments, takes_signal)                                       \
-    ZP_HOOK(int, name, parameters) {                                                               \
+/* The value of `call`. `takes_signal` says whether it would take or let in ZP_SIGNAL. */
+#define AWAITING(name, takes_signal, system_call, call)                                            \
+    ({                                                                                             \
         bool is_taken = takes_signal;                                                              \
-        if (!is_taken && !zp_waits_are_on) return ZP_NEXT(name) arguments;                         \
         __builtin_unwind_init(); /* a snapshot cannot stop it, and reads registers here */         \
         if (is_taken) zp_signal_begin_wait(true);                                                  \
-        int result = ZP_WAITING(#name, ZP_WAIT_IDLE, ZP_NEXT(name) arguments);                     \
+        int awaited = ZP_WAITING(name, ZP_WAIT_IDLE, ZP_RESUMABLE(system_call, call));             \
         if (is_taken) zp_signal_end_wait();                                                        \
-        return result;                                                                             \
-    }
+        awaited;                                                                                   \
+    })
 
 static bool has_signal(const sigset_t *set) {
     return set && sigismember(set, ZP_SIGNAL) == 1;
 }
 
-HOOK_WAIT(sigwait, (const sigset_t *set, int *number), (set, number), has_signal(set))
-HOOK_WAIT(sigwaitinfo, (const sigset_t *set, siginfo_t *info), (set, info), has_signal(set))
-HOOK_WAIT(sigtimedwait, (const sigset_t *set, siginfo_t *info, const struct timespec *timeout),
-          (set, info, timeout), has_signal(set))
-HOOK_WAIT(sigsuspend, (const sigset_t *mask), (mask), !has_signal(mask))
+ZP_HOOK(int, sigsuspend, (const sigset_t *mask)) {
+    return AWAITING("sigsuspend", !has_signal(mask), rt_sigsuspend, ZP_NEXT(sigsuspend)(mask));
+}
+
+ZP_DECLARE_NEXT(int, sigtimedwait,
+                (const sigset_t *set, siginfo_t *info, const struct timespec *timeout));
+
+/* A wait for ZP_SIGNAL takes the control signal too, which is not for the program. */
+static int take_signal(const char *name, const sigset_t *set, siginfo_t *info,
+                       const struct timespec *timeout) {
+    uint64_t start_ns = zp_now_ns();
+    siginfo_t spare;
+    if (!info) info = &spare;
+    for (struct timespec left, *rest = NULL;;) {
+        int number = AWAITING(name, has_signal(set), rt_sigtimedwait,
+                              ZP_NEXT(sigtimedwait)(set, info, rest ? rest : timeout));
+        int host_errno = errno;
+        if (number != ZP_SIGNAL || !zp_control_handle(info, NULL)) return number;
+        errno = host_errno;
+        if (timeout) *(rest = &left) = zp_time_left(*timeout, zp_now_ns() - start_ns);
+    }
+}
+
+ZP_REPLACE(int, sigtimedwait,
+           (const sigset_t *set, siginfo_t *info, const struct timespec *timeout)) {
+    return take_signal("sigtimedwait", set, info, timeout);
+}
+
+ZP_REPLACE(int, sigwaitinfo, (const sigset_t *set, siginfo_t *info)) {
+    return take_signal("sigwaitinfo", set, info, NULL);
+}
+
+ZP_REPLACE(int, sigwait, (const sigset_t *set, int *number)) {
+    int taken;
+    do {
+        taken = take_signal("sigwait", set, NULL, NULL);
+    } while (taken < 0 && errno == EINTR);
+    if (taken < 0) return errno;
+    *number = taken;
+    return 0;
+}

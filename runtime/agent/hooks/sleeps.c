@@ -6,14 +6,23 @@
 
 typedef const struct timespec *duration;
 
-ZP_HOOK_BLOCKING(IDLE, unsigned, sleep, (unsigned seconds), (seconds))
-ZP_HOOK_BLOCKING(IDLE, int, usleep, (unsigned microseconds), (microseconds))
-ZP_HOOK_BLOCKING(IDLE, int, nanosleep, (duration length, struct timespec *left), (length, left))
-ZP_HOOK_BLOCKING(IDLE, int, thrd_sleep, (duration length, struct timespec *left), (length, left))
-ZP_HOOK_BLOCKING(IDLE, int, clock_nanosleep,
-                 (clockid_t clock, int flags, duration length, struct timespec *left),
-                 (clock, flags, length, left))
-ZP_HOOK_BLOCKING(IDLE, int, pause, (void), ())
+#define HOOK_SLEEP(system_call, result, name, parameters, arguments)                               \
+    ZP_HOOK(result, name, parameters) {                                                            \
+        if (!zp_waits_are_on) return ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments);           \
+        return ZP_WAITING(#name, ZP_WAIT_IDLE,                                                     \
+                          ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments));                     \
+    }
+
+HOOK_SLEEP(clock_nanosleep, unsigned, sleep, (unsigned seconds), (seconds))
+HOOK_SLEEP(clock_nanosleep, int, usleep, (unsigned microseconds), (microseconds))
+HOOK_SLEEP(clock_nanosleep, int, nanosleep, (duration length, struct timespec *left),
+           (length, left))
+HOOK_SLEEP(clock_nanosleep, int, thrd_sleep, (duration length, struct timespec *left),
+           (length, left))
+HOOK_SLEEP(clock_nanosleep, int, clock_nanosleep,
+           (clockid_t clock, int flags, duration length, struct timespec *left),
+           (clock, flags, length, left))
+HOOK_SLEEP(pause, int, pause, (void), ())
 
 ZP_HOOK_BLOCKING(IDLE, pid_t, wait, (int *status), (status))
 ZP_HOOK_BLOCKING(IDLE, pid_t, waitpid, (pid_t child, int *status, int options),

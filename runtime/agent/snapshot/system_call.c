@@ -2,6 +2,7 @@
 
 #include "arch/text.h"
 #include "sample/clocks.h"
+#include "trace/now.h"
 
 #include <errno.h>
 #include <string.h>
@@ -9,6 +10,10 @@
 #define SYSCALL_BYTES 2
 #define MOVE_TO_EAX 0xb8
 #define MOVE_BYTES 5
+/* More than libc puts on the stack between a hook and the system call. */
+#define WRAPPER_STACK_BYTES 1024
+
+ZP_THREAD_LOCAL zp_timed_call *zp_timed_call_now;
 
 size_t zp_read_task_file(uint32_t tid, const char *name, char *text, size_t capacity) {
     char file[64];
@@ -67,17 +72,65 @@ static bool is_program_signal_due(const ucontext_t *context) {
     return pending & ~blocked & ~ZP_SIGNAL_BIT(ZP_SIGNAL);
 }
 
+static zp_timed_call *timed_call_at(const greg_t *registers) {
+    zp_timed_call *call = zp_timed_call_now;
+    bool is_just_above = (uintptr_t)call - (uintptr_t)registers[REG_RSP] < WRAPPER_STACK_BYTES;
+    return is_just_above && call->self == call ? call : NULL;
+}
+
+static void shorten_milliseconds(zp_timed_call *call, greg_t *timeout) {
+    uint64_t spent_ms = (zp_now_ns() - call->since_ns) / ZP_NS_PER_MS;
+    int whole_ms = (int)*timeout;
+    if (whole_ms <= 0) return;
+    *timeout = spent_ms < (uint64_t)whole_ms ? whole_ms - (greg_t)spent_ms : 0;
+    call->since_ns += spent_ms * ZP_NS_PER_MS;
+}
+
+struct timespec zp_time_left(struct timespec whole, uint64_t spent_ns) {
+    struct timespec left = {whole.tv_sec - (time_t)(spent_ns / ZP_NS_PER_S),
+                            whole.tv_nsec - (long)(spent_ns % ZP_NS_PER_S)};
+    if (left.tv_nsec < 0)
+        left = (struct timespec){left.tv_sec - 1, left.tv_nsec + (long)ZP_NS_PER_S};
+    return left.tv_sec < 0 ? (struct timespec){0} : left;
+}
+
+static void shorten_timespec(zp_timed_call *call, greg_t *timeout) {
+    if (!*timeout) return;
+    uint64_t now_ns = zp_now_ns();
+    call->left = zp_time_left(*(const struct timespec *)*timeout, now_ns - call->since_ns);
+    call->since_ns = now_ns;
+    *timeout = (greg_t)&call->left;
+}
+
+/* For select and ppoll the kernel has done this, in libc's copy of the timeout. */
+static void shorten_timeout(zp_timed_call *call, long number, greg_t *registers) {
+    bool is_sleep = number == SYS_clock_nanosleep && !(registers[REG_RSI] & TIMER_ABSTIME);
+    if (is_sleep && registers[REG_R10]) {
+        registers[REG_RDX] = registers[REG_R10];
+    } else if (number == SYS_nanosleep && registers[REG_RSI]) {
+        registers[REG_RDI] = registers[REG_RSI];
+    } else if (call && call->number == number) {
+        clockid_t clock = (clockid_t)registers[REG_RDI];
+        if (is_sleep && clock >= 0 && clock != CLOCK_PROCESS_CPUTIME_ID)
+            shorten_timespec(call, &registers[REG_RDX]);
+        if (number == SYS_rt_sigtimedwait) shorten_timespec(call, &registers[REG_RDX]);
+        if (number == SYS_epoll_pwait2) shorten_timespec(call, &registers[REG_R10]);
+        if (number == SYS_poll) shorten_milliseconds(call, &registers[REG_RDX]);
+        if (number == SYS_epoll_wait || number == SYS_epoll_pwait)
+            shorten_milliseconds(call, &registers[REG_R10]);
+    }
+}
+
 void zp_system_call_restart(ucontext_t *context, const zp_system_call *seen) {
     greg_t *registers = context->uc_mcontext.gregs;
     if (registers[REG_RAX] != -EINTR || registers[REG_RCX] != registers[REG_RIP]) return;
+    zp_timed_call *call = timed_call_at(registers);
     long number = number_of(registers, seen);
+    if (number < 0 && call) number = call->number;
     /* These two have done part of their work. */
     if (number < 0 || number == SYS_close || number == SYS_connect) return;
     if (is_program_signal_due(context)) return;
-    if (number == SYS_nanosleep && registers[REG_RSI]) registers[REG_RDI] = registers[REG_RSI];
-    if (number == SYS_clock_nanosleep && !(registers[REG_RSI] & TIMER_ABSTIME) &&
-        registers[REG_R10])
-        registers[REG_RDX] = registers[REG_R10];
+    shorten_timeout(call, number, registers);
     registers[REG_RAX] = number;
     registers[REG_RIP] -= SYSCALL_BYTES;
 }

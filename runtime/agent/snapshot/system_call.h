@@ -21,9 +21,23 @@ size_t zp_read_task_file(uint32_t tid, const char *name, char *text, size_t capa
 /* Whether the signal came during a system call. */
 bool zp_is_in_system_call(const ucontext_t *context);
 
+/* What a hook knows of the blocking call that it is making, and a signal's context does not. It is
+ * in the hook's frame. */
+typedef struct zp_timed_call {
+    const struct zp_timed_call *self; /* tells it from what a longjmp has left behind */
+    long number;                      /* the system call that libc is expected to make */
+    uint64_t since_ns;                /* when the timeout in its arguments began */
+    struct timespec left;
+} zp_timed_call;
+
+ZP_INTERNAL ZP_THREAD_LOCAL zp_timed_call *zp_timed_call_now;
+
+/* Never below zero. */
+struct timespec zp_time_left(struct timespec whole, uint64_t spent_ns);
+
 /* Makes the interrupted code repeat a call that failed with EINTR, unless a signal of the program's
- * is due too. A relative timeout starts over, except where the kernel has stored what is left of
- * it. `seen` may be all zero. */
+ * is due too. A relative timeout goes on if the kernel or a zp_timed_call knows what is left of
+ * it, and otherwise starts over. `seen` may be all zero. */
 void zp_system_call_restart(ucontext_t *context, const zp_system_call *seen);
 
 #endif
