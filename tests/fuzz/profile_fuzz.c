@@ -18,6 +18,8 @@ static void report_on(const ecoprof *profile, unsigned choice) {
         {.json = true, .filters = {.focus = "a", .thread = ".", .full_names = true}},
         {.view = ZP_VIEW_TIMELINE, .rows = 9},
         {.view = ZP_VIEW_TIMELINE, .json = true, .filters = {.ignore = "inner"}},
+        {.view = ZP_VIEW_HEAP, .since = "1"},
+        {.view = ZP_VIEW_HEAPSNAPSHOT},
         {.view = ZP_VIEW_CHROME_TRACE},
         {.view = ZP_VIEW_FOLDED, .argument = "self"},
         {.view = ZP_VIEW_FOLDED, .argument = "live-bytes", .filters = {.mine = true}},

@@ -32,7 +32,7 @@ def fuzz(variant: Path, name: str, corpus: Path, limits: Sequence[str]) -> None:
     with tempfile.TemporaryDirectory(prefix="zprof-fuzz-") as scratch:
         sample = (
             build(Path(scratch), SAMPLE, options=["--profile-calls"])
-            .profile(env={"ZPROF_TRACE": "all", "ZPROF_TRACE_LIMIT": "8K"})
+            .profile(env={"ZPROF_HEAP": 1, "ZPROF_TRACE": "all", "ZPROF_TRACE_LIMIT": "8K"})
             .path
         )
         (corpus / sample.name).write_bytes(sample.read_bytes())
