@@ -1,1 +1,2 @@
-"""The benchmarks. Each module of suites/ has a function `measure(bench)` that yields Rows."""
+"""The benchmarks. Each module of suites/ lists the binaries that it needs in BUILDS, and has a
+function `measure(bench)` that yields Rows."""

@@ -1,10 +1,7 @@
-"""A benchmark's result: one figure, its target, and the measurements behind it."""
+"""A benchmark's results, as the lines of Markdown tables."""
 
 from dataclasses import dataclass
-from typing import Callable, Optional
-
-LAYOUT = "  {:<50} {:>8} {:>8}  {:<6}  {}"
-HEADING = LAYOUT.format("work", "zprof", "at most", "", "measured").rstrip()
+from typing import Callable, Optional, Sequence
 
 
 def times(ratio: float) -> str:
@@ -20,7 +17,38 @@ def milliseconds(seconds: float) -> str:
 
 
 @dataclass(frozen=True)
+class Column:
+    title: str
+    width: int = 0
+    is_figure: bool = False
+
+    def pad(self, text: str) -> str:
+        width = max(self.width, len(self.title))
+        return text.rjust(width) if self.is_figure else text.ljust(width)
+
+
+def line(columns: Sequence[Column], cells: Sequence[str]) -> str:
+    return "| " + " | ".join(column.pad(cell) for column, cell in zip(columns, cells)) + " |"
+
+
+def heading(columns: Sequence[Column]) -> str:
+    rules = ["-" * len(column.pad("")) + (":" if column.is_figure else "-") for column in columns]
+    return line(columns, [column.title for column in columns]) + "\n|-" + "|-".join(rules) + "|"
+
+
+ROW_COLUMNS = (
+    Column("work", 52),
+    Column("zprof", 8, is_figure=True),
+    Column("at most", 8, is_figure=True),
+    Column("target"),
+    Column("measured"),
+)
+
+
+@dataclass(frozen=True)
 class Row:
+    """One figure, its target, and the measurements behind it."""
+
     work: str
     value: float
     limit: Optional[float]  # None for a figure that has no target
@@ -31,8 +59,17 @@ class Row:
     def is_missed(self) -> bool:
         return self.limit is not None and self.value > self.limit
 
-    def __str__(self) -> str:
+    @property
+    def cells(self) -> Sequence[str]:
         limit, verdict = "", ""
         if self.limit is not None:
             limit, verdict = self.unit(self.limit), "MISSED" if self.is_missed else "met"
-        return LAYOUT.format(self.work, self.unit(self.value), limit, verdict, self.detail).rstrip()
+        return self.work, self.unit(self.value), limit, verdict, self.detail
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A line without a target, for a suite that has COLUMNS of its own."""
+
+    cells: Sequence[str]
+    is_missed = False

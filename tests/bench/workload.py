@@ -11,6 +11,7 @@ from harness import BUILD, ZPROF, cxx_of, output_of
 
 SOURCES = Path(__file__).with_name("workloads")
 CACHE = BUILD / "bench"
+PROFILE = ("--profile",)
 
 
 @dataclass(frozen=True)
@@ -28,24 +29,41 @@ class Workload:
 
     def native(self, *flags: str) -> Path:
         """Built without zprof, with any flags that a peer needs."""
-        return self._build([cxx_of("clang") if self.is_cxx else "clang"], flags, b"")
+        return Build(self, flags).binary()
 
     def profiled(self, *options: str) -> Path:
         """Built by `zprof cc`, by default with --profile."""
-        compiler = [str(ZPROF), "c++" if self.is_cxx else "cc"]
-        plugins = b"".join(path.read_bytes() for path in sorted(BUILD.glob("lib/zprof*.so")))
-        return self._build(compiler, options or ["--profile"], plugins)
+        return Build(self, options or PROFILE, is_profiled=True).binary()
 
-    def _build(self, compiler: list[str], flags: Sequence[str], plugins: bytes) -> Path:
-        source = SOURCES / self.source
-        command = [*compiler, *flags, "-O2", "-g", "-pthread", str(source), *self.flags]
+
+@dataclass(frozen=True)
+class Build:
+    workload: Workload
+    flags: Sequence[str] = ()
+    is_profiled: bool = False
+
+    def binary(self) -> Path:
+        workload, source = self.workload, SOURCES / self.workload.source
+        compiler, plugins = [cxx_of("clang") if workload.is_cxx else "clang"], b""
+        if self.is_profiled:
+            compiler = [str(ZPROF), "c++" if workload.is_cxx else "cc"]
+            plugins = b"".join(path.read_bytes() for path in sorted(BUILD.glob("lib/zprof*.so")))
+        command = [*compiler, *self.flags, "-O2", "-g", "-pthread", str(source), *workload.flags]
         digest = hashlib.sha256(repr(command).encode() + source.read_bytes() + plugins)
-        binary = CACHE / digest.hexdigest()[:16] / self.name
+        binary = CACHE / digest.hexdigest()[:16] / workload.name
         if not binary.exists():
-            print(f"  (building {' '.join([self.name, *flags])})", file=sys.stderr, flush=True)
+            sys.stderr.write(f"(building {' '.join([workload.name, *self.flags])})\n")
             binary.parent.mkdir(parents=True, exist_ok=True)
             output_of([*command, "-o", binary])
         return binary
+
+
+def native_and_profiled(*workloads: Workload, options: Sequence[str] = PROFILE) -> list[Build]:
+    return [
+        build
+        for workload in workloads
+        for build in (Build(workload), Build(workload, options, is_profiled=True))
+    ]
 
 
 CHURN = Workload("churn.c")
@@ -53,6 +71,12 @@ DEEP_LOOP = Workload("deep_loop.c")
 DOCUMENTS = Workload("documents.cpp")
 EMPTY = Workload("empty.c")
 FIB = Workload("fib.c")
+IMAGES = Workload("images.c", ("-lm",))
 INTERPRETER = Workload(
     "interpreter.c", ("-I/usr/share/duktape", "/usr/share/duktape/duktape.c", "-lm")
 )
+PIPELINE = Workload("pipeline.cpp")
+
+# Each with an amount of work that takes about a second. A quick run does as much, since in a
+# shorter one the writing of the profile would dominate.
+REAL_PROGRAMS = {INTERPRETER: 100, DOCUMENTS: 30, IMAGES: 30, PIPELINE: 400}

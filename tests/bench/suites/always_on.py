@@ -5,7 +5,9 @@ from typing import Iterator
 from ..measure import Bench
 from ..rivals import churn_cost, whole_process
 from ..table import Row, milliseconds, times
-from ..workload import DEEP_LOOP, DOCUMENTS, EMPTY, INTERPRETER
+from ..workload import CHURN, DEEP_LOOP, EMPTY, REAL_PROGRAMS, native_and_profiled
+
+BUILDS = native_and_profiled(*REAL_PROGRAMS, CHURN, DEEP_LOOP, EMPTY)
 
 
 def cost_of_depth(bench: Bench) -> Row:
@@ -23,9 +25,8 @@ def fixed_cost(bench: Bench) -> Row:
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    # At full length even in a quick run: in a shorter one, writing the profile would dominate.
-    yield whole_process(bench, INTERPRETER, 100, 1.25, with_heaptrack=False)
-    yield whole_process(bench, DOCUMENTS, 30, 1.25, with_heaptrack=False)
+    for workload, amount in REAL_PROGRAMS.items():
+        yield whole_process(bench, workload, amount, 1.25, with_heaptrack=False)
     yield churn_cost(bench, "depth 16", 1 / 20)
     yield churn_cost(bench, "depth 64", 1 / 8, depth=64)
     yield churn_cost(bench, "1,000,000 live", 1 / 8, live=1_000_000)

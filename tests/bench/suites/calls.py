@@ -9,7 +9,7 @@ from harness.process import Command
 
 from ..measure import Bench
 from ..table import Row, fraction, times
-from ..workload import DOCUMENTS, FIB, INTERPRETER, SOURCES, Workload
+from ..workload import DOCUMENTS, FIB, INTERPRETER, SOURCES, Build, Workload, native_and_profiled
 
 COUNTS_ONLY = ("env", "ZPROF_CALL_TIME=sampled")
 UFTRACE = ("uftrace", "record", "--no-libcall", "-d", "uftrace")
@@ -19,6 +19,12 @@ XRAY = (
     "XRAY_OPTIONS=patch_premain=true xray_mode=xray-basic",
     "XRAY_BASIC_OPTIONS=func_duration_threshold_us=0",
 )
+BUILDS = [
+    *native_and_profiled(FIB, INTERPRETER, options=("--profile-calls",)),
+    Build(FIB, ("-pg",)),
+    Build(FIB, XRAY_FLAGS),
+    Build(INTERPRETER, ("-pg",)),
+]
 
 
 def remove_traces(bench: Bench) -> None:

@@ -9,7 +9,9 @@ from harness import start
 from ..measure import Bench
 from ..rivals import churn_cost, race, whole_process
 from ..table import Row, milliseconds, times
-from ..workload import CHURN, DOCUMENTS, FIB, INTERPRETER, Workload
+from ..workload import CHURN, DOCUMENTS, FIB, INTERPRETER, Workload, native_and_profiled
+
+BUILDS = native_and_profiled(CHURN, DOCUMENTS, FIB, INTERPRETER)
 
 
 def sampling_alone(bench: Bench) -> Row:

@@ -8,9 +8,10 @@ from harness import BUILD, ZPROF, start
 
 from ..measure import Bench
 from ..table import Row, milliseconds, times
-from ..workload import Workload
+from ..workload import PROFILE, Build, Workload
 
 GRAPH = Workload("graph.c", (f"-I{BUILD}/include",))
+BUILDS = [Build(GRAPH, PROFILE, is_profiled=True)]
 SHAPES = {"list": 1, "graph": 4}  # pointers in each block
 
 

@@ -11,12 +11,13 @@ from harness.process import Command
 
 from ..measure import Bench
 from ..table import Row, times
-from ..workload import Workload
+from ..workload import Build, Workload, native_and_profiled
 
 FLAGS = (f"-I{PROGRAMS}", "-D_GNU_SOURCE", "-lsqlite3")
 EPOLL = Workload("../../servers/epoll_server.c", FLAGS)
 LIBRARY = Workload("../../servers/library_server.c", (*FLAGS, "-lmicrohttpd"))
 HOOKS_OFF = Workload("hooks_off.c", FLAGS)
+BUILDS = [*native_and_profiled(EPOLL, LIBRARY), Build(HOOKS_OFF)]
 
 
 def share_lost(share: float) -> str:

@@ -7,7 +7,7 @@ from harness import ZPROF
 
 from ..measure import Bench
 from ..table import Row, fraction, times
-from ..workload import CHURN, DOCUMENTS, FIB, INTERPRETER, Workload
+from ..workload import CHURN, DOCUMENTS, FIB, INTERPRETER, Build, Workload, native_and_profiled
 from .calls import UFTRACE
 
 TRACED = ("env", "ZPROF_QUIET=1", "ZPROF_TRACE=calls")
@@ -15,6 +15,11 @@ STAMPED = (*TRACED, "ZPROF_TIMESTAMPS=1")
 UNLIMITED = "ZPROF_TRACE_LIMIT=none"
 # fib(32) makes seven million calls.
 FIB_32_EVENTS = 2 * 7_049_155
+BUILDS = [
+    *native_and_profiled(CHURN, DOCUMENTS, FIB, INTERPRETER),
+    Build(FIB, ("--profile-calls",), is_profiled=True),
+    Build(FIB, ("-pg",)),
+]
 
 
 def traced_call(bench: Bench) -> Iterator[Row]:
