@@ -108,8 +108,12 @@ def test_json_has_every_promised_key(folder):
     report = profile.report()
     facts = {"version": 1, "program": "shop", "complete": True, "clock": "perf", "samples": 1000}
     facts |= {"cpu_us": 10**6, "wall_us": 10**6, "warnings": []}
-    facts |= dict.fromkeys(("copies", "types", "subsystems", "heap"))
+    facts |= dict.fromkeys(("copies", "subsystems", "heap"))
     assert {key: report[key] for key in facts} == facts
+    assert [(row["function"], row["allocs"]) for row in report["types"]] == [
+        ("main", 1234570),
+        ("work", 10),
+    ]
     assert report["allocations"] == {
         **{"allocs": 1234580, "reallocs": 2, "frees": 1, "temp_allocs": 9, "bytes": 117_000_000},
         **{"peak_bytes": 5000, "live_blocks": 2, "live_bytes": 64, "leaked_bytes": None},

@@ -140,12 +140,24 @@ void zp_copies_free(zp_copies *copies) {
     free(copies->inside.of_stack);
 }
 
+/* The column is narrow, and a standard type is known without its namespace. */
+static void drop_standard_namespace(char *name) {
+    const size_t length = strlen("std::");
+    for (char *found = name; (found = strstr(found, "std::"));) {
+        if (found == name || strchr("<, ", found[-1]))
+            memmove(found, found + length, strlen(found + length) + 1);
+        else
+            found += length;
+    }
+}
+
 char *zp_copy_type_name(const zp_selection *selection, const zp_copy_place *place) {
     if (!place->type) return NULL;
     const char *whole = ecoprof_text(selection->profile, place->type);
     if (selection->filters.full_names) return zp_format("%s", whole);
     for (unsigned depth = DEEPEST_ARGUMENTS;; depth--) {
         char *name = zp_name_shorten(whole, depth);
+        drop_standard_namespace(name);
         if (depth == 0 || strlen(name) <= LONGEST_TYPE_NAME) return name;
         free(name);
     }

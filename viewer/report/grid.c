@@ -2,6 +2,7 @@
 #include "report/grid.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/names.h"
 #include "analysis/text.h"
@@ -70,7 +71,18 @@ static void narrow(const zp_grid *grid, size_t *widths, size_t excess) {
     }
 }
 
+static char *fit_noted(const char *text, size_t width) {
+    const char *gap = strstr(text, "  ");
+    if (!gap) return zp_text_keep_start(text, width);
+    char *closed_up = zp_format("%.*s  %s", (int)(gap - text), text, gap + strspn(gap, " "));
+    if (zp_text_width(closed_up) > width) closed_up[gap - text] = '\0';
+    char *fitted = zp_text_keep_start(closed_up, width);
+    free(closed_up);
+    return fitted;
+}
+
 char *zp_grid_fit(const char *text, zp_column_kind kind, size_t width) {
+    if (kind == ZP_COLUMN_NOTED && zp_text_width(text) > width) return fit_noted(text, width);
     if (kind == ZP_COLUMN_TEXT || zp_text_width(text) <= width)
         return zp_text_keep_start(text, width);
     const char *last = zp_name_last_part(text);

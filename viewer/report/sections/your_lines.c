@@ -10,9 +10,12 @@
 #include "report/section.h"
 
 #define ROWS 10
-/* A note of copies follows the code in a column, unless the code leaves it no room. */
+/* A note of copies follows the code in a column. */
 #define NOTED_CODE_WIDTH 24
-#define LONGEST_NOTED_CODE 34
+/* Libraries make small bytewise copies everywhere, which would hide the ones that matter. */
+#define NOTABLE_COPY_BYTES 64
+/* The summary leaves out a line that has less than this share of everything. */
+#define NEGLIGIBLE_SHARE 0.01
 
 /* Moves every stack that is not charged to the user's source into group 0. */
 static zp_groups group_by_users_clause(const zp_selection *mine) {
@@ -26,6 +29,16 @@ static zp_groups group_by_users_clause(const zp_selection *mine) {
     return clauses;
 }
 
+static bool is_negligible(zp_costs *costs, const zp_metric *metrics, ecoprof_id clause) {
+    for (; *metrics != ZP_METRIC_COUNT; metrics++) {
+        const int64_t *sums = zp_costs_of(costs, *metrics);
+        if (sums &&
+            (double)sums[clause] > NEGLIGIBLE_SHARE * (double)zp_total(costs->selection, *metrics))
+            return false;
+    }
+    return true;
+}
+
 static zp_ranking rank_clauses(const zp_report *report, zp_costs *costs, size_t limit) {
     zp_metric by_time[] = {ZP_METRIC_CPU,
                            ZP_METRIC_ALLOCS,
@@ -35,9 +48,12 @@ static zp_ranking rank_clauses(const zp_report *report, zp_costs *costs, size_t 
                            ZP_METRIC_COUNT};
     bool is_about_memory = report->options->view == ZP_VIEW_ALLOCATIONS;
     zp_ranking top = zp_rank_by_shares(costs, by_time + is_about_memory, limit + 1);
+    const zp_report_options *options = report->options;
+    bool is_brief = options->view == ZP_VIEW_SUMMARY && !options->json && !options->rows;
     size_t kept = 0;
     for (size_t i = 0; i < top.count && kept < limit; i++)
-        if (top.ids[i] != 0) top.ids[kept++] = top.ids[i];
+        if (top.ids[i] != 0 && !(is_brief && kept && is_negligible(costs, by_time, top.ids[i])))
+            top.ids[kept++] = top.ids[i];
     top.count = kept;
     return top;
 }
@@ -52,6 +68,9 @@ static char *count_copies(const zp_report *report, const zp_copies *copies, ecop
     for (size_t id = 1; id < copies->places.count; id++) {
         const zp_copy_place *place = &copies->places.items[id];
         if (place->clause != clause || !place->copies) continue;
+        if (place->kind != ZP_COPY_KIND_CONSTRUCTOR &&
+            place->bytes / place->copies < NOTABLE_COPY_BYTES)
+            continue;
         counts[place->kind] += place->copies;
         is_estimate |= place->is_estimate;
         if (place->kind == ZP_COPY_KIND_CONSTRUCTOR && (!most || place->copies > most->copies))
@@ -75,7 +94,7 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
                                         {"bytes", ZP_COLUMN_FIGURE},
                                         {"copies", ZP_COLUMN_FIGURE},
                                         {"where", ZP_COLUMN_PLACE},
-                                        {"", ZP_COLUMN_TEXT},
+                                        {"", ZP_COLUMN_NOTED},
                                         {0}};
     static const zp_metric amounts[] = {ZP_METRIC_ALLOCS, ZP_METRIC_ALLOC_BYTES};
     const ecoprof *profile = report->profile;
@@ -91,9 +110,8 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
         char *type = count_copies(report, &copies, top.ids[i], grid);
         char *code = zp_frame_code(profile, frame);
         zp_grid_take(grid, zp_place(profile, frame->function, frame->file, frame->line));
-        bool has_note = type && strlen(code) <= LONGEST_NOTED_CODE;
-        zp_grid_take(grid, has_note ? zp_format("%-*s  copies %s", NOTED_CODE_WIDTH, code, type)
-                                    : zp_format("%s", code));
+        zp_grid_take(grid, type ? zp_format("%-*s  copies %s", NOTED_CODE_WIDTH, code, type)
+                                : zp_format("%s", code));
         free(code);
         free(type);
     }
