@@ -4,7 +4,35 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Copies the first and the last `type` of the bytes, which may overlap each other. */
+#define COPY_ENDS(type)                                                                            \
+    do {                                                                                           \
+        typedef type __attribute__((aligned(1), may_alias)) piece;                                 \
+        piece first = *(const piece *)from,                                                        \
+              last = ((const piece *)((const char *)from + size))[-1];                             \
+        *(piece *)to = first;                                                                      \
+        ((piece *)((char *)to + size))[-1] = last;                                                 \
+    } while (0)
+
+/* rep movsb is slow to start, and most of the agent's copies are short. */
+static void copy_short(void *to, const void *from, size_t size) {
+    if (size >= 16)
+        COPY_ENDS(__m128i);
+    else if (size >= 8)
+        COPY_ENDS(uint64_t);
+    else if (size >= 4)
+        COPY_ENDS(uint32_t);
+    else if (size >= 2)
+        COPY_ENDS(uint16_t);
+    else if (size)
+        COPY_ENDS(uint8_t);
+}
+
 void *memcpy(void *to, const void *from, size_t size) {
+    if (size <= 2 * sizeof(__m128i)) {
+        copy_short(to, from, size);
+        return to;
+    }
     void *next = to;
     __asm__ volatile("rep movsb" : "+D"(next), "+S"(from), "+c"(size) : : "memory");
     return to;

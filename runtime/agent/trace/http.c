@@ -174,9 +174,12 @@ static zp_http_event read_line(zp_http_stream *stream, zp_http_bytes *bytes, zp_
         return fail(stream);
     const char *newline = memchr(bytes->chars, '\n', bytes->length);
     size_t length = newline ? (size_t)(newline - bytes->chars) : bytes->length;
-    add_to_line(stream, bytes->chars, length);
+    /* A whole header that cannot be one of the two that matter need not be copied. */
+    bool is_passed = newline && stream->state == ZP_HTTP_HEADERS && !stream->line_length &&
+                     length > 1 && zp_to_lower(first) != 'c' && zp_to_lower(first) != 't';
+    if (!is_passed) add_to_line(stream, bytes->chars, length);
     advance(bytes, length + (newline != NULL));
-    return newline ? take_line(stream, route) : ZP_HTTP_NEEDS_MORE;
+    return newline && !is_passed ? take_line(stream, route) : ZP_HTTP_NEEDS_MORE;
 }
 
 static zp_http_event skip_body(zp_http_stream *stream, zp_http_bytes *bytes) {

@@ -3,6 +3,7 @@
 #include "arch/memory.h"
 #include "process/process.h"
 #include "record/recording.h"
+#include "trace/ascii.h"
 #include "trace/http.h"
 #include "trace/spans.h"
 
@@ -173,7 +174,7 @@ static bool make_room(zp_connection *connection) {
 
 static void begin_request(zp_thread *thread, zp_connection *connection, const zp_text *route) {
     request begun = {.span = {.category = ZP_SPAN_REQUEST, .crosses_calls = true},
-                     .is_head = zp_after_prefix(route->chars, "HEAD ") != NULL,
+                     .is_head = zp_begins_with(route->chars, route->length, "head "),
                      .is_connect = strcmp(route->chars, "CONNECT") == 0};
     if (thread) {
         begun.span.name = zp_span_name(ZP_SPAN_REQUEST, route->chars, route->length);

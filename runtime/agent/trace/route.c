@@ -13,10 +13,6 @@
 #define TOKEN_CHANGES_PER_16 6
 #define REST "/..."
 
-static bool is_plain(char c) {
-    return zp_is_digit(c) || zp_is_letter(c) || (c && strchr("-_.~,+:!$()*", c));
-}
-
 static int class_of(char c) {
     return zp_is_digit(c) ? 1 : zp_is_upper(c) ? 2 : zp_is_letter(c) ? 3 : 0;
 }
@@ -24,9 +20,11 @@ static int class_of(char c) {
 /* A number, a date, a UUID, a hash, a random token, or text that someone typed. */
 static bool is_id(const char *chars, size_t length) {
     size_t digits = 0, hex_letters = 0, other_letters = 0, changes = 0;
+    int now = 0;
     for (size_t i = 0; i < length; i++) {
-        if (!is_plain(chars[i])) return true;
-        int now = class_of(chars[i]), before = i ? class_of(chars[i - 1]) : 0;
+        int before = now;
+        now = class_of(chars[i]);
+        if (!now && !(chars[i] && strchr("-_.~,+:!$()*", chars[i]))) return true;
         digits += now == 1;
         hex_letters += now > 1 && zp_is_hex(chars[i]);
         other_letters += now > 1 && !zp_is_hex(chars[i]);
