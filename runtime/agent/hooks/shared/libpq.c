@@ -40,11 +40,11 @@ static void begin_pending(zp_thread *thread, const void *connection, zp_span que
     place->connection = connection;
 }
 
+/* clang-format off */
 #define FUNCTIONS(X)                                                                               \
-    X(PQexec)                                                                                      \
-    X(PQexecParams)                                                                                \
-    X(PQexecPrepared) X(PQprepare) X(PQsendQuery) X(PQsendQueryParams) X(PQsendQueryPrepared)      \
-        X(PQsendPrepare) X(PQgetResult)
+    X(PQexec) X(PQexecParams) X(PQexecPrepared) X(PQprepare) X(PQgetResult)                        \
+    X(PQsendQuery) X(PQsendQueryParams) X(PQsendQueryPrepared) X(PQsendPrepare)
+/* clang-format on */
 #define INDEX(name) INDEX_##name,
 #define NAME(name) #name,
 enum { FUNCTIONS(INDEX) FUNCTION_COUNT };
