@@ -23,11 +23,15 @@ static size_t step(const char *line, size_t at) {
     return line[at] ? at + 1 : at;
 }
 
+static bool opens_comment(const char *at, char second) {
+    return at[0] == '/' && at[1] == second;
+}
+
 static size_t end_of_code(const char *line) {
     size_t end = 0;
-    for (size_t at = 0, next; line[at] && strncmp(line + at, "//", 2) != 0; at = next) {
+    for (size_t at = 0, next; line[at] && !opens_comment(line + at, '/'); at = next) {
         next = step(line, at);
-        if (!isspace((unsigned char)line[at]) && strncmp(line + at, "/*", 2) != 0) end = next;
+        if (!isspace((unsigned char)line[at]) && !opens_comment(line + at, '*')) end = next;
     }
     return end;
 }
@@ -35,6 +39,8 @@ static size_t end_of_code(const char *line) {
 /* The first of `stops` that is outside any bracket opened from `at` on, or `end`. */
 static size_t find_outside_brackets(const char *line, size_t at, size_t end, const char *stops) {
     for (size_t open = 0; at < end; at = step(line, at)) {
+        at += strcspn(line + at, "()[]{}:;?/'\"");
+        if (at >= end) break;
         if (line[at] == ':' && line[at + 1] == ':')
             at++;
         else if (open == 0 && strchr(stops, line[at]))

@@ -6,6 +6,8 @@
 
 #include "containers/array.h"
 
+#define LIBRARY_FRAME 0x80 /* beside the ZP_STACK_ marks */
+
 static bool has_user_code(const ecoprof *profile) {
     for (size_t id = 1; id < profile->functions.count; id++)
         if (profile->functions.items[id].flags & ECOPROF_FUNCTION_USER) return true;
@@ -16,29 +18,41 @@ static bool is_zprof(const ecoprof *profile, ecoprof_id function) {
     return strcmp(ecoprof_text(profile, profile->functions.items[function].name), "[zprof]") == 0;
 }
 
+/* For each frame, the marks that it sets. Millions of stacks then read a byte each. For free(). */
+static uint8_t *mark_frames(const ecoprof *profile, const bool *focused, const bool *ignored) {
+    uint8_t *marks = zp_allocate(profile->frames.count, sizeof *marks);
+    for (ecoprof_id frame = 0; frame < profile->frames.count; frame++) {
+        ecoprof_id function = profile->frames.items[frame].function;
+        uint32_t flags = profile->functions.items[function].flags;
+        if (!(flags & (ECOPROF_FUNCTION_USER | ECOPROF_FUNCTION_SYNTHETIC)))
+            marks[frame] |= LIBRARY_FRAME;
+        if (focused && focused[function]) marks[frame] |= ZP_STACK_FOCUSED;
+        if (ignored && ignored[function]) marks[frame] |= ZP_STACK_IGNORED;
+        if (flags & ECOPROF_FUNCTION_ALLOCATOR) marks[frame] |= ZP_STACK_IN_ALLOCATOR;
+        if ((flags & ECOPROF_FUNCTION_SYNTHETIC) && is_zprof(profile, function))
+            marks[frame] |= ZP_STACK_OVERHEAD;
+    }
+    return marks;
+}
+
 static void select_stacks(zp_selection *selection, const bool *focused, const bool *ignored) {
     const ecoprof *profile = selection->profile;
-    const zp_filters *filters = &selection->filters;
+    const zp_filters filters = selection->filters;
+    uint8_t *of_frame = mark_frames(profile, focused, ignored);
     selection->marks[0] = focused ? 0 : ZP_STACK_FOCUSED;
-    for (ecoprof_id stack = 1; stack < profile->stacks.count; stack++) {
-        ecoprof_id parent = profile->stacks.items[stack].parent;
-        ecoprof_id function = zp_stack_frame(profile, stack)->function;
-        uint32_t flags = profile->functions.items[function].flags;
-        bool is_library = !(flags & (ECOPROF_FUNCTION_USER | ECOPROF_FUNCTION_SYNTHETIC));
-
-        unsigned marks = selection->marks[parent];
-        if (focused && focused[function]) marks |= ZP_STACK_FOCUSED;
-        if (ignored && ignored[function]) marks |= ZP_STACK_IGNORED;
+    for (ecoprof_id id = 1; id < profile->stacks.count; id++) {
+        ecoprof_stack stack = profile->stacks.items[id];
+        bool is_library = of_frame[stack.frame] & LIBRARY_FRAME;
+        unsigned marks = selection->marks[stack.parent];
         if (!is_library) marks &= ~ZP_STACK_IN_ALLOCATOR;
-        if (flags & ECOPROF_FUNCTION_ALLOCATOR) marks |= ZP_STACK_IN_ALLOCATOR;
-        if ((flags & ECOPROF_FUNCTION_SYNTHETIC) && is_zprof(profile, function))
-            marks |= ZP_STACK_OVERHEAD;
-        selection->marks[stack] = marks;
+        marks |= of_frame[stack.frame] & ~LIBRARY_FRAME;
+        selection->marks[id] = marks;
 
-        bool is_hidden = ((marks & ZP_STACK_IN_ALLOCATOR) && !filters->all_frames) ||
-                         (is_library && filters->mine && !(marks & ZP_STACK_IN_ALLOCATOR));
-        selection->shown[stack] = is_hidden && parent ? selection->shown[parent] : stack;
+        bool is_hidden =
+            marks & ZP_STACK_IN_ALLOCATOR ? !filters.all_frames : is_library && filters.mine;
+        selection->shown[id] = is_hidden && stack.parent ? selection->shown[stack.parent] : id;
     }
+    free(of_frame);
 }
 
 zp_selection zp_select(const ecoprof *profile, zp_filters filters) {

@@ -69,18 +69,25 @@ zp_tree zp_tree_build(const zp_selection *selection, zp_tree_detail detail) {
     uint32_t *nodes = zp_allocate(count, sizeof *nodes);
     child_finder children = {.first = zp_allocate(count, sizeof *children.first)};
     zp_tree tree = {.profile = profile, .detail = detail};
-    ZP_PUSH(&tree.nodes, (zp_node){0});
+    /* Room for the most there can be. Pages that stay untouched cost nothing. */
+    tree.nodes.items = zp_allocate(count, sizeof(zp_node));
+    tree.nodes.capacity = count;
+    tree.nodes.count = 1;
     for (ecoprof_id id = 1; id < count; id++) {
+        ecoprof_id shown = selection->shown[id];
+        if (!shown) continue;
         if (id + 2 * LOOKAHEAD < count) {
             __builtin_prefetch(&nodes[stacks[id + 2 * LOOKAHEAD].parent]);
             __builtin_prefetch(&alike[stacks[id + 2 * LOOKAHEAD].frame]);
+        }
+        /* A stack whose caller is as new as itself needs nothing that is far away. */
+        if (id + LOOKAHEAD < count && stacks[id + LOOKAHEAD].parent < id) {
             ecoprof_stack soon = stacks[id + LOOKAHEAD];
             zp_node node = {nodes[soon.parent], alike[soon.frame]};
             __builtin_prefetch(&children.first[node.parent]);
             zp_index_prefetch(&children.others, zp_hash_bytes(&node, sizeof node));
         }
         zp_node node = {nodes[stacks[id].parent], alike[stacks[id].frame]};
-        ecoprof_id shown = selection->shown[id];
         nodes[id] = shown == id ? intern_node(&tree, &children, node) : nodes[shown];
     }
     tree.groups = (zp_groups){nodes, tree.nodes.count};

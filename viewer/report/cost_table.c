@@ -31,10 +31,10 @@ static size_t width_of(zp_metric metric, int64_t total) {
     return GAP + (width > title ? width : title);
 }
 
-zp_cost_table zp_cost_table_for(const zp_selection *selection, const zp_page *page) {
+zp_cost_table zp_cost_table_for(const zp_selection *selection, const zp_page *page,
+                                unsigned percent) {
     zp_cost_table table = {selection, {ZP_METRIC_TIME}, .width = 1 + 2 * (SHARE_WIDTH + GAP)};
-    /* Half of the width stays for names and code. */
-    size_t room = page && page->style.cuts_text ? page->style.width / 2 + GAP : SIZE_MAX;
+    size_t room = page && page->style.cuts_text ? page->style.width * percent / 100 : SIZE_MAX;
     for (size_t i = 0; i < ZP_MOST_COST_COLUMNS; i++) {
         zp_metric metric = offered[i].metric;
         int64_t total = zp_total(selection, metric);

@@ -18,8 +18,9 @@ typedef struct {
     int64_t *sums[ZP_MOST_COST_COLUMNS], *self;
 } zp_cost_table;
 
-/* `page` is NULL for JSON, which has room for everything. */
-zp_cost_table zp_cost_table_for(const zp_selection *selection, const zp_page *page);
+/* The figures take about `percent` of the page at most. JSON has no page, and room for all. */
+zp_cost_table zp_cost_table_for(const zp_selection *selection, const zp_page *page,
+                                unsigned percent);
 /* Frees the amounts. The table may then be filled again. */
 void zp_cost_table_clear(zp_cost_table *table);
 

@@ -117,7 +117,8 @@ static void print_json(const zp_report *report, FILE *out) {
 static void print_sections(zp_report report, FILE *out) {
     zp_filters filters = report.options->filters;
     filters.mine = true;
-    zp_selection mine = zp_select(report.profile, filters);
+    bool is_shared = report.selection->filters.mine;
+    zp_selection mine = is_shared ? *report.selection : zp_select(report.profile, filters);
     zp_selection selection = *report.selection;
     if (!report.options->json) {
         /* A reader wants shares of the program's own time. The Time section says what is left out.
@@ -131,7 +132,7 @@ static void print_sections(zp_report report, FILE *out) {
         print_json(&report, out);
     else
         print_text(&report, out);
-    zp_selection_free(&mine);
+    if (!is_shared) zp_selection_free(&mine);
 }
 
 static bool settle(zp_report_options *options, zp_metric *metric, ecoprof_error *error) {
@@ -178,6 +179,8 @@ bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_o
     if (zp_report_is_export(&settled) || view->stream) zp_progress_make_way_for(out);
     if (view->stream) return view->stream(profile, &settled, out, error) && flush(out, error);
 
+    /* The summary shows nothing else, and one selection of a large profile is cheaper than two. */
+    settled.filters.mine |= settled.view == ZP_VIEW_SUMMARY && !settled.json;
     zp_selection selection = zp_select(profile, settled.filters);
     if (view->export)
         view->export(&selection, metric, out);

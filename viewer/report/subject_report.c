@@ -16,7 +16,9 @@ static zp_ranking start(zp_subject *subject) {
     const zp_report *report = subject->report;
     subject->tree = zp_tree_build(report->selection, ZP_TREE_BY_LINE);
     subject->subjects = zp_subjects_named(report->profile, report->options->argument);
-    subject->costs = zp_cost_table_for(report->selection, subject->page);
+    /* Code wraps and names do not, so the source has room for more figures. */
+    unsigned percent = report->options->view == ZP_VIEW_SOURCE ? 62 : 52;
+    subject->costs = zp_cost_table_for(report->selection, subject->page, percent);
     return zp_subjects_rank(report->selection, &subject->tree, subject->subjects,
                             subject->costs.metrics[0]);
 }

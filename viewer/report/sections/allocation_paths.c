@@ -2,6 +2,7 @@
  * line has no room for a library's; whole stacks and JSON show all that the filters leave. */
 #include <stdlib.h>
 
+#include "analysis/top_paths.h"
 #include "report/figures.h"
 #include "report/paths.h"
 #include "report/section.h"
@@ -107,10 +108,14 @@ static void print(const zp_report *report, zp_page *page) {
     const zp_selection *selection = options->allocation_stacks ? report->selection : report->mine;
     if (zp_total(selection, ZP_METRIC_ALLOCS) == 0) return;
     size_t limit = zp_report_rows(report, options->allocation_stacks ? 1 : ROWS);
-    zp_tree tree = zp_tree_build(selection, ZP_TREE_BY_LINE);
+    zp_metric orders[ZP_COUNT_OF(questions) + 1] = {[ZP_COUNT_OF(questions)] = ZP_METRIC_COUNT};
+    for (size_t i = 0; i < ZP_COUNT_OF(questions); i++)
+        orders[i] = questions[i].amounts[questions[i].ranked_by].metric;
+    zp_selection dearest = zp_top_paths_select(selection, ZP_TREE_BY_LINE, orders, limit);
+    zp_tree tree = zp_tree_build(&dearest, ZP_TREE_BY_LINE);
     for (const question *asked = questions; asked < questions + ZP_COUNT_OF(questions); asked++) {
         if (asked->in_depth_only && options->view != ZP_VIEW_ALLOCATIONS) continue;
-        answer found = ask(asked, selection, &tree, limit);
+        answer found = ask(asked, &dearest, &tree, limit);
         zp_names names = zp_path_names(&tree, found.top, &options->filters);
         if (asked->amounts[1].metric == ZP_METRIC_LIVE_BYTES)
             print_live_total(report, page);
@@ -123,6 +128,7 @@ static void print(const zp_report *report, zp_page *page) {
         free_answer(&found);
     }
     zp_tree_free(&tree);
+    zp_top_paths_free(&dearest);
 }
 
 static void describe(const zp_report *report, json_object *root) {

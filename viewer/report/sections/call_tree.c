@@ -11,6 +11,7 @@
 #include "report/section.h"
 
 #define ROWS 15
+#define FIGURES_PERCENT 52
 #define HANDED_ON 0.9 /* of its cost, in one callee */
 #define LEVEL_COLUMNS 2
 #define LONGEST_CYCLE 4 /* of functions, to be taken for recursion */
@@ -102,7 +103,7 @@ static void link_rows(outline *self, zp_ranking top) {
 
 /* `page` is NULL for JSON, which leaves out no go-between. */
 static outline make_outline(const zp_report *report, size_t limit, const zp_page *page) {
-    outline self = {report, .costs = zp_cost_table_for(report->selection, page)};
+    outline self = {report, .costs = zp_cost_table_for(report->selection, page, FIGURES_PERCENT)};
     build_without_recursion(&self);
     size_t count = self.tree.nodes.count;
     for (size_t i = 0; i < self.costs.count; i++)

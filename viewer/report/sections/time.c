@@ -2,6 +2,7 @@
  * paths to them. */
 #include <stdlib.h>
 
+#include "analysis/top_paths.h"
 #include "report/figures.h"
 #include "report/functions.h"
 #include "report/paths.h"
@@ -30,8 +31,7 @@ static void print_heading(const zp_report *report, zp_page *page) {
                     zprof);
 }
 
-static void print_functions(const zp_report *report, const zp_tree *tree, int64_t total,
-                            zp_page *page) {
+static void print_functions(const zp_report *report, int64_t total, zp_page *page) {
     static const zp_column columns[] = {{"self", ZP_COLUMN_FIGURE},
                                         {"", ZP_COLUMN_FIGURE},
                                         {"inclusive", ZP_COLUMN_FIGURE},
@@ -42,8 +42,8 @@ static void print_functions(const zp_report *report, const zp_tree *tree, int64_
     zp_groups functions = zp_group_by_function(report->mine);
     zp_costs costs = {.selection = report->mine, .groups = &functions};
     const int64_t *self = zp_costs_of(&costs, ZP_METRIC_TIME);
-    int64_t *inclusive = zp_inclusive_time(report->mine, tree);
     zp_ranking top = zp_rank(self, functions.count, zp_report_rows(report, FUNCTION_ROWS));
+    int64_t *inclusive = zp_totals_of_few(report->mine, ZP_METRIC_TIME, top);
     zp_names names = zp_function_names(report->mine, top);
     zp_grid *grid = zp_page_grid(page, columns, FUNCTION_ROWS);
     for (size_t i = 0; i < top.count; i++) {
@@ -61,31 +61,34 @@ static void print_functions(const zp_report *report, const zp_tree *tree, int64_
     free(functions.of_stack);
 }
 
-static void print_paths(const zp_report *report, const zp_tree *tree, int64_t total,
-                        zp_page *page) {
+static void print_paths(const zp_report *report, int64_t total, zp_page *page) {
     static const zp_column columns[] = {
         {"self", ZP_COLUMN_FIGURE}, {"hottest paths", ZP_COLUMN_NAME}, {0}};
-    int64_t *self = zp_sum_by(report->mine, ZP_METRIC_TIME, &tree->groups);
-    zp_ranking top = zp_rank(self, tree->nodes.count, zp_report_rows(report, PATH_ROWS));
-    zp_names names = zp_path_names(tree, top, &report->mine->filters);
+    size_t limit = zp_report_rows(report, PATH_ROWS);
+    zp_selection hottest = zp_top_paths_select(
+        report->mine, ZP_TREE_BY_FUNCTION, (zp_metric[]){ZP_METRIC_TIME, ZP_METRIC_COUNT}, limit);
+    zp_tree tree = zp_tree_build(&hottest, ZP_TREE_BY_FUNCTION);
+    int64_t *self = zp_sum_by(&hottest, ZP_METRIC_TIME, &tree.groups);
+    zp_ranking top = zp_rank(self, tree.nodes.count, limit);
+    zp_names names = zp_path_names(&tree, top, &report->mine->filters);
     zp_grid *grid = zp_page_grid(page, columns, PATH_ROWS);
     for (size_t i = 0; i < top.count; i++) {
         zp_grid_share(grid, self, top.ids[i], total);
-        zp_grid_take(grid, zp_path_text(tree, top.ids[i], &names));
+        zp_grid_take(grid, zp_path_text(&tree, top.ids[i], &names));
     }
     zp_names_free(&names);
     free(top.ids);
     free(self);
+    zp_tree_free(&tree);
+    zp_top_paths_free(&hottest);
 }
 
 static void print(const zp_report *report, zp_page *page) {
     int64_t total = zp_total(report->mine, ZP_METRIC_TIME);
     if (total <= 0) return;
     print_heading(report, page);
-    zp_tree tree = zp_tree_build(report->mine, ZP_TREE_BY_FUNCTION);
-    print_functions(report, &tree, total, page);
-    print_paths(report, &tree, total, page);
-    zp_tree_free(&tree);
+    print_functions(report, total, page);
+    print_paths(report, total, page);
 }
 
 const zp_section zp_section_time = {.text_views = ZP_IN_SUMMARY_AND_TEXT, .print = print};
