@@ -31,16 +31,16 @@ def byte_count(value: float) -> str:
 
 def analyse(bench: Bench, blocks: int, pointers: int) -> Analysis:
     """The time runs from the snapshot through the scan and the profile to the printed report. The
-    memory is that of a viewer making the same report, which holds the graph and its dominators."""
+    memory is that of the largest process on the way."""
     command = [ZPROF, "run", "--snapshot", "bench", GRAPH.profiled(), blocks, pointers, 32]
-    with start(command, bench.folder) as process:
+    usage = bench.folder / "usage"
+    with start(["/usr/bin/time", "-f", "%M", "-o", usage, *command], bench.folder) as process:
         assert process.stdout and process.stderr
         process.stdout.readline()
         taken = time.perf_counter()
         assert f"{blocks:,}" in process.stderr.read()
         elapsed_s = time.perf_counter() - taken
-    peak_kb = bench.run_once([ZPROF, "view", "--heap", "graph.ecoprof"]).peak_kb
-    return Analysis(elapsed_s, peak_kb * 1024 / blocks)
+    return Analysis(elapsed_s, float(usage.read_text()) * 1024 / blocks)
 
 
 def pause(bench: Bench) -> Row:
