@@ -42,4 +42,7 @@
 /* With `--serialize UID -o FILE` it writes that heap snapshot alone, and leaves the recording. */
 #define ZP_FINISH_SNAPSHOT "--serialize"
 
+/* On its debug signal the agent runs `zprof ui --toggle --pid PID`, which returns at once. */
+#define ZP_UI_TOGGLE "--toggle"
+
 #endif

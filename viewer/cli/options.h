@@ -48,6 +48,9 @@
       "keep the text of source lines out of the profile", .variable = "NO_SOURCE")                 \
     X(QUIET, "--quiet", ZP_IN(RECORD) | ZP_IN(FINISH), "print no summary", .letter = 'q',          \
       .variable = "QUIET")                                                                         \
+    X(DEBUG_SIGNAL, "--debug-signal", ZP_IN(RECORD),                                               \
+      "start or stop `zprof ui` for it at each such signal", .value = "NAME",                      \
+      .variable = "DEBUG_SIGNAL")                                                                  \
     X(TARGET, "--target", ZP_IN(PROJECT), "the executable target to build and run",                \
       .value = "NAME")                                                                             \
     X(BUILD_DIR, "--build-dir", ZP_IN(PROJECT), "where to build (default PROJECT/build-zprof)",    \
@@ -102,6 +105,7 @@
       "every metric, for KCachegrind and callgrind_annotate")                                      \
     X(HTML, "--html", ZP_IN(EXPORT) | ZP_IN(DIFF),                                                 \
       "the page of zprof ui, as one file that works offline")                                      \
+    X(TOGGLE, ZP_UI_TOGGLE, ZP_IN(SERVER), NULL, .value = NULL)                                    \
     X(HOST, "--host", ZP_IN(SERVER), "listen here; any but localhost (the default) needs a token", \
       .value = "HOST")                                                                             \
     X(PORT, "--port", ZP_IN(SERVER), "0 is any free port (default 1337)", .value = "N",            \

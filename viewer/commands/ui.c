@@ -8,18 +8,26 @@
 #include "analysis/heap_view.h"
 #include "cli/arguments.h"
 #include "cli/messages.h"
+#include "commands/live_arguments.h"
 #include "commands/open_profile.h"
 #include "commands/profile_files.h"
+#include "commands/profile_process.h"
 #include "commands/report_arguments.h"
 #include "commands/table.h"
+#include "live/toggle.h"
+
+#define OWNER_POLL_NS 250000000
 
 typedef struct {
     size_t profile, snapshot;
 } snapshot_place;
 
-static bool find_by_name(const zp_profile_files *files, const char *name, snapshot_place *place, ecoprof_error *error) {
+static bool find_by_name(const zp_profile_files *files, const char *name, snapshot_place *place,
+                         ecoprof_error *error) {
     for (place->profile = 0; place->profile < files->profiles.count; place->profile++)
-        if (zp_snapshot_choose(files->profiles.items[place->profile].profile, name, &place->snapshot, error)) return true;
+        if (zp_snapshot_choose(files->profiles.items[place->profile].profile, name,
+                               &place->snapshot, error))
+            return true;
     return false;
 }
 
@@ -32,7 +40,9 @@ static bool find_snapshot(zp_profile_files *files, const char *name, snapshot_pl
         return false;
     }
     if (!zp_profile_files_add(files, name, &place->profile)) return false;
-    if (zp_snapshot_choose(files->profiles.items[place->profile].profile, NULL, &place->snapshot, &error)) return true;
+    if (zp_snapshot_choose(files->profiles.items[place->profile].profile, NULL, &place->snapshot,
+                           &error))
+        return true;
     zp_say("%s: %s", name, error.message);
     return false;
 }
@@ -47,7 +57,24 @@ static char *open_snapshots(zp_profile_files *files, const char *first, const ch
     return zp_format("view=heap&profile=%zu&snapshot=%zu%s", after.profile, after.snapshot, since);
 }
 
-static int serve(zp_profile_files *files, const zp_arguments *arguments) {
+/* A server in the background says where it is on the program's stderr, and ends with the program.
+ */
+static void await_ending(const zp_server *server, const sigset_t *endings, const zp_live *owner) {
+    if (owner) {
+        zp_say("%s is at %s; the same signal stops the server", owner->label,
+               zp_server_url(server));
+        dup2(STDOUT_FILENO, STDERR_FILENO);
+    } else {
+        printf("%s\n", zp_server_url(server));
+        fflush(stdout);
+        zp_say("open that address in a browser; Ctrl+C stops the server");
+    }
+    const struct timespec moment = {.tv_nsec = OWNER_POLL_NS};
+    while (sigtimedwait(endings, NULL, owner ? &moment : NULL) < 0)
+        if (owner && zp_target_state_of(&owner->process) == ZP_TARGET_HAS_ENDED) return;
+}
+
+static int serve(zp_profile_source source, const zp_arguments *arguments, const zp_live *owner) {
     sigset_t endings;
     sigemptyset(&endings);
     sigaddset(&endings, SIGINT);
@@ -57,14 +84,9 @@ static int serve(zp_profile_files *files, const zp_arguments *arguments) {
     const char *host = zp_arguments_text(arguments, ZP_OPTION_HOST);
     long port = zp_arguments_number(arguments, ZP_OPTION_PORT, ZP_SERVER_DEFAULT_PORT);
     ecoprof_error error;
-    zp_server *server = zp_server_start(host ? host : ZP_SERVER_DEFAULT_HOST, port,
-                                        zp_profile_files_source(files), &error);
+    zp_server *server = zp_server_start(host ? host : ZP_SERVER_DEFAULT_HOST, port, source, &error);
     if (!server) return zp_say_failed("%s", error.message);
-    printf("%s\n", zp_server_url(server));
-    fflush(stdout);
-    zp_say("open that address in a browser; Ctrl+C stops the server");
-    int ending;
-    sigwait(&endings, &ending);
+    await_ending(server, &endings, owner);
     zp_server_stop(server);
     return ZP_EXIT_DONE;
 }
@@ -76,15 +98,49 @@ static bool add_operands(zp_profile_files *files, const zp_arguments *arguments)
     return true;
 }
 
+static int serve_live(zp_live *live, const zp_arguments *arguments, zp_site_content settings) {
+    bool is_toggle = zp_arguments_has(arguments, ZP_OPTION_TOGGLE);
+    ecoprof_error error;
+    zp_toggle_outcome outcome = is_toggle ? zp_toggle_server(live, &error) : ZP_TOGGLE_SERVE;
+    if (outcome == ZP_TOGGLE_STOPPED) {
+        zp_say("the server for %s has stopped", live->label);
+        return ZP_EXIT_DONE;
+    }
+    ecoprof *first =
+        outcome == ZP_TOGGLE_SERVE ? zp_live_read(live, ZP_NO_SNAPSHOTS, &error) : NULL;
+    if (!first) return zp_say_failed("%s", error.message);
+    zp_profile_process process = {live, settings, {first, live->label}};
+    int status = serve(zp_profile_process_source(&process), arguments, is_toggle ? live : NULL);
+    ecoprof_free((ecoprof *)process.shown.profile);
+    return status;
+}
+
+static int serve_process(const zp_arguments *arguments, zp_site_content settings) {
+    if (arguments->operand_count || zp_arguments_has(arguments, ZP_OPTION_SNAPSHOTS))
+        return zp_say_misused(
+            "--pid goes with neither FILES nor --snapshots; choose the snapshots on the page");
+    ecoprof_error error;
+    if (zp_arguments_has(arguments, ZP_OPTION_TOGGLE) && !zp_toggle_detach(&error))
+        return zp_say_failed("%s", error.message);
+    zp_live live;
+    int status = zp_live_from(zp_arguments_text(arguments, ZP_OPTION_PID), &live);
+    if (status != ZP_EXIT_DONE) return status;
+    status = serve_live(&live, arguments, settings);
+    zp_live_close(&live);
+    return status;
+}
+
 static int ui(const zp_arguments *arguments) {
     zp_report_options options = {0};
     int status = zp_report_options_from(arguments, &options);
     if (status != ZP_EXIT_DONE) return status;
+    zp_site_content settings = {.filters = options.filters, .rows = options.rows};
+    if (zp_arguments_has(arguments, ZP_OPTION_PID)) return serve_process(arguments, settings);
 
     const char *snapshots = zp_arguments_text(arguments, ZP_OPTION_SNAPSHOTS);
     char *first = zp_format("%s", snapshots ? snapshots : ""), *comma = strchr(first, ',');
     if (comma) *comma = '\0';
-    zp_profile_files files = {.settings = {.filters = options.filters, .rows = options.rows}};
+    zp_profile_files files = {.settings = settings};
     char *newest = NULL, *opening = NULL;
     size_t index;
     bool is_ready = add_operands(&files, arguments);
@@ -95,7 +151,7 @@ static int ui(const zp_arguments *arguments) {
         is_ready = opening != NULL;
     }
     files.settings.opening = opening;
-    status = is_ready ? serve(&files, arguments) : ZP_EXIT_FAILED;
+    status = is_ready ? serve(zp_profile_files_source(&files), arguments, NULL) : ZP_EXIT_FAILED;
     zp_profile_files_free(&files);
     free(opening);
     free(newest);
@@ -116,8 +172,9 @@ const zp_command zp_command_ui = {
             {"zprof ui", "the newest profile"},
             {"zprof ui before.ecoprof after.ecoprof", "two profiles, and what changed"},
             {"zprof ui app.ecoprof --snapshots 1,3", "what grew between two heap snapshots"},
+            {"zprof ui --pid 4711", "a running program, with buttons that control it"},
             {0}},
-    .groups = ZP_IN(SERVER) | ZP_IN(FILTER),
+    .groups = ZP_IN(PROCESS) | ZP_IN(SERVER) | ZP_IN(FILTER),
     .most_operands = ZP_ANY_NUMBER,
     .run = ui,
 };

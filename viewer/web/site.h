@@ -20,6 +20,7 @@ typedef struct {
     /* The address that the page opens with if it is given none, such as "view=compare". */
     const char *opening;
     bool is_served;
+    bool is_live; /* the profile is of a running process, which the page may control */
 } zp_site_content;
 
 typedef struct zp_site zp_site;

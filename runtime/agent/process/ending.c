@@ -1,6 +1,7 @@
 #include "process/ending.h"
 
 #include "abi/launch.h"
+#include "control/debug_signal.h"
 #include "footprint/footprint.h"
 #include "process/messages.h"
 #include "process/output.h"
@@ -83,6 +84,7 @@ __attribute__((noinline)) static void end_recording(zp_ending ending, int status
 
 /* The snapshot scans this frame, so it must have no room for stale words. */
 void zp_end(zp_ending ending, int status) {
+    zp_debug_signal_end();
     zp_snapshots_end();
     end_recording(ending, status);
 }

@@ -4,6 +4,7 @@
 #include "api/api.h"
 #include "arch/memory.h"
 #include "calls/calls.h"
+#include "control/debug_signal.h"
 #include "copies/copies.h"
 #include "footprint/footprint.h"
 #include "heap/early.h"
@@ -147,6 +148,7 @@ static void start_recording(void) {
     zp_calls_start();
     zp_signal_start();
     zp_snapshot_triggers_start(allocator);
+    zp_debug_signal_start();
     zp_thread *thread = zp_thread_adopt();
     if (thread && !zp_is_paused()) zp_early_blocks_count(thread);
 }

@@ -5,6 +5,7 @@ import { StaleData, forget, load } from "zprof/data.js";
 import { element, emptyView, fill } from "zprof/dom.js";
 import { baseName } from "zprof/figures.js";
 import { focusView, pressShortcut, showKeys } from "zprof/keys.js";
+import { showLiveBar } from "zprof/live.js";
 import { compareView } from "zprof/views/compare.js";
 import { flameView } from "zprof/views/flame.js";
 import { functionsView } from "zprof/views/functions.js";
@@ -108,6 +109,7 @@ async function makeView() {
   const context = contextOf(index);
   document.title = `${context.profile.program ?? "profile"} · ${view.title} · zprof`;
   drawHeader(context, view.name);
+  if (index.isLive) showLiveBar(header, reload);
   return view.make(context);
 }
 

@@ -19,8 +19,8 @@
  *   retained: number}} HeapSum
  *
  * @typedef {object} Parts
- * @property {{opening: ?string, isMine: boolean, isServed: boolean, filters: string[],
- *   profiles: Profile[]}} index
+ * @property {{opening: ?string, isMine: boolean, isServed: boolean, isLive: boolean,
+ *   filters: string[], profiles: Profile[]}} index
  * @property {{blocks: (Paragraph | Grid)[], warnings: string[], peakBytes: number,
  *   time_ns: Column, heap_bytes: Column, rss_bytes: Column}} summary
  * @property {NamesPart} names

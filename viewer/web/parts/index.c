@@ -121,6 +121,7 @@ bool zp_part_index(const zp_part_request *request, zp_part *part) {
     zp_json_set_text(part->json, "opening", content->opening);
     zp_json_set_flag(part->json, "isMine", content->filters.mine);
     zp_json_set_flag(part->json, "isServed", content->is_served);
+    zp_json_set_flag(part->json, "isLive", content->is_live);
     describe_filters(&content->filters, zp_json_set_array(part->json, "filters"));
     json_object *profiles = zp_json_set_array(part->json, "profiles");
     for (size_t i = 0; i < content->profile_count; i++)

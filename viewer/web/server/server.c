@@ -13,6 +13,7 @@
 
 #define PAGE_PATH "/debug"
 #define DATA_PATH PAGE_PATH "/data/"
+#define CONTROL_PATH PAGE_PATH "/control/"
 
 struct zp_server {
     zp_profile_source source;
@@ -81,6 +82,19 @@ static zp_http_response send_part(zp_server *server, const char *name, const cha
                        "Zprof-Edition", server->edition);
 }
 
+/* Only a POST, since another site can cause a GET that has no Origin. */
+static zp_http_response control(zp_server *server, const zp_http_request *request) {
+    if (strcmp(request->method, "POST") != 0)
+        return with_header(say(405, "Send a command with POST."), "Allow", "POST");
+    ecoprof_error error = {0};
+    const char *state =
+        server->source.control(server->source.context, request->path + strlen(CONTROL_PATH),
+                               zp_http_parameter(request, "title"), &error);
+    if (!state) return say(404, "There is no such command.");
+    char *text = zp_format("%s\n%s\n", state, error.message);
+    return respond(200, "text/plain; charset=utf-8", text, strlen(text));
+}
+
 static zp_http_response handle(void *context, const zp_http_request *request) {
     zp_server *server = context;
     zp_credentials credentials = {zp_http_header(request, "Host"),
@@ -88,6 +102,8 @@ static zp_http_response handle(void *context, const zp_http_request *request) {
                                   zp_http_parameter(request, "token")};
     const char *refusal = zp_access_refusal(&server->access, credentials);
     if (refusal) return say(403, refusal);
+    if (server->source.control && strncmp(request->path, CONTROL_PATH, strlen(CONTROL_PATH)) == 0)
+        return control(server, request);
     if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
         return with_header(say(405, "This server only shows profiles."), "Allow", "GET, HEAD");
     if (strcmp(request->path, PAGE_PATH) == 0) return send_page();

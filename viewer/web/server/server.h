@@ -1,7 +1,10 @@
 /* The web server of `zprof ui`. It answers two kinds of GET, from memory, on one thread of its own:
  *
  *   /debug                    the page
- *   /debug/data/NAME?edition=N   a part; "index" looks for new profiles and tells the edition */
+ *   /debug/data/NAME?edition=N   a part; "index" looks for new profiles and tells the edition
+ *
+ * For a running process it also takes POST /debug/control/COMMAND, and answers with two lines: the
+ * state of the process, and what went wrong if anything did. */
 #ifndef ZP_WEB_SERVER_SERVER_H
 #define ZP_WEB_SERVER_SERVER_H
 
@@ -16,6 +19,10 @@ typedef struct {
      * which must last until the next call, and says if it differs from that of the last. */
     bool (*refresh)(void *context, zp_site_content *content);
     void *context;
+    /* NULL for files. Carries out a command, and returns the state of the process in words, or NULL
+     * if there is no such command. A failure fills `error`. `title` may be NULL. */
+    const char *(*control)(void *context, const char *command, const char *title,
+                           ecoprof_error *error);
 } zp_profile_source;
 
 typedef struct zp_server zp_server;
