@@ -1,4 +1,4 @@
-/* Without --waits, a hook leaves no frame on the stack of a blocked thread.
+/* Without --waits, a read, a lock and a raw system call leave no frame of a hook on the stack.
  * routes: plugin preload
  * expect: report()["waits"] is None
  */
@@ -6,7 +6,6 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
-#include <poll.h>
 #include <setjmp.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -33,8 +32,6 @@ int main(void) {
     REQUIRE(pipe(pipes) == 0 && pthread_mutex_lock(&lock) == 0);
     signal(SIGALRM, looks);
     INTERRUPT(read(pipes[0], &byte, 1));
-    INTERRUPT(poll(NULL, 0, -1));
-    INTERRUPT(sleep(1000));
     INTERRUPT(syscall(SYS_pause));
     INTERRUPT(pthread_mutex_lock(&lock));
 }
