@@ -8,8 +8,10 @@ PHASES = """
 #include <zprof.h>
 static char *kept, *moved;
 FRAME void before(void) { kept = KEEP((char *)malloc(1000)), moved = KEEP((char *)malloc(50)); }
-FRAME void hidden(void) { CHURN(500, 8); SPIN_MS(150); }
-FRAME void shown(void) { CHURN(70, 8); SPIN_MS(120); }
+static char from[200], to[200];
+#define COPY() memcpy(KEEP(to), KEEP(from), sizeof to)
+FRAME void hidden(void) { CHURN(500, 8); COPY(); SPIN_MS(150); }
+FRAME void shown(void) { CHURN(70, 8); COPY(); SPIN_MS(120); }
 int main(void) {
     before();
     zprof_pause(), zprof_pause();
@@ -42,6 +44,7 @@ def test_a_dormant_program_counts_from_its_first_resume(folder, route):
     profile = app.profile(env={"ZPROF": "paused"})
     assert profile.total("allocs") == profile.report()["allocations"]["frees"] == 70
     assert near(profile.report()["cpu_us"], 120_000)
+    assert profile.total("copies") == profile.total("copies", "shown") == 1
     assert profile.warns("blocks allocated before it was resumed are unknown")
 
 

@@ -94,10 +94,8 @@
         END     \name
 .endm
 
-        QUICK_ROUTINE zp_routine_enter_traced, zp_quick_enter, %rcx, zp_routine_enter_observed
-        QUICK_ROUTINE zp_routine_move_traced, zp_quick_move, %rax, zp_routine_move_observed
-        QUICK_ROUTINE zp_routine_enter_traced_timed, zp_quick_enter_timed, %rcx, zp_routine_enter_observed
-        QUICK_ROUTINE zp_routine_move_traced_timed, zp_quick_move_timed, %rax, zp_routine_move_observed
+        QUICK_ROUTINE zp_routine_enter_traced_timed, zp_quick_enter, %rcx, zp_routine_enter_observed
+        QUICK_ROUTINE zp_routine_move_traced_timed, zp_quick_move, %rax, zp_routine_move_observed
 
 /* Charges the time since the last switch to node r10, and starts the clock for node rcx, which it
  * returns in rax. The same as zp_call_switch_clock. Changes rdx and r11. */

@@ -14,7 +14,8 @@ void zp_routine_enter(void), zp_routine_move(void), zp_routine_locate(void);
 void zp_routine_enter_timed(void), zp_routine_move_timed(void);
 void zp_routine_enter_observed(void), zp_routine_move_observed(void),
     zp_routine_locate_observed(void);
-void zp_routine_enter_traced(void), zp_routine_move_traced(void); /* see trace/quick_calls.h */
+/* For the timeline: see trace/untimed_calls.c and trace/quick_calls.h. */
+void zp_routine_enter_traced(void), zp_routine_move_traced(void);
 void zp_routine_enter_traced_timed(void), zp_routine_move_traced_timed(void);
 
 /* Runs `work` with all of the processor's registers saved. It needs about 3 KB of stack. */

@@ -3,6 +3,7 @@
 #include "copies/copies.h"
 
 #include "arch/memory.h"
+#include "process/pause.h"
 #include "record/cells.h"
 #include "record/names.h"
 #include "record/paths.h"
@@ -21,9 +22,20 @@ static ZP_THREAD_LOCAL zp_copy_thread self = {.sites = no_sites};
 /* It outlives a fork, as the numbers in the binaries do. */
 static _Atomic uint32_t last_number;
 
-void zp_copies_attach(zp_copy_probes *probes) {
-    probes->walk = zp_copy_walk;
+static zp_copy_probes *_Atomic sleeping_probes;
+
+static void connect_probes(zp_copy_probes *probes) {
     probes->thread_offset = (char *)&self - (char *)__builtin_thread_pointer();
+}
+
+void zp_copies_attach(zp_copy_probes *probes, bool is_executable) {
+    probes->walk = zp_copy_walk;
+    if (is_executable) sleeping_probes = probes;
+    if (!is_executable || zp_pause_now != ZP_DORMANT) connect_probes(probes);
+}
+
+void zp_copies_wake(void) {
+    if (sleeping_probes) connect_probes(sleeping_probes);
 }
 
 /* A word at a time, since the thread may be reading them. */

@@ -5,7 +5,10 @@
 #include "abi/copies.h"
 #include "process/thread.h"
 
-void zp_copies_attach(zp_copy_probes *probes);
+/* In a dormant process the executable's probes stay off until zp_copies_wake. A library's cannot,
+ * since it may be gone by then. */
+void zp_copies_attach(zp_copy_probes *probes, bool is_executable);
+void zp_copies_wake(void);
 
 /* Sends the thread's next copy at every site down the slow path. Any thread may call it. */
 void zp_copies_forget_sites(zp_thread *thread);

@@ -7,7 +7,7 @@
 zp_copy_walk:
         .cfi_startproc
         endbr64
-        cmpl    $0, zp_pause_now(%rip)          /* a dormant program comes here for every copy */
+        cmpl    $0, zp_pause_now(%rip)          /* a paused program comes here for every copy */
         je      1f
         ret
 1:      push    %rbp

@@ -35,6 +35,7 @@ static void switch_to(bool is_paused) {
         zp_clocks_follow_pause(thread, is_paused);
         if (is_paused) zp_copies_forget_sites(thread);
     }
+    zp_copies_wake();
     zp_call_parking_set(is_paused);
 }
 

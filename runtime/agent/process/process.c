@@ -179,7 +179,7 @@ void zprof_agent_attach(uint32_t abi_version, zp_probe_table *table) {
     if (module) module->record->flags |= ZP_MODULE_PROBED;
     table->api = &zp_api;
     zp_calls_attach(table);
-    zp_copies_attach(&table->copies);
+    zp_copies_attach(&table->copies, module && module->record->flags & ZP_MODULE_EXECUTABLE);
     if (allocator.is_hidden && !allocator.is_sanitizer) {
         table->call_allocator = zp_heap_call;
         zp_linkage_cover_hidden_allocator();

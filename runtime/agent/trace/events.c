@@ -55,7 +55,7 @@ void zp_events_attach(zp_binary_probes own, zp_binary_probes everywhere) {
         zp_taps_note_call_probes();
     }
     bool has_other_watchers = everywhere.has_span_probes || everywhere.has_taps;
-    if (has_other_watchers) zp_quick_calls_stop();
+    if (has_other_watchers) zp_quick_calls_are_stopped = true;
     if (has_other_watchers || zp_timeline_wants_calls()) zp_calls_observer = on_call;
 }
 

@@ -7,11 +7,7 @@
 #include "process/pause.h"
 #include "trace/timeline.h"
 
-static _Atomic uint32_t is_stopped;
-
-void zp_quick_calls_stop(void) {
-    is_stopped = true;
-}
+_Atomic uint32_t zp_quick_calls_are_stopped;
 
 ZP_INLINE void release(zp_thread *thread, zp_call_stack *stack) {
     atomic_signal_fence(memory_order_seq_cst);
@@ -24,7 +20,8 @@ ZP_INLINE zp_call_stack *claim(zp_thread *thread) {
     if (unlikely(!thread)) return NULL;
     zp_timeline_cursor *cursor = &thread->trace.timeline;
     zp_call_stack *stack = cursor->quick_stack;
-    if (unlikely(!stack || (stack->is_busy | cursor->writer | is_stopped | zp_pause_now)))
+    if (unlikely(!stack ||
+                 (stack->is_busy | cursor->writer | zp_quick_calls_are_stopped | zp_pause_now)))
         return NULL;
     cursor->writer = ZP_WRITER_CALL;
     stack->is_busy = true;
@@ -38,12 +35,11 @@ ZP_INLINE zp_call_stack *claim(zp_thread *thread) {
 }
 
 /* Moves to `to` and writes the event, unless it is too long since the last for one word. */
-ZP_INLINE bool step(zp_timeline_cursor *cursor, zp_call_node *to, uint32_t depth, uint32_t head,
-                    bool reads_clock) {
+ZP_INLINE bool step(zp_timeline_cursor *cursor, zp_call_node *to, uint32_t depth, uint32_t head) {
     uint32_t word_count = ZP_CHUNK_WORDS - cursor->room_words;
     uint32_t *words = cursor->chunk->words;
     words[word_count++] = head;
-    if (reads_clock) {
+    if (zp_timeline.has_timestamps | zp_calls_are_timed) {
         uint64_t now_ticks = zp_read_ticks();
         if (zp_timeline.has_timestamps) {
             if (unlikely(now_ticks - cursor->last_ticks > UINT32_MAX)) return false;
@@ -62,8 +58,7 @@ ZP_INLINE uint32_t head_of(zp_entry_type type, uint32_t function) {
     return ZP_LABEL(ZP_TRACE_CALL, function) << ZP_ENTRY_TYPE_BITS | type;
 }
 
-ZP_INLINE zp_call_positions enter(const zp_call_function *function, uintptr_t frame,
-                                  bool reads_clock) {
+zp_call_positions zp_quick_enter(const zp_call_function *function, uintptr_t frame) {
     zp_thread *thread = zp_self;
     zp_call_stack *stack = claim(thread);
     if (unlikely(!stack)) return (zp_call_positions){0};
@@ -78,7 +73,7 @@ ZP_INLINE zp_call_positions enter(const zp_call_function *function, uintptr_t fr
         *top = (zp_observed_frame){frame, own};
         child->frame = frame;
         if (step(&thread->trace.timeline, child, depth + 1,
-                 head_of(ZP_ENTRY_ENTER, zp_call_places[own].function), reads_clock)) {
+                 head_of(ZP_ENTRY_ENTER, zp_call_places[own].function))) {
             zp_call_count(child, 1);
             stack->depth = depth + 1;
             positions = (zp_call_positions){zp_observed_position(own, depth + 1),
@@ -89,7 +84,7 @@ ZP_INLINE zp_call_positions enter(const zp_call_function *function, uintptr_t fr
     return positions;
 }
 
-ZP_INLINE bool move(uintptr_t position, bool reads_clock) {
+uintptr_t zp_quick_move(uintptr_t position) {
     zp_thread *thread = zp_self;
     zp_call_stack *stack = claim(thread);
     if (unlikely(!stack)) return false;
@@ -97,9 +92,8 @@ ZP_INLINE bool move(uintptr_t position, bool reads_clock) {
     const zp_observed_frame *end = &stack->frames[depth];
     bool has_arrived;
     if (depth > 1 && position == zp_observed_position(end[-2].node, depth - 1)) {
-        has_arrived =
-            step(&thread->trace.timeline, zp_call_nodes + (uint32_t)position, depth - 1,
-                 head_of(ZP_ENTRY_EXIT, zp_call_places[end[-1].node].function), reads_clock);
+        has_arrived = step(&thread->trace.timeline, zp_call_nodes + (uint32_t)position, depth - 1,
+                           head_of(ZP_ENTRY_EXIT, zp_call_places[end[-1].node].function));
         if (has_arrived) stack->depth = depth - 1;
     } else {
         has_arrived = depth && position == zp_observed_position(end[-1].node, depth) &&
@@ -107,20 +101,4 @@ ZP_INLINE bool move(uintptr_t position, bool reads_clock) {
     }
     release(thread, stack);
     return has_arrived;
-}
-
-zp_call_positions zp_quick_enter(const zp_call_function *function, uintptr_t frame) {
-    return enter(function, frame, false);
-}
-
-uintptr_t zp_quick_move(uintptr_t position) {
-    return move(position, false);
-}
-
-zp_call_positions zp_quick_enter_timed(const zp_call_function *function, uintptr_t frame) {
-    return enter(function, frame, true);
-}
-
-uintptr_t zp_quick_move_timed(uintptr_t position) {
-    return move(position, true);
 }

@@ -9,11 +9,7 @@
 zp_call_positions zp_quick_enter(const zp_call_function *function, uintptr_t frame);
 uintptr_t zp_quick_move(uintptr_t position);
 
-/* The same with timestamps, or measured call time, or both from one reading of the clock. */
-zp_call_positions zp_quick_enter_timed(const zp_call_function *function, uintptr_t frame);
-uintptr_t zp_quick_move_timed(uintptr_t position);
-
 /* Leaves every later call to the general way, for when something else comes to watch too. */
-void zp_quick_calls_stop(void);
+ZP_INTERNAL _Atomic uint32_t zp_quick_calls_are_stopped;
 
 #endif

@@ -139,8 +139,6 @@ ZP_INLINE void *count_block(void *block, size_t size_bytes, zp_allocator id) {
 
 /* `id` and `shape` are constants, so each hook keeps one branch of this. */
 ZP_INLINE void *enter(PARAMETERS, zp_allocator id, zp_allocator_shape shape) {
-    zp_entry_point *unwatched = unlikely(zp_is_dormant()) ? way_past(first, id, shape) : NULL;
-    if (unwatched) return unwatched(first, second, third, fourth);
     if (unlikely(!(is_operator(id) ? are_operators_direct : is_direct)))
         return enter_slowly(first, second, third, fourth, id, shape);
     if (id == ZP_ALLOCATOR_MALLOC)
@@ -166,9 +164,16 @@ ZP_INLINE void *enter(PARAMETERS, zp_allocator id, zp_allocator_shape shape) {
     return enter_slowly(first, second, third, fourth, id, shape);
 }
 
+/* The hook itself has no frame, so that a dormant program does not pay for one. */
 #define DEFINE_HOOK(id, symbol, shape, name)                                                       \
-    void *zp_hook_##id(PARAMETERS) {                                                               \
+    __attribute__((noinline)) static void *watch_##id(PARAMETERS) {                                \
         return enter(first, second, third, fourth, ZP_ALLOCATOR_##id, ZP_SHAPE_##shape);           \
+    }                                                                                              \
+    void *zp_hook_##id(PARAMETERS) {                                                               \
+        zp_entry_point *next_in_line =                                                             \
+            zp_is_dormant() ? way_past(first, ZP_ALLOCATOR_##id, ZP_SHAPE_##shape) : NULL;         \
+        if (next_in_line) return next_in_line(first, second, third, fourth);                       \
+        return watch_##id(first, second, third, fourth);                                           \
     }
 ZP_ALLOCATORS(DEFINE_HOOK)
 
