@@ -9,8 +9,11 @@
 #include "heap/wire.h"
 
 #include <string.h>
+#include <zlib.h>
 
 #define MAX_PIECE_BYTES (16 << 20)
+#define MAX_RUN_BYTES 1024
+#define RUN_TAG (4 << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
 
 typedef Ecoprof__Wire__Chunk wire_chunk;
 typedef Ecoprof__Wire__Column wire_column;
@@ -163,6 +166,29 @@ static const char *take_content(ecoprof *profile, const uint8_t *next, const uin
         if (fault) return fault;
     }
     return zp_profile_fault(profile);
+}
+
+bool ecoprof_read_run(const char *path, ecoprof_run *run) {
+    uint8_t start[ZP_ENVELOPE_HEAD_BYTES + MAX_RUN_BYTES];
+    gzFile file = gzopen(path, "rbe");
+    if (!file) return false;
+    int size = gzread(file, start, sizeof start);
+    gzclose(file);
+    size_t promised_size;
+    ecoprof_error ignored;
+    if (size <= 0 || !zp_envelope_check_head(start, size, path, &promised_size, &ignored))
+        return false;
+    const uint8_t *piece = start + ZP_ENVELOPE_HEAD_BYTES, *next = piece, *end = start + size;
+    uint64_t tag, length;
+    if (!take_varint(&next, end, &tag) || tag != RUN_TAG || !take_varint(&next, end, &length) ||
+        length > (size_t)(end - next))
+        return false;
+    ecoprof *profile = ecoprof_create();
+    bool is_read = !take_piece(profile, piece, next + length - piece);
+    *run = profile->run;
+    run->program = 0;
+    ecoprof_free(profile);
+    return is_read;
 }
 
 ecoprof *ecoprof_decode(const void *bytes, size_t size, const char *name, ecoprof_error *error) {

@@ -217,6 +217,9 @@ ecoprof *ecoprof_read(const char *path, ecoprof_error *error);
 /* The same for a file's bytes, not gzipped. `name` is for messages. */
 ecoprof *ecoprof_decode(const void *bytes, size_t size, const char *name, ecoprof_error *error);
 
+/* Reads only what starts the file, and so checks no more than that. `run->program` is left 0. */
+bool ecoprof_read_run(const char *path, ecoprof_run *run);
+
 /* Replaces `path` in one step, so a failure leaves an earlier file as it was. */
 bool ecoprof_write(const ecoprof *profile, const char *path, ecoprof_error *error);
 /* Returns the file's bytes, which the caller frees. */

@@ -12,13 +12,7 @@ enum { MAX_EXEC_CHAIN = 1000, FIRST_POLL_US = 200, SLOWEST_POLL_US = 50000 };
 
 static bool read_run(const char *path, ecoprof_run *run) {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return false;
-    ecoprof_error ignored;
-    ecoprof *profile = ecoprof_read(path, &ignored);
-    if (!profile) return false;
-    *run = profile->run;
-    ecoprof_free(profile);
-    return true;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && ecoprof_read_run(path, run);
 }
 
 /* <stem>.<pid>.ecoprof, or <stem>.<pid>-<n>.ecoprof for later programs of the same process. */

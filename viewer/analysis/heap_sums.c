@@ -198,7 +198,7 @@ static int compare_leaks(const void *left, const void *right) {
 }
 
 zp_leak_sites zp_heap_sum_leaks(const zp_heap_view *view, const zp_groups *stacks) {
-    zp_leak_sites sites = {0};
+    zp_leak_sites sites = {zp_allocate(1, sizeof *sites.items), 0, 1};
     zp_map numbers = {0};
     for (size_t id = 0; id < view->block_count; id++) {
         const zp_heap_node *node = &view->graph->nodes.items[id];

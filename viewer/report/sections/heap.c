@@ -86,9 +86,9 @@ static void print_leaks(const printer *self) {
         {"indirect", ZP_COLUMN_FIGURE},   {"type", ZP_COLUMN_TEXT},
         {"allocated at", ZP_COLUMN_NAME}, {0}};
     zp_leak_sites sites = zp_heap_sum_leaks(&self->view, &self->tree.groups);
-    if (sites.count == 0) return;
-    zp_page_heading(self->page, "Leaks", ", from %s; the indirect ones go with the direct",
-                    zp_counted((int64_t)sites.count, "place").text);
+    if (sites.count > 0)
+        zp_page_heading(self->page, "Leaks", ", from %s; the indirect ones go with the direct",
+                        zp_counted((int64_t)sites.count, "place").text);
     zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
     for (size_t i = 0; i < sites.count && i < self->rows; i++) {
         const zp_leak_site *site = &sites.items[i];
