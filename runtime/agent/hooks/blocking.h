@@ -3,6 +3,7 @@
 #ifndef ZP_AGENT_BLOCKING_H
 #define ZP_AGENT_BLOCKING_H
 
+#include "heap/tidy.h"
 #include "hooks/hook.h"
 #include "snapshot/system_call.h"
 #include "trace/now.h"
@@ -37,7 +38,10 @@
         return ZP_NEXT(name) arguments;                                                            \
     }                                                                                              \
     ZP_REPLACE(result, name, parameters) {                                                         \
-        if (unlikely(condition)) return watched_##name arguments;                                  \
+        if (unlikely(condition)) {                                                                 \
+            zp_tidy_before_blocking();                                                             \
+            return watched_##name arguments;                                                       \
+        }                                                                                          \
         __auto_type next = ZP_NEXT_IF_KNOWN(name);                                                 \
         return likely(next) ? next arguments : unwatched_##name arguments;                         \
     }                                                                                              \

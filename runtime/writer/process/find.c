@@ -121,7 +121,7 @@ bool zp_target_find(pid_t pid, zp_target *process, ecoprof_error *error) {
                             "the recording of process %d was deleted; restart the program, and "
                             "leave its " ZP_RECORDING_SUFFIX " file in place",
                             pid);
-    if (seen.has_agent && is_switched_off(tid))
+    if (is_switched_off(tid))
         return ecoprof_fail(error,
                             "process %d is not being profiled, because of ZPROF=off; start it with "
                             "ZPROF=paused to switch it on later",
