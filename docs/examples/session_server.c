@@ -18,9 +18,7 @@ struct visit {
     char request[1024];
 };
 
-static struct {
-    struct session *active, *expired;
-} sessions;
+static struct { struct session *active, *expired; } sessions;
 
 static struct session *log_in(const char *user) {
     struct session *session = calloc(1, sizeof *session);
