@@ -13,6 +13,7 @@ from types import ModuleType
 from .machine import describe_machine
 from .measure import Bench
 from .table import ROW_COLUMNS, heading, line
+from .workload import Build
 
 SUITES = sorted(path.stem for path in Path(__file__).with_name("suites").glob("[a-z]*.py"))
 
@@ -50,7 +51,7 @@ def main() -> int:
     }
     builds = {build for suite in suites.values() for build in suite.BUILDS}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(lambda build: build.binary(), builds))
+        list(pool.map(Build.binary, builds))
     if options.build_only:
         return 0
 

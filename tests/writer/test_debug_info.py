@@ -53,6 +53,8 @@ def check_complete(folder):
         "clang++ -gdwarf-4 -gsplit-dwarf",
         "clang++-19 -gdwarf-5 -gsplit-dwarf",
         "clang++-19 -g -flto -fuse-ld=lld",
+        "clang++-19 -gdwarf-5 -gdwarf64",
+        "g++ -gdwarf-2",
         "g++ -gdwarf-5",
         "g++ -gdwarf-4 -gz=zlib-gnu",
         "g++ -gdwarf-4 -gsplit-dwarf",

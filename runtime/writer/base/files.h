@@ -10,7 +10,8 @@
 #include "writer/base/pool.h"
 
 static inline bool zp_starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
+    /* The first letter spares most callers the call. */
+    return (!*prefix || *text == *prefix) && strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 static inline bool zp_ends_with(const char *text, const char *suffix) {

@@ -2,18 +2,44 @@
  */
 #include "writer/base/spans.h"
 
+#include <stdbool.h>
+#include <stdlib.h>
+
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+
 void zp_spans_add(zp_spans *spans, uint64_t low, uint64_t high, uint64_t value) {
     if (low > 1 && low < high) ZP_PUSH(spans, (zp_span){.low = low, .high = high, .value = value});
 }
 
-static int compare_spans(const void *left, const void *right) {
-    const zp_span *a = left, *b = right;
-    if (a->low != b->low) return a->low < b->low ? -1 : 1;
-    return (a->value > b->value) - (a->value < b->value);
+static void sort_by_digit(const zp_span *from, zp_span *to, size_t count, unsigned shift) {
+    size_t next[DIGITS + 1] = {0};
+    for (size_t i = 0; i < count; i++) next[(from[i].low >> shift) % DIGITS + 1]++;
+    for (size_t digit = 1; digit < DIGITS; digit++) next[digit] += next[digit - 1];
+    for (size_t i = 0; i < count; i++) to[next[(from[i].low >> shift) % DIGITS]++] = from[i];
+}
+
+/* A radix sort, since a large library has a hundred thousand symbols in no order. */
+static void sort_by_bits(zp_spans *spans, uint64_t bits) {
+    zp_span *spare = zp_reallocate(NULL, spans->count, sizeof *spare);
+    for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
+        if ((bits >> shift) % DIGITS == 0) continue;
+        zp_span *sorted = spare;
+        sort_by_digit(spans->items, sorted, spans->count, shift);
+        spare = spans->items;
+        spans->items = sorted;
+    }
+    spans->capacity = spans->count;
+    free(spare);
 }
 
 void zp_spans_sort(zp_spans *spans) {
-    if (spans->count) qsort(spans->items, spans->count, sizeof *spans->items, compare_spans);
+    uint64_t varying_bits = 0;
+    bool is_sorted = true;
+    for (size_t i = 1; i < spans->count; i++) {
+        varying_bits |= spans->items[i].low ^ spans->items[0].low;
+        is_sorted &= spans->items[i - 1].low <= spans->items[i].low;
+    }
+    if (!is_sorted) sort_by_bits(spans, varying_bits);
     zp_spans_measure(spans);
 }
 

@@ -48,6 +48,7 @@ static void free_unit(zp_unit *unit) {
     free((void *)unit->lines.raw_files.items);
     free(unit->lines.rows.items);
     free(unit->lines.sequences.items);
+    zp_outline_close(&unit->outline);
     free(unit->functions.items);
     free(unit->nesting.items);
     free(unit->scopes.items);

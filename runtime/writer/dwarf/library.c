@@ -144,6 +144,7 @@ static void find_sections(object *self, Elf *elf, const zp_split_parts *split) {
     }
     self->file.abbreviations = find_section(elf, split, "abbrev", DW_SECT_ABBREV);
     self->file.addresses = find_section(elf, split, "addr", 0);
+    self->file.entries = find_section(elf, split, "info", DW_SECT_INFO);
     self->file.lines = find_section(elf, split, "line", DW_SECT_LINE);
     self->file.ranges = find_section(elf, split, "ranges", 0);
     self->file.range_lists = find_section(elf, split, "rnglists", DW_SECT_RNGLISTS);

@@ -18,7 +18,8 @@ static bool adopt(zp_unit *unit, zp_split_file split) {
         unit->entries = split.file;
         unit->entries_root = root;
         unit->range_lists_base = RANGE_LISTS_HEADER_BYTES;
-        unit->is_misread = zp_abbreviations_are_misread(split.file, header.abbreviations_offset, 0);
+        unit->abbreviations = header.abbreviations_offset;
+        unit->is_misread = zp_abbreviations_are_misread(split.file, unit->abbreviations, 0);
         return true;
     }
     return false;

@@ -6,6 +6,7 @@
 #include "writer/base/spans.h"
 #include "writer/dwarf/debug_info.h"
 #include "writer/dwarf/library.h"
+#include "writer/dwarf/outline.h"
 
 /* Entries nested deeper than this are not visited. */
 #define ZP_DWARF_MAX_DEPTH 1024
@@ -29,6 +30,7 @@ typedef struct {
     size_t first_range, end_range; /* in scope_ranges */
     size_t end;                    /* the first scope that is not inside this one */
     uint32_t call_file, call_line, call_column;
+    bool has_ranges, has_call; /* each is read on first use */
 } zp_scope;
 
 /* An entry that is part of qualified names, and the one that holds it, or 0. */
@@ -52,6 +54,7 @@ typedef struct {
     zp_line_table lines;
 
     bool has_functions;
+    zp_outline outline;
     zp_spans functions;           /* value: the entry */
     ZP_ARRAY(zp_nesting) nesting; /* sorted by entry */
     ZP_ARRAY(zp_scope) scopes;

@@ -13,6 +13,7 @@ struct zp_binary {
     bool is_system;
     Elf *elf, *debug_elf; /* either may be NULL */
     zp_symbol_table symbols;
+    zp_code_sections code;
     zp_debug_info *debug_info;     /* or NULL */
     struct zp_binary_types *types; /* NULL until one is asked for */
 

@@ -81,12 +81,12 @@ static const zp_function *from_symbols(zp_binary *binary, uint64_t address) {
     uint64_t start = address;
     const char *target = NULL;
     const char *symbol = zp_symbol_table_find(&binary->symbols, address, &start);
-    bool is_stub = (!symbol || strcmp(symbol, "_init") == 0) && binary->elf &&
-                   zp_plt_find(binary->elf, &binary->symbols, address, &target);
+    bool is_stub = (!symbol || strcmp(symbol, "_init") == 0) &&
+                   zp_plt_find(&binary->code, &binary->symbols, address, &target);
     if (is_stub)
         start = address;
-    else if (!symbol && binary->elf)
-        start = zp_function_start(binary->elf, address);
+    else if (!symbol)
+        start = zp_function_start(&binary->code, address);
 
     uint32_t *slot = zp_map_at(&binary->by_address, start);
     if (*slot) return binary->functions.items[*slot - 1];
@@ -106,7 +106,8 @@ const zp_frame *zp_binary_resolve(zp_binary *binary, uint64_t address, size_t *c
         const zp_source_frame *source = &found->items[i];
         if (!source->function && i > 0) continue;
         uint64_t start;
-        const char *symbol = i ? NULL : zp_symbol_table_find(&binary->symbols, address, &start);
+        const char *symbol =
+            i || !source->function ? NULL : zp_symbol_table_find(&binary->symbols, address, &start);
         zp_frame frame = {.position = source->position};
         frame.function = source->function ? from_declaration(binary, source->function, symbol,
                                                              source->position.file)

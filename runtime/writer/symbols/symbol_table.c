@@ -3,8 +3,6 @@
 
 #include <gelf.h>
 
-#include "writer/base/files.h"
-
 enum { PLT_STUB_BYTES = 16, MAX_SIZELESS_BYTES = 64 };
 
 /* Among aliases, the name that a programmer would write: free, not cfree or __libc_free. */
@@ -33,36 +31,58 @@ static void bound_sizeless(zp_spans *spans) {
     }
 }
 
+/* It reads no name: few are ever needed, and those of a large library fill megabytes. */
 bool zp_symbol_table_load(zp_symbol_table *table, Elf *elf, const char *name) {
     Elf_Scn *section = zp_elf_section(elf, name);
-    size_t count = zp_elf_contents(elf, section).size_bytes / sizeof(Elf64_Sym);
+    zp_bytes symbols = zp_elf_contents(elf, section);
+    size_t count = symbols.size_bytes / sizeof(Elf64_Sym);
+    if (!count || (uintptr_t)symbols.data % _Alignof(Elf64_Sym)) return false;
+    zp_bytes names = zp_elf_contents(elf, elf_getscn(elf, elf64_getshdr(section)->sh_link));
+    while (names.size_bytes && names.data[names.size_bytes - 1]) names.size_bytes--;
+    *table = (zp_symbol_table){.symbols = (const Elf64_Sym *)symbols.data, .names = names};
+
     for (size_t i = 1; i < count; i++) {
-        GElf_Sym symbol;
-        const char *text = read_symbol(elf, section, i, &symbol);
-        if (!text || symbol.st_shndx == SHN_UNDEF) continue;
-        int type = GELF_ST_TYPE(symbol.st_info);
-        if (type != STT_FUNC && type != STT_GNU_IFUNC) continue;
-        uint64_t end = symbol.st_value + (symbol.st_size ? symbol.st_size : 1);
-        zp_spans_add(&table->spans, symbol.st_value, end,
-                     rank_alias(text, &symbol) << 32 | table->names.count);
-        ZP_PUSH(&table->names, text);
+        const Elf64_Sym *symbol = &table->symbols[i];
+        int type = ELF64_ST_TYPE(symbol->st_info);
+        if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol->st_shndx == SHN_UNDEF) continue;
+        if (!symbol->st_name || symbol->st_name >= names.size_bytes) continue;
+        uint64_t end = symbol->st_value + (symbol->st_size ? symbol->st_size : 1);
+        zp_spans_add(&table->spans, symbol->st_value, end, i);
     }
     zp_spans_sort(&table->spans);
     bound_sizeless(&table->spans);
     zp_spans_measure(&table->spans);
-    return count > 0;
+    return true;
 }
 
 void zp_symbol_table_free(zp_symbol_table *table) {
     free(table->spans.items);
-    free((void *)table->names.items);
 }
 
 const char *zp_symbol_table_find(const zp_symbol_table *table, uint64_t address, uint64_t *start) {
-    const zp_span *span = zp_spans_find(&table->spans, address);
-    if (!span) return NULL;
-    *start = span->low;
-    return table->names.items[(uint32_t)span->value];
+    const zp_span *spans = table->spans.items, *last = zp_spans_find(&table->spans, address);
+    if (!last) return NULL;
+    const char *best = NULL;
+    uint64_t best_rank = 0;
+    for (size_t i = last - spans + 1; i-- > 0 && spans[i].low == last->low;) {
+        const Elf64_Sym *symbol = &table->symbols[spans[i].value];
+        const char *name = (const char *)table->names.data + symbol->st_name;
+        uint64_t rank = *name && address < spans[i].high ? 1 + rank_alias(name, symbol) : 0;
+        if (rank <= best_rank) continue;
+        best = name;
+        best_rank = rank;
+    }
+    if (best) *start = last->low;
+    return best;
+}
+
+zp_code_sections zp_code_sections_of(Elf *elf) {
+    return (zp_code_sections){
+        .elf = elf,
+        .stubs = {zp_elf_section(elf, ".plt"), zp_elf_section(elf, ".plt.sec"),
+                  zp_elf_section(elf, ".plt.got"), zp_elf_section(elf, ".iplt")},
+        .unwind_index = zp_elf_section(elf, ".eh_frame_hdr"),
+    };
 }
 
 static const char *name_slot(Elf *elf, const zp_symbol_table *table, uint64_t slot) {
@@ -97,25 +117,25 @@ static uint64_t find_slot(zp_bytes code, const Elf64_Shdr *header, uint64_t addr
     return 0;
 }
 
-bool zp_plt_find(Elf *elf, const zp_symbol_table *table, uint64_t address, const char **target) {
-    static const char *const names[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
-    for (size_t i = 0; i < ZP_COUNT_OF(names); i++) {
-        Elf_Scn *section = zp_elf_section(elf, names[i]);
+bool zp_plt_find(const zp_code_sections *code, const zp_symbol_table *table, uint64_t address,
+                 const char **target) {
+    for (size_t i = 0; i < ZP_COUNT_OF(code->stubs); i++) {
+        Elf_Scn *section = code->stubs[i];
         const Elf64_Shdr *header = section ? elf64_getshdr(section) : NULL;
         if (!header || address - header->sh_addr >= header->sh_size) continue;
-        uint64_t slot = find_slot(zp_elf_contents(elf, section), header, address);
-        *target = slot ? name_slot(elf, table, slot) : NULL;
+        uint64_t slot = find_slot(zp_elf_contents(code->elf, section), header, address);
+        *target = slot ? name_slot(code->elf, table, slot) : NULL;
         return true;
     }
     return false;
 }
 
-uint64_t zp_function_start(Elf *elf, uint64_t address) {
+uint64_t zp_function_start(const zp_code_sections *code, uint64_t address) {
     /* Version 1, and the encodings that every linker uses: then come two words and sorted pairs. */
     static const uint8_t usual_header[] = {1, 0x1b, 0x03, 0x3b};
     enum { HEADER_BYTES = 12, PAIR_BYTES = 8 };
-    Elf_Scn *section = zp_elf_section(elf, ".eh_frame_hdr");
-    zp_bytes index = zp_elf_contents(elf, section);
+    Elf_Scn *section = code->unwind_index;
+    zp_bytes index = zp_elf_contents(code->elf, section);
     if (index.size_bytes < HEADER_BYTES || memcmp(index.data, usual_header, 4) != 0) return address;
 
     uint64_t found = address;

@@ -54,6 +54,7 @@ static void open_files(zp_binary *binary, const zp_binary_identity *given) {
 static void load_tables(zp_binary *binary) {
     Elf *richest = binary->debug_elf ? binary->debug_elf : binary->elf;
     if (!richest) return;
+    if (binary->elf) binary->code = zp_code_sections_of(binary->elf);
     bool has_symbols =
         zp_symbol_table_load(&binary->symbols, richest, ".symtab") ||
         (binary->elf && zp_symbol_table_load(&binary->symbols, binary->elf, ".symtab"));
