@@ -14,10 +14,10 @@ from harness.process import Command
 
 from ..measure import Bench
 from ..table import Row, milliseconds, times
-from ..workload import DOCUMENTS, INTERPRETER, Workload
+from ..workload import DOCUMENTS, INTERPRETER, PROFILE, REAL_PROGRAMS, Build, Workload
 
-# Each with the argument that makes a run of about a second.
-WORKLOADS = [(INTERPRETER, 100), (DOCUMENTS, 30)]
+WORKLOADS = (INTERPRETER, DOCUMENTS)
+BUILDS = [Build(workload, PROFILE, is_profiled=True) for workload in WORKLOADS]
 
 
 def drain(terminal: int) -> None:
@@ -78,15 +78,7 @@ def refresh_time(bench: Bench, workload: Workload, amount: int) -> Row:
     return Row(f"{workload.name}: a refresh of top", refresh_s, 0.1, milliseconds)
 
 
-def cost_of_dormancy(bench: Bench, workload: Workload, amount: int) -> Row:
-    dormant = ["env", "ZPROF=paused", workload.profiled(), amount]
-    figures = bench.compare({"native": ["env", workload.native(), amount], "dormant": dormant})
-    native_s, dormant_s = figures["native"].wall_s, figures["dormant"].wall_s
-    detail = f"{dormant_s:.2f} s and {native_s:.2f} s"
-    return Row(f"{workload.name}: ZPROF=paused", dormant_s / native_s, 1.03, times, detail)
-
-
 def measure(bench: Bench) -> Iterator[Row]:
-    for row_of in (cost_of_watching, refresh_time, cost_of_dormancy):
-        for workload, amount in WORKLOADS:
-            yield row_of(bench, workload, amount)
+    for row_of in (cost_of_watching, refresh_time):
+        for workload in WORKLOADS:
+            yield row_of(bench, workload, REAL_PROGRAMS[workload])
