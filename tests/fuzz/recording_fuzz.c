@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "abi/timeline.h"
 #include "tests/unit/made_recording.h"
 #include "zprof_writer.h"
 
@@ -18,6 +19,20 @@ typedef struct {
 } stray_write;
 
 static zp_made_file sound;
+
+/* Entries of every type, in one chunk that began inside two calls. */
+static void add_timeline(zp_made_recording *made) {
+    zp_timeline_record *timeline = zp_made_record(made, ZP_LIST_TIMELINE, sizeof *timeline);
+    zp_record *room = zp_made_record(made, ZP_LIST_LIMIT - 1, sizeof *room + sizeof(zp_chunk));
+    zp_chunk *chunk = (zp_chunk *)(room + 1);
+    timeline->flags = ZP_TIMELINE_TIMESTAMPS;
+    timeline->ns_per_tick = 1;
+    timeline->chunks = (zp_offset)((char *)chunk - (char *)&made->file);
+    timeline->chunk_count = 1;
+    chunk->call_depth = 2;
+    chunk->word_count = ZP_CHUNK_WORDS / 4;
+    for (uint32_t i = 0; i < chunk->word_count; i++) chunk->words[i] = i * i / 3 % 128;
+}
 
 static void make_sound_recording(void) {
     void *state;
@@ -33,6 +48,7 @@ static void make_sound_recording(void) {
     made->file.threads[1].function = path;
     made->file.names[made->file.header.names.count++] = made->file.header.records_end;
     zp_made_record(made, ZP_LIST_NOTES, sizeof(zp_name_record) + 8);
+    add_timeline(made);
     sound = made->file;
     zp_made_tear_down(&state);
 }
