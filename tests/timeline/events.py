@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from harness import ROOT, Profile, output_of
 
@@ -9,10 +10,10 @@ CALLS = {"ZPROF_TRACE": "calls"}
 ALL = {"ZPROF_TRACE": "all"}
 
 
-def checked_events(profile: Profile, *options: str) -> list[dict]:
+def checked_events(profile: Profile, *options: str) -> list[dict[str, Any]]:
     """The events, once each thread's are known to be numbered in order and balanced."""
-    events = profile.report("--timeline", *options)["events"]
-    stacks: dict[int, list] = {}
+    events: list[dict[str, Any]] = profile.report("--timeline", *options)["events"]
+    stacks: dict[int, list[tuple[str, str]]] = {}
     last = None
     for event in events:
         stack = stacks.setdefault(event["thread"], [])

@@ -41,9 +41,9 @@ typedef struct {
 } zp_timeline;
 
 /* Fails, with nothing to close, if the profile has no timeline or one that makes no sense. */
-bool zp_timeline_open(zp_timeline *timeline, const ecoprof *profile, const zp_filters *filters,
+bool zp_timeline_open(zp_timeline *self, const ecoprof *profile, const zp_filters *filters,
                       ecoprof_error *error);
-void zp_timeline_close(zp_timeline *timeline);
+void zp_timeline_close(zp_timeline *self);
 
 /* An event, or a mark that is not ZP_MARK_STATUS. */
 typedef struct {

@@ -54,7 +54,7 @@ static int take_option(zp_arguments *arguments, zp_option_id id, const char *val
     if (option->most && !is_in_range(option, value))
         return zp_say_misused("%s takes a whole number from %ld to %ld, not '%s'", option->name,
                               option->least, option->most, value);
-    if (option->has_choices && !is_a_choice(option, value))
+    if (option->value && option->has_choices && !is_a_choice(option, value))
         return zp_say_misused("%s takes one of %s, not '%s'", option->name, option->value, value);
     const char *form = option->check ? option->check(value) : NULL;
     if (form) return zp_say_misused("%s takes %s; not '%s'", option->name, form, value);

@@ -128,7 +128,8 @@ static long lay_out(void) {
     zp_recording.cells =
         lay_out_table(ZP_TABLE_CELLS, sizeof(zp_cell), ZP_CELL_LIMIT, rest / 2, &cursor);
     records = (area){cursor, zp_recording.timeline_start, 1, cursor, cursor};
-    header->records_start = header->records_end = cursor;
+    header->records_start = cursor;
+    header->records_end = cursor;
 
     bool has_fixed_entries = zp_table_take(ZP_TABLE_NAMES, 1) != ZP_NO_ENTRY &&
                              zp_table_take(ZP_TABLE_PATHS, ZP_PATH_FIRST_FRAME) != ZP_NO_ENTRY;
