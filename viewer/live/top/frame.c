@@ -10,6 +10,9 @@
 #include "report/figures.h"
 #include "report/page.h"
 
+#define ROOMY_WIDTH 130
+#define WIDTH_BESIDE_NAME 64
+
 const char *const zp_top_tab_names[ZP_TOP_TAB_COUNT] = {"Functions", "Paths", "Types", "Threads"};
 
 static int64_t per_second(const zp_board *board, int64_t amount) {
@@ -76,7 +79,18 @@ char *zp_frame_caption(const zp_board *board) {
     return caption;
 }
 
-static void add_cells(const zp_board *board, const zp_top_row *row, zp_grid *grid) {
+/* In a list of functions, long names matter more than where they are defined. */
+static bool has_room_for_places(const zp_board *board, const zp_style *style) {
+    if (!style->cuts_text || style->width >= ROOMY_WIDTH ||
+        !zp_top_has_amount(board->steps[board->depth].place.kind, ZP_TOP_TOTAL))
+        return true;
+    for (size_t i = 0; i < board->rows.count; i++)
+        if (strlen(board->rows.items[i].name) + WIDTH_BESIDE_NAME > style->width) return false;
+    return true;
+}
+
+static void add_cells(const zp_board *board, const zp_top_row *row, bool has_places,
+                      zp_grid *grid) {
     zp_top_kind kind = board->steps[board->depth].place.kind;
     for (zp_top_amount i = 0; i < ZP_TOP_AMOUNT_COUNT; i++) {
         bool is_shown =
@@ -87,7 +101,7 @@ static void add_cells(const zp_board *board, const zp_top_row *row, zp_grid *gri
     }
     zp_grid_text(grid, row->role);
     zp_grid_text(grid, row->name);
-    zp_grid_text(grid, row->where);
+    zp_grid_text(grid, has_places ? row->where : NULL);
 }
 
 static const char *explain_no_rows(const zp_board *board) {
@@ -107,7 +121,7 @@ void zp_frame_print_rows(const zp_board *board, const zp_style *style, FILE *out
         [ZP_TOP_THREAD] = {"function", ZP_COLUMN_NAME},
     };
     /* Wide enough for most figures, so that the columns stay put from one frame to the next. */
-    static const int widths[ZP_TOP_AMOUNT_COUNT] = {7, 7, 10, 9, 8};
+    static const int widths[ZP_TOP_AMOUNT_COUNT] = {6, 6, 10, 8, 7};
     const zp_board_step *step = &board->steps[board->depth];
     char padded[ZP_TOP_AMOUNT_COUNT][32];
     zp_grid grid = {0};
@@ -121,7 +135,9 @@ void zp_frame_print_rows(const zp_board *board, const zp_style *style, FILE *out
     grid.columns[grid.column_count++] = (zp_column){"", ZP_COLUMN_TEXT};
     grid.columns[grid.column_count++] = names[step->place.kind];
     grid.columns[grid.column_count++] = (zp_column){"where", ZP_COLUMN_PLACE};
-    for (size_t i = 0; i < board->rows.count; i++) add_cells(board, &board->rows.items[i], &grid);
+    bool has_places = has_room_for_places(board, style);
+    for (size_t i = 0; i < board->rows.count; i++)
+        add_cells(board, &board->rows.items[i], has_places, &grid);
     zp_grid_print(&grid, style, out);
     zp_grid_free(&grid);
     if (!board->rows.count) fprintf(out, " %s\n", explain_no_rows(board));
