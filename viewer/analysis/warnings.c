@@ -44,7 +44,7 @@ static char *describe_cut(const ecoprof *profile) {
     return text;
 }
 
-zp_warnings zp_warnings_of(const zp_selection *selection) {
+static zp_warnings collect(const zp_selection *selection, bool shows_time) {
     const ecoprof *profile = selection->profile;
     zp_warnings warnings = {0};
     char *miss = zp_filters_miss(profile, &selection->filters);
@@ -58,11 +58,20 @@ zp_warnings zp_warnings_of(const zp_selection *selection) {
                 zp_format("%s", ecoprof_text(profile, profile->warnings.items[id].text)));
 
     int64_t samples = zp_total(selection, ZP_METRIC_SAMPLES);
-    if (!miss && zp_metric_is_recorded(profile, ZP_METRIC_SAMPLES) && samples < ENOUGH_SAMPLES)
+    if (shows_time && !miss && zp_metric_is_recorded(profile, ZP_METRIC_SAMPLES) &&
+        samples < ENOUGH_SAMPLES)
         ZP_PUSH(&warnings, zp_format("few samples (%" PRId64 "), so CPU shares are rough; give the "
                                      "program more work, or raise --hz",
                                      samples));
     return warnings;
+}
+
+zp_warnings zp_warnings_of(const zp_selection *selection) {
+    return collect(selection, true);
+}
+
+zp_warnings zp_warnings_of_memory(const zp_selection *selection) {
+    return collect(selection, false);
 }
 
 void zp_warnings_free(zp_warnings *warnings) {

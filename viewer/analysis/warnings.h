@@ -10,6 +10,8 @@ typedef ZP_ARRAY(char *) zp_warnings;
 
 /* The gravest come first. */
 zp_warnings zp_warnings_of(const zp_selection *selection);
+/* The same, for a report that shows no time. */
+zp_warnings zp_warnings_of_memory(const zp_selection *selection);
 void zp_warnings_free(zp_warnings *warnings);
 
 /* How the run ended, such as "exit status 0" or "killed by SIGSEGV". For free(). */

@@ -12,7 +12,9 @@
 
 static void print(const zp_report *report, zp_page *page) {
     bool is_summary = report->options->view == ZP_VIEW_SUMMARY;
-    zp_warnings warnings = zp_warnings_of(report->selection);
+    zp_warnings warnings = report->options->view == ZP_VIEW_HEAP
+                               ? zp_warnings_of_memory(report->selection)
+                               : zp_warnings_of(report->selection);
     if (warnings.count > 0) zp_page_blank(page);
     size_t top = zp_page_height(page), shown = 0;
     for (; shown < warnings.count; shown++) {
