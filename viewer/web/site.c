@@ -76,6 +76,8 @@ static size_t axis_length(const zp_part_request *request, zp_axis axis) {
 
 static bool make(const part_kind *kind, zp_part_request request, zp_buffer *bytes) {
     request.profile = request.site->content.profiles[request.at[ZP_AXIS_PROFILE]].profile;
+    request.selection =
+        zp_site_selection(request.site, request.at[ZP_AXIS_PROFILE], request.at[ZP_AXIS_MINE]);
     zp_part part = zp_part_create();
     bool exists = kind->fill(&request, &part);
     *bytes = zp_part_finish(&part);

@@ -12,11 +12,11 @@ bool zp_part_tree(const zp_part_request *request, zp_part *part) {
 
 bool zp_part_rows(const zp_part_request *request, zp_part *part) {
     zp_metric metric = request->at[ZP_AXIS_METRIC];
-    if (!zp_metric_is_offered(request->profile, metric) ||
-        zp_metric_with_same_rows(request->profile, metric) != metric)
+    if (!zp_metric_is_offered(request->selection, metric) ||
+        zp_metric_with_same_rows(request->selection, metric) != metric)
         return false;
     const zp_scope *scope = zp_request_scope(request);
-    zp_metric_rows rows = zp_metric_rows_in(request->profile, metric);
+    zp_metric_rows rows = zp_selection_rows(request->selection, metric);
     zp_part_column *nodes = zp_part_add_delta_column(part, "nodes");
     zp_part_column *threads = zp_part_add_column(part, "threads");
     zp_part_column *routes = zp_part_add_column(part, "routes");
@@ -32,20 +32,19 @@ bool zp_part_rows(const zp_part_request *request, zp_part *part) {
 
 bool zp_part_amounts(const zp_part_request *request, zp_part *part) {
     zp_metric metric = request->at[ZP_AXIS_METRIC];
-    if (!zp_metric_is_offered(request->profile, metric)) return false;
-    const zp_selection *selection =
-        zp_site_selection(request->site, request->at[ZP_AXIS_PROFILE], false);
-    zp_metric_rows rows = zp_metric_rows_in(request->profile, metric);
+    if (!zp_metric_is_offered(request->selection, metric)) return false;
+    zp_metric_rows rows = zp_selection_rows(request->selection, metric);
     zp_part_column *amounts = zp_part_add_column(part, "amounts");
     for (size_t row = 0; row < rows.row_count; row++)
-        if (zp_selection_keeps(selection, &rows, row)) zp_column_push(amounts, rows.amounts[row]);
+        if (zp_selection_keeps(request->selection, &rows, row))
+            zp_column_push(amounts, rows.amounts[row]);
     return true;
 }
 
 /* Each function's own cost, and its cost with callees. */
 bool zp_part_totals(const zp_part_request *request, zp_part *part) {
     zp_metric metric = request->at[ZP_AXIS_METRIC];
-    if (!zp_metric_is_offered(request->profile, metric)) return false;
+    if (!zp_metric_is_offered(request->selection, metric)) return false;
     const zp_scope *scope = zp_request_scope(request);
     const zp_tree *tree = &scope->ordered.tree;
     size_t count = request->profile->functions.count;

@@ -70,7 +70,7 @@ static change change_by(const zp_diff_sides *sides, zp_metric metric, const zp_g
     change found = {
         {zp_sum_by(&sides->before, metric, groups), zp_sum_by(&sides->after, metric, groups)}};
     const ecoprof *joint = sides->after.profile;
-    if (zp_metric_rows_in(joint, metric).amounts ==
+    if (zp_selection_rows(&sides->after, metric).amounts ==
         zp_metric_rows_in(joint, ZP_METRIC_CPU).amounts) {
         found.sums[SAMPLES_BEFORE] = zp_sum_by(&sides->before, ZP_METRIC_SAMPLES, groups);
         found.sums[SAMPLES_AFTER] = zp_sum_by(&sides->after, ZP_METRIC_SAMPLES, groups);
@@ -125,7 +125,7 @@ bool zp_part_changes(const zp_part_request *request, zp_part *part) {
     const zp_comparison *self = comparison_of(request);
     zp_metric metric = request->at[ZP_AXIS_METRIC];
     ecoprof_error lack;
-    if (!self || !self->diff || !zp_metric_is_offered(request->profile, metric) ||
+    if (!self || !self->diff || !zp_metric_is_offered(request->selection, metric) ||
         !zp_diff_require(self->diff, metric, &lack))
         return false;
     size_t mine = request->at[ZP_AXIS_MINE];

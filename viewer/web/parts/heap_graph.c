@@ -172,9 +172,7 @@ static void add_stacks(excerpt *self) {
 }
 
 bool zp_part_heap_graph(const zp_part_request *request, zp_part *part) {
-    const zp_selection *selection =
-        zp_site_selection(request->site, request->at[ZP_AXIS_PROFILE], false);
-    excerpt self = {.view = zp_heap_view_open(selection, request->at[ZP_AXIS_SNAPSHOT]),
+    excerpt self = {.view = zp_heap_view_open(request->selection, request->at[ZP_AXIS_SNAPSHOT]),
                     .part = part};
     self.heap = zp_heap_analysed(&self.view);
     self.numbers = zp_allocate(self.view.graph->nodes.count, sizeof *self.numbers);

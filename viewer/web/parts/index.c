@@ -8,19 +8,20 @@
 static const char *const unit_names[] = {
     [ZP_UNIT_COUNT] = "count", [ZP_UNIT_BYTES] = "bytes", [ZP_UNIT_NANOSECONDS] = "ns"};
 
-static bool is_second_name(const ecoprof *profile, zp_metric metric) {
-    return metric == ZP_METRIC_SELF || (metric == ZP_METRIC_CPU && !zp_time_is_elapsed(profile));
+static bool is_second_name(const zp_selection *selection, zp_metric metric) {
+    return metric == ZP_METRIC_SELF ||
+           (metric == ZP_METRIC_CPU && !zp_selection_shows_elapsed(selection));
 }
 
-bool zp_metric_is_offered(const ecoprof *profile, zp_metric metric) {
-    return !is_second_name(profile, metric) && zp_metric_is_recorded(profile, metric);
+bool zp_metric_is_offered(const zp_selection *selection, zp_metric metric) {
+    return !is_second_name(selection, metric) && zp_metric_is_recorded(selection->profile, metric);
 }
 
-zp_metric zp_metric_with_same_rows(const ecoprof *profile, zp_metric metric) {
-    const ecoprof_table *table = zp_metric_rows_in(profile, metric).table;
+zp_metric zp_metric_with_same_rows(const zp_selection *selection, zp_metric metric) {
+    const ecoprof_table *table = zp_selection_rows(selection, metric).table;
     for (zp_metric first = 0; first < metric; first++)
-        if (zp_metric_is_offered(profile, first) &&
-            zp_metric_rows_in(profile, first).table == table)
+        if (zp_metric_is_offered(selection, first) &&
+            zp_selection_rows(selection, first).table == table)
             return first;
     return metric;
 }
@@ -38,13 +39,13 @@ static bool is_estimate(const ecoprof *profile, zp_metric metric) {
 static void describe_metrics(const zp_selection *selection, json_object *metrics) {
     const ecoprof *profile = selection->profile;
     for (zp_metric metric = 0; metric < ZP_METRIC_COUNT; metric++) {
-        if (is_second_name(profile, metric)) continue;
+        if (is_second_name(selection, metric)) continue;
         json_object *row = zp_json_add_row(metrics);
         zp_json_set_number(row, "id", metric);
         zp_json_set_text(row, "name", zp_metrics[metric].name);
         zp_json_set_text(row, "unit", unit_names[zp_metrics[metric].unit]);
         zp_json_set_text(row, "remedy", zp_metrics[metric].remedy);
-        zp_json_set_number(row, "rows", zp_metric_with_same_rows(profile, metric));
+        zp_json_set_number(row, "rows", zp_metric_with_same_rows(selection, metric));
         zp_json_set_flag(row, "isRecorded", zp_metric_is_recorded(profile, metric));
         zp_json_set_flag(row, "isEstimate", is_estimate(profile, metric));
         zp_json_set_number(row, "total", zp_total(selection, metric));
@@ -95,7 +96,7 @@ static void describe_profile(const zp_selection *selection, const char *path, js
     zp_json_set_text(row, "program", ecoprof_text(profile, profile->run.program));
     zp_json_set_text(row, "ending", ending);
     zp_json_set_number(row, "wallNs", (int64_t)profile->run.wall_ns);
-    zp_json_set_flag(row, "isTimeElapsed", zp_time_is_elapsed(profile));
+    zp_json_set_flag(row, "isTimeElapsed", zp_selection_shows_elapsed(selection));
     describe_metrics(selection, zp_json_set_array(row, "metrics"));
     describe_threads(profile, zp_json_set_array(row, "threads"));
     describe_routes(profile, zp_json_set_array(row, "routes"));

@@ -73,6 +73,7 @@ typedef struct {
     zp_site *site;
     size_t at[ZP_AXIS_COUNT];
     const ecoprof *profile;
+    const zp_selection *selection; /* of the profile, with all frames unless `mine` is an axis */
 } zp_part_request;
 
 const zp_selection *zp_site_selection(zp_site *site, size_t profile, bool mine);
@@ -80,9 +81,9 @@ const zp_selection *zp_site_selection(zp_site *site, size_t profile, bool mine);
 const zp_scope *zp_request_scope(const zp_part_request *request);
 
 /* Whether the page offers the metric: it is recorded, and is not another under a second name. */
-bool zp_metric_is_offered(const ecoprof *profile, zp_metric metric);
+bool zp_metric_is_offered(const zp_selection *selection, zp_metric metric);
 /* The first offered metric of the same table, whose "rows" part serves them all. */
-zp_metric zp_metric_with_same_rows(const ecoprof *profile, zp_metric metric);
+zp_metric zp_metric_with_same_rows(const zp_selection *selection, zp_metric metric);
 
 /* Adds what the part "names" has, for any profile. */
 void zp_part_add_names(zp_part *part, const ecoprof *profile, bool is_full);

@@ -13,7 +13,7 @@ static void add_memory(const ecoprof *profile, zp_part *part) {
 
 bool zp_part_summary(const zp_part_request *request, zp_part *part) {
     size_t index = request->at[ZP_AXIS_PROFILE];
-    const zp_selection *selection = zp_site_selection(request->site, index, false);
+    const zp_selection *selection = request->selection;
     zp_outline_summary(selection, zp_site_selection(request->site, index, true),
                        request->site->content.rows, zp_json_set_array(part->json, "blocks"));
 

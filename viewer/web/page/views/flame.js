@@ -56,6 +56,8 @@ export async function flameView(context) {
     load("amounts", id, metric.id),
   ]);
   const [functions, tree] = [functionsOf(names), treeOf(treePart)];
+  if (setting("route") && rows.routes.length === 0 && rows.nodes.length > 0)
+    return [bar, emptyView(`${metric.name} is not kept by route`, "choose cpu, or another metric")];
   const own = ownCosts(tree, rows, amounts, Number(setting("thread")), Number(setting("route")));
   const root = (isInverted ? inverted : topDown)(tree, own);
   if (root.width <= 0)

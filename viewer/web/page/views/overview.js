@@ -54,7 +54,7 @@ function content({ kind, title }, text, cell) {
     return element("a", { href, className: "quiet" }, nameElement(text));
   }
   if (kind === "text") {
-    const [, code, remark] = text.match(/^(.*?)(?: {2}(copies .*))?$/) ?? [];
+    const [, code, remark] = text.match(/^(.*?)(?: {2,}(copies .*))?$/) ?? [];
     return element(
       "span",
       { title: text },
