@@ -18,6 +18,7 @@ GPERFTOOLS_CPU = (
     "CPUPROFILE_FREQUENCY=1000",
 )
 GPERFTOOLS_HEAP = ("env", "LD_PRELOAD=libtcmalloc.so.4", "HEAPPROFILE=heap")
+GPERFTOOLS_HEAP_TITLE = "gperftools heap, 1/30 of the work"
 LEAK_SANITIZER_FLAGS = ("-fsanitize=leak", "-fno-omit-frame-pointer")
 
 TOOLS = (
@@ -27,7 +28,7 @@ TOOLS = (
     "gperftools CPU",
     "LeakSanitizer",
     "heaptrack",
-    "gperftools heap",
+    GPERFTOOLS_HEAP_TITLE,
 )
 COLUMNS = (
     Column("program", 16),
@@ -62,14 +63,14 @@ def compare_tools(bench: Bench, workload: Workload, amount: int) -> Comparison:
     figures = bench.compare(light) | bench.compare(heavy, rounds=1 if bench.quick else 3)
     native_s = figures["native"].wall_s
     ratios = {tool: each.wall_s / native_s for tool, each in figures.items()}
-    ratios["gperftools heap"] = gperftools_heap(bench, workload, amount)
+    ratios[GPERFTOOLS_HEAP_TITLE] = gperftools_heap(bench, workload, amount)
     cells = [times(ratios[tool]) for tool in TOOLS]
     return Comparison([f"{workload.name} {amount:,}", f"{native_s:.2f} s", *cells])
 
 
 def gperftools_heap(bench: Bench, workload: Workload, amount: int) -> float:
-    """It is so slow that a quick run gives it a tenth of the work, and the native run too."""
-    native = [workload.native(), amount // 10 if bench.quick else amount, *SHAPES.get(workload, ())]
+    """The whole work would take it minutes, so it and its native run get a thirtieth."""
+    native = [workload.native(), amount // 30, *SHAPES.get(workload, ())]
     native_s = bench.compare({"native": native})["native"].wall_s
     return bench.run_once([*GPERFTOOLS_HEAP, *native]).wall_s / native_s
 
