@@ -13,7 +13,9 @@ async function readTable(page) {
   await page.getByText("Symbol Name").waitFor();
   const rows = page.locator("tr:has(td:nth-child(3)):visible");
   await rows.first().waitFor();
-  return rows.evaluateAll((all) => all.map((row) => [...row.cells].map((cell) => cell.textContent)));
+  return rows.evaluateAll((all) =>
+    all.map((row) => [...row.cells].map((cell) => cell.textContent)),
+  );
 }
 
 const tables = [];

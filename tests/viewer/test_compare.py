@@ -75,7 +75,10 @@ def test_diff_follows_a_rebuild_a_rename_and_moved_lines(rebuilt):
     assert report["totals"]["allocs"] == {"before": 400, "after": 420, "change": 20}
     assert changes(report["functions"], "name") == {"grows": 20}
     lines = {(row["line"], row["removed"]): row["allocs"]["change"] for row in report["lines"]}
-    assert {place: change for place, change in lines.items() if change} == {(9, False): 50, (11, True): -30}
+    assert {place: change for place, change in lines.items() if change} == {
+        (9, False): 50,
+        (11, True): -30,
+    }
     text = diff(*rebuilt)
     assert re.search(r"\+50 .* app.c:9 .*i < 250", text) and re.search(r"-30 .* was app.c:11", text)
     assert "steady" not in text

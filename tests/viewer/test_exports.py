@@ -84,7 +84,9 @@ def test_speedscope_finds_our_totals(profile):
     time, *counts = node("read_in_speedscope.js", own, f"{own}#3", folded)
     assert [row[0].split()[0] for row in time if row[2] == "parse"] == ["80.00ms"]
     for table in counts:
-        figures = {row[2]: [int(cell.split()[0].replace(",", "")) for cell in row[:2]] for row in table}
+        figures = {
+            row[2]: [int(cell.split()[0].replace(",", "")) for cell in row[:2]] for row in table
+        }
         assert {name: (own, total) for name, (total, own) in figures.items()} == ALLOCS
 
 
@@ -123,7 +125,7 @@ def test_the_flame_graph_zooms_and_searches(profile):
 
 def test_any_bytes_in_a_name_leave_every_export_readable(folder):
     crafted = Crafted(program=b'a"\n<b>')
-    crafted.spend(["main", Frame(b"f\xff\n\x1b\xef\xbf\xbf\"\\", file=b"/x\n<.c")], 5)
+    crafted.spend(["main", Frame(b'f\xff\n\x1b\xef\xbf\xbf"\\', file=b"/x\n<.c")], 5)
     profile = crafted.save(folder)
     graph = ElementTree.fromstring(profile.view("--flamegraph", "time"))
     assert len(graph.findall(f".//{SVG}svg[@class='frame']")) == 3
@@ -138,7 +140,12 @@ def test_a_flame_graph_of_self_time_is_flat(profile):
         frame.find(f"{SVG}text").text: (frame.get("y"), int(frame.get("data-cost")) // 10**6)
         for frame in frames.findall(f".//{SVG}svg[@class='frame']")
     }
-    assert costs == {"all": ("0", 100), "parse": ("19", 30), "token": ("19", 50), HOSTILE: ("19", 20)}
+    assert costs == {
+        "all": ("0", 100),
+        "parse": ("19", 30),
+        "token": ("19", 50),
+        HOSTILE: ("19", 20),
+    }
 
 
 def test_a_missing_metric_names_its_option(profile):

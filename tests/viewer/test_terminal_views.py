@@ -17,7 +17,9 @@ LONG_LINE = "    " + " + ".join(f"operand_{i}(text)" for i in range(9)) + ";"
 @pytest.fixture
 def profile(folder):
     crafted = Crafted()
-    for line, text in enumerate(["int parse(void) {", "\tquiet();", LONG_LINE, "\tparse();", "}"], 10):
+    for line, text in enumerate(
+        ["int parse(void) {", "\tquiet();", LONG_LINE, "\tparse();", "}"], 10
+    ):
         crafted.add("source_lines", file="/src/app.c", line=line, text=text)
     main, token, again = Frame("main", line=3), Frame("parse", line=12), Frame("parse", line=13)
     wrappers = [library(f"std::{name}<int>") for name in ("sort", "__step", "__loop", "__swap")]
@@ -77,7 +79,8 @@ def test_callers_count_recursion_once(profile):
 
 
 @pytest.mark.parametrize(
-    "typed, total_ms", [("token", 70), ("Lexer::token", 70), ("ns::Lexer<int>::token", 20), ("oke", 70)]
+    "typed, total_ms",
+    [("token", 70), ("Lexer::token", 70), ("ns::Lexer<int>::token", 20), ("oke", 70)],
 )
 def test_a_name_may_be_short_and_then_means_every_instance(profile, typed, total_ms):
     assert milliseconds(profile.report("--callers", typed)["callers"]) == [(total_ms,)]

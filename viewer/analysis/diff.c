@@ -115,7 +115,7 @@ static void join_threads(zp_import *import) {
 
 static void join_rows(zp_import *import, ecoprof_table *table) {
     const ecoprof_table *source = ecoprof_find_table(import->source, table->name);
-    const int64_t *columns[ECOPROF_MAX_COLUMNS];
+    const int64_t *columns[ECOPROF_MAX_COLUMNS] = {0};
     for (size_t i = 0; i < table->column_count; i++)
         columns[i] = ecoprof_find_column(source, table->columns[i].name, table->columns[i].kind);
     for (size_t row = 0; source && row < source->row_count; row++) {

@@ -117,7 +117,7 @@ static ecoprof_table shape_of_all(const zp_table_sums *sums, const char *name) {
 }
 
 static void copy_rows(const ecoprof_table *from, ecoprof_table *to) {
-    const int64_t *columns[ECOPROF_MAX_COLUMNS];
+    const int64_t *columns[ECOPROF_MAX_COLUMNS] = {0};
     for (size_t i = 0; i < to->column_count; i++)
         columns[i] = ecoprof_find_column(from, to->columns[i].name, to->columns[i].kind);
     for (size_t row = 0; row < from->row_count; row++) {

@@ -4,12 +4,15 @@
 #include <stdlib.h>
 
 #define FUNCTIONS_PER_PASS 12
+#define LOOKAHEAD 64 /* stacks; their memory is fetched this long before it is needed */
 
 static uint64_t *hash_paths(const zp_selection *selection, zp_tree_detail detail) {
     const ecoprof *profile = selection->profile;
     ecoprof_id *alike = zp_frames_alike(profile, detail);
     uint64_t *hashes = zp_allocate(profile->stacks.count, sizeof *hashes);
     for (ecoprof_id id = 1; id < profile->stacks.count; id++) {
+        if (id + LOOKAHEAD < profile->stacks.count)
+            __builtin_prefetch(&hashes[profile->stacks.items[id + LOOKAHEAD].parent]);
         ecoprof_stack stack = profile->stacks.items[id];
         uint64_t hash = (hashes[stack.parent] + alike[stack.frame] + 1) * 0x9e3779b97f4a7c15;
         hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
@@ -39,6 +42,8 @@ static zp_groups group_by_path(const zp_selection *selection, zp_tree_detail det
     ecoprof_id *firsts = zp_allocate(size, sizeof *firsts); /* a stack plus 1 */
     uint64_t *hashes = hash_paths(selection, detail);
     for (ecoprof_id id = 0; id < profile->stacks.count; id++) {
+        if (id + LOOKAHEAD < profile->stacks.count && paths.of_stack[id + LOOKAHEAD])
+            __builtin_prefetch(&firsts[hashes[id + LOOKAHEAD] & (size - 1)]);
         if (!paths.of_stack[id]) continue;
         size_t at = hashes[id] & (size - 1);
         while (firsts[at] && hashes[firsts[at] - 1] != hashes[id]) at = (at + 1) & (size - 1);

@@ -29,7 +29,7 @@ typedef struct {
     const zp_comparison *comparison;
     zp_diff_sides sides;
     zp_page page;
-    bool has_marked_noise;
+    bool has_marked_noise, has_copies;
 } printing;
 
 zp_figure zp_change_figure(zp_metric metric, zp_change change) {
@@ -147,6 +147,7 @@ static void print_figures(printing *self, zp_changes *changes, const table_plan 
         zp_change change = zp_change_of(changes, plan->metrics[i], group);
         bool is_noise = zp_change_is_noise(change);
         self->has_marked_noise |= is_noise;
+        self->has_copies |= plan->metrics[i] == ZP_METRIC_COPIES;
         if (change.before == change.after)
             zp_grid_text(grid, "-");
         else
@@ -203,6 +204,14 @@ static bool print_lines(printing *self) {
     return plan.rows.count > 0;
 }
 
+static bool has_estimated_copies(const ecoprof *profile) {
+    zp_metric_rows rows = zp_metric_rows_in(profile, ZP_METRIC_COPIES);
+    const int64_t *estimated = ecoprof_find_column(rows.table, "estimated_copies", ECOPROF_AMOUNT);
+    for (size_t row = 0; estimated && row < rows.row_count; row++)
+        if (estimated[row] > 0) return true;
+    return false;
+}
+
 static void print_notes(printing *self, bool has_rows) {
     const ecoprof *joint = self->comparison->diff->joint;
     if (!has_rows)
@@ -210,6 +219,10 @@ static void print_notes(printing *self, bool has_rows) {
                         "No function or line changed by more than sampling noise.");
     if (self->has_marked_noise)
         zp_page_heading(&self->page, "", NOISE_MARK " marks a time that is within sampling noise.");
+    if (self->has_copies && has_estimated_copies(self->comparison->diff->after))
+        zp_page_paragraph(
+            &self->page, ZP_INK_PLAIN, "",
+            "Frequent copies are shared among callers by sampling; their total is exact.");
     if (joint->warnings.count > 1) zp_page_blank(&self->page);
     for (size_t id = 1; id < joint->warnings.count; id++)
         zp_page_paragraph(&self->page, ZP_INK_WARNING, "warning:", " %s",

@@ -5,9 +5,12 @@ from typing import Iterator
 
 from harness import ZPROF, output_of
 
-from ..made_profiles import LARGE_PATHS, large_profile, ordinary_profiles
+from ..made_profiles import LARGE_PATHS, MAKER, large_profile, ordinary_profiles
 from ..measure import Bench, Figures
 from ..table import Row, fraction, milliseconds, times
+from ..workload import Build
+
+BUILDS = [Build(MAKER)]
 
 
 def megabytes(kilobytes: float) -> str:
@@ -28,7 +31,9 @@ def summary(bench: Bench) -> Iterator[Row]:
     output_of([ZPROF, "view", "--pprof", profile, "-o", "large.pb.gz"], bench.folder)
     pprof = bench.run_once(["go", "tool", "pprof", "-top", "large.pb.gz"])
     detail = f"pprof {pprof.wall_s:.1f} s, {megabytes(pprof.peak_kb)}"
-    yield Row(f"{work}: summary, of pprof -top", ours.wall_s / pprof.wall_s, 1 / 5, fraction, detail)
+    yield Row(
+        f"{work}: summary, of pprof -top", ours.wall_s / pprof.wall_s, 1 / 5, fraction, detail
+    )
 
     for name, arguments in (
         ("--json", ["view", "--json", profile]),
