@@ -29,8 +29,11 @@ def summary(bench: Bench) -> Iterator[Row]:
     yield Row(f"{work}: summary's memory", ours.peak_kb, 300_000 / 1.024, megabytes)
 
     output_of([ZPROF, "view", "--pprof", profile, "-o", "large.pb.gz"], bench.folder)
-    pprof = bench.run_once(["go", "tool", "pprof", "-top", "large.pb.gz"])
-    detail = f"pprof {pprof.wall_s:.1f} s, {megabytes(pprof.peak_kb)}"
+    # pprof can take minutes. Once it is stopped, the ratio is a bound that favours it.
+    patience_s = bench.scaled(60)
+    script = f"timeout {patience_s} go tool pprof -top large.pb.gz || test $? = 124"
+    pprof = bench.run_once(["sh", "-c", script])
+    detail = f"pprof {'stopped after ' if pprof.wall_s >= patience_s else ''}{pprof.wall_s:.1f} s"
     yield Row(
         f"{work}: summary, of pprof -top", ours.wall_s / pprof.wall_s, 1 / 5, fraction, detail
     )
