@@ -11,7 +11,7 @@ function draw(canvas, { time_ns: times, heap_bytes: heap, rss_bytes: resident },
   const { clientWidth: width, clientHeight: height } = canvas;
   [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
   const pen = canvas.getContext("2d");
-  if (!pen) return;
+  if (!pen || width <= MARGIN.left + MARGIN.right) return; // as when its view has just closed
   const colour = palette();
   const [duration, most] = [times[times.length - 1] || 1, Math.max(...heap, ...resident, 1)];
   const [timeStep, byteStep] = [roundStep((duration * 110) / width), roundStep(most / 4)];
