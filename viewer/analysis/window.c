@@ -25,7 +25,7 @@ static bool is_counter(const ecoprof_column *column) {
 }
 
 static void subtract_rows(ecoprof_table *table, const ecoprof_table *earlier, zp_import *import) {
-    const int64_t *columns[ECOPROF_MAX_COLUMNS];
+    const int64_t *columns[ECOPROF_MAX_COLUMNS] = {0};
     for (size_t i = 0; i < table->column_count; i++)
         columns[i] = ecoprof_find_column(earlier, table->columns[i].name, table->columns[i].kind);
     for (size_t row = 0; row < earlier->row_count; row++) {

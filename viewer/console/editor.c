@@ -15,8 +15,14 @@
 
 #define SYMBOLS(X)                                                                                 \
     X(readline)                                                                                    \
-    X(using_history) X(add_history) X(read_history) X(write_history) X(stifle_history)             \
-        X(rl_completion_matches) X(rl_attempted_completion_function) X(rl_line_buffer)
+    X(using_history)                                                                               \
+    X(add_history)                                                                                 \
+    X(read_history)                                                                                \
+    X(write_history)                                                                               \
+    X(stifle_history)                                                                              \
+    X(rl_completion_matches)                                                                       \
+    X(rl_attempted_completion_function)                                                            \
+    X(rl_line_buffer)
 
 #define POINTER(name) __typeof__(name) *name;
 static struct { SYMBOLS(POINTER) } library;

@@ -49,7 +49,8 @@ def run_s(bench: Bench, command: Command, is_watched: bool) -> float:
         if is_watched:
             watchers.enter_context(top_on_a_terminal(bench, program.pid, 1))
         program.communicate()
-        return time.perf_counter() - started
+        elapsed_s = time.perf_counter() - started
+    return elapsed_s
 
 
 def cost_of_watching(bench: Bench, workload: Workload, amount: int) -> Row:

@@ -19,8 +19,21 @@
 
 #define CALLS(X)                                                                                   \
     X(newterm)                                                                                     \
-    X(endwin) X(cbreak) X(noecho) X(curs_set) X(keypad) X(set_escdelay) X(erase) X(getmaxy)        \
-        X(getmaxx) X(attrset) X(mvaddstr) X(timeout) X(getch) X(tigetstr) X(stdscr)
+    X(endwin)                                                                                      \
+    X(cbreak)                                                                                      \
+    X(noecho)                                                                                      \
+    X(curs_set)                                                                                    \
+    X(keypad)                                                                                      \
+    X(set_escdelay)                                                                                \
+    X(erase)                                                                                       \
+    X(getmaxy)                                                                                     \
+    X(getmaxx)                                                                                     \
+    X(attrset)                                                                                     \
+    X(mvaddstr)                                                                                    \
+    X(timeout)                                                                                     \
+    X(getch)                                                                                       \
+    X(tigetstr)                                                                                    \
+    X(stdscr)
 
 #define POINTER(name) __typeof__(name) *name;
 static struct { CALLS(POINTER) } library;
