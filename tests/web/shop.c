@@ -1,5 +1,5 @@
-/* A little of everything that the page shows: two threads, spans, and a cache that grows between two
- * heap snapshots. */
+/* A little of everything that the page shows: two threads, spans, and a cache that grows between
+ * two heap snapshots. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <zprof.h>
@@ -39,7 +39,7 @@ int main(void) {
     pthread_t worker;
     pthread_create(&worker, NULL, restock, NULL);
     pthread_join(worker, NULL);
-    zprof_span_begin(ZPROF_QUERY, "</script><img onerror=alert(1) src=x>");
+    zprof_span_begin(ZPROF_MESSAGE, "</script><img onerror=alert(1) src=x>");
     remember(30);
     zprof_span_end();
     zprof_snapshot_take("many");

@@ -39,7 +39,7 @@ zp_buffer zp_part_finish(zp_part *part) {
     const char *text =
         json_object_to_json_string_length(part->json, JSON_C_TO_STRING_PLAIN, &length);
     zp_buffer whole = {0};
-    push_varint(&whole, length);
+    push_varint(&whole, length << 1);
     push_bytes(&whole, text, length);
     for (size_t i = 0; i < part->columns.count; i++) {
         zp_part_column *column = part->columns.items[i];

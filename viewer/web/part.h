@@ -1,8 +1,9 @@
 /* The page's data comes in parts, which it loads as a view needs them. A part is JSON for what is
  * small and columns of integers for what is large; page/data.js reads it.
  *
- *   JSON's length (varint) | JSON | each column's values (zigzag varints), in the order of
- *                                   the JSON's "columns": [[name, count, is_delta], ...] */
+ *   JSON's length | JSON | each column's values
+ *
+ * The numbers are zigzag varints. The JSON lists the "columns": [[name, count, is_delta], ...]. */
 #ifndef ZP_WEB_PART_H
 #define ZP_WEB_PART_H
 

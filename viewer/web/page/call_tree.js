@@ -7,15 +7,14 @@ import { oncePerPart } from "zprof/data.js";
 /** @typedef {{functions: Uint32Array, parents: Uint32Array, ends: Uint32Array}} Tree */
 
 /** @type {(part: import("zprof/data.js").TreePart) => Tree} */
-export const treeOf = oncePerPart((part) => {
-  const parents = new Uint32Array(part.parents);
+export const treeOf = oncePerPart(({ functions, callers: parents }) => {
   const ends = new Uint32Array(parents.length);
   ends[0] = parents.length;
   for (let node = parents.length - 1; node > 0; node--) {
     ends[node] ||= node + 1;
     ends[parents[node]] ||= ends[node];
   }
-  return { functions: new Uint32Array(part.functions), parents, ends };
+  return { functions, parents, ends };
 });
 
 /**

@@ -14,7 +14,7 @@
  * @typedef {{columns: {title: ?string, kind: string}[], cells: (?string)[]}} Grid
  * @typedef {{brief: string[], distinct: string[], full: string[], paths: string[], path: Column,
  *   line: Column, flags: Column}} NamesPart
- * @typedef {{functions: Column, parents: Column}} TreePart
+ * @typedef {{functions: Uint32Array, callers: Uint32Array}} TreePart
  * @typedef {{name: ?string, brief: ?string, blocks: number, bytes: number,
  *   retained: number}} HeapSum
  *
@@ -25,7 +25,7 @@
  *   time_ns: Column, heap_bytes: Column, rss_bytes: Column}} summary
  * @property {NamesPart} names
  * @property {TreePart} tree
- * @property {{nodes: Column, threads: Column, routes: Column}} rows
+ * @property {{nodes: Uint32Array, threads: Column, routes: Column}} rows
  * @property {{amounts: Column}} amounts
  * @property {{self: Column, total: Column}} totals
  * @property {{paths: string[], texts: string[], files: Column, lines: Column} &
@@ -57,27 +57,41 @@ export class StaleData extends Error {}
 const loaded = new Map();
 let edition = "";
 
+/** The columns that number the nodes of a tree, and so are both long and small. */
+const INDEX_COLUMNS = ["functions", "callers", "nodes"];
+
+/**
+ * Reads zigzag varints from `at`, and returns where they end. The first four bytes of each are
+ * gathered as an integer, which is several times as fast as the rest.
+ * @param {Uint8Array} bytes @param {number} at @param {Column | Uint32Array} column
+ * @param {boolean} isDelta
+ */
+function fillColumn(bytes, at, column, isDelta) {
+  for (let i = 0, last = 0; i < column.length; i++) {
+    let byte = bytes[at++];
+    const isNegative = byte & 1;
+    let low = (byte & 127) >> 1;
+    for (let shift = 6; byte > 127 && shift < 27; shift += 7)
+      low |= ((byte = bytes[at++]) & 127) << shift;
+    let size = low;
+    for (let scale = 2 ** 27; byte > 127; scale *= 128)
+      size += ((byte = bytes[at++]) & 127) * scale;
+    const value = last + (isNegative ? -size - 1 : size);
+    column[i] = value;
+    if (isDelta) last = value;
+  }
+  return at;
+}
+
 /** @param {Uint8Array} bytes */
 function decode(bytes) {
-  let at = 0;
-  const varint = () => {
-    let value = 0;
-    for (let scale = 1; ; scale *= 128) {
-      const byte = bytes[at++];
-      value += (byte & 127) * scale;
-      if (!(byte > 127)) return value;
-    }
-  };
-  const length = varint();
-  const part = JSON.parse(new TextDecoder().decode(bytes.subarray(at, (at += length))));
+  const length = new Float64Array(1);
+  let at = fillColumn(bytes, 0, length, false);
+  const part = JSON.parse(new TextDecoder().decode(bytes.subarray(at, (at += length[0]))));
   for (const [name, count, isDelta] of part.columns) {
-    const column = (part[name] = new Float64Array(count));
-    for (let i = 0, last = 0; i < count; i++) {
-      const isNegative = bytes[at] & 1;
-      const zigzag = varint();
-      column[i] = last + (isNegative ? -(zigzag + 1) / 2 : zigzag / 2);
-      if (isDelta) last = column[i];
-    }
+    const isIndex = INDEX_COLUMNS.includes(name);
+    part[name] = isIndex ? new Uint32Array(count) : new Float64Array(count);
+    at = fillColumn(bytes, at, part[name], isDelta);
   }
   return part;
 }
@@ -91,11 +105,19 @@ async function findEmbedded(name) {
   }
 }
 
-/** @param {string} base64 */
-function inflate(base64) {
+/** @param {string} base64 @returns {Uint8Array<ArrayBuffer>} */
+function bytesOf(base64) {
+  const { fromBase64 } = /** @type {any} */ (Uint8Array); // only in newer browsers
+  if (fromBase64) return fromBase64(base64);
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
+/** @param {string} base64 */
+function inflate(base64) {
+  const bytes = bytesOf(base64);
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
 }
 

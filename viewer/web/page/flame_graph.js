@@ -151,7 +151,7 @@ export class FlameGraph {
     if (!box) return null;
     const info = box.parent && this.#options.functions[box.id];
     return [
-      element("div", "title", info ? info.full : "all"),
+      element("div", "title", info ? info.distinct : "all"),
       info && element("div", "place", info.place),
       element("div", "figures", ...this.#options.figuresOf(box)),
     ];

@@ -26,7 +26,7 @@ void zp_part_add_tree(zp_part *part, const zp_ordered_tree *ordered) {
             ordered->positions[tree->nodes.items[node].parent];
     }
     zp_part_column *functions = zp_part_add_column(part, "functions");
-    zp_part_column *parents = zp_part_add_delta_column(part, "parents");
+    zp_part_column *parents = zp_part_add_delta_column(part, "callers");
     for (size_t position = 0; position < tree->nodes.count; position++) {
         zp_column_push(functions, placed[position].function);
         zp_column_push(parents, placed[position].parent);

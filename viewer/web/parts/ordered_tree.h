@@ -13,7 +13,7 @@ typedef struct {
 zp_ordered_tree zp_ordered_tree_build(const zp_selection *selection);
 void zp_ordered_tree_free(zp_ordered_tree *ordered);
 
-/* Adds the columns "functions" and "parents". */
+/* Adds the columns "functions" and "callers". */
 void zp_part_add_tree(zp_part *part, const zp_ordered_tree *ordered);
 
 #endif

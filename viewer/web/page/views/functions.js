@@ -64,7 +64,7 @@ async function neighbourPanel({ id, metric, isMine }, functions) {
     const { callers, callees } = neighbours(tree, totals, info.id);
     const search = exactly(info.brief);
     return [
-      element("h2", { className: "title", title: info.full }, info.full),
+      element("h2", { className: "title", title: info.full }, info.distinct),
       element(
         "div",
         "links",
