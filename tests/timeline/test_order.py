@@ -162,3 +162,12 @@ def test_two_runs_with_threads_print_the_same_bytes(folder):
         views.append([profile.view("--timeline"), profile.view("--timeline", "--json")])
     assert views[0] == views[1]
     assert outline(profile, thread=290) == "task:works(works(step()step()))"
+
+
+def test_a_std_thread_is_a_task(folder):
+    source = """
+    #include <thread>
+    void works() { __asm__ volatile(""); }
+    int main() { std::thread(works).join(); }
+    """
+    assert outline(traced(folder, source, ALL, cxx=True), thread=1) == "task:thread(works())"

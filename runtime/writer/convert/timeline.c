@@ -59,6 +59,9 @@ static uint32_t add_name(builder *self, uint32_t label) {
         function = zp_function_of_span(self->conversion, id);
     else
         name = zp_string_of_name(self->conversion, id);
+    /* A std::thread starts in the library's code, which stacks leave out. */
+    if (category == ZP_SPAN_TASK && id & ZP_SPAN_NAMED_BY_PATH && !function)
+        name = ecoprof_add_string(profile, "thread");
     const char *word = category < ZP_TRACE_CALL ? zp_span_category_word(category) : "call";
     ecoprof_add_row(self->names, (int64_t[]){ecoprof_add_string(profile, word), name, function});
     ZP_PUSH(&self->open_counts, 0);
