@@ -3,22 +3,10 @@
 #define ZP_ABI_SPANS_H
 
 #include "recording.h"
+#include "trace_settings.h"
 
 /* A span is counted in a cell of kind ZP_CELL_SPAN + its category, whose detail is its name. */
-typedef enum {
-    ZP_SPAN_TASK,
-    ZP_SPAN_JOB,
-    ZP_SPAN_MESSAGE,
-    ZP_SPAN_QUERY,
-    ZP_SPAN_REQUEST,
-    ZP_SPAN_CATEGORY_COUNT,
-} zp_span_category;
 static_assert(ZP_CELL_SPAN + ZP_SPAN_REQUEST == ZP_CELL_LAST_SPAN, "a kind for each category");
-
-static inline const char *zp_span_category_word(zp_span_category category) {
-    static const char words[][8] = {"task", "job", "message", "query", "request"};
-    return words[category];
-}
 
 /* In a span cell's detail: the rest is no name, but a path of one frame that names a function. */
 #define ZP_SPAN_NAMED_BY_PATH (1u << 23)

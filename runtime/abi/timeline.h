@@ -12,7 +12,7 @@
 #ifndef ZP_ABI_TIMELINE_H
 #define ZP_ABI_TIMELINE_H
 
-#include "trace_settings.h"
+#include "spans.h"
 
 typedef enum {
     ZP_ENTRY_ENTER,  /* the payload of these three is a label */

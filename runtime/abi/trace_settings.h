@@ -1,11 +1,24 @@
-/* The values of --trace, --trace-limit and --tap, which the command checks and others obey. */
+/* The categories of spans, and the values of --trace, --trace-limit and --tap. The command checks
+ * what the pass and the agent obey, so this knows nothing of the recording. */
 #ifndef ZP_ABI_TRACE_SETTINGS_H
 #define ZP_ABI_TRACE_SETTINGS_H
 
-#include "spans.h"
-
-#include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
+
+typedef enum {
+    ZP_SPAN_TASK,
+    ZP_SPAN_JOB,
+    ZP_SPAN_MESSAGE,
+    ZP_SPAN_QUERY,
+    ZP_SPAN_REQUEST,
+    ZP_SPAN_CATEGORY_COUNT,
+} zp_span_category;
+
+static inline const char *zp_span_category_word(zp_span_category category) {
+    static const char words[][8] = {"task", "job", "message", "query", "request"};
+    return words[category];
+}
 
 /* The timeline's categories are those of spans, and this one. A set has a bit for each. */
 #define ZP_TRACE_CALL ZP_SPAN_CATEGORY_COUNT

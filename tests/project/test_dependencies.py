@@ -19,6 +19,7 @@ MAY_INCLUDE = {
         "runtime/writer/include",
         "runtime/abi/launch.h",
         "runtime/abi/build_options.h",
+        "runtime/abi/trace_settings.h",
     ],
 }
 
