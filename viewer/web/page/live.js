@@ -15,7 +15,7 @@ const stop = element("button", {}, "Stop recording");
 const title = element("input", { placeholder: "Title", ariaLabel: "Snapshot title", size: 14 });
 const snapshot = element("button", {}, "Take heap snapshot");
 const follow = element("input", { type: "checkbox", checked: true });
-const bar = element("div", "toolbar");
+const bar = element("div", "toolbar live");
 let lastTouchMs = -Infinity;
 
 /** Shows the state that the server answers with. Returns whether the command succeeded.
