@@ -237,7 +237,7 @@ export class TimelineChart {
         Object.assign(pen, { strokeStyle: view.colour("text"), lineWidth: 1.5 });
         pen.strokeRect(left + 0.75, y + 0.75, width - 1.5, ROW - 2.5);
       }
-      slice = this.#firstPast(slice + 1, end, left + width + 1);
+      slice = this.#firstPast(slice + 1, end, Math.max(right, left + 1));
     }
     pen.globalAlpha = 1;
   }
