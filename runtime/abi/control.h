@@ -18,9 +18,15 @@
  * pending, the signal only makes a forked child open its recording. */
 #define ZP_CONTROL_TAG UINT64_C(0x7a70726f6663746c)
 
-/* `int f(void)`, which a debugger calls in place of the signal. It returns 1 if there was a
- * request, and otherwise 0. */
+/* `int f(const zp_control_thread *threads, size_t count)`, which a debugger calls in place of the
+ * signal. It lists the threads that it has stopped, the caller too, and a snapshot needs none of
+ * those to run. It returns 1 if there was a request, and otherwise 0. */
 #define ZP_CONTROL_FUNCTION "zprof_control_run"
+
+typedef struct {
+    uint64_t tid, sp, tp;
+    uint64_t registers[15 + 16 * 2]; /* the other general ones, and the vector ones */
+} zp_control_thread;
 
 typedef enum {
     ZP_CONTROL_START = 1,

@@ -20,6 +20,9 @@
 /* LD_PRELOAD cannot hold a space or a colon. For such a path a launcher opens the agent, preloads
  * /proc/self/fd/N and gives N here; the agent closes it. */
 #define ZP_ENV_AGENT_FD "_ZPROF_AGENT_FD"
+/* "1": this program, a debugger's helper, only executes the one to profile. The agent records
+ * nothing in it, and changes nothing in its environment but this to "0". */
+#define ZP_ENV_GO_BETWEEN "_ZPROF_GO_BETWEEN"
 /* The zprof command. By default it is ../bin/zprof from the agent's own file. */
 #define ZP_ENV_TOOL "_ZPROF_TOOL"
 

@@ -143,12 +143,12 @@ def test_a_debugger_can_call_the_agent_in_place_of_the_signal(folder):
     source = """
         #include <dlfcn.h>
         int main(void) {
-            int (*run)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "zprof_control_run");
-            REQUIRE(run && run() == 0);
+            int (*run)(void *, size_t) = dlsym(RTLD_DEFAULT, "zprof_control_run");
+            REQUIRE(run && run(NULL, 0) == 0);
             const unsigned long urgent = 1ul << (SIGURG - 1);
             syscall(SYS_rt_sigprocmask, SIG_BLOCK, &urgent, NULL, sizeof urgent);
             dprintf(1, "%d\\n", getpid());
-            while (!run()) usleep(1000);
+            while (!run(NULL, 0)) usleep(1000);
             return getchar() != EOF;
         }"""
     with running(build(folder, "#include <signal.h>\n#include <sys/syscall.h>\n" + source)) as host:

@@ -9,8 +9,9 @@
     X(run)                                                                                         \
     X(view)                                                                                        \
     X(ui)                                                                                          \
-    X(diff) X(check) X(merge) X(allocations) X(heap) X(timeline) X(serve) X(top) X(snapshot)       \
-        X(console) X(cc) X(cxx) X(finish) X(doctor) X(help)
+    X(diff)                                                                                        \
+    X(check) X(merge) X(allocations) X(heap) X(timeline) X(serve) X(top) X(snapshot) X(console)    \
+        X(dap) X(cc) X(cxx) X(finish) X(doctor) X(help)
 
 #define ZP_COMMAND_DECLARATION(id) extern const zp_command zp_command_##id;
 ZP_COMMANDS(ZP_COMMAND_DECLARATION)

@@ -75,7 +75,10 @@ static void explain_lost_snapshot(const ecoprof *profile, ecoprof_error *error) 
 }
 
 ecoprof *zp_live_take_snapshot(zp_live *live, const char *title, ecoprof_error *error) {
-    zp_order order = {ZP_ORDER_SNAPSHOT, .title = title};
+    return zp_live_order_snapshot(live, (zp_order){ZP_ORDER_SNAPSHOT, .title = title}, error);
+}
+
+ecoprof *zp_live_order_snapshot(zp_live *live, zp_order order, ecoprof_error *error) {
     if (!zp_target_send(&live->process, &order, error)) {
         ecoprof_error ignored;
         ecoprof *profile =

@@ -35,6 +35,9 @@ bool zp_live_wait(const zp_live *live, int64_t duration_ns, ecoprof_error *error
  * snapshot, after the one before it if there is one. `title` may be NULL. */
 ecoprof *zp_live_take_snapshot(zp_live *live, const char *title, ecoprof_error *error);
 
+/* The same, by a ZP_ORDER_SNAPSHOT of the caller's own. */
+ecoprof *zp_live_order_snapshot(zp_live *live, zp_order order, ecoprof_error *error);
+
 /* "recording", "paused" and so on. */
 const char *zp_live_describe(zp_target_state state);
 

@@ -8,6 +8,7 @@
 #include "process/thread.h"
 #include "record/recording.h"
 #include "snapshot/snapshot.h"
+#include "snapshot/stop.h"
 #include "snapshot/system_call.h"
 
 #include <errno.h>
@@ -57,11 +58,14 @@ bool zp_control_handle(const siginfo_t *info, ucontext_t *context) {
     return true;
 }
 
-ZP_EXPORT int zp_control_run(void) __asm__(ZP_CONTROL_FUNCTION);
+ZP_EXPORT int zp_control_run(const zp_control_thread *threads,
+                             size_t count) __asm__(ZP_CONTROL_FUNCTION);
 
-int zp_control_run(void) {
+int zp_control_run(const zp_control_thread *threads, size_t count) {
     int host_errno = errno;
+    zp_world_note_held(threads, count);
     bool was_pending = answer_request(NULL);
+    zp_world_note_held(NULL, 0);
     errno = host_errno;
     return was_pending;
 }

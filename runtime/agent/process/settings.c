@@ -94,6 +94,7 @@ void zp_settings_read(char **environment) {
     const char *mode = variable("", "ZPROF");
     /* A setuid program must not write where its caller chooses. */
     zp_settings.is_off = getauxval(AT_SECURE) || (mode && strcmp(mode, "off") == 0);
+    zp_settings.is_off |= number_in(ZP_ENV_GO_BETWEEN) != 0;
     if (zp_settings.is_off) return;
     zp_settings.starts_paused = mode && strcmp(mode, "paused") == 0;
     zp_settings.is_quiet = zp_setting_is_on("QUIET");
@@ -116,6 +117,11 @@ void zp_settings_read(char **environment) {
 }
 
 void zp_settings_restore_environment(void) {
+    char *go_between = variable("", ZP_ENV_GO_BETWEEN);
+    if (go_between && *go_between == '1') {
+        *go_between = '0';
+        return;
+    }
     char *saved = variable("", ZP_ENV_SAVED_PRELOAD);
     if (!saved || zp_settings.follows_children) return;
     if (variable("", ZP_ENV_AGENT_FD)) zp_syscall(SYS_close, number_in(ZP_ENV_AGENT_FD));

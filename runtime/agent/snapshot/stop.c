@@ -22,6 +22,11 @@ enum { UNASKED, ASKED, ANSWERING, SETTLED };
 /* The world that was last stopped. A request may be delivered long after it was given up. */
 static _Atomic(zp_world *) known_world;
 
+static struct {
+    const zp_control_thread *threads;
+    size_t count;
+} held;
+
 static void take_registers(zp_stopped_thread *thread, const ucontext_t *context) {
     static const uint8_t kept_by_calls[] = {REG_RBX, REG_RBP, REG_R12, REG_R13, REG_R14, REG_R15,
                                             REG_RSP, REG_RDI, REG_RSI, REG_RDX, REG_R10};
@@ -152,10 +157,35 @@ static void send_request(zp_stopped_thread *thread) {
     zp_syscall(SYS_rt_tgsigqueueinfo, zp_syscall(SYS_getpid), thread->tid, ZP_SIGNAL, &info);
 }
 
+void zp_world_note_held(const zp_control_thread *threads, size_t count) {
+    held.threads = threads;
+    held.count = count;
+}
+
+static bool describe_if_held(zp_world *world, zp_stopped_thread *thread) {
+    const zp_control_thread *known = held.threads;
+    size_t left = held.count;
+    for (; left && known->tid != thread->tid; left--) known++;
+    if (!left) return false;
+    static_assert(sizeof known->registers < sizeof thread->registers, "they fit, with tp");
+    memcpy(thread->registers, known->registers, sizeof known->registers);
+    thread->register_count = sizeof known->registers / sizeof *known->registers;
+    thread->registers[thread->register_count++] = thread->tp = known->tp;
+    thread->sp = known->sp - RED_ZONE_BYTES;
+    thread->state = SETTLED;
+    const zp_thread *slot = zp_thread_with_tid(thread->tid);
+    if (slot && slot->is_resizing) world->has_resizing_thread = true;
+    return true;
+}
+
 /* A request is lost if a sample's signal is pending, so it is repeated. */
 static void pursue(zp_world *world, zp_stopped_thread *thread, uint64_t waited_ns) {
     uint32_t state = thread->state;
     if (state != UNASKED && state != ASKED) return;
+    if (describe_if_held(world, thread)) {
+        world->answer_count++;
+        return;
+    }
     thread_status status = status_of(thread->tid);
     zp_system_call call = status.has_ended ? (zp_system_call){0} : zp_system_call_of(thread->tid);
     /* On its way out of sigwait a thread shows neither that call nor its mask. */
@@ -199,7 +229,8 @@ static void begin_round(zp_world *world, const ucontext_t *interrupted, uintptr_
     world->count = 1;
     world->threads[0] =
         (zp_stopped_thread){.tid = (uint32_t)zp_syscall(SYS_gettid), .state = SETTLED, .sp = sp};
-    describe_self(world, &world->threads[0], interrupted);
+    if (!describe_if_held(world, &world->threads[0]))
+        describe_self(world, &world->threads[0], interrupted);
 }
 
 zp_snapshot_outcome zp_world_stop(zp_world *world, const ucontext_t *interrupted, uintptr_t sp) {

@@ -6,6 +6,7 @@
 #ifndef ZP_AGENT_SNAPSHOT_STOP_H
 #define ZP_AGENT_SNAPSHOT_STOP_H
 
+#include "abi/control.h"
 #include "abi/snapshot.h"
 #include "snapshot/system_call.h"
 
@@ -35,6 +36,9 @@ typedef struct {
  * zp_world_resume must follow. */
 zp_snapshot_outcome zp_world_stop(zp_world *world, const ucontext_t *interrupted, uintptr_t sp);
 void zp_world_resume(zp_world *world);
+
+/* Until the next call, these threads are held by a debugger, and are taken as described. */
+void zp_world_note_held(const zp_control_thread *threads, size_t count);
 
 /* Blocks ZP_SIGNAL for a thread that is about to wait for it, at a moment when no request to stop
  * can be on its way. The wait would hand that to the program. */

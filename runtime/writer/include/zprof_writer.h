@@ -69,9 +69,10 @@ typedef struct {
     const char *title; /* of a new snapshot, or NULL */
     uint32_t uid;      /* of the snapshot to delete; for a new one, it is set on success */
     /* If set, it is used in place of the signal. It must have the process call the function
-     * `int zprof_control_run(void)`, as a debugger can while the process is stopped. */
+     * zprof_control_run, as a debugger can while the process is stopped. */
     bool (*wake)(void *context, ecoprof_error *error);
     void *wake_context;
+    bool is_debugged; /* a debugger stops it for a moment at each signal, which is no failure */
     bool was_refused; /* set if the process answered that it could not */
 } zp_order;
 

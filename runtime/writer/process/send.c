@@ -52,7 +52,7 @@ static bool can_answer(const exchange *self) {
     pid_t pid = self->process->pid;
     zp_target_state state = zp_target_state_of(self->process);
     if (state == ZP_TARGET_HAS_ENDED) return zp_target_explain_end(self->process, self->error);
-    if (state == ZP_TARGET_IS_STOPPED && !self->order->wake)
+    if (state == ZP_TARGET_IS_STOPPED && !self->order->wake && !self->order->is_debugged)
         return ecoprof_fail(self->error,
                             "process %d is stopped, so it cannot answer; continue it in its "
                             "debugger, or with `kill -CONT %d`",

@@ -1,0 +1,68 @@
+/* A threaded program to debug. The comments name lines for breakpoints. */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static void *volatile orders[100];
+static _Atomic long spins;
+static _Atomic int goes_on = 1;
+static volatile long sum;
+
+/* Its block is held by a register alone. */
+static void *spinner(void *unused) {
+    register void *block __asm__("r15") = malloc(7777);
+    __asm__ volatile("pxor %%xmm0, %%xmm0; mov $-4096, %%rax; 1: movq $0, (%%rsp,%%rax);"
+                     "add $8, %%rax; jnz 1b; 2: lock incq %1; jmp 2b"
+                     : "+r"(block), "+m"(spins)
+                     :
+                     : "rax", "xmm0");
+    return unused;
+}
+
+static void *sleeper(void *unused) {
+    if (pause() < 0) puts("woken");
+    return unused;
+}
+
+static void *forgetter(void *unused) {
+    orders[0] = malloc(5000);
+    orders[0] = NULL;
+    return unused;
+}
+
+static void take_orders(void) {
+    for (int i = 0; i < 100; i++) orders[i] = malloc(1000);
+}
+
+static void burn(void) {
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 5; clock() < end;)
+        for (int i = 0; i < 100000; i++) sum += i;
+}
+
+static void run_thread(void *(*function)(void *)) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, function, NULL);
+    if (function == forgetter) pthread_join(thread, NULL);
+}
+
+int main(int argc, char **argv) {
+    printf("preload %s, colour %s\n", getenv("LD_PRELOAD"), getenv("COLOUR")); /* first */
+    fflush(stdout);
+    if (argc > 1) {
+        run_thread(spinner);
+        run_thread(sleeper);
+        while (!spins) usleep(1000);
+    }
+    run_thread(forgetter);
+    take_orders();
+    burn();                   /* burn */
+    orders[0] = malloc(3000); /* grow */
+    for (int round = 0; round < 5; round++) {
+        sum += round; /* round */
+    }
+    while (argc > 1 && argv[1][0] == 'w' && goes_on) usleep(1000);
+    return 7; /* last */
+}
