@@ -49,7 +49,7 @@ def main() -> int:
     suites = {
         name: importlib.import_module(f"bench.suites.{name}") for name in options.suites or SUITES
     }
-    builds = {build for suite in suites.values() for build in suite.BUILDS}
+    builds = {build for suite in suites.values() for build in getattr(suite, "BUILDS", ())}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         list(pool.map(Build.binary, builds))
     if options.build_only:

@@ -7,10 +7,12 @@ from typing import Iterator
 from harness import ROOT, ZPROF, output_of
 from harness.served import served
 
-from ..made_profiles import large_profile
+from ..made_profiles import MAKER, large_profile
 from ..measure import Bench
 from ..table import Row, milliseconds
+from ..workload import Build
 
+BUILDS = [Build(MAKER)]
 USABLE_S = 2
 SMOOTH_FRAME_S = 1 / 30
 
