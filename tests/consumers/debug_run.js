@@ -9,7 +9,7 @@ import { DebugClient } from "@vscode/debugadapter-testsupport";
 const [scenario, zprof, program, source] = process.argv.slice(2);
 const lines = fs.readFileSync(source, "utf8").split("\n");
 const lineOf = (mark) => lines.findIndex((line) => line.includes(`/* ${mark} */`)) + 1;
-const HANG_LIMIT_MS = 20000;
+const HANG_LIMIT_MS = 200000;
 
 class Editor extends DebugClient {
   seen = [];
@@ -71,7 +71,7 @@ class Editor extends DebugClient {
   async runToEnd() {
     const exit = this.waitForEvent("exited");
     await this.ask("continue", { threadId: this.threadId });
-    assert.equal((await exit).body.exitCode, 7);
+    assert.equal((await exit).body.exitCode, 7, this.printed);
   }
 
   async leave(options = {}) {

@@ -1,4 +1,5 @@
 /* A threaded program to debug. The comments name lines for breakpoints. */
+#include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -10,20 +11,23 @@ static void *volatile orders[100];
 static _Atomic long spins;
 static _Atomic int goes_on = 1;
 static volatile long sum;
+static int bell[2];
+static pthread_t threads[2];
+static int thread_count;
 
 /* Its block is held by a register alone. */
 static void *spinner(void *unused) {
     register void *block __asm__("r15") = malloc(7777);
     __asm__ volatile("pxor %%xmm0, %%xmm0; mov $-4096, %%rax; 1: movq $0, (%%rsp,%%rax);"
-                     "add $8, %%rax; jnz 1b; 2: lock incq %1; jmp 2b"
+                     "add $8, %%rax; jnz 1b; 2: lock incq %1; cmpl $0, %2; jne 2b"
                      : "+r"(block), "+m"(spins)
-                     :
+                     : "m"(goes_on)
                      : "rax", "xmm0");
     return unused;
 }
 
 static void *sleeper(void *unused) {
-    if (pause() < 0) puts("woken");
+    if (poll(&(struct pollfd){bell[0], POLLIN, 0}, 1, -1) < 0) puts("woken");
     return unused;
 }
 
@@ -45,13 +49,23 @@ static void burn(void) {
 static void run_thread(void *(*function)(void *)) {
     pthread_t thread;
     pthread_create(&thread, NULL, function, NULL);
-    if (function == forgetter) pthread_join(thread, NULL);
+    if (function == forgetter)
+        pthread_join(thread, NULL);
+    else
+        threads[thread_count++] = thread;
+}
+
+/* lldb-server 19 may crash if a program exits while another thread runs. */
+static void end_threads(void) {
+    goes_on = 0;
+    if (thread_count) close(bell[1]);
+    while (thread_count) pthread_join(threads[--thread_count], NULL);
 }
 
 int main(int argc, char **argv) {
     printf("preload %s, colour %s\n", getenv("LD_PRELOAD"), getenv("COLOUR")); /* first */
     fflush(stdout);
-    if (argc > 1) {
+    if (argc > 1 && pipe(bell) == 0) {
         run_thread(spinner);
         run_thread(sleeper);
         while (!spins) usleep(1000);
@@ -64,5 +78,6 @@ int main(int argc, char **argv) {
         sum += round; /* round */
     }
     while (argc > 1 && argv[1][0] == 'w' && goes_on) usleep(1000);
+    end_threads();
     return 7; /* last */
 }

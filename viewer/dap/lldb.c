@@ -162,5 +162,5 @@ bool zp_lldb_wake(void *context, ecoprof_error *error) {
 }
 
 void zp_lldb_pass_samples(zp_lldb *lldb, bool passes) {
-    free(run(lldb, "process handle -p %s SIGURG", passes ? "true" : "false"));
+    free(run(lldb, "process handle -p %s -s false -n false SIGURG", passes ? "true" : "false"));
 }

@@ -32,6 +32,8 @@ static json_object *next_message(zp_dap_proxy *proxy, zp_dap_peer *peer) {
     json_object *message;
     const char *fault;
     while (zp_dap_peer_receive(peer, &message, &fault) && !message) {
+        /* lldb-dap may end in the middle of its last event. */
+        if (peer == &proxy->adapter && proxy->is_disconnecting) continue;
         zp_dap_proxy_tell(proxy, "skipped a malformed message from %s: %s", peer->name, fault);
         proxy->has_seen_fault = true;
     }
