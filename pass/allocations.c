@@ -12,6 +12,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define SEALED_KEY "zprof-sealed"
+
 #define ALLOCATOR_ROW(id, symbol, shape, name) {#symbol, ZP_SHAPE_##shape},
 static const struct {
     const char *symbol;
@@ -54,7 +56,32 @@ static void keep_apart(zp_unit *unit, LLVMValueRef call, zp_allocator allocator)
     if (allocators[allocator].shape != ZP_SHAPE_RELEASE) zp_ir_add_attribute(unit, call, "nomerge");
 }
 
+/* An allocator that is defined beside its callers must be neither inlined nor stripped of an
+ * argument that it ignores. The optimizer does neither to a weak function, so it is weak meanwhile.
+ */
+static void seal_definitions(zp_unit *unit) {
+    for (zp_allocator allocator = 0; allocator < ZP_ALLOCATOR_COUNT; allocator++) {
+        LLVMValueRef function = LLVMGetNamedFunction(unit->module, allocators[allocator].symbol);
+        if (!function || LLVMIsDeclaration(function) ||
+            LLVMGetLinkage(function) != LLVMExternalLinkage)
+            continue;
+        LLVMSetLinkage(function, LLVMWeakAnyLinkage);
+        zp_ir_add_setting(unit, function, SEALED_KEY, "");
+    }
+}
+
+static void unseal_definitions(zp_unit *unit) {
+    for (zp_allocator allocator = 0; allocator < ZP_ALLOCATOR_COUNT; allocator++) {
+        LLVMValueRef function = LLVMGetNamedFunction(unit->module, allocators[allocator].symbol);
+        if (function &&
+            LLVMGetStringAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                                          SEALED_KEY, strlen(SEALED_KEY)))
+            LLVMSetLinkage(function, LLVMExternalLinkage);
+    }
+}
+
 void zp_allocations_keep_apart(zp_unit *unit) {
+    seal_definitions(unit);
     visit_allocator_calls(unit, keep_apart);
 }
 
@@ -87,5 +114,6 @@ static void redirect(zp_unit *unit, LLVMValueRef call, zp_allocator allocator) {
 }
 
 void zp_allocations_probe(zp_unit *unit) {
+    unseal_definitions(unit);
     visit_allocator_calls(unit, redirect);
 }
