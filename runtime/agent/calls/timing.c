@@ -8,6 +8,23 @@
 #define CALLS_PER_ROUND 256
 #define READING_ATTEMPTS 4
 
+/* The program's floating-point flags stay as they were, and none of its traps is sprung. */
+static double ratio(int64_t dividend, int64_t divisor) {
+    const uint32_t no_traps = 0x1f80;
+    uint32_t host_state;
+    __asm__ volatile("stmxcsr %0; ldmxcsr %3"
+                     : "=m"(host_state), "+r"(dividend), "+r"(divisor)
+                     : "m"(no_traps));
+    double quotient = (double)dividend / (double)divisor;
+    __asm__ volatile("ldmxcsr %1" : "+x"(quotient) : "m"(host_state));
+    return quotient;
+}
+
+double zp_ns_per_tick(zp_clock_reading start, zp_clock_reading end) {
+    return ratio((int64_t)(end.monotonic_ns - start.monotonic_ns),
+                 (int64_t)(end.ticks - start.ticks));
+}
+
 zp_clock_reading zp_read_both_clocks(void) {
     zp_clock_reading best = {0};
     uint64_t narrowest = UINT64_MAX;
@@ -49,8 +66,8 @@ static void measure_cost(zp_call_setup_record *setup) {
         for (int i = 0; i < CALLS_PER_ROUND; i++) call_empty_function(&empty);
         if (caller.ticks + callee.ticks >= least_ticks) continue;
         least_ticks = caller.ticks + callee.ticks;
-        setup->caller_cost_ticks = (double)caller.ticks / CALLS_PER_ROUND;
-        setup->callee_cost_ticks = (double)callee.ticks / CALLS_PER_ROUND;
+        setup->caller_cost_ticks = ratio(caller.ticks, CALLS_PER_ROUND);
+        setup->callee_cost_ticks = ratio(callee.ticks, CALLS_PER_ROUND);
     }
     zp_call_self = real;
 }
@@ -61,6 +78,5 @@ void zp_calls_calibrate(zp_call_setup_record *setup) {
     zp_clock_reading end = zp_read_both_clocks();
     setup->origin_ticks = start.ticks;
     setup->origin_monotonic_ns = start.monotonic_ns;
-    setup->ns_per_tick =
-        (double)(end.monotonic_ns - start.monotonic_ns) / (double)(end.ticks - start.ticks);
+    setup->ns_per_tick = zp_ns_per_tick(start, end);
 }

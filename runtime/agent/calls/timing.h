@@ -11,6 +11,8 @@ typedef struct {
 /* The counter and the monotonic clock at one instant. */
 zp_clock_reading zp_read_both_clocks(void);
 
+double zp_ns_per_tick(zp_clock_reading start, zp_clock_reading end);
+
 /* Fills the record's fields. It takes a third of a millisecond, and signals must be blocked. */
 void zp_calls_calibrate(zp_call_setup_record *setup);
 

@@ -28,9 +28,7 @@ zp_timeline_record *zp_chunks_record(void) {
 }
 
 void zp_chunks_calibrate(void) {
-    zp_clock_reading now = zp_read_both_clocks();
-    ring->record->ns_per_tick = (double)(now.monotonic_ns - ring->origin.monotonic_ns) /
-                                (double)(now.ticks - ring->origin.ticks);
+    ring->record->ns_per_tick = zp_ns_per_tick(ring->origin, zp_read_both_clocks());
 }
 
 void zp_chunks_open(uint32_t categories, uint32_t flags) {
