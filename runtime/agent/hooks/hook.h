@@ -14,13 +14,15 @@
 #define ZP_DECLARE_NEXT(result, name, parameters) result __real_##name parameters
 #define ZP_NEXT(name) __real_##name
 #define ZP_NEXT_IF_KNOWN(name) (&__real_##name)
+#define ZP_NEXT_IS_LIBC(name) true
 
 #else
 
 typedef struct {
     _Atomic(void *) function;
     const char *name;
-} zp_next_function;
+    bool is_libc;
+} __attribute__((aligned(32))) zp_next_function;
 
 /* Looks for a function that was not there at the start. Not signal-safe. */
 void *zp_next_look_up(zp_next_function *next);
@@ -34,12 +36,15 @@ ZP_INLINE void *zp_next_address(zp_next_function *next) {
 /* All of these lie in one section, so that the agent's start can fill them. */
 #define ZP_DECLARE_NEXT(result, name, parameters)                                                  \
     typedef result zp_type_of_##name parameters;                                                   \
-    __attribute__((section("zp_next"), used,                                                       \
-                   aligned(16))) static zp_next_function zp_next_##name = {NULL, #name}
+    __attribute__((section("zp_next"), used)) static zp_next_function zp_next_##name = {           \
+        NULL, #name, false}
 /* The function that the program would have called, or NULL if no library has it. */
 #define ZP_NEXT(name) ((zp_type_of_##name *)zp_next_address(&zp_next_##name))
 /* The same without a search: NULL until it has been found. */
 #define ZP_NEXT_IF_KNOWN(name) ((zp_type_of_##name *)zp_next_##name.function)
+/* A library may have a function of its own by such a name as pause or select, with any parameters
+ * and result. Only a tail call is safe then. */
+#define ZP_NEXT_IS_LIBC(name) (zp_next_##name.is_libc)
 
 #endif
 

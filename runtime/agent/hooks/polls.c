@@ -56,7 +56,8 @@ static zp_wait_kind begin_polling(int only) {
 
 /* With no descriptor at all, the call is a sleep, and its request goes on. */
 #define HOOK_POLL(name, system_call, parameters, arguments, has_any, only)                         \
-    ZP_HOOK_IF(IS_WATCHED || MAY_SLEEP(timeout), int, name, parameters, arguments) {               \
+    ZP_HOOK_IF(IS_WATCHED || (ZP_NEXT_IS_LIBC(name) && MAY_SLEEP(timeout)), int, name, parameters, \
+               arguments) {                                                                        \
         zp_wait_kind kind = IS_WATCHED && (has_any) ? begin_polling(only) : ZP_WAIT_IDLE;          \
         if (!zp_waits_are_on) return ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments);           \
         return ZP_WAITING(#name, kind, ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments));        \

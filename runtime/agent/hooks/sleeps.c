@@ -7,7 +7,7 @@
 typedef const struct timespec *duration;
 
 #define HOOK_SLEEP(system_call, result, name, parameters, arguments)                               \
-    ZP_HOOK_IF(true, result, name, parameters, arguments) {                                        \
+    ZP_HOOK_IF(zp_waits_are_on || ZP_NEXT_IS_LIBC(name), result, name, parameters, arguments) {    \
         if (!zp_waits_are_on) return ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments);           \
         return ZP_WAITING(#name, ZP_WAIT_IDLE,                                                     \
                           ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments));                     \

@@ -20,7 +20,9 @@ ZP_INTERNAL zp_next_function __start_zp_next[], __stop_zp_next[];
 const zp_code_range zp_agent_code = {__ehdr_start, __etext};
 
 void *zp_next_look_up(zp_next_function *next) {
-    return next->function = zp_symbol_find(next->name, ZP_AFTER_AGENT).address;
+    zp_symbol found = zp_symbol_find(next->name, ZP_AFTER_AGENT);
+    next->is_libc = zp_after_prefix(found.binary, "libc.so") != NULL;
+    return next->function = found.address;
 }
 
 static void look_up_all(void) {
