@@ -2,6 +2,7 @@
 #include "arch/text.h"
 #include "hooks/hook.h"
 #include "process/ending.h"
+#include "process/limits.h"
 #include "process/process.h"
 #include "sample/signal.h"
 #include "snapshot/triggers.h"
@@ -57,7 +58,10 @@ static bool is_on_path(const char *file) {
 /* The next program inherits the real signal mask, so that must be the one the program asked for. */
 #define HOOK_EXEC(name, parameters, arguments, is_likely)                                          \
     ZP_HOOK(int, name, parameters) {                                                               \
-        if (zp_process_owns_recording() && (is_likely)) zp_end_before_exec();                      \
+        if (is_likely) {                                                                           \
+            zp_end_before_exec();                                                                  \
+            zp_limits_before_exec();                                                               \
+        }                                                                                          \
         zp_signal_begin_wait(false);                                                               \
         int result = ZP_NEXT(name) arguments;                                                      \
         zp_signal_end_wait();                                                                      \

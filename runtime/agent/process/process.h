@@ -22,6 +22,9 @@ bool zp_process_records(void);
 /* Whether the caller is the process that made the recording, and no child of fork or vfork. */
 bool zp_process_owns_recording(void);
 
+/* A child of vfork runs on its parent's memory, and must change none of it. */
+bool zp_process_is_vfork_child(void);
+
 /* Moves from RECORDING to STOPPED. Returns false if another caller did. */
 bool zp_process_stop(void);
 

@@ -40,11 +40,6 @@ static bool has_signal(const sigset_t *set) {
     return *(const uint64_t *)set & BIT;
 }
 
-/* A child of vfork runs on its parent's memory, and must change none of it. */
-static bool is_vfork_child(void) {
-    return zp_process_stage_now() == ZP_PROCESS_RECORDING && !zp_process_owns_recording();
-}
-
 static zp_thread *recording_thread(void) {
     return zp_self && zp_self->is_recording ? zp_self : NULL;
 }
@@ -168,13 +163,13 @@ static int change_other_action(zp_action_function *real, int number, const struc
     uint64_t bit = ZP_SIGNAL_BIT(number);
     bool was_shielded = shielded & bit;
     if (old && was_shielded) *word_of(&old->sa_mask) &= ~BIT;
-    if (action && shields != was_shielded && !is_vfork_child()) shielded ^= bit;
+    if (action && shields != was_shielded && !zp_process_is_vfork_child()) shielded ^= bit;
     return 0;
 }
 
 void zp_signal_note_stack(const stack_t *stack) {
     if (!stack || stack->ss_flags & SS_DISABLE || stack->ss_size >= ROOMY_STACK_BYTES ||
-        is_vfork_child() || atomic_exchange(&has_small_stack, true))
+        zp_process_is_vfork_child() || atomic_exchange(&has_small_stack, true))
         return;
     int host_errno = errno;
     for (int number = 1; number < NSIG; number++) {
@@ -189,7 +184,7 @@ void zp_signal_note_stack(const stack_t *stack) {
 int zp_signal_change_action(zp_action_function *real, int number, const struct sigaction *action,
                             struct sigaction *old) {
     if (number != ZP_SIGNAL) return change_other_action(real, number, action, old);
-    if (is_vfork_child()) return real(number, action, old);
+    if (zp_process_is_vfork_child()) return real(number, action, old);
     uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
     struct sigaction previous = program_action;
     if (action) {
@@ -210,7 +205,7 @@ int zp_signal_change_mask(zp_mask_function *real, int how, const sigset_t *signa
     bool was_blocked = is_blocked, is_named = signals && has_signal(signals);
     bool blocks = is_named && how != SIG_UNBLOCK;
     bool unblocks = signals && (how == SIG_SETMASK ? !is_named : how == SIG_UNBLOCK && is_named);
-    if (((blocks && !was_blocked) || (unblocks && was_blocked)) && is_vfork_child())
+    if (((blocks && !was_blocked) || (unblocks && was_blocked)) && zp_process_is_vfork_child())
         return real(how, signals, old);
 
     sigset_t changed;
@@ -230,7 +225,7 @@ int zp_signal_change_mask(zp_mask_function *real, int how, const sigset_t *signa
 
 void zp_signal_begin_wait(bool takes_signal) {
     if (!is_blocked) return;
-    bool is_own_process = !is_vfork_child();
+    bool is_own_process = !zp_process_is_vfork_child();
     /* The clocks stop first, so that none of their signals is left pending for the program. */
     if (is_own_process && recording_thread()) zp_clocks_pause(zp_self);
     zp_world_block_requests();
