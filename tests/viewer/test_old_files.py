@@ -1,0 +1,33 @@
+"""A file that an earlier zprof wrote still opens, with the same totals."""
+
+from harness import ROOT, Profile
+
+VERSION_1 = Profile(ROOT / "tests/samples/version1.ecoprof")
+
+
+def test_version_1_keeps_its_totals():
+    assert VERSION_1.path.read_bytes().startswith(b"\x0a\x07ecoprof\x10\x01")
+    report = VERSION_1.report()
+    assert (report["complete"], report["samples"], report["cpu_us"]) == (True, 28, 31896)
+    assert VERSION_1.total("allocs", "main", "churn") == 25
+    heap = report["allocations"]
+    assert (heap["allocs"], heap["bytes"], heap["peak_bytes"]) == (35, 2080, 1312)
+    assert VERSION_1.row("types", "entry")["live_bytes"] == 1280
+    calls = {name: VERSION_1.own("calls", name) for name in ("remember", "churn", "spin")}
+    assert calls == {"remember": 10, "churn": 25, "spin": 1}
+    copying = [(row["line"], row["copies"]) for row in report["your_lines"] if row["copies"]]
+    assert copying == [(22, 10)]
+
+
+def test_version_1_keeps_its_snapshot():
+    heap = VERSION_1.report()["heap"]
+    assert (heap["title"], heap["reachable"]) == ("full", {"blocks": 10, "bytes": 1280})
+    assert [(root["name"], root["retained_bytes"]) for root in heap["roots"]] == [("entries", 1280)]
+    assert heap["largest"][1]["held_by"] == "entries -> entry.next -> entry"
+
+
+def test_version_1_keeps_its_timeline():
+    events = VERSION_1.report("--timeline")["events"]
+    entered = [event["name"] for event in events if event["kind"] == "enter"]
+    assert entered == ["main", *["remember"] * 10, *["churn"] * 25, "spin", "spin"]
+    assert len(events) == 2 * len(entered)
