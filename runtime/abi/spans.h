@@ -14,7 +14,7 @@ static_assert(ZP_CELL_SPAN + ZP_SPAN_REQUEST == ZP_CELL_LAST_SPAN, "a kind for e
 /* The detail of a ZP_CELL_WAIT has its kind in the low bits, and above them the name of the call.
  */
 #define ZP_WAIT_KIND_BITS 2
-typedef enum { ZP_WAIT_IDLE, ZP_WAIT_LOCK, ZP_WAIT_IO, ZP_WAIT_KIND_COUNT } zp_wait_kind;
+typedef enum { ZP_WAIT_IDLE, ZP_WAIT_LOCK, ZP_WAIT_IO } zp_wait_kind;
 
 /* The wait that a thread is in. Its cell does not have it yet. */
 typedef struct {

@@ -50,10 +50,10 @@ const zp_mapping *zp_memory_mappings(size_t *count) {
     return mappings;
 }
 
-void zp_memory_wipe(void) {
+void zp_memory_advise_wiped(int advice) {
     size_t count;
     const zp_mapping *all = zp_memory_mappings(&count);
     for (size_t i = 0; i < count; i++)
         if (all[i].inheritance == ZP_WIPED_ON_FORK)
-            zp_syscall(SYS_madvise, all[i].start, all[i].size_bytes, MADV_DONTNEED);
+            zp_syscall(SYS_madvise, all[i].start, all[i].size_bytes, advice);
 }

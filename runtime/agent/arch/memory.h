@@ -22,8 +22,8 @@ void *zp_memory_map(size_t size_bytes, zp_inheritance inheritance);
 /* All that zp_memory_map has returned. An entry that is being added has no size. */
 const zp_mapping *zp_memory_mappings(size_t *count);
 
-/* Does to this process what a fork does to the child. Only for a process with one thread. */
-void zp_memory_wipe(void);
+/* Gives madvise's `advice` for all that is ZP_WIPED_ON_FORK. */
+void zp_memory_advise_wiped(int advice);
 
 /* Memory for one call, where the stack may be too small. Returns NULL on failure. */
 void *zp_scratch_take(size_t size_bytes);

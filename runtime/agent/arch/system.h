@@ -39,6 +39,10 @@ ZP_INLINE long zp_syscall6(long number, long a, long b, long c, long d, long e, 
 /* zp_syscall(SYS_name, up to six arguments) */
 #define zp_syscall(...) ZP_SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 
+static inline uint64_t zp_smaller(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
 static inline size_t zp_round_up(size_t size, size_t power_of_two) {
     return (size + power_of_two - 1) & ~(power_of_two - 1);
 }

@@ -31,11 +31,7 @@ static void set_figure(zp_footprint_figure figure, uint64_t value) {
 }
 
 static uint64_t live_bytes(void) {
-    int64_t total_bytes = 0;
-    for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++) {
-        const zp_thread *thread = zp_thread_in_slot(slot);
-        if (thread) total_bytes += atomic_load_explicit(&thread->live_bytes, memory_order_relaxed);
-    }
+    int64_t total_bytes = zp_threads_live_bytes();
     return total_bytes > 0 ? (uint64_t)total_bytes : 0;
 }
 

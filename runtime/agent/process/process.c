@@ -27,6 +27,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static struct {
@@ -126,7 +127,7 @@ static void on_fork_child(void) {
 }
 
 void zp_process_start_over(void) {
-    zp_memory_wipe();
+    zp_memory_advise_wiped(MADV_DONTNEED);
     on_fork_child();
 }
 

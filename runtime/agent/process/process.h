@@ -25,6 +25,12 @@ bool zp_process_owns_recording(void);
 /* A child of vfork runs on its parent's memory, and must change none of it. */
 bool zp_process_is_vfork_child(void);
 
+/* A child of vfork runs on its parent's memory, with descriptors and signal actions of its own, so
+ * it must change none of what the agent knows of those. */
+static inline bool zp_process_is_vfork_child(void) {
+    return zp_process_stage_now() == ZP_PROCESS_RECORDING && !zp_process_owns_recording();
+}
+
 /* Moves from RECORDING to STOPPED. Returns false if another caller did. */
 bool zp_process_stop(void);
 

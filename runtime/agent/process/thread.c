@@ -43,6 +43,15 @@ zp_thread *zp_thread_in_slot(uint32_t slot) {
     return slots[slot];
 }
 
+int64_t zp_threads_live_bytes(void) {
+    int64_t total_bytes = 0;
+    for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++) {
+        const zp_thread *thread = zp_thread_in_slot(slot);
+        if (thread) total_bytes += atomic_load_explicit(&thread->live_bytes, memory_order_relaxed);
+    }
+    return total_bytes;
+}
+
 const zp_thread *zp_thread_with_tid(uint32_t tid) {
     for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++) {
         const zp_thread *thread = slots[slot];

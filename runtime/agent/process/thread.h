@@ -110,6 +110,9 @@ void zp_thread_abandon(zp_thread *thread);
 uint32_t zp_thread_slot_count(void);
 zp_thread *zp_thread_in_slot(uint32_t slot);
 
+/* The sum over all slots. It can be below 0 while other threads allocate and free. */
+int64_t zp_threads_live_bytes(void);
+
 /* The slot of the thread with that id, or NULL. It looks through them all. */
 const zp_thread *zp_thread_with_tid(uint32_t tid);
 

@@ -95,14 +95,10 @@ void zp_record_publish(zp_list list, zp_record *record) {
     while (!atomic_compare_exchange_weak(head, &record->next, zp_offset_of(record))) continue;
 }
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 /* Gives the table `share_bytes` from `*cursor`, or as much as `limit` entries need. */
 static void *lay_out_table(zp_table_id table, size_t entry_bytes, size_t limit, size_t share_bytes,
                            size_t *cursor) {
-    size_t size_bytes = zp_round_up(smaller(limit * entry_bytes, share_bytes), ZP_PAGE_BYTES);
+    size_t size_bytes = zp_round_up(zp_smaller(limit * entry_bytes, share_bytes), ZP_PAGE_BYTES);
     size_t start = *cursor;
     *cursor += size_bytes;
     tables[table] = (area){start, *cursor, entry_bytes, start, start};
@@ -205,16 +201,16 @@ static long create_in(const char *folder, const char *output, uint32_t pid) {
 }
 
 long zp_recording_create(const char *output, uint32_t pid, size_t timeline_bytes) {
-    size_t budget = smaller(FULL_BUDGET_BYTES, zp_resource_limit(RLIMIT_AS) / 32);
-    budget = smaller(budget, zp_resource_limit(RLIMIT_FSIZE)) & ~(ZP_PAGE_BYTES - 1);
+    size_t budget = zp_smaller(FULL_BUDGET_BYTES, zp_resource_limit(RLIMIT_AS) / 32);
+    budget = zp_smaller(budget, zp_resource_limit(RLIMIT_FSIZE)) & ~(ZP_PAGE_BYTES - 1);
     if (budget < LEAST_BUDGET_BYTES) return -EFBIG;
     /* Under a limit, the timeline gets as much address space as the tables, and half the file. */
-    timeline_bytes = smaller(timeline_bytes, zp_resource_limit(RLIMIT_AS) / 32);
+    timeline_bytes = zp_smaller(timeline_bytes, zp_resource_limit(RLIMIT_AS) / 32);
     timeline_bytes =
-        smaller(timeline_bytes, (zp_resource_limit(RLIMIT_FSIZE) - LEAST_BUDGET_BYTES) / 2) &
+        zp_smaller(timeline_bytes, (zp_resource_limit(RLIMIT_FSIZE) - LEAST_BUDGET_BYTES) / 2) &
         ~(ZP_PAGE_BYTES - 1);
     budget =
-        smaller(budget, zp_resource_limit(RLIMIT_FSIZE) - timeline_bytes) & ~(ZP_PAGE_BYTES - 1);
+        zp_smaller(budget, zp_resource_limit(RLIMIT_FSIZE) - timeline_bytes) & ~(ZP_PAGE_BYTES - 1);
     zp_recording.timeline_start = budget;
     zp_recording.size_bytes = budget + timeline_bytes;
 

@@ -57,10 +57,6 @@ void zp_scan_list_binaries(zp_scan_request *request) {
     zp_maps_visit(list_binary, request);
 }
 
-static uintptr_t lower(uintptr_t a, uintptr_t b) {
-    return a < b ? a : b;
-}
-
 static uintptr_t higher(uintptr_t a, uintptr_t b) {
     return a > b ? a : b;
 }
@@ -78,7 +74,7 @@ static void add_root(zp_snapshot_root root, zp_root_kind kind, uintptr_t start, 
     root.linked_address += -start % WORD_BYTES;
     for (start = zp_round_up(start, WORD_BYTES); start < end; start += root.size_bytes) {
         root.address = start;
-        root.size_bytes = lower(end - start, LARGEST_ROOT_BYTES);
+        root.size_bytes = zp_smaller(end - start, LARGEST_ROOT_BYTES);
         *(zp_snapshot_root *)zp_scan_list_add(&roots, sizeof root) = root;
         root.linked_address += root.size_bytes;
     }
@@ -108,15 +104,15 @@ static bool executable_has_tls(void) {
 static uintptr_t add_tls(zp_snapshot_root root, uintptr_t tp, const zp_scan_region *region) {
     const size_t entry_bytes = 2 * WORD_BYTES;
     uintptr_t table = word_at(tp + WORD_BYTES), start = tp, own_start = tp;
-    size_t module_count = lower(word_at(table - entry_bytes), TLS_MODULE_LIMIT);
+    size_t module_count = zp_smaller(word_at(table - entry_bytes), TLS_MODULE_LIMIT);
     for (size_t module = 1; module <= module_count; module++) {
         uintptr_t block = word_at(table + module * entry_bytes);
         if (block < region->range.start || block >= tp || zp_is_in_block(block)) continue;
-        start = lower(start, block);
+        start = zp_smaller(start, block);
         if (module == 1 && executable_has_tls()) own_start = block;
     }
     start = higher(start - SPARE_TLS_BYTES, region->range.start);
-    uintptr_t end = lower(tp + DESCRIPTOR_BYTES, region->range.end);
+    uintptr_t end = zp_smaller(tp + DESCRIPTOR_BYTES, region->range.end);
     add_root(root, ZP_ROOT_EXECUTABLE_TLS, own_start, tp);
     add_root(root, ZP_ROOT_LIBRARY_TLS, start, own_start);
     add_root(root, ZP_ROOT_LIBRARY_TLS, tp, end);
@@ -151,7 +147,7 @@ static void add_thread(const zp_stopped_thread *thread) {
     add_root(root, ZP_ROOT_STACK, is_on_own ? sp : own.start, own.end);
     if (is_on_own || !current || !current->is_anonymous || current->is_break || zp_is_in_block(sp))
         return;
-    uintptr_t end = lower(current->range.end, sp + FIBER_STACK_BYTES);
+    uintptr_t end = zp_smaller(current->range.end, sp + FIBER_STACK_BYTES);
     add_root(root, ZP_ROOT_STACK, sp, end);
     claim(sp, end);
 }

@@ -131,19 +131,11 @@ static long create_file(snapshot *taken, zp_snapshot_header *header) {
     return written < 0 ? written : -ENOSPC;
 }
 
-static void advise_wiped_memory(int advice) {
-    size_t count;
-    const zp_mapping *all = zp_memory_mappings(&count);
-    for (size_t i = 0; i < count; i++)
-        if (all[i].inheritance == ZP_WIPED_ON_FORK)
-            zp_syscall(SYS_madvise, all[i].start, all[i].size_bytes, advice);
-}
-
 static zp_snapshot_outcome start_scanner(void) {
-    advise_wiped_memory(MADV_KEEPONFORK);
+    zp_memory_advise_wiped(MADV_KEEPONFORK);
     long pid = zp_syscall(SYS_clone, CLONE_UNTRACED);
     if (pid == 0) zp_scan(&space->request);
-    advise_wiped_memory(MADV_WIPEONFORK);
+    zp_memory_advise_wiped(MADV_WIPEONFORK);
     if (pid < 0) return (zp_snapshot_outcome){ZP_SNAPSHOT_FAULT_COPY, (uint32_t)-pid};
     space->scanner_pid = pid;
     return (zp_snapshot_outcome){0};

@@ -1,5 +1,6 @@
 #include "trace/http.h"
 
+#include "arch/system.h"
 #include "trace/ascii.h"
 
 #include <string.h>
@@ -7,10 +8,6 @@
 #define VERSION_LENGTH (sizeof "HTTP/1.1" - 1)
 #define LONGEST_BODY_BYTES (UINT64_C(1) << 56)
 #define SWITCHING_PROTOCOLS 101
-
-static size_t smaller(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
 
 static zp_http_event fail(zp_http_stream *stream) {
     stream->state = ZP_HTTP_LOST;
@@ -49,7 +46,7 @@ static bool read_request_line(const zp_http_stream *stream, uint64_t length, zp_
     const char *version = end - (end[-1] == '\r') - VERSION_LENGTH;
     if (length <= VERSION_LENGTH || version[-1] != ' ' || !is_version(version)) return false;
     length -= VERSION_LENGTH + 1;
-    return zp_route_from(stream->line, smaller(length, ZP_HTTP_LINE_BYTES),
+    return zp_route_from(stream->line, zp_smaller(length, ZP_HTTP_LINE_BYTES),
                          length > ZP_HTTP_LINE_BYTES, route);
 }
 
@@ -113,7 +110,7 @@ static const char *after_name(const char *line, size_t length, const char *name)
 
 static zp_http_event take_header(zp_http_stream *stream, uint64_t length) {
     if (!length) return end_headers(stream);
-    size_t kept = smaller(length, ZP_HTTP_LINE_BYTES);
+    size_t kept = zp_smaller(length, ZP_HTTP_LINE_BYTES);
     const char *size = after_name(stream->line, kept, "content-length");
     const char *value = size ? size : after_name(stream->line, kept, "transfer-encoding");
     const char *end = stream->line + kept;
@@ -124,7 +121,7 @@ static zp_http_event take_header(zp_http_stream *stream, uint64_t length) {
 }
 
 static zp_http_event take_chunk_size(zp_http_stream *stream, uint64_t length) {
-    const char *end = stream->line + smaller(length, ZP_HTTP_LINE_BYTES);
+    const char *end = stream->line + zp_smaller(length, ZP_HTTP_LINE_BYTES);
     const char *rest = read_size(stream->line, end, 16, &stream->left_bytes);
     if (!rest || (rest < end ? *rest != ';' : length > ZP_HTTP_LINE_BYTES)) return fail(stream);
     return move_to(stream, stream->left_bytes ? ZP_HTTP_CHUNK : ZP_HTTP_TRAILERS);
@@ -149,8 +146,8 @@ static zp_http_event take_line(zp_http_stream *stream, zp_text *route) {
 }
 
 static void add_to_line(zp_http_stream *stream, const char *chars, size_t length) {
-    size_t kept = smaller(stream->line_length, ZP_HTTP_LINE_BYTES);
-    memcpy(stream->line + kept, chars, smaller(length, ZP_HTTP_LINE_BYTES - kept));
+    size_t kept = zp_smaller(stream->line_length, ZP_HTTP_LINE_BYTES);
+    memcpy(stream->line + kept, chars, zp_smaller(length, ZP_HTTP_LINE_BYTES - kept));
     stream->line_length += length;
     if (length >= ZP_HTTP_ENDING_BYTES) {
         memcpy(stream->ending, chars + length - ZP_HTTP_ENDING_BYTES, ZP_HTTP_ENDING_BYTES);
@@ -183,7 +180,7 @@ static zp_http_event read_line(zp_http_stream *stream, zp_http_bytes *bytes, zp_
 }
 
 static zp_http_event skip_body(zp_http_stream *stream, zp_http_bytes *bytes) {
-    size_t length = smaller(stream->left_bytes, bytes->length);
+    size_t length = zp_smaller(stream->left_bytes, bytes->length);
     advance(bytes, length);
     stream->left_bytes -= length;
     if (stream->left_bytes) return ZP_HTTP_NEEDS_MORE;

@@ -256,13 +256,10 @@ void zp_connection_stop_sending(zp_connection *connection) {
     unlock(connection);
 }
 
-/* A child of vfork has the parent's memory, but descriptors of its own. */
-static bool is_vfork_child(void) {
-    return zp_process_stage_now() == ZP_PROCESS_RECORDING && !zp_process_owns_recording();
-}
-
 void zp_connection_accept(int listener, int fd) {
-    if (zp_process_stage_now() == ZP_PROCESS_STOPPED || (listener < 0 && is_vfork_child())) return;
+    if (zp_process_stage_now() == ZP_PROCESS_STOPPED ||
+        (listener < 0 && zp_process_is_vfork_child()))
+        return;
     zp_connection *listening = find_or_add((unsigned)listener);
     if (listening && listening->role != LISTENING) listening->role = LISTENING;
     zp_connection *connection = find_or_add((unsigned)fd);
@@ -276,7 +273,7 @@ void zp_connection_accept(int listener, int fd) {
 }
 
 static void close_connection(zp_connection *connection) {
-    if (connection->role == UNKNOWN || is_vfork_child()) return;
+    if (connection->role == UNKNOWN || zp_process_is_vfork_child()) return;
     zp_connection_stop_sending(connection);
     connection->role = UNKNOWN;
 }

@@ -168,22 +168,13 @@ static void put(zp_thread *thread, zp_entry_type type, uint32_t payload, uint64_
     zp_timeline_publish(cursor, (uint32_t)(at - cursor->chunk->words), call_depth);
 }
 
-static int64_t live_bytes_of_all(void) {
-    int64_t total_bytes = 0;
-    for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++) {
-        const zp_thread *thread = zp_thread_in_slot(slot);
-        if (thread) total_bytes += thread->live_bytes;
-    }
-    return total_bytes;
-}
-
 /* Without timestamps threads have no common time, so each marks only what it did itself. */
 static void mark_heap(zp_thread *thread) {
     zp_timeline_cursor *cursor = &thread->trace.timeline;
     int64_t own_bytes = thread->live_bytes, level_bytes = own_bytes - cursor->heap_base;
     int64_t change_bytes = own_bytes - cursor->heap_marked;
     if (zp_timeline.has_timestamps) {
-        level_bytes = live_bytes_of_all();
+        level_bytes = zp_threads_live_bytes();
         change_bytes = level_bytes - atomic_exchange(&heap_marked_bytes, level_bytes);
         cursor->heap_ticks = cursor->last_ticks;
     }
