@@ -11,7 +11,7 @@ MAY_INCLUDE = {
     "format": [],
     "runtime/abi": [],
     "runtime/include": [],
-    "pass": ["runtime/abi", "runtime/include"],
+    "pass": ["runtime/abi"],
     "runtime/agent": ["runtime/abi", "runtime/include"],
     "runtime/writer": ["runtime/abi", "format"],
     "viewer": [
