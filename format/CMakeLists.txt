@@ -18,7 +18,7 @@ target_include_directories(ecoprof SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ecoprof PUBLIC ${PROTOBUF_C_LIBRARY} ZLIB::ZLIB)
 configure_file(include/ecoprof.h ${PROJECT_BINARY_DIR}/include/ecoprof.h COPYONLY)
 
-# Gives the writer and the viewer the headers in containers/, files/ and heap/, none installed.
+# Gives the writer and the viewer the headers in the subfolders, none installed.
 add_library(zprof_containers INTERFACE)
 target_include_directories(zprof_containers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(zprof_containers INTERFACE ecoprof)

@@ -8,8 +8,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 uint64_t zp_hash_bytes(const void *bytes, size_t size);
+
+static inline uint64_t zp_hash_text(const char *text) {
+    return zp_hash_bytes(text, strlen(text));
+}
 
 static inline uint64_t zp_key_pair(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;

@@ -1,7 +1,7 @@
 /* Write beside the file, then rename. */
 #include "files/replace.h"
 
-#include "containers/array.h"
+#include "containers/strings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,7 +22,8 @@ static bool fail_to_write(const char *path, ecoprof_error *error) {
 static bool is_stream(const char *path) {
     struct stat status;
     if (lstat(path, &status) != 0) return false;
-    if (S_ISLNK(status.st_mode) && (!strncmp(path, "/dev/", 5) || !strncmp(path, "/proc/", 6)))
+    if (S_ISLNK(status.st_mode) &&
+        (zp_starts_with(path, "/dev/") || zp_starts_with(path, "/proc/")))
         return true;
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
@@ -38,8 +39,7 @@ static bool fill_and_close(FILE *out, const char *path, zp_file_filler *fill, co
 
 /* The name is short, so it fits wherever the target's own name does. */
 static FILE *open_beside(const char *target, char **temporary) {
-    const char *slash = strrchr(target, '/');
-    int folder_length = slash ? (int)(slash + 1 - target) : 0;
+    int folder_length = (int)(zp_base_name(target) - target);
     for (int attempt = 0;; attempt++) {
         *temporary = zp_format("%.*s.zprof-%d-%d.tmp", folder_length, target, getpid(), attempt);
         FILE *out = fopen(*temporary, "wxe");

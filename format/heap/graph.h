@@ -73,6 +73,16 @@ static inline uint32_t zp_edges_start(const zp_graph *graph, ecoprof_node_id nod
             *edge##_end = (graph)->edges.items + (graph)->nodes.items[node].edges_end;             \
          (edge) < edge##_end; (edge)++)
 
+/* For a breadth-first walk: starts fetching what the nodes a little further in `queue` will need.
+ */
+__attribute__((always_inline)) static inline void
+zp_prefetch_queued(const zp_graph *graph, const ecoprof_node_id *queue, size_t count) {
+    const size_t edges_ahead = 8, nodes_ahead = 16;
+    if (count <= nodes_ahead) return;
+    __builtin_prefetch(&graph->nodes.items[queue[nodes_ahead]]);
+    __builtin_prefetch(graph->edges.items + zp_edges_start(graph, queue[edges_ahead]));
+}
+
 static inline const zp_heap_origin *zp_origin_of(const zp_graph *graph, ecoprof_node_id node) {
     return &graph->origins.items[graph->nodes.items[node].origin];
 }

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LOOK_AHEAD 8
-
 enum { UNSEEN = ECOPROF_STATE_COUNT, FOLLOWER };
 
 typedef struct {
@@ -24,11 +22,7 @@ static void flood(const flooding *self, ecoprof_node_id start, unsigned open, un
     size_t count = 1;
     queue[0] = start;
     for (size_t next = 0; next < count; next++) {
-        if (next + 2 * LOOK_AHEAD < count) {
-            __builtin_prefetch(&graph->nodes.items[queue[next + 2 * LOOK_AHEAD]]);
-            __builtin_prefetch(graph->edges.items +
-                               zp_edges_start(graph, queue[next + LOOK_AHEAD]));
-        }
+        zp_prefetch_queued(graph, queue + next, count - next);
         ZP_FOR_EDGES(edge, graph, queue[next]) {
             if (!(open >> self->states[edge->to] & 1) || edge->to == start) continue;
             self->states[edge->to] = state;

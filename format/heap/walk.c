@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LOOK_AHEAD 8
-
 static void find_shortest_paths(ecoprof_heap *heap) {
     const zp_graph *graph = heap->graph;
     ecoprof_node_id root = ecoprof_heap_root(heap);
@@ -18,11 +16,7 @@ static void find_shortest_paths(ecoprof_heap *heap) {
     size_t count = 1;
     queue[0] = root;
     for (size_t next = 0; next < count; next++) {
-        if (next + 2 * LOOK_AHEAD < count) {
-            __builtin_prefetch(&graph->nodes.items[queue[next + 2 * LOOK_AHEAD]]);
-            __builtin_prefetch(graph->edges.items +
-                               zp_edges_start(graph, queue[next + LOOK_AHEAD]));
-        }
+        zp_prefetch_queued(graph, queue + next, count - next);
         ZP_FOR_EDGES(edge, graph, queue[next]) {
             uint64_t bit = UINT64_C(1) << edge->to % 64;
             if (seen[edge->to / 64] & bit || zp_edge_is_weak(graph, queue[next], edge->to))

@@ -130,28 +130,27 @@ static void types_are_found_by_name(void **state) {
     expect_field(node, 40, "second", "label");
 }
 
-static void containers_give_their_lengths(void **state) {
+static void containers_are_found_in_order(void **state) {
     (void)state;
     static const struct {
         const char *path, *kind;
-        uint64_t length;
-    } expected[] = {{"items", "vector", 5},  {"sorted", "map", 2},   {"hashed", "unordered_map", 3},
-                    {"chain", "list", 4},    {"queue", "deque", 99}, {"texts[]", "string", 6},
-                    {"texts[]", "string", 7}};
-    const char *store = dlsym(built.library, "store");
+    } expected[] = {{"items", "vector"},  {"sorted", "map"},  {"hashed", "unordered_map"},
+                    {"chain", "list"},    {"queue", "deque"}, {"texts[]", "string"},
+                    {"texts[]", "string"}};
     size_t count;
     const zp_container *found = zp_layout_containers(layout_of("store"), &count);
     assert_int_equal(count, ZP_COUNT_OF(expected));
     for (size_t i = 0; i < count; i++) {
-        uint64_t words[ZP_CONTAINER_MAX_WORDS] = {0};
-        for (unsigned k = 0; k < found[i].word_count; k++)
-            memcpy(&words[k], store + found[i].word_offsets[k], sizeof *words);
         assert_string_equal(found[i].path, expected[i].path);
         assert_string_equal(found[i].kind, expected[i].kind);
-        assert_int_equal(zp_container_length(&found[i], words), expected[i].length);
-        const uint64_t garbage[ZP_CONTAINER_MAX_WORDS] = {UINT64_MAX, 1, 2, 3, 4, 5};
-        assert_int_equal(zp_container_length(&found[i], garbage), 0);
+        assert_int_equal(found[i].is_vector, i == 0);
     }
+    const zp_layout *element =
+        zp_layout_field(layout_of("store"), found[0].start_offset_bytes).pointee;
+    uint64_t range[2];
+    memcpy(range, (char *)dlsym(built.library, "store") + found[0].start_offset_bytes,
+           sizeof range);
+    assert_int_equal(range[1] - range[0], 5 * zp_layout_size_bytes(element));
 }
 
 static void variables_are_named(void **state) {
@@ -190,7 +189,7 @@ int main(void) {
                                             "g++ -O1 -g"};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fields_have_paths_and_pointees), cmocka_unit_test(types_are_found_by_name),
-        cmocka_unit_test(containers_give_their_lengths),  cmocka_unit_test(variables_are_named),
+        cmocka_unit_test(containers_are_found_in_order),  cmocka_unit_test(variables_are_named),
         cmocka_unit_test(library_names_are_shortened),
     };
     int failures = 0;

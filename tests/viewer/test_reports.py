@@ -179,6 +179,19 @@ def test_a_killed_run_and_few_samples_are_warned_of_last(folder):
         assert line.startswith("warning: ") and words in line
 
 
+@pytest.mark.parametrize("samples", [0, 5])
+def test_few_samples_are_warned_of_in_the_summary_and_wherever_cpu_is_shown(folder, samples):
+    crafted = Crafted()
+    crafted.measure("heap", ["main"], allocs=3, alloc_bytes=300)
+    crafted.spend(["main"], samples)
+    profile = crafted.save(folder)
+    warning = f"few samples ({samples})"
+    assert warning in profile.view() and profile.warns(warning)
+    for view in ("--text", "--allocations", "--tree"):
+        assert (warning in profile.view(view)) == (samples > 0), view
+    assert warning not in profile.view("--gc-stats")
+
+
 def columns(line):
     return sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in line)
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analysis/ranking.h"
+#include "containers/strings.h"
 
 #define WORD_BYTES 8
 #define LOOK_AHEAD 32
@@ -48,12 +49,12 @@ typedef struct {
 
 static origin_shape shape_of(const char *type) {
     origin_shape shape = {UINT32_MAX, NULL, strcmp(type, "char") == 0};
-    if (strncmp(type, "std::", strlen("std::")) != 0) return shape;
+    if (!zp_starts_with(type, "std::")) return shape;
     const char *name = type + strcspn(type, "<");
     while (name[-1] != ':') name--;
     for (size_t i = 0; i < ZP_COUNT_OF(library_nodes); i++) {
         const library_node *known = &library_nodes[i];
-        if (strncmp(name, known->prefix, strlen(known->prefix)) != 0) continue;
+        if (!zp_starts_with(name, known->prefix)) continue;
         const char *value = name + strlen(known->prefix);
         size_t length = strcspn(value, "<,");
         bool is_keyed =

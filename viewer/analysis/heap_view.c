@@ -6,6 +6,7 @@
 
 #include "analysis/names.h"
 #include "containers/map.h"
+#include "containers/strings.h"
 
 #define MOST_LISTED 8
 
@@ -30,7 +31,7 @@ bool zp_snapshot_choose(const ecoprof *profile, const char *name, size_t *index,
     if (count == 0) {
         for (size_t i = 1; i < profile->warnings.count; i++) {
             const char *warning = ecoprof_text(profile, profile->warnings.items[i].text);
-            if (strncmp(warning, "heap snapshot ", strlen("heap snapshot ")) == 0)
+            if (zp_starts_with(warning, "heap snapshot "))
                 return ecoprof_fail(error, "%s", warning);
         }
         return ecoprof_fail(error, "this profile has no heap snapshot; %s",

@@ -7,6 +7,7 @@
 #include "analysis/clause.h"
 #include "analysis/names.h"
 #include "analysis/tree.h"
+#include "containers/strings.h"
 
 zp_groups zp_group_by_line(const zp_selection *selection) {
     ecoprof_id *alike = zp_frames_alike(selection->profile, ZP_TREE_BY_LINE);

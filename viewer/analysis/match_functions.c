@@ -9,6 +9,7 @@
 #include "analysis/names.h"
 #include "containers/array.h"
 #include "containers/map.h"
+#include "containers/strings.h"
 
 typedef enum { ANY_FILE, SAME_FILE_NAME, SAME_PATH } file_rule;
 

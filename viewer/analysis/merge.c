@@ -9,6 +9,7 @@
 #include "analysis/metrics.h"
 #include "analysis/names.h"
 #include "containers/map.h"
+#include "containers/strings.h"
 
 #define MOST_WARNINGS 6
 

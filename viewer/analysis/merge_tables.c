@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analysis/metrics.h"
+#include "containers/strings.h"
 
 #define MOST_IN_ALL (UINT64_C(1) << 61) /* what a reader accepts of one column */
 
@@ -17,7 +18,7 @@ struct zp_table_sum {
 };
 
 bool zp_is_of_timeline(const char *name) {
-    return strncmp(name, "timeline", strlen("timeline")) == 0;
+    return zp_starts_with(name, "timeline");
 }
 
 static bool has_shape_of(const ecoprof_table *a, const ecoprof_table *b) {

@@ -55,3 +55,12 @@ bool zp_metric_parse(const char *name, zp_metric *metric, ecoprof_error *error) 
     }
     return ecoprof_fail(error, "unknown metric '%s'; choose one of %s", name, known);
 }
+
+bool zp_metric_is_estimate(const ecoprof *profile, zp_metric metric) {
+    if (metric != ZP_METRIC_COPIES && metric != ZP_METRIC_COPY_BYTES) return false;
+    zp_metric_rows rows = zp_metric_rows_in(profile, metric);
+    const int64_t *estimated = ecoprof_find_column(rows.table, "estimated_copies", ECOPROF_AMOUNT);
+    for (size_t row = 0; estimated && row < rows.row_count; row++)
+        if (estimated[row] > 0) return true;
+    return false;
+}

@@ -69,6 +69,9 @@ bool zp_metric_is_recorded(const ecoprof *profile, zp_metric metric);
 bool zp_metric_is_zero_if_absent(zp_metric metric);
 /* zp_metric_is_recorded, with an error that says how to record it. */
 bool zp_metric_require(const ecoprof *profile, zp_metric metric, ecoprof_error *error);
+/* Whether the total is exact, but not how it is shared among stacks, as for the copies that a
+ * library makes for several callers. */
+bool zp_metric_is_estimate(const ecoprof *profile, zp_metric metric);
 
 /* Fails with an error that lists the names. */
 bool zp_metric_parse(const char *name, zp_metric *metric, ecoprof_error *error);

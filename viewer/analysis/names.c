@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "containers/strings.h"
+
 #define ELLIPSIS "…"
 #define DEEPEST_PARTIAL 3 /* names that still look alike at this depth are shown whole */
 
@@ -16,7 +18,7 @@ struct zp_name {
 
 static size_t prefix_length(const char *text, const char *const *prefixes, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (strncmp(text, prefixes[i], strlen(prefixes[i])) == 0) return strlen(prefixes[i]);
+        if (zp_starts_with(text, prefixes[i])) return strlen(prefixes[i]);
     return 0;
 }
 
@@ -92,11 +94,6 @@ const char *zp_function_name(const ecoprof *profile, ecoprof_id id, bool full) {
     return name ? ecoprof_text(profile, name) : ZP_UNKNOWN_NAME;
 }
 
-const char *zp_base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 void zp_names_add(zp_names *names, ecoprof_id function) {
     uint32_t *position = zp_map_at(&names->positions, function);
     if (*position) return;
@@ -116,7 +113,7 @@ static bool *find_lookalikes(const zp_names *names, name_getter *identity) {
     zp_map firsts = {0};
     for (size_t i = 0; i < count; i++) {
         const char *text = entries[i].text;
-        uint32_t *first = zp_map_at(&firsts, zp_hash_bytes(text, strlen(text)));
+        uint32_t *first = zp_map_at(&firsts, zp_hash_text(text));
         if (!*first) *first = i + 1;
         first_of[i] = *first - 1;
         if (identity(names, &entries[i]) != identity(names, &entries[first_of[i]]))

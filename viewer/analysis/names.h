@@ -20,8 +20,6 @@ const char *zp_name_last_part(const char *name);
 /* A function's name as recorded, with parameters if `full`. Never empty. */
 const char *zp_function_name(const ecoprof *profile, ecoprof_id id, bool full);
 
-const char *zp_base_name(const char *path);
-
 /* The names of functions that are shown together. Set the first three fields, add the functions,
  * settle once, and then ask. */
 typedef struct {

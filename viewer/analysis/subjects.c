@@ -48,8 +48,7 @@ ecoprof_id *zp_subjects_named(const ecoprof *profile, const char *name) {
         if (!subjects[id] || !function->file || !function->line) continue;
         /* A macro may define several functions on one line. */
         char *own = without_arguments(zp_function_name(profile, id, false));
-        uint64_t key =
-            zp_hash_bytes(own, strlen(own)) ^ zp_key_pair(function->file, function->line);
+        uint64_t key = zp_hash_text(own) ^ zp_key_pair(function->file, function->line);
         uint32_t *first = zp_map_at(&firsts, key);
         subjects[id] = *first = *first ? *first : id;
         free(own);

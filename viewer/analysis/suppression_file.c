@@ -128,9 +128,3 @@ bool zp_suppressions_read(zp_suppressions *patterns, const char *path, ecoprof_e
     free(text);
     return is_read;
 }
-
-void zp_suppressions_free(zp_suppressions *patterns) {
-    for (size_t i = 0; i < patterns->count; i++) free(patterns->items[i]);
-    free((void *)patterns->items);
-    *patterns = (zp_suppressions){0};
-}

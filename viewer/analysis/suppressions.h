@@ -6,9 +6,9 @@
 
 #include <ecoprof.h>
 
-#include "containers/array.h"
+#include "containers/strings.h"
 
-typedef ZP_ARRAY(char *) zp_suppressions;
+typedef zp_strings zp_suppressions;
 
 /* Adds "PATTERN" or "leak:PATTERN". Blank lines, comments and other sanitizers' lines add nothing.
  */
@@ -16,8 +16,6 @@ bool zp_suppressions_add(zp_suppressions *patterns, const char *line, ecoprof_er
 
 /* Adds each line of a file. */
 bool zp_suppressions_read(zp_suppressions *patterns, const char *path, ecoprof_error *error);
-
-void zp_suppressions_free(zp_suppressions *patterns);
 
 /* In every snapshot, marks the leaks that match, and the leaks that those point to. Adds a warning
  * for the patterns that matched none. */

@@ -70,11 +70,6 @@ zp_warnings zp_warnings_of(const zp_selection *selection) {
     return collect(selection, true);
 }
 
-zp_warnings zp_warnings_of_memory(const zp_selection *selection) {
+zp_warnings zp_warnings_apart_from_cpu(const zp_selection *selection) {
     return collect(selection, false);
-}
-
-void zp_warnings_free(zp_warnings *warnings) {
-    for (size_t i = 0; i < warnings->count; i++) free(warnings->items[i]);
-    free(warnings->items);
 }

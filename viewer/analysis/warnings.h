@@ -4,15 +4,14 @@
 #define ZP_ANALYSIS_WARNINGS_H
 
 #include "analysis/selection.h"
-#include "containers/array.h"
+#include "containers/strings.h"
 
-typedef ZP_ARRAY(char *) zp_warnings;
+typedef zp_strings zp_warnings;
 
 /* The gravest come first. */
 zp_warnings zp_warnings_of(const zp_selection *selection);
-/* The same, for a report that shows no time. */
-zp_warnings zp_warnings_of_memory(const zp_selection *selection);
-void zp_warnings_free(zp_warnings *warnings);
+/* The same, for a report that shows no CPU time. */
+zp_warnings zp_warnings_apart_from_cpu(const zp_selection *selection);
 
 /* How the run ended, such as "exit status 0" or "killed by SIGSEGV". For free(). */
 char *zp_describe_ending(const ecoprof_run *run);

@@ -8,6 +8,7 @@
 
 #include "analysis/import.h"
 #include "containers/array.h"
+#include "containers/strings.h"
 
 static const char *const level_tables[] = {"timeline", "leaks", "memory"};
 static const char *const level_columns[] = {"live_", "peak_"};
@@ -15,7 +16,7 @@ static const char *const counted_facts[] = {"tasks", "jobs", "messages", "querie
 
 static bool starts_with_any(const char *name, const char *const *prefixes, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0) return true;
+        if (zp_starts_with(name, prefixes[i])) return true;
     return false;
 }
 

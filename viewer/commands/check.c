@@ -8,6 +8,7 @@
 #include "commands/open_profile.h"
 #include "commands/report_arguments.h"
 #include "commands/table.h"
+#include "containers/strings.h"
 #include "report/progress.h"
 #include "report/verdict.h"
 
@@ -103,7 +104,7 @@ static int check(const zp_arguments *arguments) {
                  : base_path ? judge_against(base_path, &suppressions, audit)
                              : judge(&audit);
         ecoprof_free(profile);
-        zp_suppressions_free(&suppressions);
+        zp_strings_free(&suppressions);
     }
     free(budgets);
     return status;

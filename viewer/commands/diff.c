@@ -7,6 +7,7 @@
 #include "commands/open_profile.h"
 #include "commands/report_arguments.h"
 #include "commands/table.h"
+#include "containers/strings.h"
 #include "export/flamegraph.h"
 #include "export/folded.h"
 #include "files/replace.h"
@@ -88,7 +89,7 @@ static int diff(const zp_arguments *arguments) {
 
     ecoprof *before = open_side(arguments->operands[0], &suppressions);
     ecoprof *after = before ? open_side(arguments->operands[1], &suppressions) : NULL;
-    zp_suppressions_free(&suppressions);
+    zp_strings_free(&suppressions);
     status = after ? compare(before, after, arguments, &options) : ZP_EXIT_FAILED;
     ecoprof_free(after);
     ecoprof_free(before);

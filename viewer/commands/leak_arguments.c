@@ -2,6 +2,7 @@
 
 #include "analysis/heap_view.h"
 #include "cli/messages.h"
+#include "containers/strings.h"
 
 int zp_suppressions_from(const zp_arguments *arguments, zp_suppressions *patterns) {
     ecoprof_error error;
@@ -14,7 +15,7 @@ int zp_suppressions_from(const zp_arguments *arguments, zp_suppressions *pattern
             !zp_suppressions_read(patterns, given.value, &error))
             status = zp_say_failed("%s", error.message);
     }
-    if (status != ZP_EXIT_DONE) zp_suppressions_free(patterns);
+    if (status != ZP_EXIT_DONE) zp_strings_free(patterns);
     return status;
 }
 

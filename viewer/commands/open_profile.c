@@ -12,15 +12,11 @@
 #include "abi/launch.h"
 #include "analysis/names.h"
 #include "cli/messages.h"
+#include "containers/strings.h"
 
 /* The length of `name` before `suffix`, or all of it if it ends otherwise. */
 static size_t stem_length(const char *name, const char *suffix) {
-    size_t length = strlen(name), tail = strlen(suffix);
-    return length >= tail && strcmp(name + length - tail, suffix) == 0 ? length - tail : length;
-}
-
-static bool ends_with(const char *name, const char *suffix) {
-    return stem_length(name, suffix) < strlen(name);
+    return strlen(name) - (zp_ends_with(name, suffix) ? strlen(suffix) : 0);
 }
 
 typedef struct {
@@ -44,8 +40,8 @@ char *zp_profile_newest(void) {
     candidate newest = {0};
     DIR *folder = opendir(".");
     for (struct dirent *entry; folder && (entry = readdir(folder));)
-        if (ends_with(entry->d_name, ECOPROF_SUFFIX) ||
-            ends_with(entry->d_name, ECOPROF_SUFFIX ".gz"))
+        if (zp_ends_with(entry->d_name, ECOPROF_SUFFIX) ||
+            zp_ends_with(entry->d_name, ECOPROF_SUFFIX ".gz"))
             consider(&newest, entry->d_name, entry->d_name, 0);
     if (folder) closedir(folder);
 
@@ -129,8 +125,9 @@ static ecoprof *read_or_finish(const char *path, ecoprof_error *error) {
 
 ecoprof *zp_profile_open(const char *path) {
     ecoprof_error error;
-    ecoprof *profile = ends_with(path, ZP_RECORDING_SUFFIX) ? zp_recording_read(path, NULL, &error)
-                                                            : read_or_finish(path, &error);
+    ecoprof *profile = zp_ends_with(path, ZP_RECORDING_SUFFIX)
+                           ? zp_recording_read(path, NULL, &error)
+                           : read_or_finish(path, &error);
     if (!profile) zp_say("%s", error.message);
     return profile;
 }

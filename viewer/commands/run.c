@@ -12,12 +12,14 @@
 #include "cli/messages.h"
 #include "commands/leak_arguments.h"
 #include "commands/table.h"
+#include "containers/strings.h"
 #include "driver/collect.h"
 #include "driver/destination.h"
 #include "driver/files.h"
 #include "driver/launch.h"
 #include "driver/process.h"
 #include "driver/workers.h"
+#include "system/clocks.h"
 
 typedef struct {
     const zp_arguments *arguments;
@@ -42,9 +44,9 @@ static void plan_outputs(run_plan *plan) {
     const char *output = zp_arguments_text(plan->arguments, ZP_OPTION_OUTPUT);
     if (!output) output = zp_variable(ZP_PUBLIC_PREFIX "OUTPUT");
     bool is_export = zp_arguments_first_in(plan->arguments, ZP_IN(EXPORT));
-    if (output && zp_word_ends(output, ".json") && !is_export) plan->report.json = true;
+    if (output && zp_ends_with(output, ".json") && !is_export) plan->report.json = true;
     plan->is_for_programs = plan->report.json || is_export;
-    if (output && plan->is_for_programs && !zp_word_ends(output, ECOPROF_SUFFIX))
+    if (output && plan->is_for_programs && !zp_ends_with(output, ECOPROF_SUFFIX))
         plan->report_output = output;
     else
         plan->profile_output = output;
@@ -141,18 +143,12 @@ static bool collect_and_report(const run_plan *plan, const zp_ended_run *run,
     return is_reported;
 }
 
-static uint64_t unix_now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 /* Leaves `*wait_status` alone if the program never started. */
 static bool profile_executable(const run_plan *plan, const zp_executable *executable,
                                char *const *words, const char *output, int *wait_status,
                                ecoprof_error *error) {
     zp_ended_run run = {
-        .start_unix_ns = unix_now_ns(),
+        .start_unix_ns = (uint64_t)zp_time_ns(CLOCK_REALTIME),
         .writer = {.has_wait_status = true,
                    .executable_fd = executable->fd,
                    .omit_source = is_on(plan->arguments, ZP_OPTION_NO_SOURCE)},
@@ -210,7 +206,7 @@ int zp_run_program(const zp_arguments *arguments, zp_run_defaults defaults) {
         !profile_subject(&plan, &subject, &wait_status, &error))
         status = zp_say_failed("%s", error.message);
     zp_subject_free(&subject);
-    zp_suppressions_free(&plan.suppressions);
+    zp_strings_free(&plan.suppressions);
     if (defaults.is_server && zp_process_was_stopped(wait_status)) return status;
     return wait_status != 0 ? zp_process_end_like(wait_status) : status;
 }

@@ -2,12 +2,13 @@
 
 #include <zprof_writer.h>
 
+#include "containers/strings.h"
 #include "driver/words.h"
 #include "report/report.h"
 
 bool zp_snapshot_write(const ecoprof *profile, size_t index, const char *output,
                        ecoprof_error *error) {
-    if (zp_word_ends(output, ".heapsnapshot")) {
+    if (zp_ends_with(output, ".heapsnapshot")) {
         char uid[16];
         snprintf(uid, sizeof uid, "%u", profile->snapshots.items[index].uid);
         zp_report_options options = {.view = ZP_VIEW_HEAPSNAPSHOT, .snapshot = uid};

@@ -7,13 +7,14 @@
 #include "commands/report_arguments.h"
 #include "commands/serialize.h"
 #include "commands/table.h"
+#include "containers/strings.h"
 #include "driver/destination.h"
 #include "driver/words.h"
 
 /* Beside the profile that the process will write. */
 static char *default_output(const zp_live *live, uint32_t uid) {
     const char *profile = live->process.recording.output;
-    size_t stem = strlen(profile) - zp_word_ends(profile, ECOPROF_SUFFIX) * strlen(ECOPROF_SUFFIX);
+    size_t stem = strlen(profile) - zp_ends_with(profile, ECOPROF_SUFFIX) * strlen(ECOPROF_SUFFIX);
     return zp_format("%.*s.%d.snapshot%u" ECOPROF_SUFFIX, (int)stem, profile, live->process.pid,
                      uid);
 }

@@ -19,9 +19,7 @@
 static void add_process(zp_grid *grid, const zp_recording_info *recording) {
     zp_target_state state = zp_target_state_of(&(zp_target){recording->pid, *recording});
     if (state == ZP_TARGET_HAS_ENDED) return;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    int64_t now_ns = now.tv_sec * ZP_NS_PER_SECOND + now.tv_nsec;
+    int64_t now_ns = zp_time_ns(CLOCK_REALTIME);
     zp_grid_take(grid, zp_format("%d", recording->pid));
     zp_grid_text(grid, zp_uptime(now_ns - (int64_t)recording->start_unix_ns).text);
     zp_grid_text(grid, zp_live_describe(state));

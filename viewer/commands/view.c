@@ -10,6 +10,7 @@
 #include "commands/open_profile.h"
 #include "commands/report_arguments.h"
 #include "commands/table.h"
+#include "containers/strings.h"
 #include "report/progress.h"
 
 static int show(const ecoprof *profile, const char *path, const zp_report_options *options,
@@ -62,7 +63,7 @@ int zp_view_run(const zp_arguments *arguments, zp_live *live, const char *path) 
     if (status == ZP_EXIT_DONE) status = zp_suppressions_from(arguments, &suppressions);
     if (status == ZP_EXIT_DONE && live) status = await_window(arguments, live);
     if (status != ZP_EXIT_DONE) {
-        zp_suppressions_free(&suppressions);
+        zp_strings_free(&suppressions);
         return status;
     }
 
@@ -71,7 +72,7 @@ int zp_view_run(const zp_arguments *arguments, zp_live *live, const char *path) 
     if (path) zp_progress_show("reading %s", path);
     ecoprof *profile = live ? read_process(live, &options) : path ? zp_profile_open(path) : NULL;
     if (profile) zp_leaks_settle(profile, &suppressions, options.snapshot);
-    zp_suppressions_free(&suppressions);
+    zp_strings_free(&suppressions);
     status = profile ? show(profile, path, &options, zp_arguments_text(arguments, ZP_OPTION_OUTPUT))
                      : ZP_EXIT_FAILED;
     ecoprof_free(profile);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "containers/array.h"
+#include "containers/strings.h"
 
 #define HISTORY_FILE ".zprof_history"
 #define HISTORY_LINES 500
@@ -37,7 +38,7 @@ static char *next_match(const char *word, int match_count) {
     for (const char *candidate;
          (candidate = completion(*library.rl_line_buffer, word_start, index));) {
         index++;
-        if (strncmp(candidate, word, strlen(word)) == 0) return zp_format("%s", candidate);
+        if (zp_starts_with(candidate, word)) return zp_format("%s", candidate);
     }
     return NULL;
 }

@@ -10,17 +10,13 @@
 #include <unistd.h>
 
 #include "doctor/checks.h"
+#include "system/clocks.h"
 
 enum { PERIOD_NS = 1000 * 1000, SPIN_MS = 100 };
 
-static long cpu_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static void spin(void) {
-    for (long end_ms = cpu_ms() + SPIN_MS; cpu_ms() < end_ms;)
+    int64_t end_ms = zp_time_ms(CLOCK_THREAD_CPUTIME_ID) + SPIN_MS;
+    while (zp_time_ms(CLOCK_THREAD_CPUTIME_ID) < end_ms)
         for (volatile int turn = 0; turn < 100000; turn++) continue;
 }
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "cli/options.h"
+#include "containers/strings.h"
 #include "driver/files.h"
 
 #define HEADERS "*.h *.hh *.hpp *.hxx *.H"
@@ -36,8 +37,8 @@ bool zp_clang_option_takes_next(const char *word) {
 
 static void note_input(line_reader *reader, const char *path) {
     const char *language = reader->language;
-    bool is_header = *language ? zp_word_ends(language, "-header") : zp_word_matches(path, HEADERS);
-    bool is_source = *language ? !zp_word_starts(language, "assembler")
+    bool is_header = *language ? zp_ends_with(language, "-header") : zp_word_matches(path, HEADERS);
+    bool is_source = *language ? !zp_starts_with(language, "assembler")
                                : zp_word_matches(path, ZP_C_SOURCES " " ZP_CXX_SOURCES " *.pcm");
     reader->line->compiles |= is_header || is_source;
     reader->has_linker_input |= !is_header;
@@ -47,11 +48,11 @@ static void note_input(line_reader *reader, const char *path) {
 /* `value` is the next word if the option takes it, and otherwise NULL. */
 static void note_option(line_reader *reader, const char *word, const char *value) {
     zp_clang_line *line = reader->line;
-    if (zp_word_starts(word, "-x")) {
+    if (zp_starts_with(word, "-x")) {
         const char *language = value ? value : word + strlen("-x");
         snprintf(reader->language, sizeof reader->language, "%s",
                  strcmp(language, "none") == 0 ? "" : language);
-    } else if (zp_word_starts(word, "--target=")) {
+    } else if (zp_starts_with(word, "--target=")) {
         snprintf(line->target, sizeof line->target, "%s", word + strlen("--target="));
     } else if (value && strcmp(word, "-target") == 0) {
         snprintf(line->target, sizeof line->target, "%s", value);
@@ -64,7 +65,7 @@ static void note_option(line_reader *reader, const char *word, const char *value
         word, "-[cSEMr] -MM -fsyntax-only --precompile --analyze --compile --preprocess -emit-ast");
     reader->is_static |= zp_word_matches(word, "-static --static -static-pie");
     reader->lacks_libc |= zp_word_matches(word, "-shared -nostdlib -nodefaultlibs -nolibc");
-    reader->has_linker_input |= zp_word_starts(word, "-l");
+    reader->has_linker_input |= zp_starts_with(word, "-l");
 }
 
 /* Takes the build option at **cursor, leaving the cursor on its last word. */
@@ -91,7 +92,7 @@ static bool take_build_option(zp_clang_line *line, char *const **cursor, ecoprof
 
 static bool is_for_zprof(const char *word) {
     const char *value;
-    return zp_word_starts(word, "--prof") ||
+    return zp_starts_with(word, "--prof") ||
            zp_option_find(word, ZP_IN(BUILD), &value) != ZP_OPTION_COUNT;
 }
 

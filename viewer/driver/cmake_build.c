@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "cli/messages.h"
+#include "containers/strings.h"
 #include "driver/files.h"
 #include "driver/process.h"
 
@@ -22,13 +23,6 @@
 typedef struct {
     zp_words names, paths;
 } executable_targets;
-
-static bool exists_in(const char *folder, const char *name) {
-    char *path = zp_format("%s/%s", folder, name);
-    bool exists = access(path, F_OK) == 0;
-    free(path);
-    return exists;
-}
 
 /* Makes the folders on the way to it too. With no `text` it makes only those. */
 static bool create_in(const char *folder, const char *name, const char *text,
@@ -49,8 +43,8 @@ static bool create_in(const char *folder, const char *name, const char *text,
 }
 
 static bool claim_build_folder(const char *build, ecoprof_error *error) {
-    if (exists_in(build, QUERY_FILE)) return create_in(build, "profile/", NULL, error);
-    if (exists_in(build, "CMakeCache.txt") || exists_in(build, "CMakeLists.txt"))
+    if (zp_folder_has(build, QUERY_FILE)) return create_in(build, "profile/", NULL, error);
+    if (zp_folder_has(build, "CMakeCache.txt") || zp_folder_has(build, "CMakeLists.txt"))
         return ecoprof_fail(error, "%s is not zprof's own build folder; give --build-dir a new one",
                             build);
     if (!zp_is_folder(build) && !create_in(build, ".gitignore", "*\n", error)) return false;
@@ -83,7 +77,7 @@ static bool configure(const zp_cmake_project *project, const char *build, ecopro
     zp_words compiler_flags = {0};
     for (size_t i = 0; i < project->flags->count; i++) {
         const char *flag = project->flags->items[i];
-        bool is_definition = zp_word_starts(flag, "-D") ||
+        bool is_definition = zp_starts_with(flag, "-D") ||
                              (i > 0 && strcmp(project->flags->items[i - 1], "-D") == 0);
         ZP_WORDS_ADD(is_definition ? &definitions : &compiler_flags, flag);
     }
@@ -128,7 +122,7 @@ static executable_targets list_executables(const char *build) {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
-        if (zp_word_starts(entries[i]->d_name, "target-"))
+        if (zp_starts_with(entries[i]->d_name, "target-"))
             note_target(&targets, build, entries[i]->d_name);
         free(entries[i]);
     }
@@ -165,7 +159,7 @@ static bool build_target(const char *build, const char *target, ecoprof_error *e
 }
 
 char *zp_cmake_build(const zp_cmake_project *project, char **profile, ecoprof_error *error) {
-    const char *separator = zp_word_ends(project->folder, "/") ? "" : "/";
+    const char *separator = zp_ends_with(project->folder, "/") ? "" : "/";
     char *build = project->build_folder ? zp_format("%s", project->build_folder)
                                         : zp_format("%s%sbuild-zprof", project->folder, separator);
     char *program = NULL;

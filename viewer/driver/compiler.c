@@ -7,12 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "containers/strings.h"
 #include "driver/files.h"
 #include "driver/process.h"
 
 /* The path with `from` in its base name changed to `to`, or just `to`. */
 static char *twin_of(const char *path, const char *from, const char *to) {
-    const char *found = path ? strstr(basename(path), from) : NULL;
+    const char *found = path ? strstr(zp_base_name(path), from) : NULL;
     if (!found) return zp_format("%s", to);
     return zp_format("%.*s%s%s", (int)(found - path), path, to, found + strlen(from));
 }
@@ -37,14 +38,14 @@ static int number_after(const char *text, const char *label) {
 static int major_from_path(const char *compiler) {
     char real[PATH_MAX];
     char *path =
-        zp_program_find(strstr(compiler, "/ccache/") ? basename(compiler) : compiler, "ccache");
+        zp_program_find(strstr(compiler, "/ccache/") ? zp_base_name(compiler) : compiler, "ccache");
     bool is_known = path && realpath(path, real);
     free(path);
     if (!is_known) return 0;
     if (zp_word_matches(real, "/usr/lib*/llvm-[1-9][0-9]/bin/clang"))
         return number_after(real, "/llvm-");
-    return zp_word_matches(basename(real), "clang-[1-9][0-9]")
-               ? number_after(basename(real), "clang-")
+    return zp_word_matches(zp_base_name(real), "clang-[1-9][0-9]")
+               ? number_after(zp_base_name(real), "clang-")
                : 0;
 }
 

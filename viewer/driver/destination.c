@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "containers/strings.h"
 #include "driver/files.h"
 #include "driver/words.h"
 
@@ -38,7 +39,7 @@ static bool holds_something_else(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0) return false;
     if (!S_ISREG(status.st_mode)) return true;
-    if (zp_word_ends(path, ECOPROF_SUFFIX)) return false;
+    if (zp_ends_with(path, ECOPROF_SUFFIX)) return false;
     ecoprof_error error;
     ecoprof *earlier = ecoprof_read(path, &error);
     if (earlier) ecoprof_free(earlier);
@@ -58,7 +59,7 @@ char *zp_destination_absolute(const char *path) {
     bool is_resolved = realpath(folder, real);
     free(folder);
     if (!is_resolved) return zp_format("%s", path);
-    return zp_format("%s/%s", strcmp(real, "/") == 0 ? "" : real, basename(path));
+    return zp_format("%s/%s", strcmp(real, "/") == 0 ? "" : real, zp_base_name(path));
 }
 
 char *zp_destination_expand(const char *path, pid_t pid) {
@@ -73,6 +74,6 @@ char *zp_destination_expand(const char *path, pid_t pid) {
 
 const char *zp_destination_shown(const char *path) {
     char here[PATH_MAX];
-    if (!getcwd(here, sizeof here) || !zp_word_starts(path, here)) return path;
+    if (!getcwd(here, sizeof here) || !zp_starts_with(path, here)) return path;
     return path[strlen(here)] == '/' ? path + strlen(here) + 1 : path;
 }

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "abi/launch.h"
+#include "containers/strings.h"
 #include "driver/files.h"
 #include "driver/words.h"
 
@@ -101,7 +102,7 @@ static bool explain_absence(const char *name, ecoprof_error *error) {
                             "%s is a folder with no CMakeLists.txt; name the sources or the "
                             "program in it",
                             name);
-    if (zp_word_ends(name, ECOPROF_SUFFIX))
+    if (zp_ends_with(name, ECOPROF_SUFFIX))
         return ecoprof_fail(error, "%s is a profile; read it with 'zprof view %s'", name, name);
     if (access(name, X_OK) != 0)
         return ecoprof_fail(error, "%s is not executable; if it is a program, chmod +x it", name);

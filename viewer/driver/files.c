@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "containers/array.h"
+#include "containers/strings.h"
 
 const char *zp_variable(const char *name) {
     const char *value = getenv(name);
@@ -57,10 +58,17 @@ bool zp_is_folder(const char *path) {
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool zp_folder_has(const char *folder, const char *name) {
+    char *path = zp_format("%s/%s", folder, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
 static bool is_program(const char *path, const char *impostor) {
     char real[PATH_MAX];
     if (access(path, X_OK) != 0 || zp_is_folder(path)) return false;
-    return !impostor || !realpath(path, real) || strcmp(basename(real), impostor) != 0;
+    return !impostor || !realpath(path, real) || strcmp(zp_base_name(real), impostor) != 0;
 }
 
 char *zp_program_find(const char *name, const char *impostor) {

@@ -24,6 +24,7 @@ char *zp_installed_require(const char *relative, ecoprof_error *error);
 char *zp_program_find(const char *name, const char *impostor);
 
 bool zp_is_folder(const char *path);
+bool zp_folder_has(const char *folder, const char *name);
 
 /* The folder that `path` is in, as written. */
 char *zp_folder_of(const char *path);

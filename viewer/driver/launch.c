@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "abi/launch.h"
+#include "containers/strings.h"
 #include "driver/files.h"
 #include "driver/process.h"
 
@@ -15,7 +16,7 @@
 static void prepend_to_list(zp_words *environment, const char *prefix, const char *value) {
     for (size_t i = 0; i < environment->count; i++) {
         char *entry = environment->items[i];
-        if (!zp_word_starts(entry, prefix)) continue;
+        if (!zp_starts_with(entry, prefix)) continue;
         environment->items[i] = zp_format("%s%s:%s", prefix, value, entry + strlen(prefix));
         free(entry);
         return;
@@ -47,7 +48,7 @@ pid_t zp_launch(const zp_executable *executable, char *const *words, const zp_wo
                 ecoprof_error *error) {
     zp_words environment = {0};
     for (char **entry = environ; *entry; entry++)
-        if (!zp_word_starts(*entry, ZP_PRIVATE_PREFIX)) ZP_WORDS_ADD(&environment, *entry);
+        if (!zp_starts_with(*entry, ZP_PRIVATE_PREFIX)) ZP_WORDS_ADD(&environment, *entry);
     /* A shared AddressSanitizer otherwise refuses to start behind another library. */
     if (executable->loads_asan)
         prepend_to_list(&environment, "ASAN_OPTIONS=", "verify_asan_link_order=0");

@@ -2,6 +2,7 @@
  * clang++ would read them as C++. */
 #include "driver/source_build.h"
 
+#include "containers/strings.h"
 #include "driver/clang_line.h"
 #include "driver/compiler.h"
 #include "driver/files.h"
@@ -20,7 +21,7 @@ static void add_flags(zp_words *words, const zp_words *flags, zp_language langua
     for (size_t i = 0; i < flags->count; i++) {
         const char *flag = flags->items[i];
         zp_language meant = zp_word_matches(flag, "*++*") ? ZP_LANGUAGE_CXX : ZP_LANGUAGE_C;
-        if (!zp_word_starts(flag, "-std=") || meant == language) ZP_WORDS_ADD(words, flag);
+        if (!zp_starts_with(flag, "-std=") || meant == language) ZP_WORDS_ADD(words, flag);
     }
 }
 

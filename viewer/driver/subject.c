@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/arguments.h"
+#include "containers/strings.h"
 #include "driver/clang_line.h"
 #include "driver/cmake_build.h"
 #include "driver/files.h"
@@ -18,10 +19,7 @@
 #define OTHER_INPUTS "*.[oasS] *.so *.so.*"
 
 static bool is_project(const char *word) {
-    char *list = zp_format("%s/CMakeLists.txt", word);
-    bool exists = access(list, F_OK) == 0;
-    free(list);
-    return exists;
+    return zp_folder_has(word, "CMakeLists.txt");
 }
 
 zp_word_role zp_subject_role_of(const char *word, const zp_arguments *before) {
@@ -128,7 +126,7 @@ static bool prepare_sources(zp_subject *subject, const build_request *request,
             return ecoprof_fail(error, "cannot read %s: %s; check its path", *input,
                                 strerror(errno));
     if (!(subject->scratch = zp_scratch_create(error))) return false;
-    const char *name = basename(request->first_source);
+    const char *name = zp_base_name(request->first_source);
     int stem_length = (int)(strrchr(name, '.') - name);
     subject->default_output = zp_format("%.*s" ECOPROF_SUFFIX, stem_length, name);
     zp_words_add_format(&subject->words, "%s/%.*s", subject->scratch, stem_length, name);
@@ -167,7 +165,7 @@ bool zp_subject_prepare(zp_subject *subject, const zp_arguments *arguments, bool
         is_ready = prepare_sources(subject, &request, error);
     else
         subject->default_output =
-            zp_format("%s" ECOPROF_SUFFIX, basename(arguments->program_words[0]));
+            zp_format("%s" ECOPROF_SUFFIX, zp_base_name(arguments->program_words[0]));
     zp_words_add_all(&subject->words, (const char *const *)arguments->program_words);
     free_request(&request);
     return is_ready;

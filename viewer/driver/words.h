@@ -4,10 +4,10 @@
 
 #include <stdbool.h>
 
-#include "containers/array.h"
+#include "containers/strings.h"
 
 /* It owns its strings. Once it has one, a NULL follows the last. */
-typedef ZP_ARRAY(char *) zp_words;
+typedef zp_strings zp_words;
 
 /* Each copies what it is given. */
 #define ZP_WORDS_ADD(words, ...) zp_words_add_all(words, (const char *const[]){__VA_ARGS__, NULL})

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/messages.h"
+#include "containers/strings.h"
 #include "driver/files.h"
 #include "driver/words.h"
 
@@ -25,7 +26,7 @@ typedef struct {
 } gathering;
 
 static char *stem_of(const char *output) {
-    size_t suffix = zp_word_ends(output, ECOPROF_SUFFIX) ? strlen(ECOPROF_SUFFIX) : 0;
+    size_t suffix = zp_ends_with(output, ECOPROF_SUFFIX) ? strlen(ECOPROF_SUFFIX) : 0;
     return zp_format("%.*s", (int)(strlen(output) - suffix), output);
 }
 
@@ -36,11 +37,11 @@ char *zp_workers_output(const zp_ended_run *run) {
 }
 
 static bool is_workers_output(const gathering *self, const char *path) {
-    if (strcmp(path, self->run->output) == 0 || !zp_word_ends(path, ECOPROF_SUFFIX) ||
-        zp_word_ends(path, ".all" ECOPROF_SUFFIX))
+    if (strcmp(path, self->run->output) == 0 || !zp_ends_with(path, ECOPROF_SUFFIX) ||
+        zp_ends_with(path, ".all" ECOPROF_SUFFIX))
         return false;
     if (self->has_any_name) return true;
-    if (!zp_word_starts(path, self->stem)) return false;
+    if (!zp_starts_with(path, self->stem)) return false;
     const char *rest = path + strlen(self->stem);
     return *rest == '.' && strcmp(rest + 1 + strspn(rest + 1, "0123456789"), ECOPROF_SUFFIX) == 0;
 }

@@ -114,7 +114,7 @@ static unsigned colour_of(const graph *self, const box *frame) {
     ecoprof_id function = zp_node_frame(&self->tree, frame->node)->function;
     uint32_t flags = self->tree.profile->functions.items[function].flags;
     if (!frame->node || flags & ECOPROF_FUNCTION_SYNTHETIC) return neutral;
-    size_t shade = zp_hash_bytes(frame->name, strlen(frame->name)) % ZP_COUNT_OF(own);
+    size_t shade = zp_hash_text(frame->name) % ZP_COUNT_OF(own);
     return flags & ECOPROF_FUNCTION_USER ? own[shade] : library[shade];
 }
 

@@ -10,6 +10,7 @@
 #include "analysis/names.h"
 #include "analysis/text.h"
 #include "analysis/warnings.h"
+#include "containers/strings.h"
 #include "export/contents.h"
 #include "pprof.pb-c.h"
 
@@ -116,7 +117,7 @@ static void put_run(exporter *self) {
     for (size_t i = 0; i < warnings.count; i++) head.comments[i] = intern(self, warnings.items[i]);
     put(self, &head);
     free(head.comments);
-    zp_warnings_free(&warnings);
+    zp_strings_free(&warnings);
 }
 
 static void put_mapping(exporter *self, ecoprof_id id) {

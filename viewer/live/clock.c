@@ -3,18 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "containers/array.h"
 
 #define SHORTEST_S 1e-3
 #define LONGEST_S 86400
-
-int64_t zp_now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * ZP_NS_PER_SECOND + now.tv_nsec;
-}
 
 bool zp_duration_parse(const char *text, int64_t *duration_ns) {
     static const struct {

@@ -1,13 +1,9 @@
-/* Time, for the commands that watch a process. */
+/* Lengths of time, as the commands that watch a process read and show them. */
 #ifndef ZP_LIVE_CLOCK_H
 #define ZP_LIVE_CLOCK_H
 
 #include "report/figures.h"
-
-#define ZP_NS_PER_SECOND INT64_C(1000000000)
-
-/* Monotonic. */
-int64_t zp_now_ns(void);
+#include "system/clocks.h"
 
 /* Reads a length of time, from 1 ms to a day: "250ms", "10s", "1.5m", "1h", or bare seconds. */
 bool zp_duration_parse(const char *text, int64_t *duration_ns);

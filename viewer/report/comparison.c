@@ -204,14 +204,6 @@ static bool print_lines(printing *self) {
     return plan.rows.count > 0;
 }
 
-static bool has_estimated_copies(const ecoprof *profile) {
-    zp_metric_rows rows = zp_metric_rows_in(profile, ZP_METRIC_COPIES);
-    const int64_t *estimated = ecoprof_find_column(rows.table, "estimated_copies", ECOPROF_AMOUNT);
-    for (size_t row = 0; estimated && row < rows.row_count; row++)
-        if (estimated[row] > 0) return true;
-    return false;
-}
-
 static void print_notes(printing *self, bool has_rows) {
     const ecoprof *joint = self->comparison->diff->joint;
     if (!has_rows)
@@ -219,7 +211,7 @@ static void print_notes(printing *self, bool has_rows) {
                         "No function or line changed by more than sampling noise.");
     if (self->has_marked_noise)
         zp_page_heading(&self->page, "", NOISE_MARK " marks a time that is within sampling noise.");
-    if (self->has_copies && has_estimated_copies(self->comparison->diff->after))
+    if (self->has_copies && zp_metric_is_estimate(self->comparison->diff->after, ZP_METRIC_COPIES))
         zp_page_paragraph(
             &self->page, ZP_INK_PLAIN, "",
             "Frequent copies are shared among callers by sampling; their total is exact.");

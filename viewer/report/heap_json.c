@@ -23,7 +23,7 @@ static void take_text(json_object *object, const char *key, char *text) {
     free(text);
 }
 
-static void set_amount(json_object *object, zp_heap_amount amount) {
+void zp_json_set_heap_amount(json_object *object, zp_heap_amount amount) {
     zp_json_set_number(object, "blocks", amount.blocks);
     zp_json_set_number(object, "bytes", amount.bytes);
 }
@@ -34,7 +34,7 @@ static void describe_snapshot(const ecoprof *profile, const ecoprof_snapshot *sn
     zp_json_set_text(object, "title", ecoprof_text(profile, snapshot->title));
     zp_json_set_number(object, "time_us", (int64_t)(snapshot->time_ns / 1000));
     zp_json_set_number(object, "pause_us", (int64_t)(snapshot->pause_ns / 1000));
-    set_amount(object, zp_snapshot_total(snapshot));
+    zp_json_set_heap_amount(object, zp_snapshot_total(snapshot));
 }
 
 static const char *const state_keys[ECOPROF_STATE_COUNT] = {
@@ -47,7 +47,7 @@ static void describe_totals(const describer *self, json_object *heap) {
     zp_heap_amount amounts[ECOPROF_STATE_COUNT];
     zp_heap_sum_states(&self->view, amounts);
     for (int state = 0; state < ECOPROF_STATE_COUNT; state++)
-        set_amount(zp_json_set_object(heap, state_keys[state]), amounts[state]);
+        zp_json_set_heap_amount(zp_json_set_object(heap, state_keys[state]), amounts[state]);
 }
 
 static void set_origin(const describer *self, uint32_t id, json_object *row) {
@@ -60,8 +60,8 @@ static void describe_leaks(const describer *self, json_object *rows) {
     zp_leak_sites sites = zp_heap_sum_leaks(&self->view, &self->tree.groups);
     for (size_t i = 0; i < sites.count && i < self->other_rows; i++) {
         json_object *row = zp_json_add_row(rows);
-        set_amount(zp_json_set_object(row, "direct"), sites.items[i].direct);
-        set_amount(zp_json_set_object(row, "indirect"), sites.items[i].indirect);
+        zp_json_set_heap_amount(zp_json_set_object(row, "direct"), sites.items[i].direct);
+        zp_json_set_heap_amount(zp_json_set_object(row, "indirect"), sites.items[i].indirect);
         set_origin(self, sites.items[i].origin, row);
     }
     free(sites.items);
@@ -72,7 +72,7 @@ static void describe_sums(const describer *self, const zp_heap_sums *sums, bool 
     for (size_t i = 0; i < sums->count && i < self->other_rows; i++) {
         json_object *row = zp_json_add_row(rows);
         zp_json_set_text(row, "name", sums->items[i].name);
-        set_amount(row, sums->items[i].amount);
+        zp_json_set_heap_amount(row, sums->items[i].amount);
         if (has_retained) zp_json_set_number(row, "retained_bytes", sums->items[i].retained_bytes);
     }
 }
@@ -126,7 +126,7 @@ static void describe_types(describer *self, json_object *heap) {
     if (zp_report_heap_change(self->report, &self->view, &types, &change)) {
         json_object *growth = zp_json_set_object(heap, "growth");
         zp_json_set_number(growth, "since", change.since->uid);
-        set_amount(growth, change.total);
+        zp_json_set_heap_amount(growth, change.total);
         describe_sums(self, &change.by_type, true, zp_json_set_array(growth, "by_type"));
         describe_sums(self, &change.by_holder, false, zp_json_set_array(growth, "by_holder"));
         zp_heap_sums_free(&change.by_type);

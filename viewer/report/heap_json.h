@@ -2,8 +2,12 @@
 #ifndef ZP_REPORT_HEAP_JSON_H
 #define ZP_REPORT_HEAP_JSON_H
 
+#include "analysis/heap_sums.h"
 #include "report/section.h"
 
 void zp_heap_describe(const zp_report *report, json_object *root);
+
+/* Sets the keys "blocks" and "bytes". */
+void zp_json_set_heap_amount(json_object *object, zp_heap_amount amount);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/edges.h"
 #include "analysis/lines.h"
 #include "analysis/subjects.h"
 #include "analysis/text.h"
@@ -84,4 +85,33 @@ void zp_subjects_describe(const zp_report *report, zp_subject_shower *show, json
         zp_cost_table_clear(&subject.costs);
     }
     finish(&subject, found);
+}
+
+void zp_subject_sum_costs(zp_subject *subject, const uint32_t *rows, size_t row_count,
+                          size_t total_row) {
+    const zp_tree *tree = &subject->tree;
+    zp_cost_table *costs = &subject->costs;
+    uint32_t *inside = zp_allocate(tree->nodes.count, sizeof *inside);
+    for (size_t node = 1; node < tree->nodes.count; node++)
+        inside[node] = subject->subjects[zp_node_frame(tree, node)->function] == subject->function;
+    bool *first_on_row = zp_outermost_nodes(tree, rows, row_count);
+    bool *first_inside = zp_outermost_nodes(tree, inside, 2);
+    for (size_t i = 0; i < costs->count; i++) {
+        zp_metric metric = costs->metrics[i];
+        int64_t *totals = zp_sum_outermost(costs->selection, tree, metric, inside, 2, first_inside);
+        costs->sums[i] =
+            zp_sum_outermost(costs->selection, tree, metric, rows, row_count, first_on_row);
+        costs->sums[i][total_row] = totals[1];
+        free(totals);
+    }
+    int64_t *own = zp_sum_by(costs->selection, costs->metrics[0], &tree->groups);
+    costs->self = zp_allocate(row_count, sizeof *costs->self);
+    for (size_t node = 1; own && node < tree->nodes.count; node++) {
+        costs->self[rows[node]] += own[node];
+        if (inside[node]) costs->self[total_row] += own[node];
+    }
+    free(own);
+    free(first_inside);
+    free(first_on_row);
+    free(inside);
 }

@@ -17,6 +17,11 @@ typedef struct {
     json_object *object;  /* this has its name and place */
 } zp_subject;
 
+/* Fills the subject's costs. `rows` has a row for each node of the tree, and a stack counts once in
+ * a row. Row `total_row` gets all that ran inside the subject. */
+void zp_subject_sum_costs(zp_subject *subject, const uint32_t *rows, size_t row_count,
+                          size_t total_row);
+
 typedef void zp_subject_shower(zp_subject *subject);
 
 void zp_subjects_print(const zp_report *report, zp_subject_shower *show, zp_page *page);

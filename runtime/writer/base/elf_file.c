@@ -22,7 +22,8 @@ Elf *zp_elf_open(const char *path) {
     return elf;
 }
 
-const char *zp_elf_section_name(Elf *elf, Elf_Scn *section) {
+/* "" if it has none. */
+static const char *section_name(Elf *elf, Elf_Scn *section) {
     size_t names;
     const Elf64_Shdr *header = elf64_getshdr(section);
     if (!header || elf_getshdrstrndx(elf, &names) != 0) return "";
@@ -32,7 +33,7 @@ const char *zp_elf_section_name(Elf *elf, Elf_Scn *section) {
 
 Elf_Scn *zp_elf_section(Elf *elf, const char *name) {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *found = zp_elf_section_name(elf, section);
+        const char *found = section_name(elf, section);
         bool matches = zp_starts_with(found, ".zdebug") ? strcmp(found + 2, name + 1) == 0
                                                         : strcmp(found, name) == 0;
         if (matches && elf64_getshdr(section)->sh_type != SHT_NOBITS) return section;
@@ -46,8 +47,7 @@ zp_bytes zp_elf_contents(Elf *elf, Elf_Scn *section) {
     if ((header->sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0)
         return (zp_bytes){0};
     /* This fails, and does no harm, on a section that is inflated already. */
-    if (zp_starts_with(zp_elf_section_name(elf, section), ".zdebug"))
-        elf_compress_gnu(section, 0, 0);
+    if (zp_starts_with(section_name(elf, section), ".zdebug")) elf_compress_gnu(section, 0, 0);
     const Elf_Data *data = elf_getdata(section, NULL);
     return data && data->d_buf ? (zp_bytes){data->d_buf, data->d_size} : (zp_bytes){0};
 }

@@ -20,9 +20,6 @@ static inline bool zp_bytes_equal(zp_bytes a, zp_bytes b) {
 Elf *zp_elf_from_fd(int fd);
 Elf *zp_elf_open(const char *path);
 
-/* A section's name; "" if it has none. */
-const char *zp_elf_section_name(Elf *elf, Elf_Scn *section);
-
 /* The section of that name, if it has contents. ".debug_x" also finds the older ".zdebug_x". */
 Elf_Scn *zp_elf_section(Elf *elf, const char *name);
 

@@ -6,11 +6,6 @@
 #include <limits.h>
 #include <unistd.h>
 
-const char *zp_file_base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 char *zp_file_folder(zp_pool *pool, const char *path) {
     const char *slash = strrchr(path, '/');
     if (!slash) return zp_pool_text(pool, ".", 1);

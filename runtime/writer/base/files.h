@@ -4,26 +4,14 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
 #include <sys/stat.h>
 
+#include "containers/strings.h"
 #include "writer/base/pool.h"
-
-static inline bool zp_starts_with(const char *text, const char *prefix) {
-    /* The first letter spares most callers the call. */
-    return (!*prefix || *text == *prefix) && strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-static inline bool zp_ends_with(const char *text, const char *suffix) {
-    size_t length = strlen(text), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
-}
 
 static inline uint64_t zp_file_modified_ns(const struct stat *status) {
     return (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
 }
-
-const char *zp_file_base_name(const char *path);
 
 /* All of `path` before its base name, without the last slash unless it is the root. */
 char *zp_file_folder(zp_pool *pool, const char *path);

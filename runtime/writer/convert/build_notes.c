@@ -11,7 +11,7 @@ static const zp_build_note_record *note_at(const zp_records *notes, size_t index
 }
 
 static uint64_t hash_text(const zp_build_note_record *note) {
-    return zp_hash_bytes(note->text, strlen(note->text));
+    return zp_hash_text(note->text);
 }
 
 static void warn_of_globs(ecoprof *profile, const zp_records *notes) {
@@ -47,6 +47,6 @@ void zp_convert_build_notes(zp_conversion *self) {
         ecoprof_add_warning(self->profile,
                             "only part of the program has call probes, so the rest counts as its "
                             "callers' time; build %s and the others with --profile-calls",
-                            zp_file_base_name(unprobed->text));
+                            zp_base_name(unprobed->text));
     free((void *)notes.items);
 }

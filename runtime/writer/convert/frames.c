@@ -10,7 +10,7 @@ void zp_convert_modules(zp_conversion *self) {
         zp_recording_records(self->recording, ZP_LIST_MODULES, offsetof(zp_module_record, path));
     for (size_t i = 0; i < records.count; i++) {
         const zp_module_record *record = (const zp_module_record *)records.items[i];
-        const char *name = zp_file_base_name(record->path);
+        const char *name = zp_base_name(record->path);
         zp_module module = {
             .record = record,
             .is_c_runtime = zp_starts_with(name, "libc.so") || zp_starts_with(name, "ld-linux"),
@@ -25,7 +25,7 @@ void zp_convert_modules(zp_conversion *self) {
 /* A program from a package keeps most of its code in system libraries. If those were charged to
  * their callers, the summary would show little but main. */
 static bool serves_installed_program(const zp_conversion *self, const zp_module *library) {
-    const char *name = zp_file_base_name(library->record->path);
+    const char *name = zp_base_name(library->record->path);
     if (library->is_c_runtime || library->is_cxx_runtime || zp_starts_with(name, "libm.so") ||
         zp_starts_with(name, "libgcc_s.") || library->record->flags & ZP_MODULE_VDSO)
         return false;

@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#include "system/clocks.h"
 #include "writer/convert/conversion.h"
 
 /* Together these stay below what a column of a profile may add up to. */
@@ -32,12 +33,9 @@ static void describe_ending(const zp_conversion *self, ecoprof_run *run) {
 }
 
 static uint64_t measure_wall_ns(const zp_recording_header *header, ecoprof_ending ending) {
-    uint64_t end_ns = header->last_monotonic_ns;
-    struct timespec now;
     /* A signal is known only to the parent, which has just seen the process die. */
     bool is_now = ending == ECOPROF_ENDING_RUNNING || ending == ECOPROF_ENDING_SIGNAL;
-    if (is_now && clock_gettime(CLOCK_MONOTONIC, &now) == 0)
-        end_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    uint64_t end_ns = is_now ? (uint64_t)zp_now_ns() : header->last_monotonic_ns;
     return end_ns > header->start_monotonic_ns ? end_ns - header->start_monotonic_ns : 0;
 }
 

@@ -143,7 +143,7 @@ void zp_convert_source(zp_conversion *self) {
         ecoprof_add_warning(profile,
                             "%s was edited after the build, so the source shown may be off; "
                             "rebuild",
-                            zp_file_base_name(ecoprof_text(profile, changed)));
+                            zp_base_name(ecoprof_text(profile, changed)));
     free((void *)source.lines.items);
     free(wanted.items);
 }

@@ -87,7 +87,7 @@ static void warn_of_modules(zp_conversion *self) {
     for (size_t i = 0; i < self->modules.count; i++) {
         const zp_module *module = &self->modules.items[i];
         if (!module->binary) continue;
-        const char *name = zp_file_base_name(module->record->path), *fault = fault_of_names(module);
+        const char *name = zp_base_name(module->record->path), *fault = fault_of_names(module);
         if (fault && fault_count++ < MAX_MODULE_WARNINGS)
             ecoprof_add_warning(self->profile, "%s %s", name, fault);
         if (module->has_user_code && !(module->record->flags & ZP_MODULE_PROBED) &&

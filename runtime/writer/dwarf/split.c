@@ -76,7 +76,7 @@ void zp_unit_follow_split(zp_unit *unit) {
     const char *beside_binary = zp_file_folder(info->pool, info->path);
     if (find_in_package(unit) ||
         find_in_object(unit, zp_file_resolve(info->pool, unit->folder, name)) ||
-        find_in_object(unit, zp_file_resolve(info->pool, beside_binary, zp_file_base_name(name))))
+        find_in_object(unit, zp_file_resolve(info->pool, beside_binary, zp_base_name(name))))
         return;
     unit->entries = NULL;
     info->faults |= ZP_DEBUG_SPLIT_MISSING;

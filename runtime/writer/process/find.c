@@ -39,7 +39,7 @@ static findings search_mappings(pid_t tid, zp_recording_info *info) {
         line[strcspn(line, "\n")] = '\0';
         const char *path = strchr(line, '/');
         if (!path) continue;
-        seen.has_agent |= zp_starts_with(zp_file_base_name(path), "libzprof.so");
+        seen.has_agent |= zp_starts_with(zp_base_name(path), "libzprof.so");
         seen.is_deleted |= zp_ends_with(path, ZP_RECORDING_SUFFIX " (deleted)");
         if (!zp_ends_with(path, ZP_RECORDING_SUFFIX)) continue;
         seen.is_found = inspect_mapped(tid, path, info);

@@ -22,7 +22,7 @@ static void copy_text(char *to, size_t room, const char *text) {
 
 static void place_output(zp_recording_info *info, const char *folder) {
     char *output =
-        zp_format("%s/%s", strcmp(folder, "/") == 0 ? "" : folder, zp_file_base_name(info->output));
+        zp_format("%s/%s", strcmp(folder, "/") == 0 ? "" : folder, zp_base_name(info->output));
     copy_text(info->output, sizeof info->output, output);
     free(output);
 }
@@ -78,7 +78,7 @@ static void search_folder(search *self, const char *folder, bool is_fallback) {
         zp_recording_info info;
         ecoprof_error ignored;
         if (!zp_recording_inspect(path, &info, &ignored) ||
-            (self->name && strcmp(zp_file_base_name(info.output), self->name) != 0) ||
+            (self->name && strcmp(zp_base_name(info.output), self->name) != 0) ||
             (is_fallback && !is_meant_for_folder(self, path)))
             continue;
         place_output(&info, self->folder); /* the folder may have been moved since */
@@ -139,7 +139,7 @@ static zp_recording_list conclude(search *self) {
 }
 
 zp_recording_list zp_recordings_find(const char *output, pid_t pid) {
-    search self = {.name = output ? zp_file_base_name(output) : NULL, .pid = pid};
+    search self = {.name = output ? zp_base_name(output) : NULL, .pid = pid};
     if (output)
         search_folders(&self, zp_file_folder(&self.pool, output));
     else if (pid)

@@ -13,7 +13,7 @@ enum { PLACE_COUNT = 2 };
 static int open_own_file(const zp_recording *recording, uint32_t uid, char **path) {
     for (int place = 0; place < PLACE_COUNT; place++) {
         *path = zp_format("%s%s.%u" ZP_SNAPSHOT_SUFFIX, place ? ZP_SNAPSHOT_SPARE_FOLDER "/" : "",
-                          place ? zp_file_base_name(recording->path) : recording->path, uid);
+                          place ? zp_base_name(recording->path) : recording->path, uid);
         int fd = zp_file_open(*path);
         zp_snapshot_header header;
         if (fd >= 0 && zp_file_read(fd, 0, &header, sizeof header) &&

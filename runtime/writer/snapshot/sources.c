@@ -31,7 +31,7 @@ static ecoprof_string add_type(const zp_sources *self, const char *name) {
 
 static const char *module_name(const zp_conversion *conversion, uint32_t id) {
     uint32_t number = zp_map_get(&conversion->module_indexes, id);
-    return number ? zp_file_base_name(conversion->modules.items[number - 1].record->path) : "";
+    return number ? zp_base_name(conversion->modules.items[number - 1].record->path) : "";
 }
 
 static uint32_t flags_of_module(const zp_conversion *conversion, uint32_t id) {
@@ -247,6 +247,6 @@ bool zp_is_vector_end(zp_sources *self, uint32_t origin, uint64_t offset_bytes) 
     const zp_layout *layout = layout_of(self, origin);
     offset_bytes -= self->graph->origins.items[origin].header_bytes;
     const zp_container *container = layout ? container_at(layout, &offset_bytes) : NULL;
-    return container && container->rule == ZP_COUNT_RANGE &&
-           container->offset_bytes + offset_bytes > container->word_offsets[0];
+    return container && container->is_vector &&
+           container->offset_bytes + offset_bytes > container->start_offset_bytes;
 }

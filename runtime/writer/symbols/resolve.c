@@ -68,8 +68,8 @@ static zp_function describe_stub(zp_binary *binary, const char *target) {
 }
 
 static zp_function describe_offset(zp_binary *binary, uint64_t start) {
-    const char *name = zp_pool_format(&binary->pool, "%s+0x%" PRIx64,
-                                      zp_file_base_name(binary->identity.path), start);
+    const char *name =
+        zp_pool_format(&binary->pool, "%s+0x%" PRIx64, zp_base_name(binary->identity.path), start);
     return (zp_function){.names.name = name, .is_user = is_users_symbol(binary, "")};
 }
 

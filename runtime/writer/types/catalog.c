@@ -11,10 +11,6 @@ typedef struct {
     unsigned depth;
 } scope;
 
-static uint64_t hash_name(const char *name) {
-    return zp_hash_bytes(name, strlen(name));
-}
-
 static uint32_t add_named(zp_catalog *self, const zp_unit *unit, Dwarf_Die entry, scope around) {
     bool is_namespace = zp_entry_tag(entry) == DW_TAG_namespace;
     const char *name = zp_entry_text(entry, DW_AT_name);
@@ -22,7 +18,7 @@ static uint32_t add_named(zp_catalog *self, const zp_unit *unit, Dwarf_Die entry
     zp_named named = {{unit, zp_entry_offset(entry)}, name, around.holder, 0};
     uint32_t number = (uint32_t)self->named.count + 1;
     if (!is_namespace && !zp_entry_has(entry, DW_AT_declaration)) {
-        uint32_t *first = zp_map_at(&self->named_by_name, hash_name(name));
+        uint32_t *first = zp_map_at(&self->named_by_name, zp_hash_text(name));
         named.namesake = *first;
         *first = number;
     }
@@ -188,8 +184,8 @@ static const char *unqualified(const char *name) {
 zp_entry_place zp_catalog_find(zp_catalog *self, const char *name, uint32_t line) {
     zp_entry_place found = {0};
     uint64_t found_line = 0, found_bytes = 0;
-    for (uint32_t number = zp_map_get(&self->named_by_name, hash_name(unqualified(name))); number;
-         number = self->named.items[number - 1].namesake) {
+    for (uint32_t number = zp_map_get(&self->named_by_name, zp_hash_text(unqualified(name)));
+         number; number = self->named.items[number - 1].namesake) {
         const zp_named *named = &self->named.items[number - 1];
         Dwarf_Die entry = has_name(self, named, name)
                               ? zp_entry_at(named->place.unit->entries, named->place.offset)

@@ -1,29 +1,32 @@
-/* Knows the containers of libstdc++ and libc++ by their names, and finds the words that give their
- * lengths by the names of private members, wherever a version of the library has put them. */
+/* Knows the containers of libstdc++ and libc++ by their names, and tells them from look-alikes by
+ * their private members, wherever a version of the library has put those. */
 #include "writer/base/files.h"
 #include "writer/types/catalog.h"
 
-enum { MAX_CONTAINERS = 4096, WORD_BYTES = 8, DEQUE_NODE_BYTES = 512, DEQUE_ITERATOR_BYTES = 32 };
+enum { MAX_CONTAINERS = 4096, WORD_BYTES = 8, DEQUE_ITERATOR_BYTES = 32 };
+
+/* What the members of a recipe are. */
+typedef enum { A_COUNT, TWO_POINTERS, TWO_ITERATORS } member_form;
 
 typedef struct {
     const char *name, *kind;
-    zp_count_rule rule;
+    member_form form;
     const char *members[2];
 } recipe;
 
 /* The first that fits is used: libstdc++'s, then those of new and old versions of libc++. */
 /* clang-format off */
 #define COUNTED(name, gnu, old_llvm)                                                               \
-    {name "<", name, ZP_COUNT_STORED, {gnu}},                                                      \
-    {name "<", name, ZP_COUNT_STORED, {"__size_"}},                                                \
-    {name "<", name, ZP_COUNT_STORED, {old_llvm}}
+    {name "<", name, A_COUNT, {gnu}},                                                      \
+    {name "<", name, A_COUNT, {"__size_"}},                                                \
+    {name "<", name, A_COUNT, {old_llvm}}
 /* clang-format on */
 static const recipe recipes[] = {
-    {"vector<", "vector", ZP_COUNT_RANGE, {"_M_start", "_M_finish"}},
-    {"vector<", "vector", ZP_COUNT_RANGE, {"__begin_", "__end_"}},
-    {"deque<", "deque", ZP_COUNT_DEQUE, {"_M_start", "_M_finish"}},
-    {"deque<", "deque", ZP_COUNT_STORED, {"__size_"}},
-    {"basic_string<", "string", ZP_COUNT_STORED, {"_M_string_length"}},
+    {"vector<", "vector", TWO_POINTERS, {"_M_start", "_M_finish"}},
+    {"vector<", "vector", TWO_POINTERS, {"__begin_", "__end_"}},
+    {"deque<", "deque", TWO_ITERATORS, {"_M_start", "_M_finish"}},
+    {"deque<", "deque", A_COUNT, {"__size_"}},
+    {"basic_string<", "string", A_COUNT, {"_M_string_length"}},
     COUNTED("list", "_M_size", "__size_alloc_"),
     COUNTED("map", "_M_node_count", "__pair3_"),
     COUNTED("multimap", "_M_node_count", "__pair3_"),
@@ -62,22 +65,15 @@ static zp_member find_member(zp_layout *layout, const char *name, unsigned depth
 }
 
 static bool apply(const recipe *way, zp_layout *layout, zp_container *container, unsigned *visits) {
-    static const unsigned iterator_words[] = {0, 1, 3};
-    bool is_deque = way->rule == ZP_COUNT_DEQUE;
-    container->word_count = 0;
+    uint64_t member_bytes = way->form == TWO_ITERATORS ? DEQUE_ITERATOR_BYTES : WORD_BYTES;
     for (size_t i = 0; i < ZP_COUNT_OF(way->members) && way->members[i]; i++) {
         zp_member member = find_member(layout, way->members[i], 0, visits);
-        if (!member.layout ||
-            member.layout->size_bytes != (is_deque ? DEQUE_ITERATOR_BYTES : WORD_BYTES))
-            return false;
-        for (size_t word = 0; word < (is_deque ? ZP_COUNT_OF(iterator_words) : 1); word++)
-            container->word_offsets[container->word_count++] =
-                container->offset_bytes + member.offset_bytes + iterator_words[word] * WORD_BYTES;
+        if (!member.layout || member.layout->size_bytes != member_bytes) return false;
+        if (i == 0) container->start_offset_bytes = container->offset_bytes + member.offset_bytes;
     }
     container->kind = way->kind;
-    container->rule = way->rule;
-    container->element_bytes = layout->inner ? layout->inner->size_bytes : 0;
-    return way->rule == ZP_COUNT_STORED || container->element_bytes;
+    container->is_vector = way->form == TWO_POINTERS;
+    return way->form == A_COUNT || (layout->inner && layout->inner->size_bytes);
 }
 
 typedef struct {
@@ -140,25 +136,4 @@ const zp_container *zp_layout_containers(const zp_layout *whole, size_t *count) 
     }
     *count = layout->containers.count;
     return layout->containers.items;
-}
-
-static uint64_t deque_length(uint64_t element_bytes, const uint64_t *words) {
-    uint64_t skipped_bytes = words[0] - words[1], last_bytes = words[3] - words[4];
-    uint64_t per_node = element_bytes < DEQUE_NODE_BYTES ? DEQUE_NODE_BYTES / element_bytes : 1;
-    if (skipped_bytes > DEQUE_NODE_BYTES || last_bytes > DEQUE_NODE_BYTES || words[5] < words[2])
-        return 0;
-    return (words[5] - words[2]) / WORD_BYTES * per_node + last_bytes / element_bytes -
-           skipped_bytes / element_bytes;
-}
-
-uint64_t zp_container_length(const zp_container *container, const uint64_t *words) {
-    const uint64_t address_space_bytes = UINT64_C(1) << 47;
-    uint64_t length = words[0], element_bytes = container->element_bytes;
-    if (container->rule == ZP_COUNT_DEQUE) length = deque_length(element_bytes, words);
-    if (container->rule == ZP_COUNT_RANGE) {
-        uint64_t used_bytes = words[1] - words[0];
-        bool is_sane = used_bytes < address_space_bytes && used_bytes % element_bytes == 0;
-        length = is_sane ? used_bytes / element_bytes : 0;
-    }
-    return length < address_space_bytes / 1024 ? length : 0;
 }

@@ -89,8 +89,7 @@ static uint64_t reduce(zp_layout *layout, uint64_t offset_bytes) {
 }
 
 static uint32_t remember(zp_layout *layout, zp_field field) {
-    uint32_t *same =
-        zp_map_at(&layout->path_numbers, zp_hash_bytes(field.path, strlen(field.path)));
+    uint32_t *same = zp_map_at(&layout->path_numbers, zp_hash_text(field.path));
     if (*same)
         field.path = layout->fields.items[*same - 1].path;
     else

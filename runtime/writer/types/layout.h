@@ -29,32 +29,17 @@ typedef struct {
  * are cached, and equal paths of one layout are the same pointer. */
 zp_field zp_layout_field(const zp_layout *whole, uint64_t offset_bytes);
 
-/* How a container gives its number of elements. */
-typedef enum {
-    ZP_COUNT_STORED, /* words[0] */
-    ZP_COUNT_RANGE,  /* (words[1] - words[0]) / element_bytes */
-    /* The words are a deque's start {current, first, node} and finish {current, first, node}. */
-    ZP_COUNT_DEQUE,
-} zp_count_rule;
-
-enum { ZP_CONTAINER_MAX_WORDS = 6 };
-
 typedef struct {
     const char *type; /* "std::vector<Point, std::allocator<Point> >" */
     const char *kind; /* "vector", "map", "unordered_set", "list", "deque", "string", ... */
     const char *path; /* as in zp_field */
     uint64_t offset_bytes, size_bytes; /* of the container itself, in the outer layout */
-    zp_count_rule rule;
-    uint64_t element_bytes;
-    unsigned word_count;
-    uint64_t word_offsets[ZP_CONTAINER_MAX_WORDS]; /* of 8-byte words, in the outer layout */
+    bool is_vector;
+    uint64_t start_offset_bytes; /* of a vector's pointer to its elements, in the outer layout */
 } zp_container;
 
 /* The containers that `whole` is or holds by value, in order of offset. Those in unions are left
  * out, since they may not be alive. */
 const zp_container *zp_layout_containers(const zp_layout *whole, size_t *count);
-
-/* The elements of a container whose words have these values; 0 if they make no sense. */
-uint64_t zp_container_length(const zp_container *container, const uint64_t *words);
 
 #endif

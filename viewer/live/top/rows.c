@@ -6,6 +6,7 @@
 
 #include "analysis/lines.h"
 #include "analysis/types.h"
+#include "containers/map.h"
 #include "live/top/survey.h"
 #include "report/paths.h"
 
@@ -32,7 +33,7 @@ static void add_functions(zp_survey *survey, zp_top_sums *sums, const char *role
         ecoprof_id id = top.ids[i];
         const ecoprof_function *function = &survey->profile->functions.items[id];
         zp_top_place place = place_of_function(survey, id);
-        zp_top_row row = {.key = zp_key_joined(place.key, zp_key_of_text(role ? role : "")),
+        zp_top_row row = {.key = zp_key_joined(place.key, zp_hash_text(role ? role : "")),
                           .opens = place,
                           .role = role,
                           .name = zp_format("%s", zp_names_get(&names, id)),
@@ -165,7 +166,7 @@ static zp_top_row row_of_type(const zp_survey *survey, const zp_type_group *grou
     const char *name = group->type ? ecoprof_text(survey->profile, group->type)
                                    : zp_function_name(survey->profile, group->function, is_full);
     char *brief = zp_name_shorten(name, is_full ? UINT32_MAX : group->type != 0);
-    zp_top_row row = {.opens = group->type ? (zp_top_place){ZP_TOP_TYPE, zp_key_of_text(name)}
+    zp_top_row row = {.opens = group->type ? (zp_top_place){ZP_TOP_TYPE, zp_hash_text(name)}
                                            : place_of_function(survey, group->function),
                       .name = zp_format(group->type ? "%s" : "(untyped, from %s)", brief)};
     row.key = row.opens.key;

@@ -23,10 +23,6 @@ bool zp_top_has_amount(zp_top_kind kind, zp_top_amount amount) {
                                      kind == ZP_TOP_TYPES || kind == ZP_TOP_TYPE);
 }
 
-uint64_t zp_key_of_text(const char *text) {
-    return zp_hash_bytes(text, strlen(text));
-}
-
 uint64_t zp_key_joined(uint64_t first, uint64_t second) {
     return zp_hash_bytes((uint64_t[]){first, second}, 2 * sizeof first);
 }
@@ -34,8 +30,8 @@ uint64_t zp_key_joined(uint64_t first, uint64_t second) {
 uint64_t zp_key_of_function(const ecoprof *profile, ecoprof_id id) {
     const ecoprof_function *function = &profile->functions.items[id];
     ecoprof_string name = function->full_name ? function->full_name : function->name;
-    return zp_key_joined(zp_key_of_text(ecoprof_text(profile, name)),
-                         zp_key_of_text(ecoprof_text(profile, function->file)) + function->line);
+    return zp_key_joined(zp_hash_text(ecoprof_text(profile, name)),
+                         zp_hash_text(ecoprof_text(profile, function->file)) + function->line);
 }
 
 uint64_t zp_key_of_frame(const ecoprof *profile, const ecoprof_frame *frame) {
@@ -55,7 +51,7 @@ void zp_top_sums_free(zp_top_sums *sums) {
 
 static ecoprof_string string_with_key(const ecoprof *profile, uint64_t key) {
     for (ecoprof_string id = 1; id < profile->strings.count; id++)
-        if (zp_key_of_text(ecoprof_text(profile, id)) == key) return id;
+        if (zp_hash_text(ecoprof_text(profile, id)) == key) return id;
     return UINT32_MAX;
 }
 

@@ -37,7 +37,6 @@ zp_ranking zp_survey_rank(const zp_survey *survey, const zp_top_sums *sums);
 /* Adds `row`, with the amounts of group `id`. */
 void zp_survey_add(zp_survey *survey, zp_top_row row, const zp_top_sums *sums, uint32_t id);
 
-uint64_t zp_key_of_text(const char *text);
 uint64_t zp_key_of_function(const ecoprof *profile, ecoprof_id id);
 uint64_t zp_key_of_frame(const ecoprof *profile, const ecoprof_frame *frame);
 uint64_t zp_key_joined(uint64_t first, uint64_t second);

@@ -20,36 +20,6 @@ static bool is_subject(const zp_subject *subject, ecoprof_id function) {
     return subject->subjects[function] == subject->function;
 }
 
-static void sum_costs(neighbourhood *self) {
-    zp_subject *subject = self->subject;
-    const zp_tree *tree = &subject->tree;
-    zp_cost_table *costs = &subject->costs;
-    size_t count = self->edges.list.count;
-    uint32_t *inside = zp_allocate(tree->nodes.count, sizeof *inside);
-    for (size_t node = 1; node < tree->nodes.count; node++)
-        inside[node] = is_subject(subject, zp_node_frame(tree, node)->function);
-    bool *first_on_edge = zp_outermost_nodes(tree, self->edges.of_node, count);
-    bool *first_inside = zp_outermost_nodes(tree, inside, 2);
-    for (size_t i = 0; i < costs->count; i++) {
-        zp_metric metric = costs->metrics[i];
-        int64_t *totals = zp_sum_outermost(costs->selection, tree, metric, inside, 2, first_inside);
-        costs->sums[i] = zp_sum_outermost(costs->selection, tree, metric, self->edges.of_node,
-                                          count, first_on_edge);
-        costs->sums[i][0] = totals[1];
-        free(totals);
-    }
-    int64_t *own = zp_sum_by(costs->selection, costs->metrics[0], &tree->groups);
-    costs->self = zp_allocate(count, sizeof *costs->self);
-    for (size_t node = 1; own && node < tree->nodes.count; node++) {
-        costs->self[self->edges.of_node[node]] += own[node];
-        if (inside[node]) costs->self[0] += own[node];
-    }
-    free(own);
-    free(first_inside);
-    free(first_on_edge);
-    free(inside);
-}
-
 static const ecoprof_frame *site_of(const neighbourhood *self, uint32_t edge) {
     return &self->subject->report->profile->frames.items[self->edges.list.items[edge].site];
 }
@@ -124,7 +94,7 @@ static void show(zp_subject *subject) {
     for (size_t id = 0; id < count; id++)
         ids[id] = is_subject(subject, id) ? subject->function : id;
     neighbourhood self = {subject, zp_edges_of(&subject->tree, ids)};
-    sum_costs(&self);
+    zp_subject_sum_costs(self.subject, self.edges.of_node, self.edges.list.count, 0);
     if (subject->page) {
         zp_grid *grid = zp_cost_table_grid(&subject->costs, columns, subject->page);
         zp_cost_table_print_row(&subject->costs, 0, grid);

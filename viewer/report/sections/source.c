@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/edges.h"
 #include "analysis/extents.h"
 #include "analysis/text.h"
 #include "report/subject_report.h"
@@ -55,34 +54,10 @@ static uint32_t row_of(const listing *self, const ecoprof_frame *frame) {
 
 static void sum_costs(const listing *self) {
     const zp_tree *tree = &self->subject->tree;
-    zp_cost_table *costs = &self->subject->costs;
     uint32_t *rows = zp_allocate(tree->nodes.count, sizeof *rows);
-    uint32_t *inside = zp_allocate(tree->nodes.count, sizeof *inside);
-    for (size_t node = 1; node < tree->nodes.count; node++) {
-        const ecoprof_frame *frame = zp_node_frame(tree, node);
-        rows[node] = row_of(self, frame);
-        inside[node] = self->subject->subjects[frame->function] == self->subject->function;
-    }
-    bool *first_on_row = zp_outermost_nodes(tree, rows, self->row_count);
-    bool *first_inside = zp_outermost_nodes(tree, inside, 2);
-    for (size_t i = 0; i < costs->count; i++) {
-        zp_metric metric = costs->metrics[i];
-        int64_t *totals = zp_sum_outermost(costs->selection, tree, metric, inside, 2, first_inside);
-        costs->sums[i] =
-            zp_sum_outermost(costs->selection, tree, metric, rows, self->row_count, first_on_row);
-        costs->sums[i][IN_ALL] = totals[1];
-        free(totals);
-    }
-    int64_t *own = zp_sum_by(costs->selection, costs->metrics[0], &tree->groups);
-    costs->self = zp_allocate(self->row_count, sizeof *costs->self);
-    for (size_t node = 1; own && node < tree->nodes.count; node++) {
-        costs->self[rows[node]] += own[node];
-        if (inside[node]) costs->self[IN_ALL] += own[node];
-    }
-    free(own);
-    free(first_inside);
-    free(first_on_row);
-    free(inside);
+    for (size_t node = 1; node < tree->nodes.count; node++)
+        rows[node] = row_of(self, zp_node_frame(tree, node));
+    zp_subject_sum_costs(self->subject, rows, self->row_count, IN_ALL);
     free(rows);
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/names.h"
+#include "report/heap_json.h"
 #include "web/parts/parts.h"
 
 static const zp_snapshot_sums *sums_of(zp_site *site, size_t profile, size_t snapshot) {
@@ -26,18 +27,13 @@ void zp_snapshot_sums_free(zp_snapshot_sums *sums) {
     free(sums);
 }
 
-static void describe_amount(zp_heap_amount amount, json_object *row) {
-    zp_json_set_number(row, "blocks", amount.blocks);
-    zp_json_set_number(row, "bytes", amount.bytes);
-}
-
 static void describe_sums(const zp_heap_sums *sums, json_object *rows) {
     for (size_t i = 0; i < sums->count; i++) {
         json_object *row = zp_json_add_row(rows);
         char *brief = zp_name_shorten(sums->items[i].name, 1);
         zp_json_set_text(row, "name", sums->items[i].name);
         zp_json_set_text(row, "brief", brief);
-        describe_amount(sums->items[i].amount, row);
+        zp_json_set_heap_amount(row, sums->items[i].amount);
         zp_json_set_number(row, "retained", sums->items[i].retained_bytes);
         free(brief);
     }
@@ -51,7 +47,7 @@ bool zp_part_heap_sums(const zp_part_request *request, zp_part *part) {
     describe_sums(&sums->holders, zp_json_set_array(part->json, "holders"));
     json_object *states = zp_json_set_array(part->json, "states");
     for (size_t i = 0; i < ECOPROF_STATE_COUNT; i++)
-        describe_amount(sums->states[i], zp_json_add_row(states));
+        zp_json_set_heap_amount(zp_json_add_row(states), sums->states[i]);
     return true;
 }
 

@@ -26,16 +26,6 @@ zp_metric zp_metric_with_same_rows(const zp_selection *selection, zp_metric metr
     return metric;
 }
 
-/* The total is exact, but not how the copies in a library's code are shared among its callers. */
-static bool is_estimate(const ecoprof *profile, zp_metric metric) {
-    if (metric != ZP_METRIC_COPIES && metric != ZP_METRIC_COPY_BYTES) return false;
-    zp_metric_rows rows = zp_metric_rows_in(profile, metric);
-    const int64_t *estimated = ecoprof_find_column(rows.table, "estimated_copies", ECOPROF_AMOUNT);
-    for (size_t row = 0; estimated && row < rows.row_count; row++)
-        if (estimated[row] > 0) return true;
-    return false;
-}
-
 static void describe_metrics(const zp_selection *selection, json_object *metrics) {
     const ecoprof *profile = selection->profile;
     for (zp_metric metric = 0; metric < ZP_METRIC_COUNT; metric++) {
@@ -47,7 +37,7 @@ static void describe_metrics(const zp_selection *selection, json_object *metrics
         zp_json_set_text(row, "remedy", zp_metrics[metric].remedy);
         zp_json_set_number(row, "rows", zp_metric_with_same_rows(selection, metric));
         zp_json_set_flag(row, "isRecorded", zp_metric_is_recorded(profile, metric));
-        zp_json_set_flag(row, "isEstimate", is_estimate(profile, metric));
+        zp_json_set_flag(row, "isEstimate", zp_metric_is_estimate(profile, metric));
         zp_json_set_number(row, "total", zp_total(selection, metric));
     }
 }

@@ -1,6 +1,7 @@
 /* The overview: the text summary's own paragraphs and tables, and memory over time. */
 #include "analysis/footprint.h"
 #include "analysis/warnings.h"
+#include "containers/strings.h"
 #include "report/outline.h"
 #include "web/parts/parts.h"
 
@@ -20,7 +21,7 @@ bool zp_part_summary(const zp_part_request *request, zp_part *part) {
     zp_warnings warnings = zp_warnings_of(selection);
     json_object *texts = zp_json_set_array(part->json, "warnings");
     for (size_t i = 0; i < warnings.count; i++) zp_part_push_text(texts, warnings.items[i]);
-    zp_warnings_free(&warnings);
+    zp_strings_free(&warnings);
 
     zp_json_set_number(part->json, "peakBytes", zp_peak_bytes(selection));
     add_memory(request->profile, part);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "containers/array.h"
+#include "containers/strings.h"
 
 static bool is_localhost(const char *name) {
     return strcasecmp(name, "localhost") == 0 || strcmp(name, "127.0.0.1") == 0 ||
@@ -52,7 +53,7 @@ static bool is_our_host(const zp_access *access, const char *header) {
 
 static bool is_same_origin(zp_credentials request) {
     static const char scheme[] = "http://";
-    return strncmp(request.origin, scheme, strlen(scheme)) == 0 &&
+    return zp_starts_with(request.origin, scheme) &&
            strcasecmp(request.origin + strlen(scheme), request.host) == 0;
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "containers/strings.h"
 #include "web/html.h"
 #include "web/server/access.h"
 #include "web/server/http.h"
@@ -102,12 +103,12 @@ static zp_http_response handle(void *context, const zp_http_request *request) {
                                   zp_http_parameter(request, "token")};
     const char *refusal = zp_access_refusal(&server->access, credentials);
     if (refusal) return say(403, refusal);
-    if (server->source.control && strncmp(request->path, CONTROL_PATH, strlen(CONTROL_PATH)) == 0)
+    if (server->source.control && zp_starts_with(request->path, CONTROL_PATH))
         return control(server, request);
     if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
         return with_header(say(405, "This server only shows profiles."), "Allow", "GET, HEAD");
     if (strcmp(request->path, PAGE_PATH) == 0) return send_page();
-    if (strncmp(request->path, DATA_PATH, strlen(DATA_PATH)) == 0)
+    if (zp_starts_with(request->path, DATA_PATH))
         return send_part(server, request->path + strlen(DATA_PATH),
                          zp_http_parameter(request, "edition"));
     if (strcmp(request->path, "/") == 0 || strcmp(request->path, PAGE_PATH "/") == 0)
