@@ -112,10 +112,6 @@ bool zp_process_owns_recording(void) {
     return zp_process_stage_now() == ZP_PROCESS_RECORDING && zp_syscall(SYS_getpid) == process->pid;
 }
 
-bool zp_process_is_vfork_child(void) {
-    return zp_process_stage_now() == ZP_PROCESS_RECORDING && !zp_process_owns_recording();
-}
-
 bool zp_process_stop(void) {
     zp_process_stage stage = ZP_PROCESS_RECORDING;
     return atomic_compare_exchange_strong(&process->stage, &stage, ZP_PROCESS_STOPPED);

@@ -22,9 +22,6 @@ bool zp_process_records(void);
 /* Whether the caller is the process that made the recording, and no child of fork or vfork. */
 bool zp_process_owns_recording(void);
 
-/* A child of vfork runs on its parent's memory, and must change none of it. */
-bool zp_process_is_vfork_child(void);
-
 /* A child of vfork runs on its parent's memory, with descriptors and signal actions of its own, so
  * it must change none of what the agent knows of those. */
 static inline bool zp_process_is_vfork_child(void) {
