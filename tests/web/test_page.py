@@ -54,7 +54,7 @@ def test_every_view(folder):
     write_page("app", "view", "first.ecoprof")
     write_page("shop", "view", "app.ecoprof")
     write_page("diff", "diff", "first.ecoprof", "later.ecoprof")
-    write_page("hostile", "diff", "a.ecoprof", "b.ecoprof")
+    write_page("hostile", "diff", "a.ecoprof", "b.ecoprof", "--full-names")
 
     guarded = served("app.ecoprof", "--snapshots", "few,2", "--host", "127.0.0.2", cwd=folder)
     with served("served.ecoprof", cwd=folder) as url, guarded as guarded_url:
