@@ -17,8 +17,8 @@ MAY_INCLUDE = {
     "viewer": [
         "format",
         "runtime/writer/include",
+        "runtime/abi/control.h",
         "runtime/abi/launch.h",
-        "runtime/abi/build_options.h",
         "runtime/abi/trace_settings.h",
     ],
 }

@@ -20,8 +20,8 @@ static void joined_words_split_into_the_same_words(void **state) {
     for (size_t i = 0; i < words.count; i++) assert_string_equal(again.items[i], words.items[i]);
     assert_null(again.items[again.count]);
     free(line);
-    zp_words_free(&again);
-    zp_words_free(&words);
+    zp_strings_free(&again);
+    zp_strings_free(&words);
 }
 
 static void the_job_is_read_from_the_line(void **state) {
@@ -56,7 +56,7 @@ static void the_job_is_read_from_the_line(void **state) {
             fail_msg("misread: %s", cases[i].text);
         assert_int_equal(line.clang_words.count, words.count);
         zp_clang_line_free(&line);
-        zp_words_free(&words);
+        zp_strings_free(&words);
     }
 }
 

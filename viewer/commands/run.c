@@ -155,7 +155,7 @@ static bool profile_executable(const run_plan *plan, const zp_executable *execut
     };
     zp_words settings = agent_settings(plan, output);
     run.pid = zp_launch(executable, words, &settings, error);
-    zp_words_free(&settings);
+    zp_strings_free(&settings);
     if (run.pid < 0) return false;
 
     *wait_status = run.writer.wait_status =

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "abi/control.h"
+#include "containers/strings.h"
 #include "dap/task.h"
 #include "driver/words.h"
 
@@ -80,9 +81,9 @@ void zp_lldb_reserve_memory(zp_lldb *lldb) {
 zp_lldb_process zp_lldb_find_process(zp_lldb *lldb) {
     char *output = run(lldb, "process status"), *state = output;
     zp_lldb_process process = {.pid = (pid_t)number_after(output, "Process ", 10, &state)};
-    process.is_stopped = process.pid && zp_word_starts(state, " stopped");
+    process.is_stopped = process.pid && zp_starts_with(state, " stopped");
     lldb->pid = process.pid;
-    process.has_ended = process.pid && zp_word_starts(state, " exited");
+    process.has_ended = process.pid && zp_starts_with(state, " exited");
     free(output);
     return process;
 }

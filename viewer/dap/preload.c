@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "abi/launch.h"
+#include "containers/strings.h"
 #include "driver/destination.h"
 #include "driver/executable.h"
 #include "driver/files.h"
@@ -27,7 +28,7 @@ static zp_words read_environment(json_object *arguments) {
 /* The value that the program would get, or NULL. */
 static const char *value_of(const zp_words *entries, const char *name) {
     for (size_t i = entries->count; i-- > 0;)
-        if (zp_word_starts(entries->items[i], name) && entries->items[i][strlen(name)] == '=')
+        if (zp_starts_with(entries->items[i], name) && entries->items[i][strlen(name)] == '=')
             return entries->items[i] + strlen(name) + 1;
     return getenv(name);
 }
@@ -48,7 +49,7 @@ static char *path_in(const char *folder, const char *path) {
 
 static char *choose_output(const zp_words *entries, json_object *arguments) {
     const char *given = value_of(entries, ZP_PUBLIC_PREFIX "OUTPUT");
-    char *usual = zp_format("%s" ECOPROF_SUFFIX, basename(zp_dap_text(arguments, "program")));
+    char *usual = zp_format("%s" ECOPROF_SUFFIX, zp_base_name(zp_dap_text(arguments, "program")));
     char *output = path_in(zp_dap_text(arguments, "cwd"), given && *given ? given : usual);
     free(usual);
     return output;
@@ -63,7 +64,7 @@ static void add_settings(zp_words *entries, json_object *arguments, const char *
         ZP_WORDS_ADD(entries, ZP_PRIVATE_PREFIX "TRACE=all");
     /* In a terminal, a second lldb-dap gets this environment and then executes the program. */
     if (zp_dap_flag(arguments, "runInTerminal") ||
-        zp_word_ends(zp_dap_text(arguments, "console"), "Terminal"))
+        zp_ends_with(zp_dap_text(arguments, "console"), "Terminal"))
         ZP_WORDS_ADD(entries, ZP_ENV_GO_BETWEEN "=1");
 }
 
@@ -80,7 +81,7 @@ static char *add_agent(json_object *arguments, const char *agent, bool loads_asa
     for (size_t i = 0; i < entries.count; i++)
         json_object_array_add(list, json_object_new_string(entries.items[i]));
     json_object_object_add(arguments, "env", list);
-    zp_words_free(&entries);
+    zp_strings_free(&entries);
     return output;
 }
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "cli/messages.h"
+#include "containers/strings.h"
 #include "dap/requests.h"
 #include "dap/task.h"
 #include "driver/files.h"
@@ -64,7 +65,7 @@ static json_object *on_request(void *context, json_object *request) {
     server *self = context;
     const char *command = zp_dap_text(request, "command");
     json_object *arguments = json_object_object_get(request, "arguments");
-    if (zp_word_starts(command, ZP_DAP_REQUEST_PREFIX)) {
+    if (zp_starts_with(command, ZP_DAP_REQUEST_PREFIX)) {
         /* An order to a running program is the same signal. */
         if (self->drops_samples) zp_lldb_pass_samples(&self->debuggee.lldb, true);
         self->drops_samples = false;

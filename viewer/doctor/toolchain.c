@@ -22,7 +22,7 @@ static char *installed_plugin_versions(void) {
         zp_words_add_format(&versions, "%.2s", strrchr(plugins.gl_pathv[i], '-') + 1);
     char *list = zp_words_join(&versions);
     globfree(&plugins);
-    zp_words_free(&versions);
+    zp_strings_free(&versions);
     free(pattern);
     return list;
 }
@@ -65,7 +65,7 @@ static bool run_step(zp_words *words, ecoprof_error *error) {
     bool succeeded = zp_process_run_tool(words, &printed, error);
     if (!succeeded && *printed) ecoprof_fail(error, "%.*s", (int)strcspn(printed, "\n"), printed);
     free(printed);
-    zp_words_free(words);
+    zp_strings_free(words);
     return succeeded;
 }
 
@@ -86,8 +86,8 @@ static ecoprof *profile_trial(const char *folder, ecoprof_error *error) {
     ecoprof *profile = has_run ? ecoprof_read(output, error) : NULL;
     if (has_run && !profile)
         ecoprof_fail(error, "a test program wrote no profile; build or install zprof again");
-    zp_words_free(&start);
-    zp_words_free(&build);
+    zp_strings_free(&start);
+    zp_strings_free(&build);
     free(output);
     free(program);
     free(source);

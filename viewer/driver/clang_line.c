@@ -125,8 +125,8 @@ static bool read_response_file(line_reader *reader, const char *word, zp_words *
         ZP_WORDS_ADD(kept, word);
     else
         zp_words_append(kept, &kept_inside);
-    zp_words_free(&kept_inside);
-    zp_words_free(&inside);
+    zp_strings_free(&kept_inside);
+    zp_strings_free(&inside);
     return is_valid;
 }
 
@@ -160,6 +160,6 @@ bool zp_clang_line_read(zp_clang_line *line, char *const *words, ecoprof_error *
 }
 
 void zp_clang_line_free(zp_clang_line *line) {
-    zp_words_free(&line->clang_words);
-    zp_words_free(&line->build_options);
+    zp_strings_free(&line->clang_words);
+    zp_strings_free(&line->build_options);
 }

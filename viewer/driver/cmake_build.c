@@ -59,7 +59,7 @@ static bool run_cmake(zp_words *words, const char *folder, const char *step, eco
         ecoprof_fail(error, "CMake could not %s %s; mend the errors above", step, folder);
     }
     free(printed);
-    zp_words_free(words);
+    zp_strings_free(words);
     return succeeded;
 }
 
@@ -89,8 +89,8 @@ static bool configure(const zp_cmake_project *project, const char *build, ecopro
     add_language(&words, "CXX", "c++", "CXXFLAGS", flags);
     zp_words_append(&words, &definitions);
     free(flags);
-    zp_words_free(&compiler_flags);
-    zp_words_free(&definitions);
+    zp_strings_free(&compiler_flags);
+    zp_strings_free(&definitions);
     return run_cmake(&words, project->folder, "configure", error);
 }
 
@@ -174,8 +174,8 @@ char *zp_cmake_build(const zp_cmake_project *project, char **profile, ecoprof_er
             *profile =
                 zp_format("%s/profile/%s" ECOPROF_SUFFIX, build, targets.names.items[chosen]);
         }
-        zp_words_free(&targets.names);
-        zp_words_free(&targets.paths);
+        zp_strings_free(&targets.names);
+        zp_strings_free(&targets.paths);
     }
     free(build);
     return program;

@@ -64,7 +64,7 @@ int zp_compiler_major(const char *compiler, ecoprof_error *error) {
                      "as usual and use 'zprof run PROGRAM'",
                      compiler);
     free(banner);
-    zp_words_free(&words);
+    zp_strings_free(&words);
     return major;
 }
 

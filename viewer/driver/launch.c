@@ -65,6 +65,6 @@ pid_t zp_launch(const zp_executable *executable, char *const *words, const zp_wo
         child = zp_process_start(&program, error);
     }
     if (agent_fd >= 0) close(agent_fd);
-    zp_words_free(&environment);
+    zp_strings_free(&environment);
     return child;
 }

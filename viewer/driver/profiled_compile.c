@@ -149,5 +149,5 @@ void zp_compile_exec(zp_language language, const zp_clang_line *line, ecoprof_er
                      strerror(errno));
     }
     free(compiler);
-    zp_words_free(&command);
+    zp_strings_free(&command);
 }

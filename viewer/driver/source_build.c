@@ -27,7 +27,7 @@ static void add_flags(zp_words *words, const zp_words *flags, zp_language langua
 
 static bool run_compiler(zp_words *words, const char *source, ecoprof_error *error) {
     bool succeeded = zp_process_run_tool(words, NULL, error);
-    zp_words_free(words);
+    zp_strings_free(words);
     return succeeded ||
            ecoprof_fail(error,
                         "%s did not build; mend the errors above, or add the flags that it needs, "
@@ -58,7 +58,7 @@ bool zp_source_build(const zp_words *inputs, const zp_words *flags, const char *
         }
         zp_words_add_format(&words, "%s.%zu.o", program, i);
         if (!compile_c_apart(input, flags, words.items[words.count - 1], error)) {
-            zp_words_free(&words);
+            zp_strings_free(&words);
             return false;
         }
     }

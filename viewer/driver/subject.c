@@ -61,8 +61,8 @@ static build_request sort_operands(const zp_arguments *arguments) {
 }
 
 static void free_request(build_request *request) {
-    zp_words_free(&request->inputs);
-    zp_words_free(&request->flags);
+    zp_strings_free(&request->inputs);
+    zp_strings_free(&request->flags);
 }
 
 /* --profile alone asks nothing of a program that is already built. */
@@ -156,7 +156,7 @@ bool zp_subject_prepare(zp_subject *subject, const zp_arguments *arguments, bool
     zp_words build_options = build_options_of(arguments);
     if (needs_call_probes) ZP_WORDS_ADD(&build_options, zp_options[ZP_OPTION_PROFILE_CALLS].name);
     zp_words_append(&request.flags, &build_options);
-    zp_words_free(&build_options);
+    zp_strings_free(&build_options);
 
     bool is_ready = true;
     if (request.project)
@@ -174,5 +174,5 @@ bool zp_subject_prepare(zp_subject *subject, const zp_arguments *arguments, bool
 void zp_subject_free(zp_subject *subject) {
     zp_scratch_remove(subject->scratch);
     free(subject->default_output);
-    zp_words_free(&subject->words);
+    zp_strings_free(&subject->words);
 }

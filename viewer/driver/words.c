@@ -87,21 +87,6 @@ char *zp_words_join(const zp_words *words) {
     return line;
 }
 
-void zp_words_free(zp_words *words) {
-    for (size_t i = 0; i < words->count; i++) free(words->items[i]);
-    free((void *)words->items);
-    *words = (zp_words){0};
-}
-
-bool zp_word_starts(const char *word, const char *prefix) {
-    return strncmp(word, prefix, strlen(prefix)) == 0;
-}
-
-bool zp_word_ends(const char *word, const char *suffix) {
-    size_t length = strlen(word);
-    return length >= strlen(suffix) && strcmp(word + length - strlen(suffix), suffix) == 0;
-}
-
 bool zp_word_matches(const char *word, const char *patterns) {
     while (*patterns) {
         char pattern[64];

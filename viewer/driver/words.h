@@ -6,7 +6,7 @@
 
 #include "containers/strings.h"
 
-/* It owns its strings. Once it has one, a NULL follows the last. */
+/* Once it has a word, a NULL follows the last. zp_strings_free releases it. */
 typedef zp_strings zp_words;
 
 /* Each copies what it is given. */
@@ -22,11 +22,6 @@ void zp_words_add_split(zp_words *words, const char *text);
 
 /* One line that a shell would split into these words. The caller frees it. */
 char *zp_words_join(const zp_words *words);
-
-void zp_words_free(zp_words *words);
-
-bool zp_word_starts(const char *word, const char *prefix);
-bool zp_word_ends(const char *word, const char *suffix);
 
 /* Whether `word` matches one of `patterns`: shell globs, with a space between them. */
 bool zp_word_matches(const char *word, const char *patterns);

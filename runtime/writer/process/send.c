@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "abi/control.h"
+#include "system/clocks.h"
 #include "writer/base/files.h"
 #include "writer/process/tasks.h"
 #include "writer/recording/reader.h"
@@ -28,12 +29,6 @@ typedef struct {
     uint32_t serial;
     ecoprof_error *error;
 } exchange;
-
-static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 static uint32_t peek(const exchange *self, size_t offset, size_t size_bytes) {
     uint32_t value = 0;
@@ -63,9 +58,10 @@ static bool can_answer(const exchange *self) {
 /* The kernel frees the lock of a sender that dies. */
 static bool take_turn(const exchange *self) {
     struct flock lock = {.l_type = F_WRLCK, .l_len = 1};
-    for (int64_t start_ms = now_ms(); fcntl(self->fd, F_OFD_SETLK, &lock) != 0; usleep(POLL_US)) {
+    for (int64_t start_ms = zp_time_ms(CLOCK_MONOTONIC); fcntl(self->fd, F_OFD_SETLK, &lock) != 0;
+         usleep(POLL_US)) {
         if (!can_answer(self)) return false;
-        if (now_ms() - start_ms > TAKE_UP_MS)
+        if (zp_time_ms(CLOCK_MONOTONIC) - start_ms > TAKE_UP_MS)
             return ecoprof_fail(self->error,
                                 "another zprof is still busy with process %d; try again",
                                 self->process->pid);
@@ -93,12 +89,12 @@ static bool post(exchange *self) {
 
 static bool signal_until_taken(const exchange *self) {
     pid_t pid = self->process->pid;
-    int64_t start_ms = now_ms(), sent_ms = start_ms - RESEND_MS;
+    int64_t start_ms = zp_time_ms(CLOCK_MONOTONIC), sent_ms = start_ms - RESEND_MS;
     for (unsigned attempt = 0; is_pending(self); usleep(POLL_US)) {
-        if (now_ms() - sent_ms < RESEND_MS) continue;
+        if (zp_time_ms(CLOCK_MONOTONIC) - sent_ms < RESEND_MS) continue;
         if (!can_answer(self)) return false;
         int cause = zp_task_wake(pid, attempt++);
-        sent_ms = now_ms();
+        sent_ms = zp_time_ms(CLOCK_MONOTONIC);
         if (cause == EPERM)
             return ecoprof_fail(self->error,
                                 "you may not signal process %d; run zprof as its user or as root",
@@ -123,11 +119,11 @@ static bool wake(const exchange *self) {
 }
 
 static bool await_answer(const exchange *self) {
-    int64_t start_ms = now_ms();
+    int64_t start_ms = zp_time_ms(CLOCK_MONOTONIC);
     for (; peek(self, MAILBOX(answered_serial), sizeof self->serial) != self->serial;
          usleep(POLL_US)) {
         if (!can_answer(self)) return false;
-        if (now_ms() - start_ms > ANSWER_MS)
+        if (zp_time_ms(CLOCK_MONOTONIC) - start_ms > ANSWER_MS)
             return ecoprof_fail(self->error,
                                 "process %d has not finished the command in a minute; see whether "
                                 "the machine is short of memory",
