@@ -1,6 +1,10 @@
 /* Every command, in the order of the help. To add one, define `const zp_command zp_command_<id>`
  * in commands/<id>.c and give it a row here. */
 #ifndef ZP_COMMANDS_TABLE_H
+#define ZP_COMMANDS_TABLE_H
+
+#include "cli/command.h"
+
 /* clang-format off */
 #define ZP_COMMANDS(X)                                                                             \
     X(run) X(view) X(ui) X(diff) X(check) X(merge) X(allocations)                                  \
