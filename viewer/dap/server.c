@@ -90,6 +90,15 @@ static void collect(server *self) {
         zp_dap_proxy_tell(&self->proxy, "%s", error.message);
 }
 
+/* A thread whose sample was being dropped just as the program stopped is reported too. Returns
+ * whether the editor needs this event: that of the thread in focus may be the only one. */
+static bool hide_sample(json_object *stop) {
+    if (!zp_word_starts(zp_dap_text(stop, "description"), "signal SIGURG")) return true;
+    json_object_object_del(stop, "description");
+    zp_dap_set_text(stop, "reason", "step");
+    return !zp_dap_flag(stop, "preserveFocusHint");
+}
+
 static bool on_news(void *context, json_object *message) {
     server *self = context;
     /* LLDB repeats this event when the agent starts `zprof finish`. */
@@ -98,10 +107,12 @@ static bool on_news(void *context, json_object *message) {
         self->state = RUNNING;
     }
     if (zp_dap_is(message, "event", "stopped")) {
+        json_object *body = json_object_object_get(message, "body");
+        if (!hide_sample(body)) return false;
         if (self->state != STOPPED) self->halted.count = 0;
         self->state = STOPPED;
         self->knows_process = false;
-        int64_t tid = zp_dap_number(json_object_object_get(message, "body"), "threadId");
+        int64_t tid = zp_dap_number(body, "threadId");
         ZP_PUSH(&self->halted, (halted_thread){.tid = (pid_t)tid});
     }
     /* An editor may kill its adapter as soon as it has the answer to a disconnect. */
