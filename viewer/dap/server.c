@@ -93,7 +93,7 @@ static void collect(server *self) {
 /* A thread whose sample was being dropped just as the program stopped is reported too. Returns
  * whether the editor needs this event: that of the thread in focus may be the only one. */
 static bool hide_sample(json_object *stop) {
-    if (!zp_word_starts(zp_dap_text(stop, "description"), "signal SIGURG")) return true;
+    if (!zp_starts_with(zp_dap_text(stop, "description"), "signal SIGURG")) return true;
     json_object_object_del(stop, "description");
     zp_dap_set_text(stop, "reason", "step");
     return !zp_dap_flag(stop, "preserveFocusHint");
