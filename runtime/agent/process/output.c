@@ -92,7 +92,8 @@ static bool claim(const zp_text *path, uint32_t pid) {
 void zp_output_name(zp_text *path, uint32_t pid, bool is_forked) {
     const char *pattern = zp_settings.output;
     if (pattern[0] != '/') {
-        zp_text_add(path, zp_settings.directory);
+        /* The working folder may have been deleted, and then it has no name. */
+        zp_text_add(path, zp_settings.directory[0] == '/' ? zp_settings.directory : "/tmp");
         if (path->length > 1) zp_text_add(path, "/");
     }
     while (zp_after_prefix(pattern, "./")) pattern += 2;

@@ -64,8 +64,9 @@ static bool is_meant_for_folder(search *self, const char *path) {
     ecoprof_error ignored;
     if (!zp_recording_open(&recording, path, &ignored)) return false;
     const char *meant = real_folder(self, zp_file_folder(&self->pool, recording.header.output));
+    bool is_absolute = recording.header.output[0] == '/';
     zp_recording_close(&recording);
-    return strcmp(meant, self->folder) == 0;
+    return is_absolute && strcmp(meant, self->folder) == 0;
 }
 
 static void search_folder(search *self, const char *folder, bool is_fallback) {
