@@ -22,7 +22,7 @@ typedef struct {
      * jumps here in place of `function`, with its arguments and return address untouched. */
     void *(*call_allocator)(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
                             void *function, uint32_t allocator);
-    const struct zprof_api_ *api; /* see zprof.h */
+    const struct zprof_functions_ *api; /* see zprof.h */
 } zp_probe_table;
 
 /* The function of zprof.h that the pass makes return `api`. */

@@ -49,7 +49,7 @@ typedef void zprof_tap_function(const zprof_event *event);
 /* Names that end in _ are not for programs. Each call below goes through the functions that
  * zprof_api_() returns: none, unless the plugin has changed it and the program is being profiled.
  * Members are only ever appended. */
-struct zprof_api_ {
+struct zprof_functions_ {
     void (*arena_alloc)(const void *arena, const void *block, size_t size, const char *type);
     void (*arena_free)(const void *arena, const void *block);
     void (*arena_reset)(const void *arena);
@@ -63,7 +63,7 @@ struct zprof_api_ {
     int (*snapshot_serialize)(unsigned uid, const char *path);
     int (*snapshot_delete)(unsigned uid);
     void (*snapshot_delete_all)(void);
-    void (*span_begin)(int category, const char *name, const void *scope);
+    void (*span_begin)(zprof_category category, const char *name, const void *scope);
     void (*span_end)(const void *scope);
     void (*tap)(const char *glob, zprof_tap_function *on_enter, zprof_tap_function *on_exit,
                 void (*file)(void));
@@ -74,7 +74,7 @@ struct zprof_api_ {
 
 #if defined(__clang__)
 #define ZPROF_INLINE_ static __inline__ __attribute__((always_inline, nodebug, unused)) ZPROF_SKIP
-ZPROF_INLINE_ const struct zprof_api_ *zprof_api_(void) __asm__("__zprof_api");
+ZPROF_INLINE_ const struct zprof_functions_ *zprof_api_(void) __asm__("__zprof_api");
 ZPROF_INLINE_ char zprof_scope_begin_(zprof_category, const char *,
                                       char *) __asm__("__zprof_scope");
 ZPROF_INLINE_ void zprof_tap_(const char *, zprof_tap_function *,
@@ -91,7 +91,7 @@ ZPROF_INLINE_ void zprof_tap_(const char *, zprof_tap_function *,
 #define ZPROF_NULL_ NULL
 #endif
 
-ZPROF_INLINE_ const struct zprof_api_ *zprof_api_(void) {
+ZPROF_INLINE_ const struct zprof_functions_ *zprof_api_(void) {
     return ZPROF_NULL_;
 }
 
@@ -199,7 +199,7 @@ ZPROF_INLINE_ void zprof_snapshot_delete_all(void) {
 
 #if !defined(__GNUC__)
 #define ZPROF_SPAN_(variable, category, name) (void)0
-#define ZPROF_INSTALL_AS_(installer, call) struct zprof_api_
+#define ZPROF_INSTALL_AS_(installer, call) struct zprof_functions_
 #else
 #define ZPROF_SPAN_(variable, category, name)                                                      \
     char variable __attribute__((cleanup(zprof_scope_end_), unused)) =                             \
@@ -209,7 +209,7 @@ ZPROF_INLINE_ void zprof_snapshot_delete_all(void) {
     ZPROF_INLINE_ void installer(void) {                                                           \
         call;                                                                                      \
     }                                                                                              \
-    struct zprof_api_
+    struct zprof_functions_
 #elif defined(__cplusplus)
 /* An initializer, so that it runs after those above it in the file. */
 #define ZPROF_INSTALL_AS_(installer, call)                                                         \
@@ -219,7 +219,7 @@ ZPROF_INLINE_ void zprof_snapshot_delete_all(void) {
     static __attribute__((constructor)) ZPROF_SKIP void installer(void) {                          \
         call;                                                                                      \
     }                                                                                              \
-    struct zprof_api_
+    struct zprof_functions_
 #endif
 #endif
 

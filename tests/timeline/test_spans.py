@@ -148,10 +148,11 @@ int twice(int value) {
 
 
 @pytest.mark.parametrize("compiler", ["clang", "gcc"])
-@pytest.mark.parametrize("language, standard", [("c", "c99"), ("c++", "c++11")])
+@pytest.mark.parametrize("language, standard", [("c", "c89"), ("c++", "c++11")])
 def test_without_the_plugin_nothing_is_left(folder, compiler, language, standard):
     (folder / "a.c").write_text(EVERY_CALL)
     flags = ["-x", language, f"-std={standard}", "-O2", "-Wall", "-Wextra", "-pedantic", "-Werror"]
+    flags += ["-Wshadow", "-Wconversion"]
     objects = []
     for macro in ("-DUSES_ZPROF", "-UUSES_ZPROF"):
         output_of([compiler, *flags, macro, f"-I{BUILD}/include", "-c", "a.c"], folder)

@@ -9,7 +9,7 @@
 static_assert((int)ZPROF_REQUEST == ZP_SPAN_REQUEST && (int)ZPROF_CALL == ZP_TRACE_CALL,
               "the same order");
 
-const struct zprof_api_ zp_api = {
+const struct zprof_functions_ zp_api = {
     .arena_alloc = zp_arena_alloc,
     .arena_free = zp_arena_free,
     .arena_reset = zp_arena_reset,

@@ -6,6 +6,6 @@
 
 #include <zprof.h>
 
-ZP_INTERNAL const struct zprof_api_ zp_api;
+ZP_INTERNAL const struct zprof_functions_ zp_api;
 
 #endif

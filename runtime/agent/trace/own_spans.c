@@ -55,7 +55,8 @@ static void describe(own_span *own, zp_span_category category, const char *name)
     own->is_running = true;
 }
 
-void zp_own_span_begin(int category, const char *name, const void *scope) {
+void zp_own_span_begin(zprof_category asked, const char *name, const void *scope) {
+    int category = (int)asked;
     zp_thread *thread = zp_thread_recording();
     own_span *own = thread ? push(thread, (uintptr_t)scope) : NULL;
     if (!own) return;

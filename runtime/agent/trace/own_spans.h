@@ -5,10 +5,11 @@
 
 #include "abi/calls.h"
 #include "trace/spans.h"
+#include "zprof.h"
 
 /* `scope` is the address of ZPROF_SPAN's variable. With NULL, an end is for the innermost span that
  * began with NULL. An end that matches nothing is ignored. */
-void zp_own_span_begin(int category, const char *name, const void *scope);
+void zp_own_span_begin(zprof_category asked, const char *name, const void *scope);
 void zp_own_span_end(const void *scope);
 
 /* For a function with ZP_CALL_FUNCTION_SPAN. One that `resumes` is not counted again. */
