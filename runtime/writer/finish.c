@@ -29,6 +29,19 @@ static char *name_for_kept(const char *output, const ecoprof_run *run) {
     return path;
 }
 
+/* ZPROF_OUTPUT may name the program or its source by mistake, and nothing has checked it so far. */
+static bool spares_other_files(const char *output, ecoprof_error *error) {
+    struct stat status;
+    if (zp_ends_with(output, ECOPROF_SUFFIX) || stat(output, &status) != 0 ||
+        !S_ISREG(status.st_mode))
+        return true;
+    ecoprof_error cause;
+    ecoprof *earlier = ecoprof_read(output, &cause);
+    if (earlier) ecoprof_free(earlier);
+    return earlier || cause.status != ECOPROF_FOREIGN ||
+           ecoprof_fail(error, "%s is not a profile, so it is left as it is", output);
+}
+
 /* Of the programs that one process runs, the last gets `output`, in whatever order they finish. */
 static bool write_beside_execs(const ecoprof *profile, const char *output, ecoprof_error *error) {
     const ecoprof_run *run = &profile->run;
@@ -57,7 +70,9 @@ static ecoprof *write_profile(const char *path, const char *output,
     if (!zp_recording_inspect(path, &info, error)) return NULL;
     ecoprof *profile = zp_recording_read(path, options, error);
     ecoprof_error cause;
-    if (!profile || write_beside_execs(profile, output ? output : info.output, &cause))
+    if (!output) output = info.output;
+    if (!profile ||
+        (spares_other_files(output, &cause) && write_beside_execs(profile, output, &cause)))
         return profile;
     ecoprof_fail(error, "%s. Nothing is lost: run `zprof finish %s -o FILE`", cause.message, path);
     ecoprof_free(profile);

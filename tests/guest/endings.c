@@ -48,6 +48,7 @@ int main(int argc, char **argv) {
     ENDING("last_thread") outlive_main();
     ENDING("exec") execlp("sh", "sh", "-c", "echo next; exit 7", NULL);
     ENDING("exec_self") execl(argv[0], argv[0], NULL);
+    ENDING("exec_alias") execl("/proc/self/exe", argv[0], NULL);
     ENDING("exec_failing") REQUIRE(execl("./missing", "", NULL) && errno == ENOENT), afterwards();
     ENDING("abort") abort();
     ENDING("crash") * KEEP((volatile int *)NULL) = 1;

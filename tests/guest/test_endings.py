@@ -43,8 +43,9 @@ def test_what_came_before_an_exec_is_kept(app):
 
 
 @pytest.mark.parametrize("built", ["plugin", "cc"], indirect=True)
-def test_a_program_that_executes_itself_has_two_profiles(app):
-    last = app.profile("exec_self")
+@pytest.mark.parametrize("ending", ["exec_self", "exec_alias"])
+def test_a_program_that_executes_itself_has_two_profiles(app, ending):
+    last = app.profile(ending)
     counts = [
         (profile.total("allocs", "work"), profile.total("allocs", "afterwards"))
         for profile in (last, *last.children())

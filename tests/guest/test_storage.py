@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from harness import AS_NOBODY, Profile
+from harness import AS_NOBODY, Profile, build
 
 SOURCE = r"""
 FRAME void grows(int levels) {
@@ -82,3 +82,20 @@ def test_no_file_may_grow_at_all(app):
     done = app.run_unchanged(via=["prlimit", "--fsize=0"])
     assert "zprof" in done.stderr
     assert sorted(os.listdir(app.folder)) == ["app", "plain"]
+
+
+def test_an_output_that_names_another_file_leaves_it_alone(folder):
+    app = build(folder, "int main(void) { CHURN(10, 8); }")
+    (folder / "notes.txt").write_text("not a profile, and the only copy")
+    outcome = app.run(env={"ZPROF_OUTPUT": "notes.txt"})
+    assert outcome.returncode == 0 and "zprof finish" in outcome.stderr
+    assert (folder / "notes.txt").read_text() == "not a profile, and the only copy"
+
+    (folder / "empty").touch()
+    app.run(env={"ZPROF_OUTPUT": "empty"})
+    assert Profile(folder / "empty").total("allocs", "main") == 10
+
+
+def test_a_mistyped_mode_is_named(folder):
+    app = build(folder, "int main(void) { CHURN(10, 8); }")
+    assert "ZPROF=of is not on, off or paused" in app.run(env={"ZPROF": "of"}).stderr

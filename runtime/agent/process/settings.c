@@ -43,6 +43,18 @@ static void keep(char copy[PATH_MAX], const char *value) {
     if (value) zp_text_add(&text, value);
 }
 
+/* A program that is started as /proc/self/exe, or by a descriptor, still has its file's name. */
+static void keep_executable(void) {
+    const char *started_as = (const char *)getauxval(AT_EXECFN);
+    char *path = zp_settings.executable;
+    bool is_alias = started_as && (zp_after_prefix(started_as, "/proc/") ||
+                                   zp_after_prefix(started_as, "/dev/fd/"));
+    if (!is_alias || zp_syscall(SYS_readlink, "/proc/self/exe", path, PATH_MAX - 1) <= 0)
+        keep(path, started_as);
+    char *deleted = strstr(path, " (deleted)");
+    if (is_alias && deleted) *deleted = '\0';
+}
+
 static uint32_t number_in(const char *name) {
     const char *value = variable("", name);
     return value ? (uint32_t)zp_parse_number(&value, 10) : 0;
@@ -97,13 +109,15 @@ void zp_settings_read(char **environment) {
     zp_settings.is_off |= number_in(ZP_ENV_GO_BETWEEN) != 0;
     if (zp_settings.is_off) return;
     zp_settings.starts_paused = mode && strcmp(mode, "paused") == 0;
+    if (mode && mode[0] && !zp_settings.starts_paused && strcmp(mode, "on") != 0)
+        zp_say("ZPROF=", mode, " is not on, off or paused; recording as usual", NULL);
     zp_settings.is_quiet = zp_setting_is_on("QUIET");
     zp_settings.omits_source = zp_setting_is_on("NO_SOURCE");
     zp_settings.follows_children = number_in(ZP_ENV_CHILDREN) != 0;
     zp_settings.finishing_pid = number_in(ZP_ENV_PARENT);
     zp_settings.period_ns = read_period_ns();
     keep(zp_settings.temporary_folder, variable("", "TMPDIR"));
-    keep(zp_settings.executable, (const char *)getauxval(AT_EXECFN));
+    keep_executable();
     zp_syscall(SYS_getcwd, zp_settings.directory, sizeof zp_settings.directory);
     keep(zp_settings.tool, variable("", ZP_ENV_TOOL));
     if (!zp_settings.tool[0]) zp_linkage_find_tool(zp_settings.tool);
