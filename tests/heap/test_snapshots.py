@@ -277,8 +277,9 @@ def test_a_failure_says_why_and_the_program_runs_on(folder, cause):
     body = """#include <sys/resource.h>
     #include <sys/syscall.h>
     static _Atomic int is_deaf;
+    /* Through setrlimit, the agent would add room for itself. */
     void limit(int resource, rlim_t soft, rlim_t hard) {
-        REQUIRE(setrlimit(resource, &(struct rlimit){soft, hard}) == 0);
+        REQUIRE(syscall(SYS_setrlimit, resource, &(struct rlimit){soft, hard}) == 0);
     }
     void *spins_deaf(void *unused) {
         long all = -1, number = SYS_rt_sigprocmask;
