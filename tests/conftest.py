@@ -31,3 +31,9 @@ def folder(request):
 def module_folder(request):
     """The same for what the tests of one file share."""
     yield from temporary_folder(request)
+
+
+@pytest.fixture
+def app(built, folder):
+    """A copy, alone in the test's folder, of the program that the nearest `built` fixture made."""
+    return built.copy_to(folder)

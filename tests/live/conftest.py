@@ -6,13 +6,8 @@ from live.support import HERE, running, terminal_in
 
 
 @pytest.fixture(scope="session")
-def compiled(tmp_path_factory):
+def built(tmp_path_factory):
     return build(tmp_path_factory.mktemp("subject"), HERE / "subject.c", "cc")
-
-
-@pytest.fixture
-def app(compiled, folder):
-    return compiled.copy_to(folder)
 
 
 @pytest.fixture

@@ -35,11 +35,6 @@ def built(module_folder):
     return build(module_folder, SOURCE, options=["--profile-calls"])
 
 
-@pytest.fixture
-def app(built, folder):
-    return built.copy_to(folder)
-
-
 def limited(size):
     return {**CALLS, "ZPROF_TRACE_LIMIT": size}
 

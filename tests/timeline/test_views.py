@@ -29,11 +29,6 @@ def built(module_folder):
     return build(module_folder, SOURCE, options=["--profile-calls"])
 
 
-@pytest.fixture
-def app(built, folder):
-    return built.copy_to(folder)
-
-
 def test_text_is_indented_and_plain(app):
     lines = app.profile(env=ALL).view("--timeline").splitlines()
     assert lines[:8] == [

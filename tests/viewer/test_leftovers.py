@@ -23,11 +23,6 @@ def built(module_folder):
     return build(module_folder, PROGRAM)
 
 
-@pytest.fixture
-def app(built, folder):
-    return built.copy_to(folder)
-
-
 def view(app, *arguments):
     done = zprof("view", "--folded", "allocs", "--focus", "^work$", *arguments, cwd=app.folder)
     assert done.returncode == 0, done.stderr

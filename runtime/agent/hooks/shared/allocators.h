@@ -1,3 +1,4 @@
+/* The hooks on malloc, operator new and their families, which forward to the real allocator. */
 #ifndef ZP_AGENT_HOOKED_ALLOCATORS_H
 #define ZP_AGENT_HOOKED_ALLOCATORS_H
 
