@@ -16,6 +16,6 @@ int zp_enter_main(int argc, char **argv, char **envp);
 void *zp_main_entered(uintptr_t return_address);
 
 void *zp_enter_thread(void *thread);
-zp_start_call zp_thread_entered(void *thread, uintptr_t return_address);
+zp_start_call zp_thread_entered(void *slot, uintptr_t return_address);
 
 #endif
