@@ -4,6 +4,7 @@
 
 #include "abi/type_sites.h"
 
+#include <inttypes.h>
 #include <llvm-c/Target.h>
 #include <stdio.h>
 
@@ -101,6 +102,11 @@ static place target_of(LLVMMetadataRef pointer) {
     return (place){object, 0};
 }
 
+static bool is_thread_local_address(LLVMValueRef value) {
+    LLVMValueRef callee = zp_ir_is_call(value) ? zp_ir_callee(value) : NULL;
+    return callee && zp_ir_name_starts(callee, "llvm.threadlocal.address");
+}
+
 static LLVMValueRef without_cast(LLVMValueRef value) {
     return LLVMIsABitCastInst(value) ? LLVMGetOperand(value, 0) : value;
 }
@@ -132,10 +138,10 @@ static place result_if_stepped_into(LLVMValueRef address) {
 static place place_of(const zp_unit *unit, LLVMValueRef address, unsigned depth) {
     LLVMOpcode opcode = opcode_of(address);
     if (depth > MAX_DEPTH) return (place){0};
+    if (is_thread_local_address(address))
+        return place_of(unit, LLVMGetOperand(address, 0), depth + 1);
     if (zp_ir_is_call(address)) {
         LLVMValueRef callee = zp_ir_callee(address);
-        if (callee && zp_ir_name_starts(callee, "llvm.threadlocal.address"))
-            return place_of(unit, LLVMGetOperand(address, 0), depth + 1);
         return target_of(callee ? zp_type_in_signature(callee, 0) : NULL);
     }
     if (opcode != LLVMBitCast && opcode != LLVMLoad && opcode != LLVMGetElementPtr) {
@@ -152,6 +158,33 @@ static place place_of(const zp_unit *unit, LLVMValueRef address, unsigned depth)
 
 LLVMMetadataRef zp_type_of_pointer_at(const zp_unit *unit, LLVMValueRef address) {
     return find_part(place_of(unit, address, 0), NULL, 0);
+}
+
+bool zp_type_spell_extern_place(const zp_unit *unit, LLVMValueRef address, char *text,
+                                size_t capacity) {
+    uint64_t offsets_bytes[MAX_DEPTH] = {0}; /* the last pointer's first */
+    unsigned last = 0;
+    for (unsigned depth = 1; !LLVMIsAGlobalVariable(address); depth++) {
+        LLVMOpcode opcode = opcode_of(address);
+        if (depth == MAX_DEPTH) return false;
+        if (opcode == LLVMGetElementPtr) {
+            zp_gep_steps steps = zp_llvm_gep_steps(unit->module, address);
+            offsets_bytes[last] += (uint64_t)steps.outer_bytes + steps.inner_bytes;
+            /* Whole elements that a loaded pointer is moved by change no type. */
+            if (steps.source != unit->i8 && LLVMIsALoadInst(LLVMGetOperand(address, 0)))
+                offsets_bytes[last] -= (uint64_t)steps.outer_bytes;
+        } else if (opcode == LLVMLoad) {
+            last++;
+        } else if (opcode != LLVMBitCast && !is_thread_local_address(address)) {
+            return false;
+        }
+        address = LLVMGetOperand(address, 0);
+    }
+    if (!LLVMIsDeclaration(address)) return false;
+    size_t length = (size_t)snprintf(text, capacity, "%s", zp_ir_name(address));
+    for (unsigned i = last + 1; i-- > 0 && length < capacity;)
+        length += (size_t)snprintf(text + length, capacity - length, " %" PRIu64, offsets_bytes[i]);
+    return length < capacity;
 }
 
 /* The member of a record in which the place lies. In a union it is the first such. */

@@ -10,6 +10,11 @@ bool zp_type_points_to(LLVMMetadataRef type, LLVMMetadataRef *element);
 /* The declared type of the pointer that is stored at `address`. */
 LLVMMetadataRef zp_type_of_pointer_at(const zp_unit *unit, LLVMValueRef address);
 
+/* Spells how `address` is reached from an extern variable, of which a module has no debug type, as
+ * abi/type_sites.h has it. Fails if it is reached from anything else, or if `text` is too short. */
+bool zp_type_spell_extern_place(const zp_unit *unit, LLVMValueRef address, char *text,
+                                size_t capacity);
+
 /* The type of the objects that fill `length_bytes` from `address` on. 0 is an unknown length. */
 LLVMMetadataRef zp_type_of_objects_at(const zp_unit *unit, LLVMValueRef address,
                                       uint64_t length_bytes);

@@ -22,6 +22,7 @@ typedef struct {
     unsigned count;
 
     LLVMMetadataRef element, parameter_element;
+    LLVMValueRef untyped_address;
     int64_t forwarded_offset_bytes;
     bool is_forwarded, escapes, is_unsure;
 } flow;
@@ -90,11 +91,14 @@ static void follow_variable(flow *self, alias from, LLVMValueRef slot, LLVMValue
 }
 
 static void visit_store(flow *self, alias from, LLVMValueRef address, LLVMValueRef store) {
-    from.is_typed = receive(self, from, zp_type_of_pointer_at(self->unit, address));
-    if (LLVMIsAAllocaInst(address))
+    LLVMMetadataRef declared = zp_type_of_pointer_at(self->unit, address);
+    from.is_typed = receive(self, from, declared);
+    if (LLVMIsAAllocaInst(address)) {
         follow_variable(self, from, address, store);
-    else
-        self->escapes = true;
+        return;
+    }
+    self->escapes = true;
+    if (!declared && !from.offset_bytes && !self->untyped_address) self->untyped_address = address;
 }
 
 static void visit_return(flow *self, alias from) {
@@ -190,8 +194,9 @@ static zp_receiver conclude(flow *self, LLVMValueRef call) {
             visit_user(self, self->aliases[i], LLVMGetUser(use));
     if (self->is_unsure) return (zp_receiver){0};
     if (is_wrapper(self, call))
-        return (zp_receiver){NULL, true, (uint32_t)self->forwarded_offset_bytes};
-    return (zp_receiver){.element = self->element ? self->element : self->parameter_element};
+        return (zp_receiver){.is_forwarded = true, (uint32_t)self->forwarded_offset_bytes};
+    return (zp_receiver){.element = self->element ? self->element : self->parameter_element,
+                         .address = self->untyped_address};
 }
 
 /* The aliases are many, and need no clearing. */
@@ -200,6 +205,7 @@ static void start(flow *self, const zp_unit *unit, LLVMValueRef call) {
     self->function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
     self->count = 0;
     self->element = self->parameter_element = NULL;
+    self->untyped_address = NULL;
     self->is_forwarded = self->escapes = self->is_unsure = false;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     LLVMMetadataRef element; /* what it points to; NULL if unknown or forwarded */
     bool is_forwarded;       /* the function returns it as void * */
     uint32_t offset_bytes;   /* added to it on the way */
+    LLVMValueRef address;    /* failing both, a place of unknown type that it is stored in */
 } zp_receiver;
 
 zp_receiver zp_receiver_of_result(const zp_unit *unit, LLVMValueRef call);

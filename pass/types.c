@@ -117,7 +117,12 @@ static void visit_call(table *self, LLVMValueRef function, LLVMValueRef call) {
     zp_element_type element;
     element.name[0] = '\0';
     element.size_bytes = element.line = 0;
-    if (!receiver.is_forwarded && !zp_type_describe_element(receiver.element, &element)) return;
+    bool is_extern =
+        !receiver.element && receiver.address &&
+        zp_type_spell_extern_place(self->unit, receiver.address, element.name, sizeof element.name);
+    if (!receiver.is_forwarded && !is_extern &&
+        !zp_type_describe_element(receiver.element, &element))
+        return;
 
     zp_type_site site = {
         .key = key_of(function, location),
@@ -125,6 +130,7 @@ static void visit_call(table *self, LLVMValueRef function, LLVMValueRef call) {
         .element_bytes = element.size_bytes <= UINT32_MAX ? (uint32_t)element.size_bytes : 0,
         .type_line = element.line,
         .flags = (receiver.is_forwarded ? ZP_SITE_FORWARDS : 0) |
+                 (is_extern ? ZP_SITE_HAS_EXTERN_RECEIVER : 0) |
                  (is_declared_allocator(call) ? ZP_SITE_CALLS_ALLOCATOR : 0),
     };
     unsigned char bytes[sizeof site];

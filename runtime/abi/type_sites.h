@@ -19,6 +19,9 @@ enum {
     ZP_SITE_FORWARDS = 1,
     /* The callee is declared to be an allocator, so it is believed without a table of its own. */
     ZP_SITE_CALLS_ALLOCATOR = 2,
+    /* The receiver is reached from a variable that another module defines and describes. The name
+     * is the way there: the symbol, then the offset of each pointer, as in "server 16 0". */
+    ZP_SITE_HAS_EXTERN_RECEIVER = 4,
 };
 
 typedef struct __attribute__((packed)) {

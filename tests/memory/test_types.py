@@ -4,6 +4,7 @@ import pytest
 from harness import BUILD, ROOT, build, output_of
 
 RECEIVERS = ROOT / "tests/programs/types/receivers.c"
+EXTERN_RECEIVERS = ROOT / "tests/memory/extern_receivers.c"
 CLASSES = ROOT / "tests/programs/types/classes.cpp"
 
 
@@ -30,6 +31,15 @@ def optimized(module_folder):
 )
 def test_types_do_not_depend_on_the_build(folder, optimized, clang, flags):
     assert counts(build(folder, RECEIVERS, clang=clang, flags=flags.split()).profile()) == optimized
+
+
+@pytest.mark.parametrize("clang", ["clang-14", "clang-22"])
+def test_a_receiver_may_be_defined_in_another_file(folder, clang):
+    (folder / "define.c").write_text(f'#define DEFINE\n#include "{EXTERN_RECEIVERS}"\n')
+    app = build(folder, EXTERN_RECEIVERS, clang=clang, flags=[folder / "define.c"])
+    numbers = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+    others = {"settings": 1, "six*": 1, "[unknown type in main]": 7}
+    assert counts(app.profile()) == numbers | others
 
 
 def test_unoptimized_classes_and_call_probes(folder):

@@ -13,6 +13,9 @@ struct zp_binary_types {
     zp_spans objects[2]; /* of symbols, the second thread-local; value: an index of symbols */
     ZP_ARRAY(struct data_symbol {
         const char *raw_name;
+        uint64_t address;
+        bool is_local;
+        bool is_thread_local;
         zp_variable variable;
     })
     symbols;
@@ -47,6 +50,11 @@ static void add_site(struct zp_binary_types *types, zp_typed_site added) {
         return;
     }
     zp_typed_site *known = &types->sites.items[*number - 1];
+    /* Of the modules that share an inline function, one may define the variable and know more. */
+    if ((known->site.flags ^ added.site.flags) & ZP_SITE_HAS_EXTERN_RECEIVER) {
+        if (known->site.flags & ZP_SITE_HAS_EXTERN_RECEIVER) *known = added;
+        return;
+    }
     known->is_ambiguous |=
         strcmp(known->name, added.name) != 0 || known->site.offset_bytes != added.site.offset_bytes;
     if (!known->site.element_bytes) known->site = added.site;
@@ -66,27 +74,15 @@ static void load_sites(zp_binary *binary) {
     }
 }
 
-zp_typed_site *zp_binary_site(zp_binary *binary, const zp_frame *frame) {
-    struct zp_binary_types *types = types_of(binary);
-    if (!types->has_sites) load_sites(binary);
-    types->has_sites = true;
-    const zp_position *at = &frame->position;
-    if (!at->file || !at->line || !types->sites.count) return NULL;
-    const zp_names *names = &frame->function->names;
-    const char *function = names->linkage_name ?: names->full_name ?: names->name;
-    uint32_t number = zp_map_get(&types->site_numbers,
-                                 zp_type_site_key(function, at->file, at->line, at->column));
-    zp_typed_site *site = number ? &types->sites.items[number - 1] : NULL;
-    return site && !site->is_ambiguous ? site : NULL;
-}
-
 const zp_layout *zp_binary_layout(zp_binary *binary, const char *name, uint32_t line) {
     zp_catalog *catalog = catalog_of(binary);
     return catalog ? zp_layout_named(catalog, name, line) : NULL;
 }
 
 static void load_objects(zp_binary *binary) {
-    struct zp_binary_types *types = binary->types;
+    struct zp_binary_types *types = types_of(binary);
+    if (types->has_objects) return;
+    types->has_objects = true;
     const char *table = elf_with(binary, ".symtab") ? ".symtab" : ".dynsym";
     Elf *elf = elf_with(binary, table);
     Elf_Scn *section = elf ? zp_elf_section(elf, table) : NULL;
@@ -100,7 +96,9 @@ static void load_objects(zp_binary *binary) {
         uint64_t start = symbol.st_value + SPAN_BIAS;
         zp_spans_add(&types->objects[kind == STT_TLS], start, start + symbol.st_size,
                      types->symbols.count);
-        ZP_PUSH(&types->symbols, (struct data_symbol){.raw_name = name});
+        ZP_PUSH(&types->symbols, (struct data_symbol){name, symbol.st_value,
+                                                      GELF_ST_BIND(symbol.st_info) == STB_LOCAL,
+                                                      .is_thread_local = kind == STT_TLS});
     }
     for (size_t i = 0; i < ZP_COUNT_OF(types->objects); i++) zp_spans_sort(&types->objects[i]);
 }
@@ -125,9 +123,8 @@ static zp_variable describe(zp_binary *binary, const char *symbol, uint64_t star
 
 bool zp_binary_variable(zp_binary *binary, uint64_t address, bool is_thread_local,
                         zp_variable *variable) {
-    struct zp_binary_types *types = types_of(binary);
-    if (!types->has_objects) load_objects(binary);
-    types->has_objects = true;
+    load_objects(binary);
+    struct zp_binary_types *types = binary->types;
     const zp_span *span = zp_spans_find(&types->objects[is_thread_local], address + SPAN_BIAS);
     if (!span) return false;
     uint64_t start = span->low - SPAN_BIAS;
@@ -137,6 +134,59 @@ bool zp_binary_variable(zp_binary *binary, uint64_t address, bool is_thread_loca
     *variable = symbol->variable;
     variable->offset_bytes += address - start;
     return true;
+}
+
+/* The linker makes a hidden variable local, so a local one will do if it has no namesake. */
+static const struct data_symbol *symbol_named(zp_binary *binary, const char *name, size_t length) {
+    load_objects(binary);
+    const struct data_symbol *local = NULL;
+    size_t local_count = 0;
+    for (size_t i = 0; i < binary->types->symbols.count; i++) {
+        const struct data_symbol *symbol = &binary->types->symbols.items[i];
+        if (strncmp(symbol->raw_name, name, length) != 0 || symbol->raw_name[length]) continue;
+        if (!symbol->is_local) return symbol;
+        local = symbol;
+        local_count++;
+    }
+    return local_count == 1 ? local : NULL;
+}
+
+static void type_by_extern_receiver(zp_binary *binary, zp_typed_site *site) {
+    site->has_layout = true;
+    size_t length = strcspn(site->name, " ");
+    const struct data_symbol *symbol = symbol_named(binary, site->name, length);
+    zp_variable variable;
+    if (!symbol || !zp_binary_variable(binary, symbol->address, symbol->is_thread_local, &variable))
+        return;
+    const zp_layout *layout = variable.layout;
+    for (char *rest = (char *)site->name + length; layout && *rest == ' ';) {
+        uint64_t offset_bytes = strtoull(rest + 1, &rest, 10);
+        /* A place past the end was reached by a cast. */
+        bool is_inside = offset_bytes < layout->size_bytes;
+        layout = is_inside ? zp_layout_field(layout, offset_bytes).pointee : NULL;
+    }
+    while (layout && layout->kind == ZP_LAYOUT_ARRAY) layout = layout->inner;
+    if (!layout) return;
+    site->layout = layout;
+    site->name = layout->name;
+    site->site.element_bytes = layout->size_bytes <= UINT32_MAX ? (uint32_t)layout->size_bytes : 0;
+}
+
+zp_typed_site *zp_binary_site(zp_binary *binary, const zp_frame *frame) {
+    struct zp_binary_types *types = types_of(binary);
+    if (!types->has_sites) load_sites(binary);
+    types->has_sites = true;
+    const zp_position *at = &frame->position;
+    if (!at->file || !at->line || !types->sites.count) return NULL;
+    const zp_names *names = &frame->function->names;
+    const char *function = names->linkage_name ?: names->full_name ?: names->name;
+    uint32_t number = zp_map_get(&types->site_numbers,
+                                 zp_type_site_key(function, at->file, at->line, at->column));
+    zp_typed_site *site = number ? &types->sites.items[number - 1] : NULL;
+    if (!site || site->is_ambiguous) return NULL;
+    if (!(site->site.flags & ZP_SITE_HAS_EXTERN_RECEIVER)) return site;
+    if (!site->has_layout) type_by_extern_receiver(binary, site);
+    return site->layout ? site : NULL;
 }
 
 void zp_binary_free_types(zp_binary *binary) {
