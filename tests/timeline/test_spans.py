@@ -42,6 +42,17 @@ def test_spans_nest_and_are_counted(folder):
     assert app.profile().report()["subsystems"] == counts
 
 
+def test_a_request_span_loses_its_ids_and_query_string(folder):
+    source = """
+    #include <zprof.h>
+    const char *names[] = {"GET /users/42?key=1", "/users/7#key", "http://me:key@host", "GET user 1"};
+    int main(void) { TIMES(4) { ZPROF_SPAN(ZPROF_REQUEST, names[i]); } }
+    """
+    assert outline(build(folder, source).profile(env=ALL)) == (
+        "request:GET /users/:id()request:/users/:id()request:/()request:GET user 1()"
+    )
+
+
 def test_a_scoped_span_ends_with_an_exception_or_a_longjmp(folder):
     source = """
     #include <setjmp.h>

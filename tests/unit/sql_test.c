@@ -45,6 +45,8 @@ static void sqlite_has_more_kinds_of_name(void **state) {
     expect(ZP_SQL_SQLITE, "[it's] = 'a\\' and `it's` = 'b'", "[it's] = ? and `it's` = ?");
     expect(ZP_SQL_SQLITE, "from \"t\" where \"t\".\"a\" = \"secret\"",
            "from \"t\" where \"t\".\"a\" = ?");
+    expect(ZP_SQL_SQLITE, "PRAGMA main.rekey = secret; pragma foreign_keys=on",
+           "PRAGMA main.rekey = ?; pragma foreign_keys=on");
     expect(ZP_SQL_SQLITE, "/* /* */ 'a */ secret'", "?");
 }
 

@@ -2,6 +2,7 @@
 
 #include "arch/memory.h"
 #include "record/recording.h"
+#include "trace/route.h"
 #include "trace/sql.h"
 
 #include <string.h>
@@ -65,9 +66,11 @@ void zp_own_span_begin(zprof_category asked, const char *name, const void *scope
         return;
     }
     char redacted[NAME_LIMIT];
+    zp_text text = ZP_TEXT(redacted);
     if (category == ZP_SPAN_QUERY && name) {
-        zp_text text = ZP_TEXT(redacted);
         zp_sql_redact(name, ZP_SQL_SQLITE, &text);
+        name = redacted;
+    } else if (category == ZP_SPAN_REQUEST && name && zp_route_from_name(name, &text)) {
         name = redacted;
     }
     describe(own, category, name);

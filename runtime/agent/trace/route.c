@@ -86,6 +86,11 @@ static const char *skip_authority(const char *at, const char *end) {
     return at;
 }
 
+static const char *end_of_path(const char *at, const char *limit) {
+    while (at < limit && *at != '?' && *at != '#' && *at != ' ') at++;
+    return at;
+}
+
 bool zp_route_from(const char *line, size_t length, bool is_cut, zp_text *route) {
     size_t method = 0;
     while (method < length && (zp_is_upper(line[method]) || line[method] == '-')) method++;
@@ -94,8 +99,7 @@ bool zp_route_from(const char *line, size_t length, bool is_cut, zp_text *route)
     zp_text_add_part(route, line, method);
     if (zp_begins_with(line, length, "connect ")) return true;
 
-    const char *at = line + method + 1, *end = at;
-    while (end < line + length && *end != '?' && *end != '#' && *end != ' ') end++;
+    const char *at = line + method + 1, *end = end_of_path(at, line + length);
     if (end - at == 1 && *at == '*') {
         zp_text_add(route, " *");
         return true;
@@ -104,5 +108,15 @@ bool zp_route_from(const char *line, size_t length, bool is_cut, zp_text *route)
     if (!at) return false;
     zp_text_add(route, at == end ? " /" : " ");
     add_path(route, at, end, is_cut && end == line + length);
+    return true;
+}
+
+bool zp_route_from_name(const char *name, zp_text *route) {
+    size_t length = strlen(name);
+    const char *end = end_of_path(name, name + length);
+    const char *path = *name == '/' ? name : skip_authority(name, end);
+    if (!path) return zp_route_from(name, length, false, route);
+    if (path == end) zp_text_add(route, "/");
+    add_path(route, path, end, false);
     return true;
 }

@@ -11,4 +11,7 @@
  * not those of an HTTP request. */
 bool zp_route_from(const char *line, size_t length, bool is_cut, zp_text *route);
 
+/* The same for the name that a program gives a request, which may also be a bare path or URL. */
+bool zp_route_from_name(const char *name, zp_text *route);
+
 #endif

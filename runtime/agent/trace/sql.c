@@ -126,7 +126,8 @@ static bool must_be_name(token previous, token quoted) {
 typedef struct {
     uint32_t count;
     size_t depth;
-    bool is_open, creates, is_in_body;
+    bool is_open, creates, is_in_body, is_pragma;
+    bool sets_key; /* it is a pragma such as key or hexrekey, whose value needs no quotes */
 } statement_counter;
 
 static void count_token(statement_counter *counter, token previous, token next) {
@@ -136,6 +137,9 @@ static void count_token(statement_counter *counter, token previous, token next) 
     } else if (!counter->is_open) {
         *counter = (statement_counter){counter->count + 1, .is_open = true, is(next, "create")};
     }
+    counter->is_pragma |= is(next, "pragma");
+    counter->sets_key |= counter->is_pragma && previous.end - previous.start >= 3 &&
+                         zp_begins_with(previous.end - 3, 3, "key");
     counter->is_in_body |= counter->creates && !counter->depth && is(next, "begin");
     counter->depth = counter->depth + is(next, "(") - (counter->depth && is(next, ")"));
 }
@@ -183,7 +187,7 @@ uint32_t zp_sql_redact(const char *sql, zp_sql_dialect dialect, zp_text *name) {
         if (list_end) {
             print(&out, "(?", 2);
             at = list_end;
-        } else if (next.kind == TOKEN_LITERAL ||
+        } else if (next.kind == TOKEN_LITERAL || (next.kind == TOKEN_WORD && counter.sets_key) ||
                    (next.kind == TOKEN_DOUBLE_QUOTED && dialect == ZP_SQL_SQLITE &&
                     !must_be_name(previous, next))) {
             print(&out, "?", 1);
