@@ -21,6 +21,7 @@ ZP_HOOK_BLOCKING(IO, ssize_t, __pread_chk,
 ZP_HOOK_BLOCKING(IO, ssize_t, __pread64_chk,
                  (int fd, void *data, size_t size, off_t offset, size_t room),
                  (fd, data, size, offset, room))
+ZP_HOOK_BLOCKING(IO, int, eventfd_read, (int fd, uint64_t *value), (fd, value))
 ZP_HOOK_BLOCKING(IO, int, fsync, (int fd), (fd))
 ZP_HOOK_BLOCKING(IO, int, fdatasync, (int fd), (fd))
 ZP_HOOK_BLOCKING(IO, int, msync, (void *start, size_t size, int flags), (start, size, flags))

@@ -8,6 +8,7 @@
  * expect: total("wait", "main", "reads", "read") >= 45_000
  * expect: total("wait", "main", "reads_line", "fgets") >= 45_000
  * expect: total("wait", "main", "is_signalled", "pthread_cond_wait") >= 45_000
+ * expect: total("wait", "main", "runs_command", "system") >= 45_000
  * expect: total("wait", "main", "never_blocks") < 20_000
  * expect: total("wait", "main") <= report()["wall_us"]
  * expect: {p["stack"][1]["function"]: [kind for kind in ("lock", "io", "idle") if p[kind + "_us"]]
@@ -49,6 +50,8 @@ FRAME void reads_line(FILE *stream) {
 
 FRAME void is_signalled(void) { stage = 5, pthread_cond_wait(&changed, &lock); }
 
+FRAME void runs_command(void) { REQUIRE(system("sleep 0.1") == 0); }
+
 FRAME void never_blocks(void) {
     static char bytes[1 << 20];
     int zeros = open("/dev/zero", O_RDONLY);
@@ -64,5 +67,5 @@ int main(void) {
     FILE *stream = fdopen(pipes[0], "r");
     while (stage != 1) sched_yield();
     sleeps(), contends(), reads(), reads_line(stream), is_signalled();
-    pthread_join(releaser, NULL), never_blocks();
+    pthread_join(releaser, NULL), runs_command(), never_blocks();
 }

@@ -9,3 +9,4 @@ ZP_HOOK_BLOCKING(IO, int, getaddrinfo,
                   struct addrinfo **found),
                  (host, service, hints, found))
 ZP_HOOK_BLOCKING(IDLE, int, pclose, (FILE * stream), (stream))
+ZP_HOOK_BLOCKING(IDLE, int, system, (const char *command), (command))
