@@ -15,6 +15,7 @@
 #include "trace/timeline.h"
 
 #include <stdio.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 
 /* A child that does less than this between fork and exec went straight on, and gets no profile. */
@@ -22,6 +23,11 @@
 #define BRIEF_CPU_NS (10 * ZP_NS_PER_MS)
 
 int __cxa_at_quick_exit(void (*handler)(void *, int), void *binary);
+
+/* glibc's list of open streams, newest first. */
+extern FILE *_IO_list_all;
+void _IO_list_lock(void);
+void _IO_list_unlock(void);
 
 static bool is_forked(void) {
     return zp_recording.header->flags & ZP_RECORDING_FORKED;
@@ -54,11 +60,16 @@ static void stop_threads(void) {
     }
 }
 
-/* The summary belongs after the program's output. A thread may hold the stream for good. */
-static void flush_stdout(void) {
-    if (ftrylockfile(stdout) != 0) return;
-    fflush_unlocked(stdout);
-    funlockfile(stdout);
+/* The summary belongs after the program's output. The order is exit's own, since streams may share
+ * a file. A thread may hold one for good. */
+static void flush_streams(void) {
+    _IO_list_lock();
+    for (FILE *stream = _IO_list_all; stream; stream = stream->_chain) {
+        if (ftrylockfile(stream) != 0) continue;
+        if (__fpending(stream)) fflush_unlocked(stream);
+        funlockfile(stream);
+    }
+    _IO_list_unlock();
 }
 
 __attribute__((noinline)) static void end_recording(zp_ending ending, int status) {
@@ -75,7 +86,7 @@ __attribute__((noinline)) static void end_recording(zp_ending ending, int status
         bool is_quiet = zp_settings.is_quiet || is_forked() || zp_is_followed_child();
         if (is_forked() || zp_syscall(SYS_getppid) != zp_settings.finishing_pid ||
             !zp_settings.finishing_pid) {
-            if (ending == ZP_ENDING_EXIT && !is_quiet) flush_stdout();
+            if (ending == ZP_ENDING_EXIT && !is_quiet) flush_streams();
             finish(is_quiet ? ZP_FINISH_QUIET : NULL);
         }
     }

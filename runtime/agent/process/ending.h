@@ -9,7 +9,7 @@
 void zp_ending_after_exit(void);
 void zp_ending_after_quick_exit(void);
 
-/* Signal-safe unless `ending` is ZP_ENDING_EXIT, which flushes stdout. */
+/* Signal-safe unless `ending` is ZP_ENDING_EXIT, which flushes the streams. */
 void zp_end(zp_ending ending, int status);
 
 /* Call around an exec that is likely to succeed. Signal-safe. */
