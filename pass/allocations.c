@@ -56,6 +56,30 @@ static void keep_apart(zp_unit *unit, LLVMValueRef call, zp_allocator allocator)
     if (allocators[allocator].shape != ZP_SHAPE_RELEASE) zp_ir_add_attribute(unit, call, "nomerge");
 }
 
+static bool is_allocator_name(LLVMValueRef function) {
+    for (zp_allocator allocator = 0; allocator < ZP_ALLOCATOR_COUNT; allocator++)
+        if (strcmp(zp_ir_name(function), allocators[allocator].symbol) == 0) return true;
+    return false;
+}
+
+/* Whether the module's allocator hands requests on to another, as an operator new that only counts
+ * does. A pool that takes chunks of a fixed size does not. */
+static bool forwards_requests(const zp_unit *unit) {
+    for (zp_allocator allocator = 0; allocator < ZP_ALLOCATOR_COUNT; allocator++) {
+        LLVMValueRef callee = LLVMGetNamedFunction(unit->module, allocators[allocator].symbol);
+        if (!callee || !LLVMIsDeclaration(callee) ||
+            allocators[allocator].shape == ZP_SHAPE_RELEASE)
+            continue;
+        for (LLVMUseRef use = LLVMGetFirstUse(callee); use; use = LLVMGetNextUse(use)) {
+            LLVMValueRef call = LLVMGetUser(use);
+            if (zp_ir_is_call(call) && !LLVMIsConstant(LLVMGetOperand(call, 0)) &&
+                is_allocator_name(LLVMGetBasicBlockParent(LLVMGetInstructionParent(call))))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* An allocator that is defined beside its callers must be neither inlined nor stripped of an
  * argument that it ignores. The optimizer does neither to a weak function, so it is weak meanwhile.
  */
@@ -81,7 +105,8 @@ static void unseal_definitions(zp_unit *unit) {
 }
 
 void zp_allocations_keep_apart(zp_unit *unit) {
-    seal_definitions(unit);
+    /* One that forwards is counted when inlined too, and so is optimized as in a plain build. */
+    if (!forwards_requests(unit)) seal_definitions(unit);
     visit_allocator_calls(unit, keep_apart);
 }
 
