@@ -45,7 +45,7 @@ def test_spans_nest_and_are_counted(folder):
 def test_a_request_span_loses_its_ids_and_query_string(folder):
     source = """
     #include <zprof.h>
-    const char *names[] = {"GET /users/42?key=1", "/users/7#key", "http://me:key@host", "GET user 1"};
+    char *names[] = {"GET /users/42?key=1", "/users/7#key", "http://me:key@host", "GET user 1"};
     int main(void) { TIMES(4) { ZPROF_SPAN(ZPROF_REQUEST, names[i]); } }
     """
     assert outline(build(folder, source).profile(env=ALL)) == (
