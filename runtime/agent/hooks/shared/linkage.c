@@ -22,7 +22,8 @@ const zp_code_range zp_agent_code = {__ehdr_start, __etext};
 void *zp_next_look_up(zp_next_function *next) {
     zp_symbol found = zp_symbol_find(next->name, ZP_AFTER_AGENT);
     next->is_libc = zp_after_prefix(found.binary, "libc.so") != NULL;
-    return next->function = found.address;
+    next->function = found.address;
+    return found.address;
 }
 
 static void look_up_all(void) {
