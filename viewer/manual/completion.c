@@ -15,7 +15,7 @@ static bool takes_metric(const zp_option *option) {
 }
 
 static bool has_known_values(const zp_option *option) {
-    return option->has_choices || takes_metric(option);
+    return option->value && (option->has_choices || takes_metric(option));
 }
 
 static void put_values(FILE *out, const zp_option *option) {

@@ -89,7 +89,7 @@ static bool grow_index(zp_thread *thread) {
     uint32_t capacity = thread->index_capacity ? thread->index_capacity * 4 : FIRST_INDEX_CAPACITY;
     uint32_t *index = zp_memory_map(capacity * sizeof *index, ZP_WIPED_ON_FORK);
     if (!index) return false;
-    for (uint32_t i = 0; i < thread->index_capacity; i++) {
+    for (uint32_t i = 0; thread->index && i < thread->index_capacity; i++) {
         uint32_t id = thread->index[i];
         if (id) *place_of(index, capacity, &zp_recording.cells[id]) = id;
     }
