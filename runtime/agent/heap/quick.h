@@ -24,6 +24,8 @@ ZP_INLINE bool zp_quickly_allocated(const void *block, size_t size_bytes, uint32
 
 /* Returns false if the block needs zp_heap_releasing. glibc's blocks never share a word. */
 ZP_INLINE bool zp_quickly_releasing(const void *block) {
+    /* In a large heap both the word and glibc's header are far away: wait for them together. */
+    __builtin_prefetch((const char *)block - sizeof(size_t), 1);
     zp_thread *thread = zp_self;
     if (unlikely(!zp_is_recording(thread))) return false;
     uint64_t *word = zp_shadow_word_by((uintptr_t)block, ZP_GLIBC_GRANULE_BITS);

@@ -24,6 +24,20 @@ uint64_t zp_digest_by_rules(const uintptr_t *frame, uint64_t digest, unsigned ma
 /* zp_digest_frames, out of line. */
 uint64_t zp_digest_callers(const uintptr_t *frame, uintptr_t last_frame, unsigned marks_left);
 
+/* Mixes in the frame's return address. If that is in a frame-pointer function with no mark, moves
+ * on to its frame and returns true. */
+ZP_INLINE bool zp_pass_plain_frame(const _Atomic uint64_t *quick, const uintptr_t **frame,
+                                   uintptr_t last_frame, uint64_t *digest) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a caller is above its callee */
+    uintptr_t pc = (*frame)[1], caller = (*frame)[0];
+    *digest = zp_mix(*digest, pc);
+    if (unlikely(zp_quick_rule(quick, pc) != pc)) return false;
+    if (unlikely(caller > last_frame)) return false;
+    if (unlikely(caller <= (uintptr_t)*frame)) return false;
+    *frame = (const uintptr_t *)caller;
+    return true;
+}
+
 /* The digest from `frame`'s return address on. It is fast for the usual stack: frame-pointer frames
  * up to `last_frame`, ending at a root or a mark. With `calls_nothing` it gives 0 where it would
  * have to set a mark or follow other rules. */
@@ -31,29 +45,24 @@ ZP_INLINE uint64_t zp_digest_frames(const uintptr_t *frame, uintptr_t last_frame
                                     unsigned marks_left, uint64_t seed, bool calls_nothing) {
     const _Atomic uint64_t *quick = zp_quick_rules;
     uint64_t digest = seed ^ atomic_load_explicit(&zp_code_generation, memory_order_relaxed);
-    for (;;) {
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a caller is above its callee */
-        uintptr_t pc = frame[1];
-        uint64_t rule = zp_quick_rule(quick, pc);
-        const uintptr_t *caller = (const uintptr_t *)frame[0];
-        digest = zp_mix(digest, pc);
-        if (likely(rule == pc)) {
-            if (unlikely(caller <= frame)) break;
-            if (unlikely((uintptr_t)caller > last_frame)) break;
-            frame = caller;
-            continue;
-        }
-        if (unlikely((rule ^ pc) << (64 - ZP_QUICK_SHIFT))) break;
-        uint64_t tag = rule >> ZP_QUICK_SHIFT;
+    /* Frames go to two digests in turn, so that a multiplication need not wait for the last. */
+    uint64_t second_digest = 0;
+    while (likely(zp_pass_plain_frame(quick, &frame, last_frame, &digest) &&
+                  zp_pass_plain_frame(quick, &frame, last_frame, &second_digest)))
+        continue;
+    digest = zp_mix(digest, second_digest);
+    uintptr_t pc = frame[1], caller = frame[0];
+    uint64_t rule = zp_quick_rule(quick, pc);
+    uint64_t tag = rule >> ZP_QUICK_SHIFT;
+    if (likely(tag && (rule ^ pc) == tag << ZP_QUICK_SHIFT)) {
         if (tag == ZP_QUICK_ROOT) return digest;
         uint64_t *mark = (uint64_t *)caller - tag;
-        if (unlikely((uintptr_t)caller > last_frame || caller <= frame + tag)) break;
-        if (!(*mark & ZP_MARK_SET)) {
-            if (calls_nothing) break;
-            if (unlikely(*mark != ZP_MARK_UNSET || !marks_left)) break;
-            *mark = zp_digest_callers(caller, last_frame, marks_left - 1) | ZP_MARK_SET;
+        if (likely(caller <= last_frame && caller > (uintptr_t)(frame + tag))) {
+            if (!calls_nothing && *mark == ZP_MARK_UNSET && marks_left)
+                *mark = zp_digest_callers((const uintptr_t *)caller, last_frame, marks_left - 1) |
+                        ZP_MARK_SET;
+            if (likely(*mark & ZP_MARK_SET)) return zp_mix(digest, *mark);
         }
-        return zp_mix(digest, *mark);
     }
     return calls_nothing ? 0 : zp_digest_by_rules(frame, digest, marks_left);
 }
