@@ -17,6 +17,9 @@ AS_NOBODY = (
     ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] if os.geteuid() == 0 else []
 )
 
+# A shell's background job ignores SIGINT, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 Command = Sequence[object]
 Environment = Optional[Mapping[str, object]]
 Outcome = subprocess.CompletedProcess[Any]
