@@ -243,21 +243,23 @@ static uint64_t kernel_share_ns(zp_thread_clocks *clocks, const ucontext_t *cont
 }
 
 /* A tick that is this late, with the thread in user mode meanwhile, found its signal blocked. */
-static void note_if_late(const zp_thread_clocks *clocks, uint64_t spent_ns) {
+static bool is_late(const zp_thread_clocks *clocks, uint64_t spent_ns) {
     uint64_t late_ns = LATE_TICK_NS + 2 * zp_settings.period_ns;
-    if (spent_ns > late_ns && zp_clock_ns(CLOCK_THREAD_TICKED_USER) > clocks->user_ns + late_ns)
-        zp_recording.header->losses[ZP_LOSS_SAMPLING_BLOCKED_MS] += spent_ns / ZP_NS_PER_MS;
+    return spent_ns > late_ns && zp_clock_ns(CLOCK_THREAD_TICKED_USER) > clocks->user_ns + late_ns;
 }
 
 static void on_tick(zp_thread *thread, const ucontext_t *context) {
     zp_thread_clocks *clocks = &thread->clocks;
     uint64_t spent_ns = account_cpu(thread);
-    note_if_late(clocks, spent_ns);
+    bool was_blocked = is_late(clocks, spent_ns);
+    if (was_blocked)
+        zp_recording.header->losses[ZP_LOSS_SAMPLING_BLOCKED_MS] += spent_ns / ZP_NS_PER_MS;
     uint64_t now_ns = zp_clock_ns(CLOCK_MONOTONIC);
     zp_recording.header->last_monotonic_ns = now_ns;
     zp_footprint_tick(now_ns);
     if (clocks->tick_count++ % TICKS_PER_NAME == 0) zp_thread_note_name(thread);
-    if (clocks->perf_page) {
+    /* Perf's samples were blocked too, so such a tick carries its time with either clock. */
+    if (clocks->perf_page && !was_blocked) {
         uint64_t kernel_ns = kernel_share_ns(clocks, context);
         if (kernel_ns) take_sample(thread, context)->kernel_ns += kernel_ns;
         return;

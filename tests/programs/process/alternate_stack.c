@@ -2,7 +2,7 @@
  * there could overflow the stack, so the handler's time goes to the code that it interrupted.
  * routes: plugin cc preload
  * expect: total("allocs", "on_signal") == 100
- * expect: near(total("time", "main"), 200_000)
+ * expect: near(total("time", "main"), 210_000)
  * expect: warns("SIGURG was blocked")
  */
 #include "case.h"
@@ -20,5 +20,6 @@ int main(void) {
     REQUIRE(mprotect(area, page_bytes, PROT_NONE) == 0);
     REQUIRE(sigaltstack(&(stack_t){.ss_sp = area + page_bytes, .ss_size = stack_bytes}, NULL) == 0);
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_ONSTACK}, NULL);
+    SPIN_MS(10); /* long enough for perf events to start */
     raise(SIGUSR1);
 }
