@@ -193,6 +193,9 @@ static void pursue(zp_world *world, zp_stopped_thread *thread, uint64_t waited_n
     status.blocks_signal |= slot && slot->holds_signal;
     bool is_deaf = status.blocks_signal || (state == ASKED && waited_ns > DEEP_SLEEP_NS);
     if (status.has_ended || awaits_signal(&call) || (call.pc && is_deaf)) {
+        /* It may be waiting inside a handler that interrupted realloc. */
+        const zp_thread *waiting = status.has_ended ? NULL : zp_thread_with_tid(thread->tid);
+        if (waiting && waiting->is_resizing) world->has_resizing_thread = true;
         settle_without_answer(world, thread, state, call);
     } else if (!status.blocks_signal) {
         if (call.pc) thread->call = call;
