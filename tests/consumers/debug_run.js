@@ -139,8 +139,8 @@ const scenarios = {
       await editor.ask("setBreakpoints", { source: { path: source }, breakpoints: [] });
       await editor.runToEnd();
       await editor.leave();
-      // What lldb-dap 19 prints after this line, as it ends, varies.
-      return [stops, editor.seen, editor.printed.replace(/Process \d+ exited.*/s, "")];
+      // As it ends, lldb-dap 19 prints the last line and its own in either order, or loses one.
+      return [stops, editor.seen, editor.printed.replace(/(woken|Process \d+ exited).*/s, "")];
     };
     const profiled = await debug(new Editor(), sendSample);
     assert.match(profiled[2], /preload \(null\), colour red/);
