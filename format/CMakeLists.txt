@@ -10,7 +10,7 @@ add_custom_command(
   DEPENDS ecoprof.proto
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c containers/*.c files/*.c heap/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c containers/*.c files/*.c heap/*.c tables/*.c)
 add_library(ecoprof STATIC ${sources} ${wire}.c)
 set_target_properties(ecoprof PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_include_directories(ecoprof PUBLIC include PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -2,7 +2,7 @@
  * protobuf-c unpacks one at a time, so its copy of the data is never more than a chunk. Each
  * function returns what is wrong with the file, or NULL. */
 #include "envelope.h"
-#include "lists.h"
+#include "tables/lists.h"
 
 #include "containers/array.h"
 #include "ecoprof.pb-c.h"

@@ -1,7 +1,7 @@
 /* From the model to the file's bytes. Protobuf messages that follow one another read as one, so
  * each piece is packed as a Profile of its own and no more than a chunk is ever copied. */
 #include "envelope.h"
-#include "lists.h"
+#include "tables/lists.h"
 
 #include "containers/array.h"
 #include "ecoprof.pb-c.h"

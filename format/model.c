@@ -1,6 +1,6 @@
 /* Building a profile. Strings and list entries are interned through hash indexes. A list's index
  * is built on first need, so reading a large profile pays for none that it does not use. */
-#include "lists.h"
+#include "tables/lists.h"
 
 #include "containers/array.h"
 #include "containers/map.h"

@@ -1,6 +1,6 @@
 /* The checks that let everything after the reader trust a profile: ids are in range, stacks form
  * a tree of bounded depth, and no sum of amounts can overflow. */
-#include "lists.h"
+#include "tables/lists.h"
 
 #include "containers/array.h"
 #include "heap/graph.h"

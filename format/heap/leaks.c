@@ -2,7 +2,7 @@
  * block that is left. The states live in a byte array meanwhile, which
  * fits the cache where the nodes would not. */
 #include "heap/graph.h"
-#include "lists.h"
+#include "tables/lists.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,9 @@
-"""Dependencies between the rooms point one way, judged by what each source includes."""
+"""Dependencies point one way, between rooms and between the folders of a room, judged by what
+each source includes."""
 
 import os
 import re
+from pathlib import Path
 
 import pytest
 from harness import ROOT
@@ -20,6 +22,18 @@ MAY_INCLUDE = {
         "runtime/abi/control.h",
         "runtime/abi/launch.h",
         "runtime/abi/trace_settings.h",
+    ],
+}
+
+# The folders of a room from the bottom up, one layer to a line. A folder may include itself and
+# any that stands before it, so there can be no cycle. Each subfolder counts as a folder of its own,
+# and "." is the top of the room.
+LAYERS = {
+    "format": [
+        "include",
+        "containers system files",
+        "tables heap",
+        ".",
     ],
 }
 
@@ -58,18 +72,42 @@ def may_include(source, name, quoted):
     return any(path.is_relative_to(part) for path in candidates for part in allowed)
 
 
+def folders_in_order(room):
+    return [Path(room, folder) for layer in LAYERS[room] for folder in layer.split()]
+
+
+def points_down(source, name):
+    """False if `name` is a header of the source's room, in a folder after the source's own."""
+    room = room_of(source)
+    if room not in LAYERS:
+        return True
+    searched = (source.parent, Path(room), Path(room).parent, Path(room, "include"))
+    paths = (Path(os.path.normpath(folder / name)) for folder in searched)
+    header = next((path for path in paths if (ROOT / path).is_file()), None)
+    if not header or not header.is_relative_to(room):
+        return True
+    order = folders_in_order(room)
+    return source.parent in order and header.parent in order[: order.index(source.parent) + 1]
+
+
 def forbidden_includes(source, text):
     includes = re.findall(r'^\s*#\s*include\s*(["<])(.+?)[">]', text, re.MULTILINE)
     return [
         f"{source} includes {name}"
         for bracket, name in includes
-        if not may_include(source, name, quoted=bracket == '"')
+        if not may_include(source, name, quoted=bracket == '"') or not points_down(source, name)
     ]
 
 
 def test_every_include_points_the_right_way():
     found = [forbidden_includes(source, (ROOT / source).read_text()) for source in SOURCES]
     assert sum(found, []) == []
+
+
+@pytest.mark.parametrize("room", LAYERS)
+def test_every_folder_has_one_place_in_its_room(room):
+    with_sources = {source.parent for source in SOURCES if source.is_relative_to(room)}
+    assert sorted(folders_in_order(room)) == sorted(with_sources)
 
 
 @pytest.mark.parametrize(
@@ -79,6 +117,9 @@ def test_every_include_points_the_right_way():
         ("viewer/main.c", "#include <libdwarf/libdwarf.h>"),
         ("format/file.c", '#include "../viewer/report/report.h"'),
         ("runtime/agent/any.c", "#include <ecoprof.h>"),
+        ("format/containers/map.c", '#include "heap/graph.h"'),
+        ("format/heap/graph.c", '#include "../envelope.h"'),
+        ("format/unlisted/any.c", '#include "containers/map.h"'),
     ],
 )
 def test_a_wrong_include_is_noticed(source, line):

@@ -1,5 +1,5 @@
 /* The name and meaning of every field of the model's lists, as the file spells them. */
-#include "lists.h"
+#include "tables/lists.h"
 
 #include "containers/array.h"
 

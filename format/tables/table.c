@@ -1,5 +1,5 @@
 /* Tables of measurements, stored by column. Rows get a hash index only once they are summed. */
-#include "lists.h"
+#include "tables/lists.h"
 
 #include "containers/array.h"
 #include "containers/map.h"
