@@ -112,7 +112,7 @@ def test_history_and_completion(subject, terminal):
 
 def test_the_walkthrough_finds_the_leak(folder):
     """Runs the page's commands, and requires each line of the output that the page shows."""
-    page = (ROOT / "docs/live.md").read_text()
+    page = (ROOT / "docs/guides/live.md").read_text()
     walkthrough = re.search(r"^## Finding a leak.*?(?=^## )", page, re.M | re.S)[0]
     script = "".join(re.findall(r"```sh\n(.*?)```", walkthrough, re.S))
     (folder / "docs").symlink_to(ROOT / "docs")
