@@ -7,25 +7,19 @@ import shutil
 import pytest
 from harness import BUILD, ROOT, run
 
-SECTIONS = re.split(
-    r"^## ", (ROOT / "docs/guides/tasks.md").read_text(), flags=re.MULTILINE
-)[1:]
+SECTIONS = re.split(r"^## ", (ROOT / "docs/guides/tasks.md").read_text(), flags=re.MULTILINE)[1:]
 GUIDES = {section.partition("\n")[0]: section for section in SECTIONS}
 
 
 def pattern_of(shown):
     """Shares of time differ from run to run, and the widths of columns with them."""
-    words = [
-        r"[\d.]+%" if word.endswith("%") else re.escape(word) for word in shown.split()
-    ]
+    words = [r"[\d.]+%" if word.endswith("%") else re.escape(word) for word in shown.split()]
     return r"\s+".join(words)
 
 
 @pytest.mark.parametrize("title", GUIDES)
 def test_guide(folder, title):
-    blocks = re.findall(
-        r"^```console\n(.*?)^```", GUIDES[title], re.MULTILINE | re.DOTALL
-    )
+    blocks = re.findall(r"^```console\n(.*?)^```", GUIDES[title], re.MULTILINE | re.DOTALL)
     lines = "".join(blocks).splitlines()
     commands = [line.removeprefix("$ ") for line in lines if line.startswith("$ ")]
     assert commands
@@ -35,12 +29,8 @@ def test_guide(folder, title):
 
     shutil.copytree(ROOT / "docs/examples", folder, dirs_exist_ok=True)
     env = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}", "no_proxy": "*"}
-    script = "\n".join(
-        ["exec 2>&1", "trap 'jobs -p | xargs -r kill || true' EXIT", *commands]
-    )
+    script = "\n".join(["exec 2>&1", "trap 'jobs -p | xargs -r kill || true' EXIT", *commands])
     done = run(["bash", "-e", "-c", script], folder, env)
     assert done.returncode == 0, done.stdout
     for shown in lines:
-        assert shown.startswith("$ ") or re.search(
-            pattern_of(shown), done.stdout
-        ), done.stdout
+        assert shown.startswith("$ ") or re.search(pattern_of(shown), done.stdout), done.stdout
