@@ -24,9 +24,9 @@ optional_part(ZPROF_EDITOR "line editing in zprof console" libedit editline/read
 
 macro(embed_folder name folder)
   file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${folder}/*.js ${folder}/*.css)
-  add_custom_command(OUTPUT ${name}.c DEPENDS ${embedded} web/embed.cmake VERBATIM
+  add_custom_command(OUTPUT ${name}.c DEPENDS ${embedded} assets/embed.cmake VERBATIM
                      COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/${folder}
-                             -DNAME=${name} -P ${CMAKE_CURRENT_SOURCE_DIR}/web/embed.cmake)
+                             -DNAME=${name} -P ${CMAKE_CURRENT_SOURCE_DIR}/assets/embed.cmake)
   list(APPEND viewer_sources ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
 endmacro()
 embed_folder(zp_assets web/page)

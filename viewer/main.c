@@ -7,7 +7,7 @@
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "commands/table.h"
-#include "report/progress.h"
+#include "terminal/progress.h"
 
 static int run_command(const zp_command *command, char **words) {
     zp_arguments arguments;

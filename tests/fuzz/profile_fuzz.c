@@ -6,7 +6,7 @@
 
 #include "containers/array.h"
 #include "format/envelope.h"
-#include "report/report.h"
+#include "views/views.h"
 
 static void report_on(const ecoprof *profile, unsigned choice) {
     static const zp_report_options views[] = {

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "abi/snapshot.h"
-#include "report/report.h"
 #include "tests/unit/made_recording.h"
+#include "views/views.h"
 #include "zprof_writer.h"
 
 enum { MOST_ITEMS = 32, CELLS = 3 };

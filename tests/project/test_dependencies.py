@@ -35,6 +35,26 @@ LAYERS = {
         "tables heap",
         ".",
     ],
+    "runtime/writer": [
+        "include base",
+        "recording process",
+        "dwarf symbols",
+        "stacks types snapshot",
+        "convert .",
+    ],
+    "viewer": [
+        "terminal assets",
+        "analysis/costs analysis/source analysis/calls analysis/combine",
+        "analysis/heap analysis/memory analysis/trace analysis/checks",
+        "output",
+        "report report/sections export web/parts web web/server",
+        "views",
+        "cli driver live live/top",
+        "actions",
+        "console dap doctor",
+        "commands/record commands/read commands/live commands",
+        "manual .",
+    ],
 }
 
 # The start of a library's header names, and the one room that may know the library.
@@ -117,6 +137,8 @@ def test_every_folder_has_one_place_in_its_room(room):
         ("viewer/main.c", "#include <libdwarf/libdwarf.h>"),
         ("format/file.c", '#include "../viewer/report/report.h"'),
         ("runtime/agent/any.c", "#include <ecoprof.h>"),
+        ("viewer/report/section.c", '#include "export/pprof.h"'),
+        ("runtime/writer/symbols/any.c", '#include "writer/types/types.h"'),
         ("format/containers/map.c", '#include "heap/graph.h"'),
         ("format/heap/graph.c", '#include "../envelope.h"'),
         ("format/unlisted/any.c", '#include "containers/map.h"'),

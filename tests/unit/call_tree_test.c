@@ -7,8 +7,8 @@
 #include <cmocka.h>
 #include <stdlib.h>
 
-#include "analysis/ranking.h"
-#include "analysis/tree.h"
+#include "analysis/calls/tree.h"
+#include "analysis/costs/ranking.h"
 
 enum { FUNCTIONS = 6, STACKS = 2000, SEEDS = 10 };
 

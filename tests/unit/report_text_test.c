@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/clause.h"
-#include "analysis/names.h"
-#include "analysis/text.h"
-#include "report/figures.h"
+#include "analysis/source/clause.h"
+#include "analysis/source/names.h"
+#include "output/figures.h"
+#include "terminal/text.h"
 
 static void assert_made(char *made, const char *expected) {
     assert_string_equal(made, expected);

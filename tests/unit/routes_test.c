@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "analysis/routes.h"
+#include "analysis/trace/routes.h"
 
 static void a_percentile_is_the_nearest_rank(void **state) {
     (void)state;

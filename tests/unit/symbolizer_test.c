@@ -36,11 +36,11 @@ static void names_are_short_and_qualified(void **state) {
         {"_Z!", "_Z!"},
     };
     for (size_t i = 0; i < ZP_COUNT_OF(cases); i++)
-        assert_string_equal(zp_names_make(&pool, cases[i][0], NULL).name, cases[i][1]);
-    assert_string_equal(zp_names_make(&pool, "_Z3maxIiET_S0_S0_", NULL).full_name,
+        assert_string_equal(zp_symbol_names_make(&pool, cases[i][0], NULL).name, cases[i][1]);
+    assert_string_equal(zp_symbol_names_make(&pool, "_Z3maxIiET_S0_S0_", NULL).full_name,
                         "max<int>(int, int)");
-    assert_string_equal(zp_names_make(&pool, "_Z!", "app::f").name, "app::f");
-    assert_string_equal(zp_names_make(&pool, NULL, "app::f<int>").name, "app::f<int>");
+    assert_string_equal(zp_symbol_names_make(&pool, "_Z!", "app::f").name, "app::f");
+    assert_string_equal(zp_symbol_names_make(&pool, NULL, "app::f<int>").name, "app::f<int>");
 }
 
 static void allocators_are_told_from_their_neighbours(void **state) {

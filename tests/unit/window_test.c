@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "analysis/window.h"
+#include "analysis/combine/window.h"
 
 enum { STACK, THREAD, FIRST, SECOND, COLUMN_COUNT };
 

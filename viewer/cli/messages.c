@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "report/progress.h"
+#include "terminal/progress.h"
 
 void zp_message_disarm(char *text) {
     for (unsigned char *byte = (unsigned char *)text; *byte; byte++) {

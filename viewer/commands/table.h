@@ -1,5 +1,5 @@
 /* Every command, in the order of the help. To add one, define `const zp_command zp_command_<id>`
- * in commands/<id>.c and give it a row here. */
+ * in <id>.c, in the folder of its subject, and give it a row here. */
 #ifndef ZP_COMMANDS_TABLE_H
 #define ZP_COMMANDS_TABLE_H
 

@@ -2,7 +2,7 @@
 #ifndef ZP_CONSOLE_CONSOLE_H
 #define ZP_CONSOLE_CONSOLE_H
 
-#include "analysis/heap_view.h"
+#include "analysis/heap/view.h"
 #include "live/live.h"
 
 typedef struct {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/heap_paths.h"
+#include "analysis/heap/paths.h"
 #include "console/verbs.h"
-#include "report/figures.h"
+#include "output/figures.h"
 #include "report/paths.h"
 
 #define USUAL_ROWS 20

@@ -1,15 +1,15 @@
 /* The verbs for whole snapshots. */
 #include <string.h>
 
-#include "analysis/heap_sums.h"
+#include "actions/leak_arguments.h"
+#include "actions/open_profile.h"
+#include "actions/serialize.h"
+#include "analysis/heap/sums.h"
 #include "cli/messages.h"
-#include "commands/leak_arguments.h"
-#include "commands/open_profile.h"
-#include "commands/serialize.h"
 #include "console/verbs.h"
-#include "report/figures.h"
-#include "report/grid.h"
-#include "report/report.h"
+#include "output/figures.h"
+#include "output/grid.h"
+#include "views/views.h"
 
 static bool print_growth(const zp_console *console, const ecoprof *profile, const char *since,
                          const char *snapshot, ecoprof_error *error) {

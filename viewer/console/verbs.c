@@ -5,10 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "actions/report_arguments.h"
+#include "actions/show_report.h"
 #include "cli/messages.h"
-#include "commands/report_arguments.h"
-#include "commands/table.h"
-#include "commands/view.h"
 
 typedef struct {
     const char *name, *synopsis;
@@ -98,9 +97,8 @@ bool zp_verb_quit(zp_console *console, char **words, ecoprof_error *error) {
 }
 
 bool zp_verb_view(zp_console *console, char **words, ecoprof_error *error) {
-    zp_command view = zp_command_view;
-    view.groups = ZP_REPORT_GROUPS;
-    view.most_operands = 0;
+    const zp_command view = {
+        .name = "view", .synopsis = ZP_VIEW_SYNOPSIS, .groups = ZP_REPORT_GROUPS};
     zp_arguments arguments;
     bool is_done = zp_arguments_parse(&arguments, &view, words) == ZP_EXIT_DONE;
     if (is_done && zp_arguments_has(&arguments, ZP_OPTION_HELP))

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/report.h"
+#include "views/views.h"
 
 typedef struct {
     const char *name;

@@ -2,7 +2,7 @@
 #ifndef ZP_DRIVER_WORKERS_H
 #define ZP_DRIVER_WORKERS_H
 
-#include "analysis/merge.h"
+#include "analysis/combine/merge.h"
 #include "driver/collect.h"
 
 /* The sum of `server` and of its workers that had requests, for zp_merge_free, or NULL if there are

@@ -6,10 +6,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/edges.h"
-#include "analysis/lines.h"
-#include "analysis/text.h"
+#include "analysis/calls/edges.h"
+#include "analysis/calls/lines.h"
 #include "export/contents.h"
+#include "terminal/text.h"
 
 typedef struct {
     const ecoprof *profile;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/selection.h"
+#include "analysis/costs/selection.h"
 
 /* Has an event for every recorded metric. */
 void zp_callgrind_write(const zp_selection *selection, FILE *out);

@@ -8,9 +8,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/timeline.h"
+#include "analysis/trace/timeline.h"
 #include "containers/map.h"
-#include "export/stream.h"
+#include "output/stream.h"
 
 #define STEP_NS 1000
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/names.h"
-#include "analysis/text.h"
+#include "analysis/source/names.h"
+#include "terminal/text.h"
 
 static void list_metrics(const zp_selection *selection, zp_export_contents *contents) {
     bool has_opening = false;

@@ -2,7 +2,7 @@
 #ifndef ZP_EXPORT_CONTENTS_H
 #define ZP_EXPORT_CONTENTS_H
 
-#include "analysis/selection.h"
+#include "analysis/costs/selection.h"
 
 typedef struct {
     zp_metric metrics[ZP_METRIC_COUNT]; /* the one that a reader should open with is first */

@@ -7,13 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/lines.h"
-#include "analysis/names.h"
-#include "analysis/ranking.h"
-#include "analysis/text.h"
-#include "analysis/tree.h"
-#include "report/figures.h"
-#include "web/assets.h"
+#include "analysis/calls/lines.h"
+#include "analysis/calls/tree.h"
+#include "analysis/costs/ranking.h"
+#include "analysis/source/names.h"
+#include "assets/assets.h"
+#include "output/figures.h"
+#include "terminal/text.h"
 
 #define MOST_FRAMES 15000 /* the widest; a browser would be slow with many more */
 #define BAR_PX 76

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/selection.h"
+#include "analysis/costs/selection.h"
 
 /* The metric must have been recorded. */
 void zp_flamegraph_write(const zp_selection *selection, zp_metric metric, FILE *out);

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/names.h"
-#include "analysis/ranking.h"
-#include "analysis/text.h"
-#include "analysis/tree.h"
+#include "analysis/calls/tree.h"
+#include "analysis/costs/ranking.h"
+#include "analysis/source/names.h"
+#include "terminal/text.h"
 
 /* One count on each line. */
 typedef struct {

@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/heap_view.h"
-#include "analysis/text.h"
+#include "analysis/heap/view.h"
 #include "containers/map.h"
+#include "terminal/text.h"
 
 #define NODE_FIELDS 7
 #define ID_LIMIT (UINT32_C(1) << 30)

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/selection.h"
+#include "analysis/costs/selection.h"
 
 /* The whole graph, whatever the filters, since retained sizes depend on all of it. `snapshot` is as
  * for zp_snapshot_choose. */

@@ -7,12 +7,12 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "analysis/names.h"
-#include "analysis/text.h"
-#include "analysis/warnings.h"
+#include "analysis/checks/warnings.h"
+#include "analysis/source/names.h"
 #include "containers/strings.h"
 #include "export/contents.h"
 #include "pprof.pb-c.h"
+#include "terminal/text.h"
 
 #define PENDING_BYTES (1 << 16)
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)

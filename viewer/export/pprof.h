@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/selection.h"
+#include "analysis/costs/selection.h"
 
 /* Has every recorded metric, and labels for the thread, the route and the type. */
 void zp_pprof_write(const zp_selection *selection, FILE *out);

@@ -5,9 +5,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/tree.h"
+#include "analysis/calls/tree.h"
 #include "export/contents.h"
-#include "report/json.h"
+#include "output/json.h"
 
 #define ID_DIGITS 10
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/selection.h"
+#include "analysis/costs/selection.h"
 
 /* Has one profile for each metric that is above 0. */
 void zp_speedscope_write(const zp_selection *selection, FILE *out);

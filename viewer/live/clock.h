@@ -2,7 +2,7 @@
 #ifndef ZP_LIVE_CLOCK_H
 #define ZP_LIVE_CLOCK_H
 
-#include "report/figures.h"
+#include "output/figures.h"
 #include "system/clocks.h"
 
 /* Reads a length of time, from 1 ms to a day: "250ms", "10s", "1.5m", "1h", or bare seconds. */

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "analysis/window.h"
+#include "analysis/combine/window.h"
 #include "live/clock.h"
 
 #define LOOK_INTERVAL_NS (ZP_NS_PER_SECOND / 10)

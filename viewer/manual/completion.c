@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "analysis/metrics.h"
+#include "analysis/costs/metrics.h"
 
 #define EACH_COMMAND(command)                                                                      \
     for (const zp_command *const *each = zp_commands, *command; (command = *each); each++)

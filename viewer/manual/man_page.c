@@ -1,7 +1,7 @@
 /* zprof(1), in roff. */
 #include "manual/manual.h"
 
-#include "analysis/metrics.h"
+#include "analysis/costs/metrics.h"
 
 static void put_text(FILE *out, const char *text) {
     for (const char *next = text; *next; next++) {

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/lines.h"
+#include "analysis/calls/lines.h"
+#include "output/page.h"
 #include "report/functions.h"
-#include "report/page.h"
-#include "report/progress.h"
+#include "terminal/progress.h"
 
 #define FUNCTION_ROWS 8
 #define LINE_ROWS 10

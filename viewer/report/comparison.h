@@ -2,8 +2,8 @@
 #ifndef ZP_REPORT_COMPARISON_H
 #define ZP_REPORT_COMPARISON_H
 
-#include "analysis/changes.h"
-#include "report/figures.h"
+#include "analysis/combine/changes.h"
+#include "output/figures.h"
 #include "report/report.h"
 
 typedef struct {

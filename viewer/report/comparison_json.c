@@ -1,9 +1,9 @@
 /* A diff as JSON. Every row has an object for each metric in which it has any cost. */
 #include <stdlib.h>
 
-#include "analysis/names.h"
+#include "analysis/source/names.h"
+#include "output/json.h"
 #include "report/comparison.h"
-#include "report/json.h"
 
 #define JSON_VERSION 1
 #define TOP_ROWS 100

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/figures.h"
+#include "output/figures.h"
 
 #define SHARE_WIDTH (sizeof "100.0%" - 1)
 #define SCALED_WIDTH (sizeof "99.9 MB" - 1)

@@ -3,7 +3,7 @@
 #ifndef ZP_REPORT_COST_TABLE_H
 #define ZP_REPORT_COST_TABLE_H
 
-#include "report/page.h"
+#include "output/page.h"
 
 #define ZP_MOST_COST_COLUMNS 6
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/lines.h"
+#include "analysis/calls/lines.h"
 
 int64_t *zp_inclusive_time(const zp_selection *selection, const zp_tree *tree) {
     int64_t *costs = zp_sum_by(selection, ZP_METRIC_TIME, &tree->groups);

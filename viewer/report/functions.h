@@ -2,10 +2,10 @@
 #ifndef ZP_REPORT_FUNCTIONS_H
 #define ZP_REPORT_FUNCTIONS_H
 
-#include "analysis/names.h"
-#include "analysis/ranking.h"
-#include "analysis/tree.h"
-#include "report/grid.h"
+#include "analysis/calls/tree.h"
+#include "analysis/costs/ranking.h"
+#include "analysis/source/names.h"
+#include "output/grid.h"
 
 /* Each function's time with its callees, for free(), or NULL if time was not recorded. */
 int64_t *zp_inclusive_time(const zp_selection *selection, const zp_tree *tree);

@@ -3,7 +3,7 @@
 #ifndef ZP_REPORT_HEAP_CHOICE_H
 #define ZP_REPORT_HEAP_CHOICE_H
 
-#include "analysis/heap_sums.h"
+#include "analysis/heap/sums.h"
 #include "report/section.h"
 
 /* Fails if the view or the options need a snapshot that the profile lacks. */

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/heap_collections.h"
-#include "analysis/heap_paths.h"
+#include "analysis/heap/collections.h"
+#include "analysis/heap/paths.h"
 #include "report/heap_choice.h"
 #include "report/paths.h"
 

@@ -2,7 +2,7 @@
 #ifndef ZP_REPORT_HEAP_JSON_H
 #define ZP_REPORT_HEAP_JSON_H
 
-#include "analysis/heap_sums.h"
+#include "analysis/heap/sums.h"
 #include "report/section.h"
 
 void zp_heap_describe(const zp_report *report, json_object *root);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/lines.h"
+#include "analysis/calls/lines.h"
 
 /* More than any line can show; it bounds the work on a very deep path. */
 #define MOST_STEPS 64

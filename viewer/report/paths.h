@@ -2,11 +2,11 @@
 #ifndef ZP_REPORT_PATHS_H
 #define ZP_REPORT_PATHS_H
 
-#include "analysis/names.h"
-#include "analysis/ranking.h"
-#include "analysis/tree.h"
-#include "report/json.h"
-#include "report/page.h"
+#include "analysis/calls/tree.h"
+#include "analysis/costs/ranking.h"
+#include "analysis/source/names.h"
+#include "output/json.h"
+#include "output/page.h"
 
 /* Settled names for every function on the paths of the ranked nodes. */
 zp_names zp_path_names(const zp_tree *tree, zp_ranking nodes, const zp_filters *filters);

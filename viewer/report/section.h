@@ -1,34 +1,10 @@
-/* A report is its sections, in the order below. To add one, define
- * `const zp_section zp_section_<id>` in sections/<id>.c and give it a row. */
+/* A section is one part of a report, as text, as JSON or as both. sections/table.c lists them. */
 #ifndef ZP_REPORT_SECTION_H
 #define ZP_REPORT_SECTION_H
 
-#include "report/json.h"
-#include "report/page.h"
+#include "output/json.h"
+#include "output/page.h"
 #include "report/report.h"
-
-#define ZP_SECTIONS(X)                                                                             \
-    X(run)                                                                                         \
-    X(routes)                                                                                      \
-    X(subsystems)                                                                                  \
-    X(waits)                                                                                       \
-    X(time)                                                                                        \
-    X(your_lines)                                                                                  \
-    X(allocations)                                                                                 \
-    X(allocation_paths)                                                                            \
-    X(types)                                                                                       \
-    X(heap)                                                                                        \
-    X(gc_stats)                                                                                    \
-    X(footprint_chart)                                                                             \
-    X(copies)                                                                                      \
-    X(hot_spots)                                                                                   \
-    X(hot_lines)                                                                                   \
-    X(tiny_functions)                                                                              \
-    X(threads)                                                                                     \
-    X(call_tree)                                                                                   \
-    X(callers)                                                                                     \
-    X(source)                                                                                      \
-    X(warnings)
 
 typedef struct {
     const ecoprof *profile;
@@ -55,8 +31,5 @@ typedef struct {
     unsigned json_views;
     void (*describe)(const zp_report *report, json_object *root);
 } zp_section;
-
-#define ZP_SECTION_DECLARATION(id) extern const zp_section zp_section_##id;
-ZP_SECTIONS(ZP_SECTION_DECLARATION)
 
 #endif

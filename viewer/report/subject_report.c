@@ -3,12 +3,12 @@
 
 #include <stdlib.h>
 
-#include "analysis/edges.h"
-#include "analysis/lines.h"
-#include "analysis/subjects.h"
-#include "analysis/text.h"
-#include "report/figures.h"
+#include "analysis/calls/edges.h"
+#include "analysis/calls/lines.h"
+#include "analysis/calls/subjects.h"
+#include "output/figures.h"
 #include "report/functions.h"
+#include "terminal/text.h"
 
 #define MOST_PRINTED 4
 #define MOST_DESCRIBED 20

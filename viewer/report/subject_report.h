@@ -3,7 +3,7 @@
 #ifndef ZP_REPORT_SUBJECT_REPORT_H
 #define ZP_REPORT_SUBJECT_REPORT_H
 
-#include "analysis/tree.h"
+#include "analysis/calls/tree.h"
 #include "report/cost_table.h"
 #include "report/section.h"
 

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/text.h"
-#include "analysis/timeline.h"
-#include "export/stream.h"
+#include "analysis/trace/timeline.h"
+#include "output/stream.h"
+#include "terminal/text.h"
 
 #define INDENT_LIMIT 40
 

@@ -4,10 +4,10 @@
 
 #include <stdlib.h>
 
-#include "analysis/lines.h"
+#include "analysis/calls/lines.h"
+#include "output/page.h"
 #include "report/comparison.h"
-#include "report/page.h"
-#include "report/progress.h"
+#include "terminal/progress.h"
 
 #define BLAMED_LINES 5
 

@@ -2,8 +2,8 @@
 #ifndef ZP_REPORT_VERDICT_H
 #define ZP_REPORT_VERDICT_H
 
-#include "analysis/budget.h"
-#include "analysis/diff.h"
+#include "analysis/checks/budget.h"
+#include "analysis/combine/diff.h"
 #include "report/report.h"
 
 /* Every budget's metric is recorded, and only with a `diff` may it be one of growth. */

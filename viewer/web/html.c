@@ -6,7 +6,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "web/assets.h"
+#include "assets/assets.h"
 
 /* The page may load nothing from elsewhere, and no script of its own may turn text into markup. */
 #define POLICY                                                                                     \

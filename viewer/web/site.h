@@ -3,27 +3,8 @@
 #ifndef ZP_WEB_SITE_H
 #define ZP_WEB_SITE_H
 
-#include "analysis/filters.h"
-#include "web/part.h"
-
-typedef struct {
-    const ecoprof *profile;
-    const char *path; /* names it on the page */
-} zp_site_profile;
-
-/* Everything here must outlive the site. */
-typedef struct {
-    const zp_site_profile *profiles;
-    size_t profile_count;
-    zp_filters filters; /* `mine` only sets the page's switch */
-    unsigned rows;      /* in the tables of the overview; 0 lets them choose */
-    /* The address that the page opens with if it is given none, such as "view=compare". */
-    const char *opening;
-    bool is_served;
-    bool is_live; /* the profile is of a running process, which the page may control */
-} zp_site_content;
-
-typedef struct zp_site zp_site;
+#include "web/parts/content.h"
+#include "web/parts/part.h"
 
 zp_site *zp_site_create(zp_site_content content);
 void zp_site_free(zp_site *site);

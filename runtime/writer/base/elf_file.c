@@ -41,31 +41,31 @@ Elf_Scn *zp_elf_section(Elf *elf, const char *name) {
     return NULL;
 }
 
-zp_bytes zp_elf_contents(Elf *elf, Elf_Scn *section) {
+zp_byte_view zp_elf_contents(Elf *elf, Elf_Scn *section) {
     const Elf64_Shdr *header = section ? elf64_getshdr(section) : NULL;
-    if (!header) return (zp_bytes){0};
+    if (!header) return (zp_byte_view){0};
     if ((header->sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0)
-        return (zp_bytes){0};
+        return (zp_byte_view){0};
     /* This fails, and does no harm, on a section that is inflated already. */
     if (zp_starts_with(section_name(elf, section), ".zdebug")) elf_compress_gnu(section, 0, 0);
     const Elf_Data *data = elf_getdata(section, NULL);
-    return data && data->d_buf ? (zp_bytes){data->d_buf, data->d_size} : (zp_bytes){0};
+    return data && data->d_buf ? (zp_byte_view){data->d_buf, data->d_size} : (zp_byte_view){0};
 }
 
-static zp_bytes find_build_id(Elf_Data *notes) {
+static zp_byte_view find_build_id(Elf_Data *notes) {
     GElf_Nhdr note;
     size_t name_at, id_at;
     for (size_t at = 0; notes && (at = gelf_getnote(notes, at, &note, &name_at, &id_at));) {
         const uint8_t *bytes = notes->d_buf;
         if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU &&
             memcmp(bytes + name_at, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0)
-            return (zp_bytes){bytes + id_at, note.n_descsz};
+            return (zp_byte_view){bytes + id_at, note.n_descsz};
     }
-    return (zp_bytes){0};
+    return (zp_byte_view){0};
 }
 
-zp_bytes zp_elf_build_id(Elf *elf) {
-    zp_bytes id = {0};
+zp_byte_view zp_elf_build_id(Elf *elf) {
+    zp_byte_view id = {0};
     for (Elf_Scn *section = NULL; !id.data && (section = elf_nextscn(elf, section));) {
         const Elf64_Shdr *header = elf64_getshdr(section);
         if (header && header->sh_type == SHT_NOTE) id = find_build_id(elf_getdata(section, NULL));

@@ -10,9 +10,9 @@
 typedef struct {
     const uint8_t *data;
     size_t size_bytes;
-} zp_bytes;
+} zp_byte_view;
 
-static inline bool zp_bytes_equal(zp_bytes a, zp_bytes b) {
+static inline bool zp_byte_view_equal(zp_byte_view a, zp_byte_view b) {
     return a.size_bytes == b.size_bytes && (!a.size_bytes || !memcmp(a.data, b.data, a.size_bytes));
 }
 
@@ -24,9 +24,9 @@ Elf *zp_elf_open(const char *path);
 Elf_Scn *zp_elf_section(Elf *elf, const char *name);
 
 /* The contents of `section`, inflated if need be. Empty if it is NULL or cannot be read. */
-zp_bytes zp_elf_contents(Elf *elf, Elf_Scn *section);
+zp_byte_view zp_elf_contents(Elf *elf, Elf_Scn *section);
 
 /* Empty if it has none. */
-zp_bytes zp_elf_build_id(Elf *elf);
+zp_byte_view zp_elf_build_id(Elf *elf);
 
 #endif

@@ -2,7 +2,7 @@
  * files that were built without the call probes that others have. */
 #include "abi/calls.h"
 #include "writer/base/files.h"
-#include "writer/convert/conversion.h"
+#include "writer/convert/steps.h"
 
 enum { MAX_GLOB_WARNINGS = 8 };
 

@@ -18,7 +18,7 @@ static ecoprof_function describe(zp_conversion *self, const zp_call_function *pr
                                  const char *file) {
     zp_pool *pool = &self->recording->pool;
     ecoprof *profile = self->profile;
-    zp_names names = zp_names_make(pool, probed->text, NULL);
+    zp_symbol_names names = zp_symbol_names_make(pool, probed->text, NULL);
     ecoprof_function function = {.line = probed->line};
     function.name = ecoprof_add_string(profile, names.name);
     function.full_name = ecoprof_add_string(profile, names.full_name);

@@ -2,7 +2,7 @@
 #ifndef ZP_WRITER_CALL_FUNCTIONS_H
 #define ZP_WRITER_CALL_FUNCTIONS_H
 
-#include "writer/convert/conversion.h"
+#include "writer/convert/steps.h"
 
 typedef struct {
     zp_map frames; /* by a function's number in the recording */

@@ -1,5 +1,5 @@
 /* A recording becomes a profile in steps, one for each kind of data. */
-#include "writer/convert/conversion.h"
+#include "writer/convert/steps.h"
 
 static void (*const steps[])(zp_conversion *) = {
     zp_convert_run,

@@ -1,6 +1,6 @@
 /* Copies. Those that were walked are on their paths already. The rest are known only by site and
  * thread, and are shared among the site's paths by weight, so that its total stays exact. */
-#include "writer/convert/conversion.h"
+#include "writer/convert/steps.h"
 
 enum { STACK, THREAD, ROUTE, TYPE, KIND, COPIES, CONSTRUCTOR, BYTES, ESTIMATED, COLUMN_COUNT };
 

@@ -1,6 +1,6 @@
 /* The process's memory: a table of its size over time, and a fact for each figure that was read. */
 #include "abi/footprint.h"
-#include "writer/convert/conversion.h"
+#include "writer/convert/steps.h"
 
 /* No true figure is larger, and sums of these cannot overflow. */
 #define LARGEST_FIGURE (UINT64_C(1) << 59)

@@ -2,7 +2,7 @@
  * all the cells of a key together. That balance is then handed back to the threads that allocated,
  * which keeps allocs = reallocs + frees + live_blocks even in a copy of a running program. */
 #include "abi/allocators.h"
-#include "writer/convert/conversion.h"
+#include "writer/convert/steps.h"
 #include "writer/types/types.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Each route's histograms, of latency and of status. As tables of counts they add up in a merge,
  * which percentiles would not. */
 #include "abi/spans.h"
-#include "writer/convert/conversion.h"
+#include "writer/convert/steps.h"
 
 /* With this, no sum can overflow. */
 #define MAX_TOTAL (UINT64_C(1) << 60)

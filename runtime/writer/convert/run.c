@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "system/clocks.h"
-#include "writer/convert/conversion.h"
+#include "writer/convert/steps.h"
 
 /* Together these stay below what a column of a profile may add up to. */
 #define MAX_COUNTER_TOTAL (UINT64_C(1) << 60)

@@ -8,7 +8,7 @@
 
 #include "abi/probes.h"
 #include "writer/base/files.h"
-#include "writer/convert/conversion.h"
+#include "writer/convert/steps.h"
 
 #define KERNEL_SLACK 1.5
 #define KERNEL_SLACK_NS 8e6

@@ -2,6 +2,7 @@
  */
 #include <inttypes.h>
 
+#include "writer/convert/steps.h"
 #include "writer/snapshot/graph.h"
 
 static void warn_of_failure(zp_conversion *self, uint32_t uid, zp_snapshot_outcome outcome) {

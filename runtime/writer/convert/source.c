@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "writer/base/files.h"
-#include "writer/convert/conversion.h"
+#include "writer/convert/steps.h"
 
 enum {
     MAX_FILE_BYTES = 32 << 20,

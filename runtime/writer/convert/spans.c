@@ -1,6 +1,6 @@
 /* Spans: the table of them by name and stack, and the totals of the subsystems. */
 #include "abi/spans.h"
-#include "writer/convert/conversion.h"
+#include "writer/convert/steps.h"
 
 enum { STACK, THREAD, ROUTE, CATEGORY, NAME, SPAN_NS, FIRST_COUNT };
 #define COLUMN_COUNT (FIRST_COUNT + ZP_SPAN_CATEGORY_COUNT)

@@ -1,7 +1,7 @@
 /* Blocked time. Each stack ends in the call that blocked, and the waits that were still going on at
  * the end count up to it. */
 #include "abi/spans.h"
-#include "writer/convert/conversion.h"
+#include "writer/convert/steps.h"
 
 /* With this, no sum can overflow. */
 #define MAX_OPEN_TOTAL_NS (UINT64_C(1) << 60)

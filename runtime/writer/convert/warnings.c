@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "writer/base/files.h"
-#include "writer/convert/conversion.h"
+#include "writer/convert/steps.h"
 
 enum { MAX_NOTES = 100, MAX_MODULE_WARNINGS = 8 };
 

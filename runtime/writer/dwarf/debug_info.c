@@ -27,7 +27,7 @@ static void add_unit(zp_debug_info *info, const zp_unit_header *header) {
         info->faults |= ZP_DEBUG_UNIT_TOO_LARGE;
     } else {
         read_root(&unit, header->root);
-        zp_entry_add_ranges(&unit, header->root, &info->unit_spans, info->units.count);
+        zp_entry_add_ranges(&unit, header->root, &info->unit_ranges, info->units.count);
     }
     ZP_PUSH(&info->units, unit);
 }
@@ -40,7 +40,7 @@ zp_debug_info *zp_debug_info_open(Elf *elf, const char *path, zp_pool *pool) {
         add_unit(info, &header);
         dwarf_dealloc_die(header.root);
     }
-    zp_spans_sort(&info->unit_spans);
+    zp_address_ranges_sort(&info->unit_ranges);
     return info;
 }
 
@@ -67,7 +67,7 @@ void zp_debug_info_close(zp_debug_info *info) {
     elf_end(info->package);
     zp_dwarf_file_close(info->file);
     free(info->units.items);
-    free(info->unit_spans.items);
+    free(info->unit_ranges.items);
     free(info->split_files.items);
     free(info->declarations.items);
     free(info);
@@ -75,9 +75,9 @@ void zp_debug_info_close(zp_debug_info *info) {
 
 void zp_debug_info_resolve(zp_debug_info *info, uint64_t address, zp_source_frames *frames) {
     frames->count = 0;
-    const zp_span *span = zp_spans_find(&info->unit_spans, address);
-    if (!span) return;
-    zp_unit *unit = &info->units.items[span->value];
+    const zp_address_range *range = zp_address_ranges_find(&info->unit_ranges, address);
+    if (!range) return;
+    zp_unit *unit = &info->units.items[range->value];
     zp_unit_add_frames(unit, address, frames);
     zp_position position;
     if (!zp_unit_position(unit, address, &position)) return;

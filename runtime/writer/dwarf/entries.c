@@ -52,16 +52,16 @@ bool zp_entry_has(Dwarf_Die entry, Dwarf_Half name) {
     return dwarf_hasattr(entry, name, &has, NULL) == DW_DLV_OK && has;
 }
 
-zp_bytes zp_entry_expression(Dwarf_Die entry, Dwarf_Half name) {
+zp_byte_view zp_entry_expression(Dwarf_Die entry, Dwarf_Half name) {
     Dwarf_Attribute attribute;
-    if (dwarf_attr(entry, name, &attribute, NULL) != DW_DLV_OK) return (zp_bytes){0};
+    if (dwarf_attr(entry, name, &attribute, NULL) != DW_DLV_OK) return (zp_byte_view){0};
     Dwarf_Half form = 0;
     Dwarf_Unsigned size_bytes = 0;
     Dwarf_Ptr data = NULL;
     dwarf_whatform(attribute, &form, NULL);
     if (form == DW_FORM_exprloc) dwarf_formexprloc(attribute, &size_bytes, &data, NULL);
     dwarf_dealloc_attribute(attribute);
-    return (zp_bytes){data, data ? size_bytes : 0};
+    return (zp_byte_view){data, data ? size_bytes : 0};
 }
 
 uint64_t zp_attribute_number(Dwarf_Attribute attribute) {

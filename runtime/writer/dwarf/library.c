@@ -54,7 +54,7 @@ static const struct {
 
 typedef struct {
     char name[32];
-    zp_bytes contents;
+    zp_byte_view contents;
 } section;
 
 typedef struct {
@@ -122,15 +122,15 @@ static void note_error(Dwarf_Error error, Dwarf_Ptr self) {
     if (file->debug) dwarf_dealloc_error(file->debug, error);
 }
 
-static zp_bytes find_section(Elf *elf, const zp_split_parts *split, const char *kind,
-                             unsigned column) {
+static zp_byte_view find_section(Elf *elf, const zp_split_parts *split, const char *kind,
+                                 unsigned column) {
     char name[32];
     (void)snprintf(name, sizeof name, ".debug_%s%s", kind, split ? ".dwo" : "");
-    zp_bytes whole = zp_elf_contents(elf, zp_elf_section(elf, name));
+    zp_byte_view whole = zp_elf_contents(elf, zp_elf_section(elf, name));
     if (!split || !split->is_packaged || !column) return whole;
     uint64_t offset = split->offsets[column], size_bytes = split->sizes_bytes[column];
-    if (!size_bytes || offset + size_bytes > whole.size_bytes) return (zp_bytes){0};
-    return (zp_bytes){whole.data + offset, size_bytes};
+    if (!size_bytes || offset + size_bytes > whole.size_bytes) return (zp_byte_view){0};
+    return (zp_byte_view){whole.data + offset, size_bytes};
 }
 
 static void find_sections(object *self, Elf *elf, const zp_split_parts *split) {

@@ -13,7 +13,7 @@
 typedef struct {
     Dwarf_Debug debug;
     bool had_error; /* libdwarf refused some of the data */
-    zp_bytes abbreviations, addresses, entries, lines, ranges, range_lists;
+    zp_byte_view abbreviations, addresses, entries, lines, ranges, range_lists;
 } zp_dwarf_file;
 
 /* Where a split unit is: the whole of a .dwo file, or its parts of a package, by DW_SECT_ number.

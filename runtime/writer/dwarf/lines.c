@@ -47,7 +47,7 @@ const char *zp_unit_file(zp_unit *unit, uint64_t number) {
 
 bool zp_unit_position(zp_unit *unit, uint64_t address, zp_position *position) {
     load_table(unit);
-    const zp_span *sequence = zp_spans_find(&unit->lines.sequences, address);
+    const zp_address_range *sequence = zp_address_ranges_find(&unit->lines.sequences, address);
     if (!sequence) return false;
     const zp_line_row *rows = unit->lines.rows.items;
     size_t found = sequence->value >> 32, end = (uint32_t)sequence->value;

@@ -62,8 +62,8 @@ static int fixed_size(const zp_outline *self, uint64_t form) {
 }
 
 /* Reads what a value says of its size, and returns the bytes left of it; UINT64_MAX if unknown. */
-static uint64_t rest_of_value(const zp_outline *self, zp_cursor *in, uint64_t form) {
-    while (form == DW_FORM_indirect) form = zp_cursor_unsigned(in);
+static uint64_t rest_of_value(const zp_outline *self, zp_dwarf_cursor *in, uint64_t form) {
+    while (form == DW_FORM_indirect) form = zp_dwarf_cursor_unsigned(in);
     switch (form) {
     case DW_FORM_udata:
     case DW_FORM_sdata:
@@ -75,32 +75,32 @@ static uint64_t rest_of_value(const zp_outline *self, zp_cursor *in, uint64_t fo
     case DW_FORM_GNU_addr_index:
     case DW_FORM_GNU_str_index:
     case FORM_LLVM_ADDRX_OFFSET:
-        while (zp_cursor_fixed(in, 1) & 0x80) continue;
+        while (zp_dwarf_cursor_fixed(in, 1) & 0x80) continue;
         return form == FORM_LLVM_ADDRX_OFFSET ? 4 : 0;
     case DW_FORM_string:
-        return strnlen((const char *)in->bytes.data + in->at, zp_cursor_left(in)) + 1;
+        return strnlen((const char *)in->bytes.data + in->at, zp_dwarf_cursor_left(in)) + 1;
     case DW_FORM_exprloc:
     case DW_FORM_block:
-        return zp_cursor_unsigned(in);
+        return zp_dwarf_cursor_unsigned(in);
     case DW_FORM_block1:
-        return zp_cursor_fixed(in, 1);
+        return zp_dwarf_cursor_fixed(in, 1);
     case DW_FORM_block2:
-        return zp_cursor_fixed(in, 2);
+        return zp_dwarf_cursor_fixed(in, 2);
     case DW_FORM_block4:
-        return zp_cursor_fixed(in, 4);
+        return zp_dwarf_cursor_fixed(in, 4);
     default:
         return (uint64_t)fixed_size(self, form);
     }
 }
 
-static void read_abbreviation(zp_outline *self, zp_cursor *in, uint64_t code) {
+static void read_abbreviation(zp_outline *self, zp_dwarf_cursor *in, uint64_t code) {
     abbreviation added = {.code = code, .first_skip = self->skips.count};
-    added.entry.tag = (Dwarf_Half)zp_cursor_unsigned(in);
-    added.entry.has_children = zp_cursor_fixed(in, 1);
+    added.entry.tag = (Dwarf_Half)zp_dwarf_cursor_unsigned(in);
+    added.entry.has_children = zp_dwarf_cursor_fixed(in, 1);
     for (uint64_t fixed_bytes = 0, form = DW_FORM_flag; form != NO_FORM;) {
-        uint64_t name = zp_cursor_unsigned(in);
-        form = zp_cursor_unsigned(in);
-        if (form == DW_FORM_implicit_const) zp_cursor_unsigned(in);
+        uint64_t name = zp_dwarf_cursor_unsigned(in);
+        form = zp_dwarf_cursor_unsigned(in);
+        if (form == DW_FORM_implicit_const) zp_dwarf_cursor_unsigned(in);
         added.entry.has_addresses |= name == DW_AT_high_pc || name == DW_AT_ranges;
         int size_bytes = fixed_size(self, form);
         if (size_bytes == VARIES) ZP_PUSH(&self->skips, (skip){fixed_bytes, form});
@@ -126,8 +126,8 @@ void zp_outline_open(zp_outline *self, zp_dwarf_file *file, Dwarf_Off root,
     if (start + size_bytes < self->bytes.size_bytes) self->bytes.size_bytes = start + size_bytes;
     self->offset_bytes = (uint8_t)offset_bytes;
     self->reference_bytes = version == 2 ? ADDRESS_BYTES : self->offset_bytes;
-    zp_cursor in = {file->abbreviations, abbreviations_offset};
-    for (uint64_t code; (code = zp_cursor_unsigned(&in));) read_abbreviation(self, &in, code);
+    zp_dwarf_cursor in = {file->abbreviations, abbreviations_offset};
+    for (uint64_t code; (code = zp_dwarf_cursor_unsigned(&in));) read_abbreviation(self, &in, code);
 }
 
 void zp_outline_close(zp_outline *self) {
@@ -143,13 +143,14 @@ static const abbreviation *find_abbreviation(const zp_outline *self, uint64_t co
     return number ? &items[number - 1] : NULL;
 }
 
-static bool advance(zp_cursor *in, uint64_t size_bytes) {
-    if (size_bytes > zp_cursor_left(in)) return false;
+static bool advance(zp_dwarf_cursor *in, uint64_t size_bytes) {
+    if (size_bytes > zp_dwarf_cursor_left(in)) return false;
     in->at += size_bytes;
     return true;
 }
 
-static bool skip_attributes(const zp_outline *self, zp_cursor *in, const abbreviation *shape) {
+static bool skip_attributes(const zp_outline *self, zp_dwarf_cursor *in,
+                            const abbreviation *shape) {
     for (const skip *next = &self->skips.items[shape->first_skip];; next++) {
         if (!advance(in, next->fixed_bytes)) return false;
         if (next->form == NO_FORM) return true;
@@ -158,8 +159,8 @@ static bool skip_attributes(const zp_outline *self, zp_cursor *in, const abbrevi
 }
 
 bool zp_outline_next(const zp_outline *self, Dwarf_Off *at, zp_outline_entry *entry) {
-    zp_cursor in = {self->bytes, *at};
-    uint64_t code = zp_cursor_unsigned(&in);
+    zp_dwarf_cursor in = {self->bytes, *at};
+    uint64_t code = zp_dwarf_cursor_unsigned(&in);
     const abbreviation *shape = code ? find_abbreviation(self, code) : NULL;
     bool is_read = shape && skip_attributes(self, &in, shape);
     if (is_read) {

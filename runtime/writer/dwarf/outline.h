@@ -10,7 +10,7 @@
 
 typedef struct {
     zp_dwarf_file *file;
-    zp_bytes bytes; /* the section of entries, up to the end of the unit */
+    zp_byte_view bytes; /* the section of entries, up to the end of the unit */
     ZP_ARRAY(struct zp_abbreviation) abbreviations;
     zp_map odd_codes; /* a code that is not 1 + its index -> that */
     ZP_ARRAY(struct zp_skip) skips;

@@ -4,49 +4,51 @@
 #include "writer/dwarf/unit.h"
 
 static uint64_t indexed_address(const zp_unit *unit, uint64_t index) {
-    zp_cursor in = {unit->info->file->addresses, unit->addresses_base + index * 8};
-    return zp_cursor_fixed(&in, 8);
+    zp_dwarf_cursor in = {unit->info->file->addresses, unit->addresses_base + index * 8};
+    return zp_dwarf_cursor_fixed(&in, 8);
 }
 
-static void add_dwarf4_ranges(const zp_unit *unit, uint64_t offset, zp_spans *spans,
+static void add_dwarf4_ranges(const zp_unit *unit, uint64_t offset, zp_address_ranges *ranges,
                               uint64_t value) {
-    zp_cursor in = {unit->info->file->ranges, offset};
+    zp_dwarf_cursor in = {unit->info->file->ranges, offset};
     for (uint64_t base = unit->base_address, is_discarded = false;;) {
-        uint64_t low = zp_cursor_fixed(&in, 8), high = zp_cursor_fixed(&in, 8);
+        uint64_t low = zp_dwarf_cursor_fixed(&in, 8), high = zp_dwarf_cursor_fixed(&in, 8);
         if (!low && !high) return;
         if (low == UINT64_MAX) {
             base = high;
             is_discarded = base == 1;
         } else if (!is_discarded) {
-            zp_spans_add(spans, base + low, base + high, value);
+            zp_address_ranges_add(ranges, base + low, base + high, value);
         }
     }
 }
 
-static void add_dwarf5_ranges(const zp_unit *unit, zp_cursor in, zp_spans *spans, uint64_t value) {
+static void add_dwarf5_ranges(const zp_unit *unit, zp_dwarf_cursor in, zp_address_ranges *ranges,
+                              uint64_t value) {
     uint64_t base = unit->base_address;
     for (bool is_discarded = false;;) {
-        uint64_t kind = zp_cursor_fixed(&in, 1), low, high;
+        uint64_t kind = zp_dwarf_cursor_fixed(&in, 1), low, high;
         if (kind == DW_RLE_end_of_list || kind > DW_RLE_start_length) return;
         if (kind == DW_RLE_offset_pair) {
-            low = base + zp_cursor_unsigned(&in);
-            high = base + zp_cursor_unsigned(&in);
-            if (!is_discarded) zp_spans_add(spans, low, high, value);
+            low = base + zp_dwarf_cursor_unsigned(&in);
+            high = base + zp_dwarf_cursor_unsigned(&in);
+            if (!is_discarded) zp_address_ranges_add(ranges, low, high, value);
             continue;
         }
         bool is_indexed = kind < DW_RLE_offset_pair;
-        low = is_indexed ? indexed_address(unit, zp_cursor_unsigned(&in)) : zp_cursor_fixed(&in, 8);
+        low = is_indexed ? indexed_address(unit, zp_dwarf_cursor_unsigned(&in))
+                         : zp_dwarf_cursor_fixed(&in, 8);
         if (kind == DW_RLE_base_addressx || kind == DW_RLE_base_address) {
             base = low;
             is_discarded = base == 0 || base == UINT64_MAX;
             continue;
         }
         if (kind == DW_RLE_startx_length || kind == DW_RLE_start_length)
-            high = low + zp_cursor_unsigned(&in);
+            high = low + zp_dwarf_cursor_unsigned(&in);
         else
-            high = is_indexed ? indexed_address(unit, zp_cursor_unsigned(&in))
-                              : zp_cursor_fixed(&in, 8);
-        zp_spans_add(spans, low, high, value);
+            high = is_indexed ? indexed_address(unit, zp_dwarf_cursor_unsigned(&in))
+                              : zp_dwarf_cursor_fixed(&in, 8);
+        zp_address_ranges_add(ranges, low, high, value);
     }
 }
 
@@ -73,23 +75,24 @@ uint64_t zp_entry_low_address(const zp_unit *unit, Dwarf_Die entry) {
 }
 
 static void add_listed_ranges(const zp_unit *unit, Dwarf_Half form, uint64_t number,
-                              zp_spans *spans, uint64_t value) {
+                              zp_address_ranges *ranges, uint64_t value) {
     if (unit->version < 5) {
         bool is_split = unit->entries != unit->info->file;
-        add_dwarf4_ranges(unit, number + (is_split ? unit->ranges_base : 0), spans, value);
+        add_dwarf4_ranges(unit, number + (is_split ? unit->ranges_base : 0), ranges, value);
         return;
     }
-    zp_cursor in = {unit->entries->range_lists, number};
+    zp_dwarf_cursor in = {unit->entries->range_lists, number};
     if (form == DW_FORM_rnglistx) {
         in.at = unit->range_lists_base + number * 4;
-        uint64_t offset = zp_cursor_fixed(&in, 4);
+        uint64_t offset = zp_dwarf_cursor_fixed(&in, 4);
         if (!offset) return;
         in.at = unit->range_lists_base + offset;
     }
-    add_dwarf5_ranges(unit, in, spans, value);
+    add_dwarf5_ranges(unit, in, ranges, value);
 }
 
-void zp_entry_add_ranges(const zp_unit *unit, Dwarf_Die entry, zp_spans *spans, uint64_t value) {
+void zp_entry_add_ranges(const zp_unit *unit, Dwarf_Die entry, zp_address_ranges *ranges,
+                         uint64_t value) {
     Dwarf_Half form;
     uint64_t number;
     if (read_attribute(entry, DW_AT_high_pc, &form, &number)) {
@@ -98,21 +101,21 @@ void zp_entry_add_ranges(const zp_unit *unit, Dwarf_Die entry, zp_spans *spans, 
             number = indexed_address(unit, number);
         else if (form != DW_FORM_addr)
             number += low;
-        zp_spans_add(spans, low, number, value);
+        zp_address_ranges_add(ranges, low, number, value);
     } else if (read_attribute(entry, DW_AT_ranges, &form, &number)) {
-        add_listed_ranges(unit, form, number, spans, value);
+        add_listed_ranges(unit, form, number, ranges, value);
     }
 }
 
 bool zp_abbreviations_are_misread(const zp_dwarf_file *file, uint64_t offset, Dwarf_Half tag) {
-    zp_cursor in = {file->abbreviations, offset};
-    while (zp_dwarf_misreads_three_byte_forms && zp_cursor_unsigned(&in)) {
-        bool is_wanted = zp_cursor_unsigned(&in) == tag || !tag;
-        zp_cursor_fixed(&in, 1); /* whether it has children */
+    zp_dwarf_cursor in = {file->abbreviations, offset};
+    while (zp_dwarf_misreads_three_byte_forms && zp_dwarf_cursor_unsigned(&in)) {
+        bool is_wanted = zp_dwarf_cursor_unsigned(&in) == tag || !tag;
+        zp_dwarf_cursor_fixed(&in, 1); /* whether it has children */
         for (;;) {
-            uint64_t name = zp_cursor_unsigned(&in), form = zp_cursor_unsigned(&in);
+            uint64_t name = zp_dwarf_cursor_unsigned(&in), form = zp_dwarf_cursor_unsigned(&in);
             if (!name && !form) break;
-            if (form == DW_FORM_implicit_const) zp_cursor_unsigned(&in);
+            if (form == DW_FORM_implicit_const) zp_dwarf_cursor_unsigned(&in);
             if (is_wanted && (form == DW_FORM_strx3 || form == DW_FORM_addrx3)) return true;
         }
     }

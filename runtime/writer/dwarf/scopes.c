@@ -8,10 +8,10 @@ static bool qualifies_names(Dwarf_Half tag) {
            tag == DW_TAG_union_type || tag == DW_TAG_subprogram;
 }
 
-static void add_ranges(zp_unit *unit, Dwarf_Off offset, zp_spans *spans) {
+static void add_ranges(zp_unit *unit, Dwarf_Off offset, zp_address_ranges *ranges) {
     Dwarf_Die entry = zp_entry_at(unit->entries, offset);
     if (!entry) return;
-    zp_entry_add_ranges(unit, entry, spans, offset);
+    zp_entry_add_ranges(unit, entry, ranges, offset);
     dwarf_dealloc_die(entry);
 }
 
@@ -45,7 +45,7 @@ void zp_unit_index_functions(zp_unit *unit) {
     zp_outline_entry root;
     if (zp_outline_next(&unit->outline, &at, &root) && root.has_children)
         index_children(unit, &at, 0, 0);
-    zp_spans_sort(&unit->functions);
+    zp_address_ranges_sort(&unit->functions);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by ZP_DWARF_MAX_DEPTH */
@@ -105,7 +105,7 @@ static zp_position place_of_call(zp_unit *unit, zp_scope *scope) {
 
 void zp_unit_add_frames(zp_unit *unit, uint64_t address, zp_source_frames *frames) {
     zp_unit_index_functions(unit);
-    const zp_span *function = zp_spans_find(&unit->functions, address);
+    const zp_address_range *function = zp_address_ranges_find(&unit->functions, address);
     size_t body = function ? load_function(unit, function->value) : 0;
     if (!body) return;
     for (size_t i = body - 1, end = unit->scopes.items[i].end; i < end;) {

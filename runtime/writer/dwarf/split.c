@@ -30,13 +30,13 @@ static bool find_in_object(zp_unit *unit, const char *path) {
     return elf && adopt(unit, (zp_split_file){elf, zp_dwarf_file_open(elf, &(zp_split_parts){0})});
 }
 
-static uint64_t read_at(zp_bytes bytes, uint64_t offset, size_t size_bytes) {
-    return zp_cursor_fixed(&(zp_cursor){bytes, offset}, size_bytes);
+static uint64_t read_at(zp_byte_view bytes, uint64_t offset, size_t size_bytes) {
+    return zp_dwarf_cursor_fixed(&(zp_dwarf_cursor){bytes, offset}, size_bytes);
 }
 
 /* A package's index is: counts | ids | their rows | the columns' sections | offsets | sizes. It is
  * read here because libdwarf 20210528 crashes on those of DWARF 4. */
-static bool find_parts(zp_bytes index, uint64_t id, zp_split_parts *parts) {
+static bool find_parts(zp_byte_view index, uint64_t id, zp_split_parts *parts) {
     uint64_t columns = read_at(index, 4, 4), rows = read_at(index, 8, 4);
     uint64_t slots = read_at(index, 12, 4), sections_at = 16 + slots * 12, row = 0;
     if (sections_at > index.size_bytes || columns > ZP_COUNT_OF(parts->offsets)) return false;
@@ -58,7 +58,7 @@ static bool find_in_package(zp_unit *unit) {
         info->package = zp_elf_open(zp_pool_format(info->pool, "%s.dwp", info->path));
     info->sought_package = true;
     if (!info->package) return false;
-    zp_bytes index =
+    zp_byte_view index =
         zp_elf_contents(info->package, zp_elf_section(info->package, ".debug_cu_index"));
     zp_split_parts parts = {.is_packaged = true};
     return find_parts(index, unit->split_id, &parts) &&

@@ -3,7 +3,7 @@
 #define ZP_WRITER_DWARF_UNIT_H
 
 #include "containers/map.h"
-#include "writer/base/spans.h"
+#include "writer/base/ranges.h"
 #include "writer/dwarf/debug_info.h"
 #include "writer/dwarf/library.h"
 #include "writer/dwarf/outline.h"
@@ -21,7 +21,7 @@ typedef struct {
     ZP_ARRAY(const char *) raw_files; /* by file number */
     const char **files;               /* the same, each resolved on first use */
     ZP_ARRAY(zp_line_row) rows;
-    zp_spans sequences; /* value: the first row << 32 | the one after the last */
+    zp_address_ranges sequences; /* value: the first row << 32 | the one after the last */
 } zp_line_table;
 
 /* A function's body, or a call inlined in it. They are kept in preorder. */
@@ -55,12 +55,12 @@ typedef struct {
 
     bool has_functions;
     zp_outline outline;
-    zp_spans functions;           /* value: the entry */
+    zp_address_ranges functions;  /* value: the entry */
     ZP_ARRAY(zp_nesting) nesting; /* sorted by entry */
     ZP_ARRAY(zp_scope) scopes;
-    zp_spans scope_ranges; /* not sorted */
-    zp_map first_scopes;   /* a function's entry -> 1 + the index of its body */
-    zp_map declarations;   /* an entry -> 1 + an index of the binary's declarations */
+    zp_address_ranges scope_ranges; /* not sorted */
+    zp_map first_scopes;            /* a function's entry -> 1 + the index of its body */
+    zp_map declarations;            /* an entry -> 1 + an index of the binary's declarations */
 } zp_unit;
 
 typedef struct {
@@ -72,8 +72,8 @@ struct zp_debug_info {
     zp_pool *pool;
     const char *path;
     zp_dwarf_file *file;
-    ZP_ARRAY(zp_unit) units; /* sorted by root */
-    zp_spans unit_spans;     /* value: an index of units */
+    ZP_ARRAY(zp_unit) units;       /* sorted by root */
+    zp_address_ranges unit_ranges; /* value: an index of units */
     ZP_ARRAY(zp_split_file) split_files;
     ZP_ARRAY(zp_declaration *) declarations;
     bool sought_package;
@@ -99,7 +99,7 @@ Dwarf_Off zp_entry_offset(Dwarf_Die entry);
 Dwarf_Half zp_entry_tag(Dwarf_Die entry);
 bool zp_entry_has(Dwarf_Die entry, Dwarf_Half name);
 /* Empty if the attribute is absent or no expression. It lasts as long as the file. */
-zp_bytes zp_entry_expression(Dwarf_Die entry, Dwarf_Half name);
+zp_byte_view zp_entry_expression(Dwarf_Die entry, Dwarf_Half name);
 /* A constant, an index, a section offset or the offset of another entry; 0 if absent. */
 uint64_t zp_entry_number(Dwarf_Die entry, Dwarf_Half name);
 uint64_t zp_attribute_number(Dwarf_Attribute attribute);
@@ -108,8 +108,9 @@ const char *zp_entry_text(Dwarf_Die entry, Dwarf_Half name);
 
 /* raw.c */
 
-/* Adds the address ranges of `entry`, which is of `unit`, to `spans`. */
-void zp_entry_add_ranges(const zp_unit *unit, Dwarf_Die entry, zp_spans *spans, uint64_t value);
+/* Adds the address ranges of `entry`, which is of `unit`, to `ranges`. */
+void zp_entry_add_ranges(const zp_unit *unit, Dwarf_Die entry, zp_address_ranges *ranges,
+                         uint64_t value);
 uint64_t zp_entry_low_address(const zp_unit *unit, Dwarf_Die entry);
 /* Whether libdwarf would misread any entry that uses the abbreviations at `offset`, or with a
  * `tag` other than 0, any such entry of that tag. */
@@ -120,7 +121,7 @@ void zp_unit_follow_split(zp_unit *unit);
 
 /* line_program.c: adds the rows of the table at `offset`. Returns its version, or 0 if it is bad.
  */
-unsigned zp_line_program_run(zp_line_table *table, zp_bytes section, uint64_t offset);
+unsigned zp_line_program_run(zp_line_table *table, zp_byte_view section, uint64_t offset);
 
 /* lines.c */
 const char *zp_unit_file(zp_unit *unit, uint64_t number);

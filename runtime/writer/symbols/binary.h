@@ -14,8 +14,11 @@ struct zp_binary {
     Elf *elf, *debug_elf; /* either may be NULL */
     zp_symbol_table symbols;
     zp_code_sections code;
-    zp_debug_info *debug_info;     /* or NULL */
-    struct zp_binary_types *types; /* NULL until one is asked for */
+    zp_debug_info *debug_info; /* or NULL */
+
+    /* types/ sets both when a type is first asked for. */
+    struct zp_binary_types *types;
+    void (*free_types)(struct zp_binary_types *types);
 
     /* Each map gives 1 + an index of functions. */
     ZP_ARRAY(zp_function *) functions;

@@ -8,21 +8,21 @@
 
 #define SYSTEM_FOLDER "/usr/lib/debug"
 
-char *zp_build_id_text(zp_pool *pool, zp_bytes build_id) {
+char *zp_build_id_text(zp_pool *pool, zp_byte_view build_id) {
     char *text = zp_pool_zeroed(pool, build_id.size_bytes * 2 + 1);
     for (size_t i = 0; i < build_id.size_bytes; i++)
         (void)snprintf(text + i * 2, 3, "%02x", build_id.data[i]);
     return text;
 }
 
-Elf *zp_debug_file_by_build_id(zp_pool *pool, zp_bytes build_id, const char *binary_path) {
+Elf *zp_debug_file_by_build_id(zp_pool *pool, zp_byte_view build_id, const char *binary_path) {
     if (build_id.size_bytes < 2) return NULL;
     const char *id = zp_build_id_text(pool, build_id);
     const char *folders[] = {SYSTEM_FOLDER, zp_file_folder(pool, binary_path)};
     for (size_t i = 0; i < ZP_COUNT_OF(folders); i++) {
         Elf *elf =
             zp_elf_open(zp_pool_format(pool, "%s/.build-id/%.2s/%s.debug", folders[i], id, id + 2));
-        if (elf && zp_bytes_equal(zp_elf_build_id(elf), build_id)) return elf;
+        if (elf && zp_byte_view_equal(zp_elf_build_id(elf), build_id)) return elf;
         elf_end(elf);
     }
     return NULL;
@@ -30,15 +30,15 @@ Elf *zp_debug_file_by_build_id(zp_pool *pool, zp_bytes build_id, const char *bin
 
 /* Build ids, where both have one, spare reading the whole file for its checksum. */
 static bool is_same_build(Elf *candidate, Elf *binary, uint32_t checksum) {
-    zp_bytes found = zp_elf_build_id(candidate), wanted = zp_elf_build_id(binary);
-    if (found.size_bytes && wanted.size_bytes) return zp_bytes_equal(found, wanted);
+    zp_byte_view found = zp_elf_build_id(candidate), wanted = zp_elf_build_id(binary);
+    if (found.size_bytes && wanted.size_bytes) return zp_byte_view_equal(found, wanted);
     size_t size_bytes = 0;
     const char *contents = elf_rawfile(candidate, &size_bytes);
     return contents && crc32_z(0, (const Bytef *)contents, size_bytes) == checksum;
 }
 
 Elf *zp_debug_file_by_link(zp_pool *pool, Elf *binary, const char *binary_path) {
-    zp_bytes link = zp_elf_contents(binary, zp_elf_section(binary, ".gnu_debuglink"));
+    zp_byte_view link = zp_elf_contents(binary, zp_elf_section(binary, ".gnu_debuglink"));
     uint32_t checksum;
     if (link.size_bytes <= sizeof checksum || !memchr(link.data, 0, link.size_bytes)) return NULL;
     memcpy(&checksum, link.data + link.size_bytes - sizeof checksum, sizeof checksum);

@@ -5,10 +5,10 @@
 #include "writer/base/elf_file.h"
 #include "writer/base/pool.h"
 
-char *zp_build_id_text(zp_pool *pool, zp_bytes build_id);
+char *zp_build_id_text(zp_pool *pool, zp_byte_view build_id);
 
 /* Each returns NULL unless it finds a file of the very same build, where gdb would look. */
-Elf *zp_debug_file_by_build_id(zp_pool *pool, zp_bytes build_id, const char *binary_path);
+Elf *zp_debug_file_by_build_id(zp_pool *pool, zp_byte_view build_id, const char *binary_path);
 Elf *zp_debug_file_by_link(zp_pool *pool, Elf *binary, const char *binary_path);
 
 #endif

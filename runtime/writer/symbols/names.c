@@ -109,8 +109,8 @@ static const char *cut_parameters(zp_pool *pool, const char *name) {
     return name;
 }
 
-static zp_names name_mangled(zp_pool *pool, const char *symbol, const char *source_name) {
-    zp_names names = {.linkage_name = symbol};
+static zp_symbol_names name_mangled(zp_pool *pool, const char *symbol, const char *source_name) {
+    zp_symbol_names names = {.linkage_name = symbol};
     const char *name = demangle(pool, symbol, 0);
     if (name) names.full_name = demangle(pool, symbol, DMGL_PARAMS | DMGL_RET_DROP);
     if (name && strstr(name, "thunk to ")) name = cut_parameters(pool, name);
@@ -119,12 +119,12 @@ static zp_names name_mangled(zp_pool *pool, const char *symbol, const char *sour
     return names;
 }
 
-zp_names zp_names_make(zp_pool *pool, const char *symbol, const char *source_name) {
+zp_symbol_names zp_symbol_names_make(zp_pool *pool, const char *symbol, const char *source_name) {
     /* Static constructors are named after their file, dots and all. */
     if (symbol && *symbol && !zp_starts_with(symbol, "_GLOBAL__"))
         symbol = zp_pool_text(pool, symbol, 1 + strcspn(symbol + 1, ".@"));
     if (symbol && zp_starts_with(symbol, "_Z")) return name_mangled(pool, symbol, source_name);
     const char *whole = source_name ?: symbol ?: "[unnamed]";
     const char *name = plain_c_name(pool, whole);
-    return (zp_names){.name = name, .full_name = name == whole ? NULL : whole};
+    return (zp_symbol_names){.name = name, .full_name = name == whole ? NULL : whole};
 }

@@ -10,11 +10,11 @@ typedef struct {
     const char *name;         /* with scopes and template arguments, without parameters */
     const char *full_name;    /* NULL if it would add nothing */
     const char *linkage_name; /* NULL unless it is mangled */
-} zp_names;
+} zp_symbol_names;
 
 /* Names a function from its symbol, or from its qualified name in the source, or from neither.
  * Clones such as f.cold and f.isra.0 get the name of their original. */
-zp_names zp_names_make(zp_pool *pool, const char *symbol, const char *source_name);
+zp_symbol_names zp_symbol_names_make(zp_pool *pool, const char *symbol, const char *source_name);
 
 /* malloc and its family, operator new and delete, and std::allocator's way to them. */
 bool zp_name_is_allocator(const char *name);

@@ -32,8 +32,8 @@ static const zp_function *from_declaration(zp_binary *binary, const zp_declarati
     if (*slot) return binary->functions.items[*slot - 1];
     bool is_terse = !declared->linkage_name && !declared->file;
     zp_function function = {
-        .names = zp_names_make(&binary->pool, is_terse ? symbol : declared->linkage_name,
-                               declared->name),
+        .names = zp_symbol_names_make(&binary->pool, is_terse ? symbol : declared->linkage_name,
+                                      declared->name),
         .file = declared->file ? declared->file : file_here,
         .line = declared->line,
     };
@@ -53,7 +53,7 @@ static zp_position position_of_start(zp_binary *binary, uint64_t start) {
 
 static zp_function describe_symbol(zp_binary *binary, const char *symbol, uint64_t start) {
     zp_position position = position_of_start(binary, start);
-    zp_function function = {.names = zp_names_make(&binary->pool, symbol, NULL),
+    zp_function function = {.names = zp_symbol_names_make(&binary->pool, symbol, NULL),
                             .file = position.file,
                             .line = position.line};
     function.is_user = function.file ? is_users_source(binary, function.file)
@@ -63,7 +63,7 @@ static zp_function describe_symbol(zp_binary *binary, const char *symbol, uint64
 
 static zp_function describe_stub(zp_binary *binary, const char *target) {
     if (!target) return (zp_function){.names.name = "[plt]"};
-    const char *name = zp_names_make(&binary->pool, target, NULL).name;
+    const char *name = zp_symbol_names_make(&binary->pool, target, NULL).name;
     return (zp_function){.names.name = zp_pool_format(&binary->pool, "%s@plt", name)};
 }
 

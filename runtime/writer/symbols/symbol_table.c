@@ -20,24 +20,24 @@ static const char *read_symbol(Elf *elf, Elf_Scn *section, size_t index, GElf_Sy
 }
 
 /* Assembly may leave a function's size out. It then runs to the next one, within reason. */
-static void bound_sizeless(zp_spans *spans) {
+static void bound_sizeless(zp_address_ranges *ranges) {
     uint64_t next = 0;
-    for (size_t i = spans->count; i-- > 0;) {
-        zp_span *span = &spans->items[i];
-        if (i + 1 < spans->count && span[1].low > span->low) next = span[1].low;
-        if (span->high != span->low + 1) continue;
-        bool is_near = next && next - span->low < MAX_SIZELESS_BYTES;
-        span->high = is_near ? next : span->low + MAX_SIZELESS_BYTES;
+    for (size_t i = ranges->count; i-- > 0;) {
+        zp_address_range *range = &ranges->items[i];
+        if (i + 1 < ranges->count && range[1].low > range->low) next = range[1].low;
+        if (range->high != range->low + 1) continue;
+        bool is_near = next && next - range->low < MAX_SIZELESS_BYTES;
+        range->high = is_near ? next : range->low + MAX_SIZELESS_BYTES;
     }
 }
 
 /* It reads no name: few are ever needed, and those of a large library fill megabytes. */
 bool zp_symbol_table_load(zp_symbol_table *table, Elf *elf, const char *name) {
     Elf_Scn *section = zp_elf_section(elf, name);
-    zp_bytes symbols = zp_elf_contents(elf, section);
+    zp_byte_view symbols = zp_elf_contents(elf, section);
     size_t count = symbols.size_bytes / sizeof(Elf64_Sym);
     if (!count || (uintptr_t)symbols.data % _Alignof(Elf64_Sym)) return false;
-    zp_bytes names = zp_elf_contents(elf, elf_getscn(elf, elf64_getshdr(section)->sh_link));
+    zp_byte_view names = zp_elf_contents(elf, elf_getscn(elf, elf64_getshdr(section)->sh_link));
     while (names.size_bytes && names.data[names.size_bytes - 1]) names.size_bytes--;
     *table = (zp_symbol_table){.symbols = (const Elf64_Sym *)symbols.data, .names = names};
 
@@ -47,27 +47,28 @@ bool zp_symbol_table_load(zp_symbol_table *table, Elf *elf, const char *name) {
         if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol->st_shndx == SHN_UNDEF) continue;
         if (!symbol->st_name || symbol->st_name >= names.size_bytes) continue;
         uint64_t end = symbol->st_value + (symbol->st_size ? symbol->st_size : 1);
-        zp_spans_add(&table->spans, symbol->st_value, end, i);
+        zp_address_ranges_add(&table->ranges, symbol->st_value, end, i);
     }
-    zp_spans_sort(&table->spans);
-    bound_sizeless(&table->spans);
-    zp_spans_measure(&table->spans);
+    zp_address_ranges_sort(&table->ranges);
+    bound_sizeless(&table->ranges);
+    zp_address_ranges_measure(&table->ranges);
     return true;
 }
 
 void zp_symbol_table_free(zp_symbol_table *table) {
-    free(table->spans.items);
+    free(table->ranges.items);
 }
 
 const char *zp_symbol_table_find(const zp_symbol_table *table, uint64_t address, uint64_t *start) {
-    const zp_span *spans = table->spans.items, *last = zp_spans_find(&table->spans, address);
+    const zp_address_range *ranges = table->ranges.items,
+                           *last = zp_address_ranges_find(&table->ranges, address);
     if (!last) return NULL;
     const char *best = NULL;
     uint64_t best_rank = 0;
-    for (size_t i = last - spans + 1; i-- > 0 && spans[i].low == last->low;) {
-        const Elf64_Sym *symbol = &table->symbols[spans[i].value];
+    for (size_t i = last - ranges + 1; i-- > 0 && ranges[i].low == last->low;) {
+        const Elf64_Sym *symbol = &table->symbols[ranges[i].value];
         const char *name = (const char *)table->names.data + symbol->st_name;
-        uint64_t rank = *name && address < spans[i].high ? 1 + rank_alias(name, symbol) : 0;
+        uint64_t rank = *name && address < ranges[i].high ? 1 + rank_alias(name, symbol) : 0;
         if (rank <= best_rank) continue;
         best = name;
         best_rank = rank;
@@ -105,7 +106,7 @@ static const char *name_slot(Elf *elf, const zp_symbol_table *table, uint64_t sl
 }
 
 /* The slot that a stub reads with `jmp *slot(%rip)`, or 0. */
-static uint64_t find_slot(zp_bytes code, const Elf64_Shdr *header, uint64_t address) {
+static uint64_t find_slot(zp_byte_view code, const Elf64_Shdr *header, uint64_t address) {
     size_t stub_bytes = header->sh_entsize == 8 ? 8 : PLT_STUB_BYTES;
     size_t start = (address - header->sh_addr) / stub_bytes * stub_bytes;
     for (size_t at = start; at + 6 <= start + stub_bytes && at + 6 <= code.size_bytes; at++) {
@@ -135,7 +136,7 @@ uint64_t zp_function_start(const zp_code_sections *code, uint64_t address) {
     static const uint8_t usual_header[] = {1, 0x1b, 0x03, 0x3b};
     enum { HEADER_BYTES = 12, PAIR_BYTES = 8 };
     Elf_Scn *section = code->unwind_index;
-    zp_bytes index = zp_elf_contents(code->elf, section);
+    zp_byte_view index = zp_elf_contents(code->elf, section);
     if (index.size_bytes < HEADER_BYTES || memcmp(index.data, usual_header, 4) != 0) return address;
 
     uint64_t found = address;

@@ -3,12 +3,12 @@
 #define ZP_WRITER_SYMBOL_TABLE_H
 
 #include "writer/base/elf_file.h"
-#include "writer/base/spans.h"
+#include "writer/base/ranges.h"
 
 typedef struct {
-    zp_spans spans; /* value: an index of symbols */
+    zp_address_ranges ranges; /* value: an index of symbols */
     const Elf64_Sym *symbols;
-    zp_bytes names;
+    zp_byte_view names;
 } zp_symbol_table;
 
 /* The sections that tell about code without a symbol. Any may be NULL. */

@@ -5,7 +5,6 @@
 #include "writer/base/files.h"
 #include "writer/symbols/binary.h"
 #include "writer/symbols/debug_file.h"
-#include "writer/types/binary_types.h"
 
 struct zp_symbolizer {
     ZP_ARRAY(zp_binary *) binaries;
@@ -14,10 +13,10 @@ struct zp_symbolizer {
 /* A build id settles it, and lets a copy stand in. Otherwise the size and the time must. */
 static bool is_what_ran(const zp_binary_identity *identity, Elf *elf, const struct stat *status) {
     if (identity->build_id.size_bytes) {
-        zp_bytes found = zp_elf_build_id(elf);
+        zp_byte_view found = zp_elf_build_id(elf);
         if (found.size_bytes > identity->build_id.size_bytes) /* the agent may have cut it */
             found.size_bytes = identity->build_id.size_bytes;
-        return zp_bytes_equal(found, identity->build_id);
+        return zp_byte_view_equal(found, identity->build_id);
     }
     return !identity->file_bytes || (identity->file_bytes == (uint64_t)status->st_size &&
                                      identity->file_modified_ns == zp_file_modified_ns(status));
@@ -45,7 +44,7 @@ static void open_files(zp_binary *binary, const zp_binary_identity *given) {
         try_path(binary, given->spare_paths[i]);
     if (binary->elf && zp_elf_section(binary->elf, ".debug_info")) return;
 
-    zp_bytes build_id = binary->elf ? zp_elf_build_id(binary->elf) : given->build_id;
+    zp_byte_view build_id = binary->elf ? zp_elf_build_id(binary->elf) : given->build_id;
     binary->debug_elf = zp_debug_file_by_build_id(&binary->pool, build_id, path);
     if (!binary->debug_elf && binary->elf)
         binary->debug_elf = zp_debug_file_by_link(&binary->pool, binary->elf, path);
@@ -88,7 +87,7 @@ static bool is_same_binary(const zp_binary_identity *a, const zp_binary_identity
     return a->file_bytes == b->file_bytes && a->file_modified_ns == b->file_modified_ns &&
            a->is_executable == b->is_executable && a->is_probed == b->is_probed &&
            a->is_vdso == b->is_vdso && a->serves_installed_program == b->serves_installed_program &&
-           zp_bytes_equal(a->build_id, b->build_id) && strcmp(a->path, b->path) == 0;
+           zp_byte_view_equal(a->build_id, b->build_id) && strcmp(a->path, b->path) == 0;
 }
 
 zp_binary *zp_symbolizer_open(zp_symbolizer *symbolizer, const zp_binary_identity *identity) {
@@ -107,7 +106,7 @@ zp_binary_status zp_binary_describe(const zp_binary *binary) {
 }
 
 static void close_binary(zp_binary *binary) {
-    zp_binary_free_types(binary);
+    if (binary->types) binary->free_types(binary->types);
     zp_debug_info_close(binary->debug_info);
     zp_symbol_table_free(&binary->symbols);
     elf_end(binary->debug_elf);

@@ -11,7 +11,7 @@
 /* A binary as it was when it ran. */
 typedef struct {
     const char *path;
-    zp_bytes build_id;
+    zp_byte_view build_id;
     uint64_t file_bytes, file_modified_ns; /* 0 if unknown */
     bool is_executable, is_probed, is_vdso;
     bool serves_installed_program; /* a library whose functions stand in for the user's */
@@ -34,7 +34,7 @@ typedef struct {
 } zp_binary_status;
 
 typedef struct {
-    zp_names names;
+    zp_symbol_names names;
     const char *file; /* NULL if unknown */
     uint32_t line;
     bool is_user, is_allocator;

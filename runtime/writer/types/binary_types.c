@@ -10,7 +10,8 @@ struct zp_binary_types {
     bool has_sites, has_objects;
     ZP_ARRAY(zp_typed_site) sites;
     zp_map site_numbers; /* a key -> 1 + an index of sites */
-    zp_spans objects[2]; /* of symbols, the second thread-local; value: an index of symbols */
+    zp_address_ranges
+        objects[2]; /* of symbols, the second thread-local; value: an index of symbols */
     ZP_ARRAY(struct data_symbol {
         const char *raw_name;
         uint64_t address;
@@ -22,11 +23,21 @@ struct zp_binary_types {
     zp_catalog *catalog;
 };
 
-/* Spans ignore address 0, where the first thread-local variable is. */
-#define SPAN_BIAS 16
+/* Ranges ignore address 0, where the first thread-local variable is. */
+#define RANGE_BIAS 16
+
+static void free_types(struct zp_binary_types *types) {
+    zp_catalog_close(types->catalog);
+    free(types->sites.items);
+    zp_map_free(&types->site_numbers);
+    for (size_t i = 0; i < ZP_COUNT_OF(types->objects); i++) free(types->objects[i].items);
+    free(types->symbols.items);
+    free(types);
+}
 
 static struct zp_binary_types *types_of(zp_binary *binary) {
     if (!binary->types) binary->types = zp_allocate(1, sizeof *binary->types);
+    binary->free_types = free_types;
     return binary->types;
 }
 
@@ -63,7 +74,7 @@ static void add_site(struct zp_binary_types *types, zp_typed_site added) {
 static void load_sites(zp_binary *binary) {
     Elf *elf = elf_with(binary, ZP_TYPE_SITES_SECTION);
     if (!elf) return;
-    zp_bytes table = zp_elf_contents(elf, zp_elf_section(elf, ZP_TYPE_SITES_SECTION));
+    zp_byte_view table = zp_elf_contents(elf, zp_elf_section(elf, ZP_TYPE_SITES_SECTION));
     for (size_t at = 0; table.size_bytes - at > sizeof(zp_type_site);) {
         zp_typed_site added = {.name = (const char *)table.data + at + sizeof added.site};
         memcpy(&added.site, table.data + at, sizeof added.site);
@@ -93,14 +104,15 @@ static void load_objects(zp_binary *binary) {
         if ((kind != STT_OBJECT && kind != STT_TLS) || symbol.st_shndx == SHN_UNDEF) continue;
         const char *name = elf_strptr(elf, elf64_getshdr(section)->sh_link, symbol.st_name);
         if (!name || !*name) continue;
-        uint64_t start = symbol.st_value + SPAN_BIAS;
-        zp_spans_add(&types->objects[kind == STT_TLS], start, start + symbol.st_size,
-                     types->symbols.count);
+        uint64_t start = symbol.st_value + RANGE_BIAS;
+        zp_address_ranges_add(&types->objects[kind == STT_TLS], start, start + symbol.st_size,
+                              types->symbols.count);
         ZP_PUSH(&types->symbols, (struct data_symbol){name, symbol.st_value,
                                                       GELF_ST_BIND(symbol.st_info) == STB_LOCAL,
                                                       .is_thread_local = kind == STT_TLS});
     }
-    for (size_t i = 0; i < ZP_COUNT_OF(types->objects); i++) zp_spans_sort(&types->objects[i]);
+    for (size_t i = 0; i < ZP_COUNT_OF(types->objects); i++)
+        zp_address_ranges_sort(&types->objects[i]);
 }
 
 static zp_variable describe(zp_binary *binary, const char *symbol, uint64_t start,
@@ -109,7 +121,7 @@ static zp_variable describe(zp_binary *binary, const char *symbol, uint64_t star
     const zp_static *declared = catalog ? zp_catalog_static(catalog, start, is_thread_local) : NULL;
     zp_variable variable = {.name = zp_pool_text(&binary->pool, symbol, strcspn(symbol, "@"))};
     if (zp_starts_with(symbol, "_Z"))
-        variable.name = zp_names_make(&binary->pool, symbol, NULL).name;
+        variable.name = zp_symbol_names_make(&binary->pool, symbol, NULL).name;
     else if (declared && declared->name && declared->function)
         variable.name = zp_pool_format(&binary->pool, "%s::%s", declared->function, declared->name);
     else if (declared && declared->name)
@@ -125,10 +137,11 @@ bool zp_binary_variable(zp_binary *binary, uint64_t address, bool is_thread_loca
                         zp_variable *variable) {
     load_objects(binary);
     struct zp_binary_types *types = binary->types;
-    const zp_span *span = zp_spans_find(&types->objects[is_thread_local], address + SPAN_BIAS);
-    if (!span) return false;
-    uint64_t start = span->low - SPAN_BIAS;
-    struct data_symbol *symbol = &types->symbols.items[span->value];
+    const zp_address_range *range =
+        zp_address_ranges_find(&types->objects[is_thread_local], address + RANGE_BIAS);
+    if (!range) return false;
+    uint64_t start = range->low - RANGE_BIAS;
+    struct data_symbol *symbol = &types->symbols.items[range->value];
     if (!symbol->variable.name)
         symbol->variable = describe(binary, symbol->raw_name, start, is_thread_local);
     *variable = symbol->variable;
@@ -178,7 +191,7 @@ zp_typed_site *zp_binary_site(zp_binary *binary, const zp_frame *frame) {
     types->has_sites = true;
     const zp_position *at = &frame->position;
     if (!at->file || !at->line || !types->sites.count) return NULL;
-    const zp_names *names = &frame->function->names;
+    const zp_symbol_names *names = &frame->function->names;
     const char *function = names->linkage_name ?: names->full_name ?: names->name;
     uint32_t number = zp_map_get(&types->site_numbers,
                                  zp_type_site_key(function, at->file, at->line, at->column));
@@ -187,15 +200,4 @@ zp_typed_site *zp_binary_site(zp_binary *binary, const zp_frame *frame) {
     if (!(site->site.flags & ZP_SITE_HAS_EXTERN_RECEIVER)) return site;
     if (!site->has_layout) type_by_extern_receiver(binary, site);
     return site->layout ? site : NULL;
-}
-
-void zp_binary_free_types(zp_binary *binary) {
-    struct zp_binary_types *types = binary->types;
-    if (!types) return;
-    zp_catalog_close(types->catalog);
-    free(types->sites.items);
-    zp_map_free(&types->site_numbers);
-    for (size_t i = 0; i < ZP_COUNT_OF(types->objects); i++) free(types->objects[i].items);
-    free(types->symbols.items);
-    free(types);
 }

@@ -22,6 +22,4 @@ const zp_layout *zp_binary_layout(zp_binary *binary, const char *name, uint32_t 
 bool zp_binary_variable(zp_binary *binary, uint64_t address, bool is_thread_local,
                         zp_variable *variable);
 
-void zp_binary_free_types(zp_binary *binary);
-
 #endif

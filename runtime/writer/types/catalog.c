@@ -41,21 +41,22 @@ static zp_static describe_static(const zp_unit *unit, Dwarf_Die entry, scope aro
     return variable;
 }
 
-static uint64_t read_indexed_address(const zp_unit *unit, zp_cursor *in) {
-    zp_cursor table = {unit->info->file->addresses,
-                       unit->addresses_base + zp_cursor_unsigned(in) * sizeof(uint64_t)};
-    return zp_cursor_fixed(&table, sizeof(uint64_t));
+static uint64_t read_indexed_address(const zp_unit *unit, zp_dwarf_cursor *in) {
+    zp_dwarf_cursor table = {unit->info->file->addresses,
+                             unit->addresses_base +
+                                 zp_dwarf_cursor_unsigned(in) * sizeof(uint64_t)};
+    return zp_dwarf_cursor_fixed(&table, sizeof(uint64_t));
 }
 
 /* Understands an address, a thread-local offset, and pieces that are those. */
 static void add_static(zp_catalog *self, const zp_unit *unit, Dwarf_Die entry, scope around) {
-    zp_cursor in = {zp_entry_expression(entry, DW_AT_location), 0};
+    zp_dwarf_cursor in = {zp_entry_expression(entry, DW_AT_location), 0};
     uint64_t address = 0, offset_bytes = 0;
     bool is_placed = false, is_thread_local = false;
     for (uint64_t operation = DW_OP_piece; operation;) {
-        operation = zp_cursor_fixed(&in, 1);
+        operation = zp_dwarf_cursor_fixed(&in, 1);
         if (operation == DW_OP_addr || operation == DW_OP_const8u || operation == DW_OP_const4u) {
-            address = zp_cursor_fixed(&in, operation == DW_OP_const4u ? 4 : 8);
+            address = zp_dwarf_cursor_fixed(&in, operation == DW_OP_const4u ? 4 : 8);
             is_placed = operation == DW_OP_addr;
         } else if (operation == DW_OP_addrx || operation == DW_OP_GNU_addr_index ||
                    operation == DW_OP_constx || operation == DW_OP_GNU_const_index) {
@@ -71,7 +72,7 @@ static void add_static(zp_catalog *self, const zp_unit *unit, Dwarf_Die entry, s
                 *zp_map_at(&self->statics_by_address[is_thread_local], address) =
                     self->statics.count;
             }
-            offset_bytes += zp_cursor_unsigned(&in);
+            offset_bytes += zp_dwarf_cursor_unsigned(&in);
             is_placed = is_thread_local = false;
         } else {
             return;

@@ -4,7 +4,7 @@
 #ifndef ZP_WRITER_TYPES_H
 #define ZP_WRITER_TYPES_H
 
-#include "writer/convert/conversion.h"
+#include "writer/stacks/conversion.h"
 #include "writer/types/layout.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "analysis/import.h"
-#include "analysis/window.h"
+#include "analysis/combine/import.h"
+#include "analysis/combine/window.h"
 
 static int64_t live_bytes(const ecoprof *profile) {
     zp_metric_rows rows = zp_metric_rows_in(profile, ZP_METRIC_LIVE_BYTES);

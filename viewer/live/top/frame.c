@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/selection.h"
-#include "analysis/text.h"
+#include "analysis/costs/selection.h"
 #include "live/clock.h"
-#include "report/figures.h"
-#include "report/page.h"
+#include "output/figures.h"
+#include "output/page.h"
+#include "terminal/text.h"
 
 #define ROOMY_WIDTH 130
 #define WIDTH_BESIDE_NAME 64

@@ -3,7 +3,7 @@
 #define ZP_LIVE_TOP_FRAME_H
 
 #include "live/top/board.h"
-#include "report/style.h"
+#include "terminal/style.h"
 
 extern const char *const zp_top_tab_names[ZP_TOP_TAB_COUNT];
 

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-#include "analysis/lines.h"
-#include "analysis/types.h"
+#include "analysis/calls/lines.h"
+#include "analysis/memory/types.h"
 #include "containers/map.h"
 #include "live/top/survey.h"
 #include "report/paths.h"

@@ -3,8 +3,8 @@
 #ifndef ZP_LIVE_TOP_ROWS_H
 #define ZP_LIVE_TOP_ROWS_H
 
-#include "analysis/filters.h"
-#include "analysis/metrics.h"
+#include "analysis/costs/filters.h"
+#include "analysis/costs/metrics.h"
 #include "containers/array.h"
 
 typedef enum {

@@ -2,8 +2,8 @@
 #ifndef ZP_LIVE_TOP_SURVEY_H
 #define ZP_LIVE_TOP_SURVEY_H
 
-#include "analysis/ranking.h"
-#include "analysis/tree.h"
+#include "analysis/calls/tree.h"
+#include "analysis/costs/ranking.h"
 #include "live/top/rows.h"
 
 /* The amounts of some groups, such as functions. */

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/text.h"
 #include "live/clock.h"
 #include "live/top/frame.h"
 #include "live/top/screen.h"
+#include "terminal/text.h"
 
 enum { TAB_ROW = 2, CAPTION_ROW, TITLE_ROW, FIRST_ROW, FOOTER_HEIGHT = 2, NOTICE_S = 5 };
 

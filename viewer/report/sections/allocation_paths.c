@@ -2,8 +2,8 @@
  * line has no room for a library's; whole stacks and JSON show all that the filters leave. */
 #include <stdlib.h>
 
-#include "analysis/top_paths.h"
-#include "report/figures.h"
+#include "analysis/calls/top_paths.h"
+#include "output/figures.h"
 #include "report/paths.h"
 #include "report/section.h"
 

@@ -1,5 +1,5 @@
 /* Allocations: the heap's totals. The section of paths follows it. */
-#include "report/figures.h"
+#include "output/figures.h"
 #include "report/section.h"
 
 static void print(const zp_report *report, zp_page *page) {

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/edges.h"
-#include "analysis/text.h"
+#include "analysis/calls/edges.h"
 #include "report/cost_table.h"
 #include "report/functions.h"
 #include "report/section.h"
+#include "terminal/text.h"
 
 #define ROWS 15
 #define FIGURES_PERCENT 52

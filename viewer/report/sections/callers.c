@@ -1,8 +1,8 @@
 /* --callers: a function's cost, the lines that call it, and what its own lines call. */
 #include <stdlib.h>
 
-#include "analysis/edges.h"
-#include "analysis/lines.h"
+#include "analysis/calls/edges.h"
+#include "analysis/calls/lines.h"
 #include "report/functions.h"
 #include "report/subject_report.h"
 

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/copies.h"
-#include "analysis/lines.h"
-#include "analysis/names.h"
-#include "analysis/ranking.h"
-#include "report/figures.h"
+#include "analysis/calls/lines.h"
+#include "analysis/costs/ranking.h"
+#include "analysis/memory/copies.h"
+#include "analysis/source/names.h"
+#include "output/figures.h"
 #include "report/section.h"
 
 #define ROWS 5

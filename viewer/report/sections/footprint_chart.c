@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/footprint.h"
-#include "report/figures.h"
+#include "analysis/memory/footprint.h"
+#include "output/figures.h"
 #include "report/section.h"
 
 enum { HEIGHT = 8, WIDTH = 64, MARGIN = 14, LEAST_WIDTH = 24, LEAST_POINTS = 3, NS_PER_US = 1000 };

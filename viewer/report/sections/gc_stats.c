@@ -1,6 +1,6 @@
 /* What was allocated and reclaimed, the passes that reclaimed it, and what else fills the RSS. */
-#include "analysis/footprint.h"
-#include "report/figures.h"
+#include "analysis/memory/footprint.h"
+#include "output/figures.h"
 #include "report/section.h"
 
 #define LARGEST_FACT (INT64_C(1) << 59)

@@ -1,10 +1,10 @@
 /* A heap snapshot for people: what is leaked, what there is, who holds it, and what grew. */
 #include <stdlib.h>
 
-#include "analysis/heap_collections.h"
-#include "analysis/heap_paths.h"
-#include "analysis/heap_sums.h"
-#include "report/figures.h"
+#include "analysis/heap/collections.h"
+#include "analysis/heap/paths.h"
+#include "analysis/heap/sums.h"
+#include "output/figures.h"
 #include "report/heap_choice.h"
 #include "report/heap_json.h"
 #include "report/paths.h"

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/lines.h"
-#include "analysis/names.h"
-#include "analysis/ranking.h"
+#include "analysis/calls/lines.h"
+#include "analysis/costs/ranking.h"
+#include "analysis/source/names.h"
 #include "report/section.h"
 
 #define ROWS 5

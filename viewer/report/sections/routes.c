@@ -1,9 +1,9 @@
 /* Requests: a row for each route, with its latency and all that was spent on it. */
 #include <stdlib.h>
 
-#include "analysis/ranking.h"
-#include "analysis/routes.h"
-#include "report/figures.h"
+#include "analysis/costs/ranking.h"
+#include "analysis/trace/routes.h"
+#include "output/figures.h"
 #include "report/section.h"
 
 #define SUMMARY_ROWS 4

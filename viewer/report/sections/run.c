@@ -1,11 +1,11 @@
 /* The top of every report: which profile this is, and the facts of its run. */
 #include <stdlib.h>
 
-#include "analysis/merge.h"
-#include "analysis/text.h"
-#include "analysis/warnings.h"
-#include "report/figures.h"
+#include "analysis/checks/warnings.h"
+#include "analysis/combine/merge.h"
+#include "output/figures.h"
 #include "report/section.h"
+#include "terminal/text.h"
 
 #define PROGRAM_WIDTH 32
 

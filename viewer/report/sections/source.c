@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/extents.h"
-#include "analysis/text.h"
+#include "analysis/source/extents.h"
 #include "report/subject_report.h"
+#include "terminal/text.h"
 
 #define TAB_COLUMNS 4
 #define LONGEST_WHOLE 60 /* a longer function shows only the lines near a cost */

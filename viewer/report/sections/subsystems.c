@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/lines.h"
-#include "analysis/ranking.h"
+#include "analysis/calls/lines.h"
+#include "analysis/costs/ranking.h"
 #include "containers/map.h"
-#include "report/figures.h"
+#include "output/figures.h"
 #include "report/section.h"
 
 #define ROWS 3

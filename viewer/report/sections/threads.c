@@ -1,7 +1,7 @@
 /* Threads: what each one cost, under the name that --thread matches. */
 #include <stdlib.h>
 
-#include "analysis/ranking.h"
+#include "analysis/costs/ranking.h"
 #include "report/section.h"
 
 #define ROWS 5

@@ -2,8 +2,8 @@
  * paths to them. */
 #include <stdlib.h>
 
-#include "analysis/top_paths.h"
-#include "report/figures.h"
+#include "analysis/calls/top_paths.h"
+#include "output/figures.h"
 #include "report/functions.h"
 #include "report/paths.h"
 #include "report/section.h"

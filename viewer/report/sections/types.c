@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/names.h"
-#include "analysis/text.h"
-#include "analysis/types.h"
-#include "report/figures.h"
+#include "analysis/memory/types.h"
+#include "analysis/source/names.h"
+#include "output/figures.h"
 #include "report/section.h"
+#include "terminal/text.h"
 
 enum { ROWS = 4, ARGUMENT_DEPTH = 2, NAME_WIDTH = 52, PAIRED_NAME_WIDTH = 44 };
 

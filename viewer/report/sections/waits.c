@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/lines.h"
-#include "report/figures.h"
+#include "analysis/calls/lines.h"
+#include "output/figures.h"
 #include "report/paths.h"
 #include "report/section.h"
 

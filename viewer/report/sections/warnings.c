@@ -1,11 +1,11 @@
 /* The end of every report: what makes its numbers less trustworthy. */
 #include <stdlib.h>
 
-#include "analysis/text.h"
-#include "analysis/warnings.h"
+#include "analysis/checks/warnings.h"
 #include "containers/strings.h"
-#include "report/figures.h"
+#include "output/figures.h"
 #include "report/section.h"
+#include "terminal/text.h"
 
 /* The summary starts no warning past this many lines of them, and gives each about three. */
 #define SUMMARY_LINES 8

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/copies.h"
-#include "analysis/lines.h"
-#include "analysis/ranking.h"
-#include "report/figures.h"
+#include "analysis/calls/lines.h"
+#include "analysis/costs/ranking.h"
+#include "analysis/memory/copies.h"
+#include "output/figures.h"
 #include "report/section.h"
 
 #define ROWS 10

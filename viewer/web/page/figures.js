@@ -1,4 +1,4 @@
-// Numbers for people, written as in the text reports (../../report/figures.c).
+// Numbers for people, written as in the text reports (../../output/figures.c).
 
 const STEPS = { bytes: ["B", "kB", "MB", "GB", "TB", "PB", "EB"], ns: ["ns", "µs", "ms", "s"] };
 const grouping = new Intl.NumberFormat("en-US");

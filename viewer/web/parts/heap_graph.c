@@ -3,8 +3,8 @@
  * is still that of the whole heap. */
 #include <stdlib.h>
 
-#include "analysis/heap_view.h"
-#include "analysis/ranking.h"
+#include "analysis/costs/ranking.h"
+#include "analysis/heap/view.h"
 #include "web/parts/parts.h"
 
 #define MOST_OVERALL 50000

@@ -2,7 +2,7 @@
  * each needs the snapshot's dominators and takes part in many comparisons. */
 #include <stdlib.h>
 
-#include "analysis/names.h"
+#include "analysis/source/names.h"
 #include "report/heap_json.h"
 #include "web/parts/parts.h"
 

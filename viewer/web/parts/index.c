@@ -1,8 +1,8 @@
 /* The first part that the page loads: which profiles there are, and what each has recorded. */
 #include <stdlib.h>
 
-#include "analysis/heap_view.h"
-#include "analysis/warnings.h"
+#include "analysis/checks/warnings.h"
+#include "analysis/heap/view.h"
 #include "web/parts/parts.h"
 
 static const char *const unit_names[] = {

@@ -1,7 +1,7 @@
 /* Each function's place, and its three names: each is longer than the last, or else empty. */
 #include <string.h>
 
-#include "analysis/names.h"
+#include "analysis/source/names.h"
 #include "web/parts/parts.h"
 
 static void add_places(const ecoprof *profile, zp_part *part) {

@@ -2,8 +2,8 @@
 #ifndef ZP_WEB_PARTS_ORDERED_TREE_H
 #define ZP_WEB_PARTS_ORDERED_TREE_H
 
-#include "analysis/tree.h"
-#include "web/part.h"
+#include "analysis/calls/tree.h"
+#include "web/parts/part.h"
 
 typedef struct {
     zp_tree tree;

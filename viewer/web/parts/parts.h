@@ -4,10 +4,10 @@
 #ifndef ZP_WEB_PARTS_PARTS_H
 #define ZP_WEB_PARTS_PARTS_H
 
-#include "analysis/diff.h"
-#include "analysis/heap_sums.h"
+#include "analysis/combine/diff.h"
+#include "analysis/heap/sums.h"
+#include "web/parts/content.h"
 #include "web/parts/ordered_tree.h"
-#include "web/site.h"
 
 typedef enum {
     ZP_AXIS_BASE, /* the profile that another is compared with */

@@ -1,8 +1,8 @@
 /* The overview: the text summary's own paragraphs and tables, and memory over time. */
-#include "analysis/footprint.h"
-#include "analysis/warnings.h"
+#include "analysis/checks/warnings.h"
+#include "analysis/memory/footprint.h"
 #include "containers/strings.h"
-#include "report/outline.h"
+#include "report/sections/table.h"
 #include "web/parts/parts.h"
 
 static void add_memory(const ecoprof *profile, zp_part *part) {

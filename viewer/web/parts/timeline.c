@@ -1,6 +1,6 @@
 /* The timeline as slices, in rows: one row for each depth of each thread, in order of time. Without
  * timestamps, an event's number stands for its time. */
-#include "analysis/timeline.h"
+#include "analysis/trace/timeline.h"
 
 #include <stdlib.h>
 

@@ -1,0 +1,37 @@
+/* The steps that turn a recording into a profile.
+ *
+ * Each kind of data has one file here, with one zp_convert_* function that convert.c lists. It
+ * reads its cells or records, asks for their stacks, and adds a table. */
+#ifndef ZP_WRITER_CONVERT_STEPS_H
+#define ZP_WRITER_CONVERT_STEPS_H
+
+#include "writer/stacks/conversion.h"
+
+/* The steps, in order. The first leaves only cells whose path and thread are in their tables, and
+ * whose counters, all added together, stay far below INT64_MAX. */
+void zp_convert_run(zp_conversion *self);
+void zp_convert_samples(zp_conversion *self);
+void zp_convert_heap(zp_conversion *self);
+void zp_convert_snapshots(zp_conversion *self);
+void zp_convert_footprint(zp_conversion *self);
+void zp_convert_copies(zp_conversion *self);
+void zp_convert_waits(zp_conversion *self);
+void zp_convert_spans(zp_conversion *self);
+void zp_convert_routes(zp_conversion *self);
+void zp_convert_calls(zp_conversion *self);
+void zp_convert_timeline(zp_conversion *self);
+void zp_convert_build_notes(zp_conversion *self);
+void zp_convert_source(zp_conversion *self);
+void zp_convert_warnings(zp_conversion *self);
+
+/* run.c */
+
+/* The text of an entry of the names table; 0 for none. */
+ecoprof_string zp_string_of_name(zp_conversion *self, uint32_t name);
+
+/* spans.c */
+
+/* The function that a detail with ZP_SPAN_NAMED_BY_PATH names, or 0. */
+ecoprof_id zp_function_of_span(zp_conversion *self, uint32_t detail);
+
+#endif

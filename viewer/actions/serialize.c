@@ -1,0 +1,34 @@
+#include "actions/serialize.h"
+
+#include <zprof_writer.h>
+
+#include "containers/strings.h"
+#include "driver/words.h"
+#include "views/views.h"
+
+bool zp_snapshot_write(const ecoprof *profile, size_t index, const char *output,
+                       ecoprof_error *error) {
+    if (zp_ends_with(output, ".heapsnapshot")) {
+        char uid[16];
+        snprintf(uid, sizeof uid, "%u", profile->snapshots.items[index].uid);
+        zp_report_options options = {.view = ZP_VIEW_HEAPSNAPSHOT, .snapshot = uid};
+        return zp_report_save(profile, output, &options, output, error);
+    }
+    ecoprof alone = *profile;
+    alone.snapshots.items += index;
+    alone.snapshots.count = 1;
+    return ecoprof_write(&alone, output, error);
+}
+
+bool zp_snapshot_serialize_from(const char *recording, uint32_t uid, const char *output,
+                                ecoprof_error *error) {
+    ecoprof *profile =
+        zp_recording_read(recording, &(zp_writer_options){.snapshot_uid = uid}, error);
+    if (!profile) return false;
+    bool is_written =
+        profile->snapshots.count
+            ? zp_snapshot_write(profile, 0, output, error)
+            : ecoprof_fail(error, "%s has no heap snapshot %u; take another", recording, uid);
+    ecoprof_free(profile);
+    return is_written;
+}

@@ -1,0 +1,65 @@
+/* From frames to places in the source. */
+#include "analysis/calls/lines.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/calls/tree.h"
+#include "analysis/source/clause.h"
+#include "analysis/source/names.h"
+#include "containers/strings.h"
+
+zp_groups zp_group_by_line(const zp_selection *selection) {
+    ecoprof_id *alike = zp_frames_alike(selection->profile, ZP_TREE_BY_LINE);
+    zp_groups groups = zp_group_by_frame(selection, alike, selection->profile->frames.count);
+    free(alike);
+    return groups;
+}
+
+zp_groups zp_group_by_clause(const zp_selection *selection) {
+    const ecoprof *profile = selection->profile;
+    ecoprof_id *alike = zp_frames_alike(profile, ZP_TREE_BY_LINE);
+    zp_map lines = {0}, clauses = {0};
+    for (ecoprof_id id = 1; id < profile->frames.count; id++) {
+        const ecoprof_frame *frame = &profile->frames.items[id];
+        const char *text = ecoprof_find_source(profile, frame->file, frame->line);
+        if (!text) continue;
+        uint32_t *line = zp_map_at(&lines, zp_key_pair(frame->file, frame->line));
+        if (!*line) *line = id;
+        zp_clause clause = zp_clause_at(text, frame->column);
+        uint32_t extent = clause.start * ECOPROF_MAX_STRING_BYTES + clause.length;
+        uint32_t *first = zp_map_at(&clauses, zp_key_pair(*line, extent));
+        alike[id] = *first = *first ? *first : id;
+    }
+    zp_groups groups = zp_group_by_frame(selection, alike, profile->frames.count);
+    zp_map_free(&lines);
+    zp_map_free(&clauses);
+    free(alike);
+    return groups;
+}
+
+char *zp_frame_clause(const ecoprof *profile, const ecoprof_frame *frame) {
+    const char *text = ecoprof_find_source(profile, frame->file, frame->line);
+    if (!text) return NULL;
+    zp_clause clause = zp_clause_at(text, frame->column);
+    if (clause.length == 0) return NULL;
+    return zp_format("%.*s%s", (int)clause.length, text + clause.start,
+                     clause.is_loop_variable ? " ...)" : "");
+}
+
+char *zp_frame_code(const ecoprof *profile, const ecoprof_frame *frame) {
+    char *clause = zp_frame_clause(profile, frame);
+    if (clause && strcmp(clause, "}") != 0) return clause;
+    char *name = zp_name_shorten(zp_function_name(profile, frame->function, false), 0);
+    const char *preface = clause ? "} closing a block of" : frame->line ? "in" : "elsewhere in";
+    char *text = zp_format("%s %s", preface, name);
+    free(name);
+    free(clause);
+    return text;
+}
+
+char *zp_place(const ecoprof *profile, ecoprof_id function, ecoprof_string file, uint32_t line) {
+    if (file && line) return zp_format("%s:%u", zp_base_name(ecoprof_text(profile, file)), line);
+    if (!file) file = profile->modules.items[profile->functions.items[function].module].path;
+    return zp_format("%s", zp_base_name(ecoprof_text(profile, file)));
+}

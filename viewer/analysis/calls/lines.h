@@ -1,0 +1,24 @@
+/* Grouping stacks by the place in the source that they are charged to. A group is the id of one of
+ * its frames. Free `of_stack` afterwards. */
+#ifndef ZP_ANALYSIS_CALLS_LINES_H
+#define ZP_ANALYSIS_CALLS_LINES_H
+
+#include "analysis/costs/selection.h"
+
+/* One group for each line of each function. */
+zp_groups zp_group_by_line(const zp_selection *selection);
+
+/* One group for each clause of a line whose text is known, whichever instance of a template it is
+ * in. Other frames are grouped by line. */
+zp_groups zp_group_by_clause(const zp_selection *selection);
+
+/* The text of the frame's clause, for free(), or NULL if the profile does not have it. */
+char *zp_frame_clause(const ecoprof *profile, const ecoprof_frame *frame);
+
+/* The same for a table: failing a clause that says something, it names the function. */
+char *zp_frame_code(const ecoprof *profile, const ecoprof_frame *frame);
+
+/* "file.c:12" with the file's base name, or else the name of the function's module. For free(). */
+char *zp_place(const ecoprof *profile, ecoprof_id function, ecoprof_string file, uint32_t line);
+
+#endif

@@ -1,0 +1,75 @@
+/* Collecting a report's warnings. */
+#include "analysis/checks/warnings.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/combine/window.h"
+
+/* With fewer, a share of one half is uncertain by more than ten points. */
+#define ENOUGH_SAMPLES 100
+
+char *zp_describe_ending(const ecoprof_run *run) {
+    switch (run->ending) {
+    case ECOPROF_ENDING_EXIT:
+        return zp_format("exit status %d", run->ending_code);
+    case ECOPROF_ENDING_IMMEDIATE_EXIT:
+        return zp_format("exit status %d, without destructors", run->ending_code);
+    case ECOPROF_ENDING_EXEC:
+        return zp_format("ended by exec");
+    case ECOPROF_ENDING_SIGNAL:
+        if (!sigabbrev_np(run->ending_code))
+            return zp_format("killed by signal %d", run->ending_code);
+        return zp_format("killed by SIG%s", sigabbrev_np(run->ending_code));
+    case ECOPROF_ENDING_RUNNING:
+        return zp_format("still running");
+    default:
+        return zp_format("killed or crashed");
+    }
+}
+
+static char *describe_cut(const ecoprof *profile) {
+    const ecoprof_run *run = &profile->run;
+    const int64_t *window_start_ns = ecoprof_find_fact(profile, ZP_FACT_WINDOW_START);
+    if (window_start_ns)
+        return zp_format("this counts from %.1f s into the run; live and peak bytes, snapshots and "
+                         "the timeline are of the whole run",
+                         (double)*window_start_ns / 1e9);
+    if (run->ending == ECOPROF_ENDING_RUNNING)
+        return zp_format("the program was still running, so this is the run so far");
+    char *ending = zp_describe_ending(run);
+    char *text = zp_format("the run was cut short (%s), so live blocks need not be leaks", ending);
+    free(ending);
+    return text;
+}
+
+static zp_warnings collect(const zp_selection *selection, bool shows_time) {
+    const ecoprof *profile = selection->profile;
+    zp_warnings warnings = {0};
+    char *miss = zp_filters_miss(profile, &selection->filters);
+    if (miss) ZP_PUSH(&warnings, miss);
+    if (selection->routes && zp_metric_is_recorded(profile, ZP_METRIC_CALLS))
+        ZP_PUSH(&warnings, zp_format("calls are not counted by route, so with --route there are "
+                                     "none, and time is sampled CPU time"));
+    if (!profile->run.complete) ZP_PUSH(&warnings, describe_cut(profile));
+    for (size_t id = 1; id < profile->warnings.count; id++)
+        ZP_PUSH(&warnings,
+                zp_format("%s", ecoprof_text(profile, profile->warnings.items[id].text)));
+
+    int64_t samples = zp_total(selection, ZP_METRIC_SAMPLES);
+    if (shows_time && !miss && zp_metric_is_recorded(profile, ZP_METRIC_SAMPLES) &&
+        samples < ENOUGH_SAMPLES)
+        ZP_PUSH(&warnings, zp_format("few samples (%" PRId64 "), so CPU shares are rough; give the "
+                                     "program more work, or raise --hz",
+                                     samples));
+    return warnings;
+}
+
+zp_warnings zp_warnings_of(const zp_selection *selection) {
+    return collect(selection, true);
+}
+
+zp_warnings zp_warnings_apart_from_cpu(const zp_selection *selection) {
+    return collect(selection, false);
+}

@@ -1,0 +1,15 @@
+/* What happened between two readings of one run. Counters only grow, so that is their difference.
+ */
+#ifndef ZP_ANALYSIS_COMBINE_WINDOW_H
+#define ZP_ANALYSIS_COMBINE_WINDOW_H
+
+#include <ecoprof.h>
+
+/* A window has this fact: when it began, in nanoseconds of the run. */
+#define ZP_FACT_WINDOW_START "window_start_ns"
+
+/* Turns `later` into the window since `earlier`; no rows may be added to it afterwards. What is a
+ * level and no counter stays as it is: live and peak bytes, leaks, snapshots and the timeline. */
+void zp_window_narrow(ecoprof *later, const ecoprof *earlier);
+
+#endif

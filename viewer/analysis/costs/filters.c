@@ -1,0 +1,109 @@
+/* An expression is run once against each function, thread or string, never against each stack. */
+#include "analysis/costs/filters.h"
+
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "containers/array.h"
+
+#define SYNTAX (REG_EXTENDED | REG_NOSUB)
+
+static bool check_pattern(const char *option, const char *pattern, ecoprof_error *error) {
+    if (!pattern) return true;
+    regex_t expression;
+    int code = regcomp(&expression, pattern, SYNTAX);
+    if (code == 0) {
+        regfree(&expression);
+        return true;
+    }
+    char reason[128];
+    regerror(code, &expression, reason, sizeof reason);
+    return ecoprof_fail(error,
+                        "%s '%s' is not a regular expression (%s); put \\ before any of ()[]{}*+?|",
+                        option, pattern, reason);
+}
+
+bool zp_filters_check(const zp_filters *filters, ecoprof_error *error) {
+    return check_pattern("--focus", filters->focus, error) &&
+           check_pattern("--ignore", filters->ignore, error) &&
+           check_pattern("--thread", filters->thread, error) &&
+           check_pattern("--route", filters->route, error);
+}
+
+bool zp_filters_narrow(const zp_filters *filters) {
+    return filters->focus || filters->ignore || filters->thread || filters->route;
+}
+
+typedef ecoprof_string name_getter(const ecoprof *profile, ecoprof_id id);
+
+static bool *match(const ecoprof *profile, const char *pattern, size_t count, name_getter *name) {
+    if (!pattern) return NULL;
+    bool *matches = zp_allocate(count, sizeof *matches);
+    regex_t expression;
+    if (regcomp(&expression, pattern, SYNTAX) != 0) return matches;
+    for (ecoprof_id id = 1; id < count; id++)
+        matches[id] = !regexec(&expression, ecoprof_text(profile, name(profile, id)), 0, NULL, 0);
+    regfree(&expression);
+    return matches;
+}
+
+static ecoprof_string function_name(const ecoprof *profile, ecoprof_id id) {
+    return profile->functions.items[id].name;
+}
+
+static ecoprof_string thread_name(const ecoprof *profile, ecoprof_id id) {
+    return profile->threads.items[id].name;
+}
+
+static ecoprof_string string_itself(const ecoprof *profile, ecoprof_id id) {
+    (void)profile;
+    return id;
+}
+
+bool *zp_match_functions(const ecoprof *profile, const char *pattern) {
+    return match(profile, pattern, profile->functions.count, function_name);
+}
+
+bool *zp_match_threads(const ecoprof *profile, const char *pattern) {
+    bool *matches = match(profile, pattern, profile->threads.count, thread_name);
+    for (ecoprof_id id = 1; pattern && id < profile->threads.count; id++) {
+        char tid[16];
+        snprintf(tid, sizeof tid, "%u", profile->threads.items[id].tid);
+        matches[id] |= strcmp(tid, pattern) == 0;
+    }
+    return matches;
+}
+
+bool *zp_match_strings(const ecoprof *profile, const char *pattern) {
+    return match(profile, pattern, profile->strings.count, string_itself);
+}
+
+/* Frees `matches`. */
+static bool is_miss(bool *matches, size_t count) {
+    bool missed = matches && !memchr(matches, true, count);
+    free(matches);
+    return missed;
+}
+
+static bool misses_routes(const ecoprof *profile, const char *pattern) {
+    const ecoprof_table *spans = ecoprof_find_table(profile, "spans");
+    const int64_t *routes = ecoprof_find_column(spans, "route", ECOPROF_STRING);
+    bool *matches = zp_match_strings(profile, pattern), is_found = false;
+    for (size_t row = 0; routes && row < spans->row_count; row++) is_found |= matches[routes[row]];
+    free(matches);
+    return !is_found;
+}
+
+char *zp_filters_miss(const ecoprof *profile, const zp_filters *filters) {
+    if (is_miss(zp_match_functions(profile, filters->focus), profile->functions.count))
+        return zp_format("no function matches --focus '%s'; --text lists them", filters->focus);
+    if (is_miss(zp_match_functions(profile, filters->ignore), profile->functions.count))
+        return zp_format("no function matches --ignore '%s'; --text lists them", filters->ignore);
+    if (is_miss(zp_match_threads(profile, filters->thread), profile->threads.count))
+        return zp_format("no thread matches --thread '%s'; --text lists them", filters->thread);
+    if (filters->route && misses_routes(profile, filters->route))
+        return zp_format("no route matches --route '%s'; --requests lists them", filters->route);
+    return NULL;
+}

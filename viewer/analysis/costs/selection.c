@@ -1,0 +1,159 @@
+/* A caller's id is below its callee's, so one pass over the stacks settles every filter. */
+#include "analysis/costs/selection.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "containers/array.h"
+
+#define LIBRARY_FRAME 0x80 /* beside the ZP_STACK_ marks */
+
+static bool has_user_code(const ecoprof *profile) {
+    for (size_t id = 1; id < profile->functions.count; id++)
+        if (profile->functions.items[id].flags & ECOPROF_FUNCTION_USER) return true;
+    return false;
+}
+
+static bool is_zprof(const ecoprof *profile, ecoprof_id function) {
+    return strcmp(ecoprof_text(profile, profile->functions.items[function].name), "[zprof]") == 0;
+}
+
+/* For each frame, the marks that it sets. Millions of stacks then read a byte each. For free(). */
+static uint8_t *mark_frames(const ecoprof *profile, const bool *focused, const bool *ignored) {
+    uint8_t *marks = zp_allocate(profile->frames.count, sizeof *marks);
+    for (ecoprof_id frame = 0; frame < profile->frames.count; frame++) {
+        ecoprof_id function = profile->frames.items[frame].function;
+        uint32_t flags = profile->functions.items[function].flags;
+        if (!(flags & (ECOPROF_FUNCTION_USER | ECOPROF_FUNCTION_SYNTHETIC)))
+            marks[frame] |= LIBRARY_FRAME;
+        if (focused && focused[function]) marks[frame] |= ZP_STACK_FOCUSED;
+        if (ignored && ignored[function]) marks[frame] |= ZP_STACK_IGNORED;
+        if (flags & ECOPROF_FUNCTION_ALLOCATOR) marks[frame] |= ZP_STACK_IN_ALLOCATOR;
+        if ((flags & ECOPROF_FUNCTION_SYNTHETIC) && is_zprof(profile, function))
+            marks[frame] |= ZP_STACK_OVERHEAD;
+    }
+    return marks;
+}
+
+static void select_stacks(zp_selection *selection, const bool *focused, const bool *ignored) {
+    const ecoprof *profile = selection->profile;
+    const zp_filters filters = selection->filters;
+    uint8_t *of_frame = mark_frames(profile, focused, ignored);
+    selection->marks[0] = focused ? 0 : ZP_STACK_FOCUSED;
+    for (ecoprof_id id = 1; id < profile->stacks.count; id++) {
+        ecoprof_stack stack = profile->stacks.items[id];
+        bool is_library = of_frame[stack.frame] & LIBRARY_FRAME;
+        unsigned marks = selection->marks[stack.parent];
+        if (!is_library) marks &= ~ZP_STACK_IN_ALLOCATOR;
+        marks |= of_frame[stack.frame] & ~LIBRARY_FRAME;
+        selection->marks[id] = marks;
+
+        bool is_hidden =
+            marks & ZP_STACK_IN_ALLOCATOR ? !filters.all_frames : is_library && filters.mine;
+        selection->shown[id] = is_hidden && stack.parent ? selection->shown[stack.parent] : id;
+    }
+    free(of_frame);
+}
+
+zp_selection zp_select(const ecoprof *profile, zp_filters filters) {
+    filters.mine = filters.mine && has_user_code(profile);
+    zp_selection selection = {
+        .profile = profile,
+        .filters = filters,
+        .shown = zp_allocate(profile->stacks.count, sizeof *selection.shown),
+        .marks = zp_allocate(profile->stacks.count, sizeof *selection.marks),
+        .threads = zp_match_threads(profile, filters.thread),
+        .routes = zp_match_strings(profile, filters.route),
+        .dropped = ZP_STACK_IGNORED,
+    };
+    bool *focused = zp_match_functions(profile, filters.focus);
+    bool *ignored = zp_match_functions(profile, filters.ignore);
+    select_stacks(&selection, focused, ignored);
+    free(focused);
+    free(ignored);
+    return selection;
+}
+
+void zp_selection_free(zp_selection *selection) {
+    free(selection->shown);
+    free(selection->marks);
+    free(selection->threads);
+    free(selection->routes);
+}
+
+bool zp_selection_shows_elapsed(const zp_selection *selection) {
+    return zp_time_is_elapsed(selection->profile) && !selection->routes;
+}
+
+zp_metric_rows zp_selection_rows(const zp_selection *selection, zp_metric metric) {
+    bool is_time = metric == ZP_METRIC_TIME || metric == ZP_METRIC_SELF;
+    if (is_time && !zp_selection_shows_elapsed(selection)) metric = ZP_METRIC_CPU;
+    return zp_metric_rows_in(selection->profile, metric);
+}
+
+int64_t zp_total_marked(const zp_selection *selection, zp_metric metric, unsigned marks) {
+    zp_metric_rows rows = zp_selection_rows(selection, metric);
+    int64_t total = 0;
+    for (size_t row = 0; row < rows.row_count; row++)
+        if (zp_selection_keeps(selection, &rows, row) &&
+            (selection->marks[rows.stacks[row]] & marks) == marks)
+            total += rows.amounts[row];
+    return total;
+}
+
+int64_t zp_total(const zp_selection *selection, zp_metric metric) {
+    return zp_total_marked(selection, metric, 0);
+}
+
+int64_t zp_peak_bytes(const zp_selection *selection) {
+    const int64_t *whole = ecoprof_find_fact(selection->profile, "peak_bytes");
+    if (whole && !zp_filters_narrow(&selection->filters)) return *whole;
+    return zp_total(selection, ZP_METRIC_PEAK_BYTES);
+}
+
+int64_t zp_overhead_ns(const zp_selection *selection) {
+    zp_selection with_overhead = *selection;
+    with_overhead.dropped &= ~ZP_STACK_OVERHEAD;
+    return zp_total_marked(&with_overhead, ZP_METRIC_CPU, ZP_STACK_OVERHEAD);
+}
+
+zp_groups zp_group_by_frame(const zp_selection *selection, const uint32_t *group_of_frame,
+                            size_t group_count) {
+    const ecoprof *profile = selection->profile;
+    zp_groups groups = {zp_allocate(profile->stacks.count, sizeof(uint32_t)), group_count};
+    for (ecoprof_id stack = 0; stack < profile->stacks.count; stack++)
+        groups.of_stack[stack] =
+            group_of_frame[profile->stacks.items[selection->shown[stack]].frame];
+    return groups;
+}
+
+zp_groups zp_group_by_function(const zp_selection *selection) {
+    const ecoprof *profile = selection->profile;
+    uint32_t *functions = zp_allocate(profile->frames.count, sizeof *functions);
+    for (ecoprof_id frame = 0; frame < profile->frames.count; frame++)
+        functions[frame] = profile->frames.items[frame].function;
+    zp_groups groups = zp_group_by_frame(selection, functions, profile->functions.count);
+    free(functions);
+    return groups;
+}
+
+int64_t *zp_sum_by(const zp_selection *selection, zp_metric metric, const zp_groups *groups) {
+    zp_metric_rows rows = zp_selection_rows(selection, metric);
+    if (!rows.amounts) return NULL;
+    int64_t *sums = zp_allocate(groups->count, sizeof *sums);
+    for (size_t row = 0; row < rows.row_count; row++)
+        if (rows.amounts[row] && zp_selection_keeps(selection, &rows, row))
+            sums[groups->of_stack[rows.stacks[row]]] += rows.amounts[row];
+    return sums;
+}
+
+int64_t *zp_sum_by_key(const zp_selection *selection, zp_metric metric, const char *column,
+                       ecoprof_kind kind, size_t id_count) {
+    zp_metric_rows rows = zp_selection_rows(selection, metric);
+    const int64_t *keys = ecoprof_find_column(rows.table, column, kind);
+    if (!keys) return NULL;
+    int64_t *sums = zp_allocate(id_count, sizeof *sums);
+    for (size_t row = 0; row < rows.row_count; row++)
+        if (zp_selection_keeps(selection, &rows, row)) sums[keys[row]] += rows.amounts[row];
+    return sums;
+}

@@ -1,0 +1,109 @@
+#include "analysis/heap/view.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/source/names.h"
+#include "containers/map.h"
+#include "containers/strings.h"
+
+#define MOST_LISTED 8
+
+static bool fail_to_choose(const ecoprof *profile, const char *name, ecoprof_error *error) {
+    char known[sizeof error->message / 2] = "";
+    size_t count = profile->snapshots.count;
+    for (size_t i = count > MOST_LISTED ? count - MOST_LISTED : 0; i < count; i++) {
+        const ecoprof_snapshot *snapshot = &profile->snapshots.items[i];
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s%u%s%.40s",
+                 used ? ", "
+                 : i  ? "… "
+                      : "",
+                 snapshot->uid, snapshot->title ? " " : "", ecoprof_text(profile, snapshot->title));
+    }
+    return ecoprof_fail(error, "there is no heap snapshot '%s'; choose one of %s", name, known);
+}
+
+bool zp_snapshot_choose(const ecoprof *profile, const char *name, size_t *index,
+                        ecoprof_error *error) {
+    size_t count = profile->snapshots.count;
+    if (count == 0) {
+        for (size_t i = 1; i < profile->warnings.count; i++) {
+            const char *warning = ecoprof_text(profile, profile->warnings.items[i].text);
+            if (zp_starts_with(warning, "heap snapshot "))
+                return ecoprof_fail(error, "%s", warning);
+        }
+        return ecoprof_fail(error, "this profile has no heap snapshot; %s",
+                            profile->run.complete
+                                ? "run the program again with --heap (ZPROF_HEAP=1)"
+                                : "--heap takes one only at exit, so use --snapshot-signal");
+    }
+    *index = count - 1;
+    if (!name) return true;
+    for (*index = count; (*index)-- > 0;) {
+        char uid[16];
+        snprintf(uid, sizeof uid, "%u", profile->snapshots.items[*index].uid);
+        if (strcmp(name, uid) == 0) return true;
+    }
+    for (*index = count; (*index)-- > 0;)
+        if (strcmp(name, ecoprof_text(profile, profile->snapshots.items[*index].title)) == 0)
+            return true;
+    return fail_to_choose(profile, name, error);
+}
+
+static bool keeps_origin(const zp_selection *selection, const zp_heap_origin *origin) {
+    const int64_t stack = origin->stack, thread = origin->thread;
+    zp_metric_rows row = {.stacks = &stack, .threads = &thread, .row_count = 1};
+    return origin->kind != ECOPROF_NODE_BLOCK || zp_selection_keeps(selection, &row, 0);
+}
+
+zp_heap_view zp_heap_view_open(const zp_selection *selection, size_t snapshot_index) {
+    const ecoprof_snapshot *snapshot = &selection->profile->snapshots.items[snapshot_index];
+    const zp_graph *graph = snapshot->graph;
+    zp_heap_view view = {selection,
+                         selection->profile,
+                         snapshot,
+                         graph,
+                         zp_graph_block_count(graph),
+                         .is_kept = zp_allocate(graph->origins.count, sizeof *view.is_kept),
+                         .groups = zp_allocate(graph->origins.count, sizeof *view.groups)};
+    zp_map firsts = {0};
+    for (size_t i = 0; i < graph->origins.count; i++) {
+        const zp_heap_origin *origin = &graph->origins.items[i];
+        view.is_kept[i] = keeps_origin(selection, origin);
+        view.groups[i] = i;
+        if (origin->kind != ECOPROF_NODE_BLOCK) continue;
+        uint32_t *first =
+            zp_map_at(&firsts, zp_key_pair(origin->type, origin->type ? 0 : origin->name));
+        if (!*first) *first = i + 1;
+        view.groups[i] = *first - 1;
+    }
+    zp_map_free(&firsts);
+    return view;
+}
+
+void zp_heap_view_close(zp_heap_view *view) {
+    ecoprof_heap_close(view->heap);
+    free(view->is_kept);
+    free(view->groups);
+}
+
+const ecoprof_heap *zp_heap_analysed(zp_heap_view *view) {
+    ecoprof_error impossible;
+    size_t index = (size_t)(view->snapshot - view->profile->snapshots.items);
+    if (!view->heap) view->heap = ecoprof_heap_open(view->profile, index, &impossible);
+    return view->heap;
+}
+
+char *zp_origin_name(const zp_heap_view *view, uint32_t id, bool is_whole) {
+    const zp_heap_origin *origin = &view->graph->origins.items[id];
+    bool is_block = origin->kind == ECOPROF_NODE_BLOCK;
+    const char *text =
+        ecoprof_text(view->profile, is_block && origin->type ? origin->type : origin->name);
+    char *name = is_whole ? zp_format("%s", text) : zp_name_shorten(text, is_block && origin->type);
+    if (!is_block || origin->type) return name;
+    char *described = zp_format("[unknown type in %s]", name[0] ? name : ZP_UNKNOWN_NAME);
+    free(name);
+    return described;
+}

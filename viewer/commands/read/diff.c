@@ -1,0 +1,116 @@
+/* zprof diff: what changed between two profiles. */
+#include <stdlib.h>
+
+#include "actions/leak_arguments.h"
+#include "actions/open_profile.h"
+#include "actions/report_arguments.h"
+#include "cli/arguments.h"
+#include "cli/messages.h"
+#include "containers/strings.h"
+#include "export/flamegraph.h"
+#include "export/folded.h"
+#include "files/replace.h"
+#include "report/comparison.h"
+#include "terminal/progress.h"
+#include "views/views.h"
+#include "web/html.h"
+
+static bool write_stacks(const zp_comparison *comparison, FILE *out, ecoprof_error *error) {
+    const zp_report_options *options = comparison->options;
+    zp_metric metric;
+    if (!zp_metric_parse(options->argument, &metric, error) ||
+        !zp_diff_require(comparison->diff, metric, error))
+        return false;
+    zp_diff_sides sides = zp_diff_select(comparison->diff, options->filters);
+    if (options->view == ZP_VIEW_FOLDED)
+        zp_folded_write_change(&sides.before, &sides.after, metric, out);
+    else
+        zp_flamegraph_write_change(&sides.before, &sides.after, metric, out);
+    zp_diff_sides_free(&sides);
+    return true;
+}
+
+static void write_page(const zp_comparison *comparison, FILE *out) {
+    const zp_site_profile profiles[] = {{comparison->diff->before, comparison->before_path},
+                                        {comparison->diff->after, comparison->after_path}};
+    zp_html_write((zp_site_content){profiles, 2, comparison->options->filters,
+                                    .rows = comparison->options->rows, .opening = "view=compare"},
+                  out);
+}
+
+static bool write_report(FILE *out, const void *content, ecoprof_error *error) {
+    const zp_comparison *comparison = content;
+    const zp_report_options *options = comparison->options;
+    if (zp_report_is_export(options)) zp_progress_make_way_for(out);
+    if (options->view == ZP_VIEW_HTML)
+        write_page(comparison, out);
+    else if (options->view != ZP_VIEW_SUMMARY)
+        return write_stacks(comparison, out, error);
+    else if (options->json)
+        zp_comparison_print_json(comparison, out);
+    else
+        zp_comparison_print(comparison, out);
+    return true;
+}
+
+static int compare(const ecoprof *before, const ecoprof *after, const zp_arguments *arguments,
+                   const zp_report_options *options) {
+    const char *output = zp_arguments_text(arguments, ZP_OPTION_OUTPUT);
+    ecoprof_error error;
+    zp_progress_show("comparing");
+    zp_diff *diff = zp_diff_create(before, after, &error);
+    if (!diff) return zp_say_failed("%s", error.message);
+    zp_comparison comparison = {diff, arguments->operands[0], arguments->operands[1], options};
+    bool is_written = output ? zp_file_replace(output, write_report, &comparison, &error)
+                             : write_report(stdout, &comparison, &error);
+    char *miss = zp_filters_miss(diff->joint, &options->filters);
+    if (miss && is_written) zp_say("%s", miss);
+    free(miss);
+    zp_diff_free(diff);
+    return is_written ? ZP_EXIT_DONE : zp_say_failed("%s", error.message);
+}
+
+static ecoprof *open_side(const char *path, const zp_suppressions *suppressions) {
+    zp_progress_show("reading %s", path);
+    ecoprof *profile = zp_profile_open(path);
+    if (profile) zp_leaks_settle(profile, suppressions, NULL);
+    return profile;
+}
+
+static int diff(const zp_arguments *arguments) {
+    zp_report_options options = {0};
+    int status = zp_report_options_from(arguments, &options);
+    const char *output = zp_arguments_text(arguments, ZP_OPTION_OUTPUT);
+    for (size_t i = 0; i < arguments->operand_count && status == ZP_EXIT_DONE; i++)
+        status = zp_profile_protect(arguments->operands[i], output);
+    zp_suppressions suppressions = {0};
+    if (status == ZP_EXIT_DONE) status = zp_suppressions_from(arguments, &suppressions);
+    if (status != ZP_EXIT_DONE) return status;
+
+    ecoprof *before = open_side(arguments->operands[0], &suppressions);
+    ecoprof *after = before ? open_side(arguments->operands[1], &suppressions) : NULL;
+    zp_strings_free(&suppressions);
+    status = after ? compare(before, after, arguments, &options) : ZP_EXIT_FAILED;
+    ecoprof_free(after);
+    ecoprof_free(before);
+    return status;
+}
+
+const zp_command zp_command_diff = {
+    .name = "diff",
+    .synopsis = "[OPTIONS] BEFORE AFTER",
+    .summary = "show what changed between two profiles",
+    .description =
+        "Compares two runs by function and by line, in time, counts and bytes. The program may "
+        "have\n"
+        "been edited, rebuilt and renamed in between. --folded gives both counts of each stack.\n",
+    .examples =
+        (const zp_example[]){
+            {"zprof diff old.ecoprof new.ecoprof", "what grew and what shrank"},
+            {"zprof diff a.ecoprof b.ecoprof --flamegraph allocs -o d.svg", "in red and blue"},
+            {0}},
+    .groups = ZP_IN(DIFF) | ZP_IN(FILTER) | ZP_IN(OUTPUT),
+    .least_operands = 2,
+    .most_operands = 2,
+    .run = diff,
+};

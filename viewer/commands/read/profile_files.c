@@ -1,0 +1,59 @@
+/* A file that has gone or gone bad leaves its last good profile on show. */
+#include "commands/read/profile_files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "actions/open_profile.h"
+
+static struct stat stamp_of(const char *path) {
+    struct stat stamp;
+    return stat(path, &stamp) == 0 && S_ISREG(stamp.st_mode) ? stamp : (struct stat){0};
+}
+
+static bool is_same(const struct stat *a, const struct stat *b) {
+    return a->st_ino == b->st_ino && a->st_size == b->st_size &&
+           a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
+bool zp_profile_files_add(zp_profile_files *files, const char *path, size_t *index) {
+    for (*index = 0; *index < files->profiles.count; ++*index)
+        if (strcmp(files->profiles.items[*index].path, path) == 0) return true;
+    struct stat stamp = stamp_of(path);
+    ecoprof *profile = zp_profile_open(path);
+    if (!profile) return false;
+    ZP_PUSH(&files->profiles, (zp_site_profile){profile, path});
+    ZP_PUSH(&files->stamps, stamp);
+    return true;
+}
+
+static bool refresh(void *context, zp_site_content *content) {
+    zp_profile_files *files = context;
+    bool has_changed = false;
+    for (size_t i = 0; i < files->profiles.count; i++) {
+        zp_site_profile *shown = &files->profiles.items[i];
+        struct stat stamp = stamp_of(shown->path);
+        if (!stamp.st_ino || is_same(&stamp, &files->stamps.items[i])) continue;
+        files->stamps.items[i] = stamp;
+        ecoprof *newer = zp_profile_open(shown->path);
+        if (!newer) continue;
+        ecoprof_free((ecoprof *)shown->profile);
+        shown->profile = newer;
+        has_changed = true;
+    }
+    *content = files->settings;
+    content->profiles = files->profiles.items;
+    content->profile_count = files->profiles.count;
+    return has_changed;
+}
+
+zp_profile_source zp_profile_files_source(zp_profile_files *files) {
+    return (zp_profile_source){refresh, files, NULL};
+}
+
+void zp_profile_files_free(zp_profile_files *files) {
+    for (size_t i = 0; i < files->profiles.count; i++)
+        ecoprof_free((ecoprof *)files->profiles.items[i].profile);
+    free(files->profiles.items);
+    free(files->stamps.items);
+}

@@ -1,0 +1,16 @@
+/* A running process as the source of the page's profile. */
+#ifndef ZP_COMMANDS_READ_PROFILE_PROCESS_H
+#define ZP_COMMANDS_READ_PROFILE_PROCESS_H
+
+#include "live/live.h"
+#include "web/server/server.h"
+
+typedef struct {
+    zp_live *live;
+    zp_site_content settings; /* all but the profiles */
+    zp_site_profile shown;    /* the caller gives it a first reading, and frees the last */
+} zp_profile_process;
+
+zp_profile_source zp_profile_process_source(zp_profile_process *process);
+
+#endif

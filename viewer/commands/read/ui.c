@@ -1,0 +1,179 @@
+/* zprof ui: serves the web page for some profiles until it is interrupted. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "actions/live_arguments.h"
+#include "actions/open_profile.h"
+#include "actions/report_arguments.h"
+#include "analysis/heap/view.h"
+#include "cli/arguments.h"
+#include "cli/messages.h"
+#include "commands/read/profile_files.h"
+#include "commands/read/profile_process.h"
+#include "live/toggle.h"
+
+#define OWNER_POLL_NS 250000000
+
+typedef struct {
+    size_t profile, snapshot;
+} snapshot_place;
+
+static bool find_by_name(const zp_profile_files *files, const char *name, snapshot_place *place,
+                         ecoprof_error *error) {
+    for (place->profile = 0; place->profile < files->profiles.count; place->profile++)
+        if (zp_snapshot_choose(files->profiles.items[place->profile].profile, name,
+                               &place->snapshot, error))
+            return true;
+    return false;
+}
+
+/* `name` is a snapshot's number or title, or a file, which stands for its last snapshot. */
+static bool find_snapshot(zp_profile_files *files, const char *name, snapshot_place *place) {
+    ecoprof_error error = {0};
+    if (find_by_name(files, name, place, &error)) return true;
+    if (access(name, F_OK) != 0) {
+        zp_say("--snapshots: there is no file '%s', and %s", name, error.message);
+        return false;
+    }
+    if (!zp_profile_files_add(files, name, &place->profile)) return false;
+    if (zp_snapshot_choose(files->profiles.items[place->profile].profile, NULL, &place->snapshot,
+                           &error))
+        return true;
+    zp_say("%s: %s", name, error.message);
+    return false;
+}
+
+/* The page's address for the snapshots compared, for free(). `first` is NULL to show just one. */
+static char *open_snapshots(zp_profile_files *files, const char *first, const char *second) {
+    snapshot_place before, after;
+    if ((first && !find_snapshot(files, first, &before)) || !find_snapshot(files, second, &after))
+        return NULL;
+    char since[64] = "";
+    if (first) snprintf(since, sizeof since, "&since=%zu.%zu", before.profile, before.snapshot);
+    return zp_format("view=heap&profile=%zu&snapshot=%zu%s", after.profile, after.snapshot, since);
+}
+
+/* A server in the background says where it is on the program's stderr, and ends with the program.
+ */
+static void await_ending(const zp_server *server, const sigset_t *endings, const zp_live *owner) {
+    if (owner) {
+        zp_say("%s is at %s; the same signal stops the server", owner->label,
+               zp_server_url(server));
+        dup2(STDOUT_FILENO, STDERR_FILENO);
+    } else {
+        printf("%s\n", zp_server_url(server));
+        fflush(stdout);
+        zp_say("open that address in a browser; Ctrl+C stops the server");
+    }
+    const struct timespec moment = {.tv_nsec = OWNER_POLL_NS};
+    while (sigtimedwait(endings, NULL, owner ? &moment : NULL) < 0)
+        if (owner && zp_target_state_of(&owner->process) == ZP_TARGET_HAS_ENDED) return;
+}
+
+static int serve(zp_profile_source source, const zp_arguments *arguments, const zp_live *owner) {
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    sigprocmask(SIG_BLOCK, &endings, NULL);
+
+    const char *host = zp_arguments_text(arguments, ZP_OPTION_HOST);
+    long port = zp_arguments_number(arguments, ZP_OPTION_PORT, ZP_SERVER_DEFAULT_PORT);
+    ecoprof_error error;
+    zp_server *server = zp_server_start(host ? host : ZP_SERVER_DEFAULT_HOST, port, source, &error);
+    if (!server) return zp_say_failed("%s", error.message);
+    await_ending(server, &endings, owner);
+    zp_server_stop(server);
+    return ZP_EXIT_DONE;
+}
+
+static bool add_operands(zp_profile_files *files, const zp_arguments *arguments) {
+    size_t index;
+    for (char **path = arguments->operands; *path; path++)
+        if (!zp_profile_files_add(files, *path, &index)) return false;
+    return true;
+}
+
+static int serve_live(zp_live *live, const zp_arguments *arguments, zp_site_content settings) {
+    bool is_toggle = zp_arguments_has(arguments, ZP_OPTION_TOGGLE);
+    ecoprof_error error;
+    zp_toggle_outcome outcome = is_toggle ? zp_toggle_server(live, &error) : ZP_TOGGLE_SERVE;
+    if (outcome == ZP_TOGGLE_STOPPED) {
+        zp_say("the server for %s has stopped", live->label);
+        return ZP_EXIT_DONE;
+    }
+    ecoprof *first =
+        outcome == ZP_TOGGLE_SERVE ? zp_live_read(live, ZP_NO_SNAPSHOTS, &error) : NULL;
+    if (!first) return zp_say_failed("%s", error.message);
+    zp_profile_process process = {live, settings, {first, live->label}};
+    int status = serve(zp_profile_process_source(&process), arguments, is_toggle ? live : NULL);
+    ecoprof_free((ecoprof *)process.shown.profile);
+    return status;
+}
+
+static int serve_process(const zp_arguments *arguments, zp_site_content settings) {
+    if (arguments->operand_count || zp_arguments_has(arguments, ZP_OPTION_SNAPSHOTS))
+        return zp_say_misused(
+            "--pid goes with neither FILES nor --snapshots; choose the snapshots on the page");
+    ecoprof_error error;
+    if (zp_arguments_has(arguments, ZP_OPTION_TOGGLE) && !zp_toggle_detach(&error))
+        return zp_say_failed("%s", error.message);
+    zp_live live;
+    int status = zp_live_from(zp_arguments_text(arguments, ZP_OPTION_PID), &live);
+    if (status != ZP_EXIT_DONE) return status;
+    status = serve_live(&live, arguments, settings);
+    zp_live_close(&live);
+    return status;
+}
+
+static int ui(const zp_arguments *arguments) {
+    zp_report_options options = {0};
+    int status = zp_report_options_from(arguments, &options);
+    if (status != ZP_EXIT_DONE) return status;
+    zp_site_content settings = {.filters = options.filters, .rows = options.rows};
+    if (zp_arguments_has(arguments, ZP_OPTION_PID)) return serve_process(arguments, settings);
+
+    const char *snapshots = zp_arguments_text(arguments, ZP_OPTION_SNAPSHOTS);
+    char *first = zp_format("%s", snapshots ? snapshots : ""), *comma = strchr(first, ',');
+    if (comma) *comma = '\0';
+    zp_profile_files files = {.settings = settings};
+    char *newest = NULL, *opening = NULL;
+    size_t index;
+    bool is_ready = add_operands(&files, arguments);
+    if (arguments->operand_count == 0 && access(first, F_OK) != 0)
+        is_ready = (newest = zp_profile_newest()) && zp_profile_files_add(&files, newest, &index);
+    if (is_ready && snapshots) {
+        opening = open_snapshots(&files, comma ? first : NULL, comma ? comma + 1 : first);
+        is_ready = opening != NULL;
+    }
+    files.settings.opening = opening;
+    status = is_ready ? serve(zp_profile_files_source(&files), arguments, NULL) : ZP_EXIT_FAILED;
+    zp_profile_files_free(&files);
+    free(opening);
+    free(newest);
+    free(first);
+    return status;
+}
+
+const zp_command zp_command_ui = {
+    .name = "ui",
+    .synopsis = "[OPTIONS] [FILES]",
+    .summary = "explore profiles in a browser",
+    .description =
+        "Serves a page with flame graphs, source, the timeline and the heap, by default at\n"
+        "http://localhost:1337/debug. Without FILES, it takes the newest profile in this folder.\n"
+        "Any two FILES can be compared. `zprof view --html` writes the same page to one file.\n",
+    .examples =
+        (const zp_example[]){
+            {"zprof ui", "the newest profile"},
+            {"zprof ui before.ecoprof after.ecoprof", "two profiles, and what changed"},
+            {"zprof ui app.ecoprof --snapshots 1,3", "what grew between two heap snapshots"},
+            {"zprof ui --pid 4711", "a running program, with buttons that control it"},
+            {0}},
+    .groups = ZP_IN(PROCESS) | ZP_IN(SERVER) | ZP_IN(FILTER),
+    .most_operands = ZP_ANY_NUMBER,
+    .run = ui,
+};

@@ -1,0 +1,160 @@
+/* A block is one line or one grid. Paragraphs are wrapped into lines as they are added. */
+#include "output/page.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "terminal/text.h"
+
+#define HANGING_INDENT "  "
+
+struct zp_block {
+    zp_ink ink; /* of the lead */
+    char *lead;
+    char *text; /* NULL for a grid */
+    zp_grid grid;
+    unsigned weight;
+};
+
+static struct zp_block *add_block(zp_page *page) {
+    struct zp_block *block = zp_allocate(1, sizeof *block);
+    ZP_PUSH(&page->blocks, block);
+    return block;
+}
+
+static void add_line(zp_page *page, zp_ink ink, const char *lead, const char *text, size_t length) {
+    *add_block(page) = (struct zp_block){
+        .ink = ink, .lead = zp_format("%s", lead), .text = zp_format("%.*s", (int)length, text)};
+}
+
+static size_t line_length(const char *text, size_t width) {
+    size_t fitting = zp_text_fitting_bytes(text, width);
+    if (text[fitting] == '\0') return fitting;
+    const char *space = memrchr(text, ' ', fitting + 1);
+    return space && space > text ? (size_t)(space - text) : fitting;
+}
+
+static void add_paragraph(zp_page *page, zp_ink ink, const char *lead, const char *format,
+                          va_list arguments) {
+    char *raw = zp_format_list(format, arguments), *text = zp_text_printable(raw);
+    const char *rest = text;
+    do {
+        size_t length = line_length(rest, page->style.width - zp_text_width(lead));
+        add_line(page, ink, lead, rest, length);
+        rest += length + strspn(rest + length, " ");
+        lead = HANGING_INDENT;
+        ink = ZP_INK_PLAIN;
+    } while (*rest);
+    free(text);
+    free(raw);
+}
+
+void zp_page_blank(zp_page *page) {
+    add_line(page, ZP_INK_PLAIN, "", "", 0);
+}
+
+void zp_page_heading(zp_page *page, const char *title, const char *format, ...) {
+    zp_page_blank(page);
+    va_list arguments;
+    va_start(arguments, format);
+    add_paragraph(page, ZP_INK_HEADING, title, format, arguments);
+    va_end(arguments);
+}
+
+void zp_page_paragraph(zp_page *page, zp_ink ink, const char *lead, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_paragraph(page, ink, lead, format, arguments);
+    va_end(arguments);
+}
+
+zp_grid *zp_page_grid(zp_page *page, const zp_column *columns, unsigned weight) {
+    struct zp_block *block = add_block(page);
+    block->weight = weight;
+    for (; columns->title; columns++) {
+        assert(block->grid.column_count < ZP_GRID_MAX_COLUMNS);
+        block->grid.columns[block->grid.column_count++] = *columns;
+    }
+    return &block->grid;
+}
+
+size_t zp_page_height(const zp_page *page) {
+    size_t height = 0;
+    for (size_t i = 0; i < page->blocks.count; i++) {
+        size_t rows = zp_grid_row_count(&page->blocks.items[i]->grid);
+        height += rows + (rows > 0 || page->blocks.items[i]->text);
+    }
+    return height;
+}
+
+/* A grid's only row goes last of all. */
+static double crowding(const struct zp_block *block) {
+    size_t rows = zp_grid_row_count(&block->grid);
+    return rows == 0 ? 0 : ((rows > 1) + (double)rows / block->weight);
+}
+
+void zp_page_shorten(zp_page *page, size_t height) {
+    while (zp_page_height(page) > height) {
+        struct zp_block *fullest = page->blocks.items[0];
+        for (size_t i = 1; i < page->blocks.count; i++)
+            if (crowding(page->blocks.items[i]) >= crowding(fullest))
+                fullest = page->blocks.items[i];
+        if (zp_grid_row_count(&fullest->grid) == 0) return;
+        zp_grid_drop_last_row(&fullest->grid);
+    }
+}
+
+void zp_page_print(const zp_page *page, FILE *out) {
+    for (size_t i = 0; i < page->blocks.count; i++) {
+        const struct zp_block *block = page->blocks.items[i];
+        if (!block->text) {
+            zp_grid_print(&block->grid, &page->style, out);
+            continue;
+        }
+        zp_style_write(&page->style, block->ink, block->lead, out);
+        fprintf(out, "%s\n", block->text);
+    }
+}
+
+static void describe_grid(const zp_grid *grid, json_object *block) {
+    static const char *const kinds[] = {[ZP_COLUMN_FIGURE] = "figure",
+                                        [ZP_COLUMN_TEXT] = "text",
+                                        [ZP_COLUMN_NAME] = "name",
+                                        [ZP_COLUMN_PLACE] = "place"};
+    json_object *columns = zp_json_set_array(block, "columns");
+    for (size_t i = 0; i < grid->column_count; i++) {
+        json_object *column = zp_json_add_row(columns);
+        zp_json_set_text(column, "title", grid->columns[i].title);
+        zp_json_set_text(column, "kind", kinds[grid->columns[i].kind]);
+    }
+    json_object *cells = zp_json_set_array(block, "cells");
+    for (size_t i = 0; i < grid->cells.count; i++)
+        json_object_array_add(cells, zp_json_text(grid->cells.items[i]));
+}
+
+void zp_page_describe(const zp_page *page, json_object *blocks) {
+    for (size_t i = 0; i < page->blocks.count; i++) {
+        const struct zp_block *block = page->blocks.items[i];
+        if (zp_grid_row_count(&block->grid) > 0) {
+            describe_grid(&block->grid, zp_json_add_row(blocks));
+        } else if (block->text && (*block->lead || *block->text)) {
+            json_object *line = zp_json_add_row(blocks);
+            zp_json_set_text(line, "lead", block->lead);
+            zp_json_set_text(line, "text", block->text);
+            json_object_object_add(line, "isHeading",
+                                   json_object_new_boolean(block->ink == ZP_INK_HEADING));
+        }
+    }
+}
+
+void zp_page_free(zp_page *page) {
+    for (size_t i = 0; i < page->blocks.count; i++) {
+        struct zp_block *block = page->blocks.items[i];
+        zp_grid_free(&block->grid);
+        free(block->lead);
+        free(block->text);
+        free(block);
+    }
+    free(page->blocks.items);
+}
