@@ -7,7 +7,21 @@ set(ZPROF_CLANG_VERSIONS "14;15;16;17;18;19;20;21;22"
 configure_file(${PROJECT_SOURCE_DIR}/runtime/include/zprof.h
                ${PROJECT_BINARY_DIR}/include/zprof.h COPYONLY)
 
+include_directories(.)
 add_subdirectory(bootstrap)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ir/*.c source/*.c steps/*.c)
+list(APPEND sources host/host.c pipeline.c plugin.cpp)
+set_source_files_properties(plugin.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-rtti;-fno-exceptions")
+
+# Every plugin can compile for each of these processors.
+set(bootstraps "")
+foreach(processor x86_64)
+  add_subdirectory(${processor})
+  file(GLOB processor_sources CONFIGURE_DEPENDS ${processor}/*.c)
+  list(APPEND sources ${processor_sources})
+  list(APPEND bootstraps zprof_bootstrap_${processor})
+endforeach()
 
 # Sets `result` to the include folder of LLVM `major`, or to nothing.
 function(zprof_find_llvm_headers major result)
@@ -32,19 +46,16 @@ function(zprof_add_plugin target name)
   target_link_options(${target} PRIVATE -Wl,-z,lazy)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/loader\\.c$")
-set_source_files_properties(plugin.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-rtti;-fno-exceptions")
-
-zprof_add_plugin(zprof_plugin zprof loader.c host.c)
+zprof_add_plugin(zprof_plugin zprof host/loader.c host/host.c
+                 ${CMAKE_SYSTEM_PROCESSOR}/host/plugin_entry.c)
 target_link_options(zprof_plugin PRIVATE LINKER:-soname,zprof.so)
 set(built "")
 foreach(major IN LISTS ZPROF_CLANG_VERSIONS)
   zprof_find_llvm_headers(${major} headers)
   if(headers)
-    zprof_add_plugin(zprof_plugin_${major} zprof-${major} ${sources} plugin.cpp)
+    zprof_add_plugin(zprof_plugin_${major} zprof-${major} ${sources})
     target_include_directories(zprof_plugin_${major} SYSTEM PRIVATE ${headers})
-    target_link_libraries(zprof_plugin_${major} PRIVATE zprof_bootstrap_image)
+    target_link_libraries(zprof_plugin_${major} PRIVATE ${bootstraps})
     add_dependencies(zprof_plugin zprof_plugin_${major})
     list(APPEND built ${major})
   endif()

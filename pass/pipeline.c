@@ -1,10 +1,15 @@
-/* The order of the steps, and the checks that come before any of them. */
+/* Runs the steps in order, after choosing the module's target and reading the build options. */
 #include "pipeline.h"
 
-#include "steps.h"
+#include "steps/steps.h"
+#include "x86_64/x86_64.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+static const zp_target *const targets[] = {&zp_x86_64_target};
+#define TARGET_COUNT (sizeof targets / sizeof(zp_target *))
 
 static const struct {
     zp_stage stage;
@@ -38,7 +43,14 @@ static void mark_stage(const zp_unit *unit, zp_stage stage) {
                                 LLVMMetadataAsValue(unit->context, empty));
 }
 
-/* Returns what to use on a target that zprof does not support, or NULL if it does. */
+static const zp_target *find_target(const char *triple) {
+    if (!strstr(triple, "linux") || strstr(triple, "android") || strstr(triple, "musl"))
+        return NULL;
+    for (size_t i = 0; i < TARGET_COUNT; i++)
+        if (targets[i]->accepts(triple)) return targets[i];
+    return NULL;
+}
+
 static const char *tools_for_foreign_target(const char *triple) {
     if (strstr(triple, "wasm")) return "the profiler in Chrome DevTools or Firefox";
     if (strstr(triple, "windows"))
@@ -46,17 +58,23 @@ static const char *tools_for_foreign_target(const char *triple) {
     if (strstr(triple, "apple")) return "Instruments";
     if (strstr(triple, "android")) return "simpleperf or Perfetto";
     if (!strstr(triple, "linux")) return "that system's own profiler, such as DTrace";
-    bool supported = strncmp(triple, "x86_64", strlen("x86_64")) == 0 && !strstr(triple, "x32") &&
-                     !strstr(triple, "musl");
-    return supported ? NULL : "perf or heaptrack";
+    return "perf or heaptrack";
+}
+
+static void refuse_target(zp_unit *unit, const char *triple) {
+    char names[128];
+    for (size_t i = 0, used = 0; i < TARGET_COUNT; i++)
+        used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", i ? " or " : "",
+                                 targets[i]->name);
+    zp_unit_fail(unit, "cannot profile for %s, only for %s Linux with glibc; use %s there", triple,
+                 names, tools_for_foreign_target(triple));
 }
 
 static bool prepare(zp_unit *unit) {
     const char *triple = LLVMGetTarget(unit->module);
-    const char *tools = tools_for_foreign_target(triple);
-    if (tools) {
-        zp_unit_fail(unit, "cannot profile for %s, only for x86-64 Linux with glibc; use %s there",
-                     triple, tools);
+    unit->target = find_target(triple);
+    if (!unit->target) {
+        refuse_target(unit, triple);
         return false;
     }
     char problem[512];

@@ -22,9 +22,9 @@
 #include <llvm-c/Core.h>
 
 extern "C" {
-#include "host.h"
+#include "host/host.h"
+#include "ir/shim.h"
 #include "pipeline.h"
-#include "shim.h"
 }
 
 using namespace llvm;

@@ -1,14 +1,5 @@
-/* System calls and strings without libc. */
+/* String functions for the bootstrap, which cannot link libc's. */
 #include "freestanding.h"
-
-long zp_system_call(long number, long first, long second, long third) {
-    long result;
-    __asm__ volatile("syscall"
-                     : "=a"(result)
-                     : "a"(number), "D"(first), "S"(second), "d"(third)
-                     : "rcx", "r11", "memory");
-    return result;
-}
 
 size_t zp_text_length(const char *text) {
     size_t length = 0;

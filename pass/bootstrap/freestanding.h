@@ -7,8 +7,9 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Returns minus the error number on failure. */
-long zp_system_call(long number, long first, long second, long third);
+/* Returns minus the error number on failure. Each processor's folder defines it. Use only the
+ * calls that all processors have, such as openat in place of open. */
+long zp_system_call(long number, long first, long second, long third, long fourth);
 
 size_t zp_text_length(const char *text);
 /* Returns the rest of `text` if it starts with `prefix`, else NULL. */

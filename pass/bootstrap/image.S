@@ -1,9 +1,9 @@
 /* The bootstrap's machine code, as data for the plugins. */
     .section .rodata
-    .globl zp_bootstrap_image, zp_bootstrap_image_end
-    .hidden zp_bootstrap_image, zp_bootstrap_image_end
-zp_bootstrap_image:
+    .globl IMAGE_START, IMAGE_END
+    .hidden IMAGE_START, IMAGE_END
+IMAGE_START:
     .incbin IMAGE_FILE
-zp_bootstrap_image_end:
+IMAGE_END:
 
     .section .note.GNU-stack, "", @progbits

@@ -15,14 +15,14 @@
 #define AGENT_FD ZP_ENV_AGENT_FD "="
 #define OWN_FILE "/proc/self/exe"
 #define INSTALL_FOLDERS                                                                            \
-    "/usr/local/lib:/usr/local/lib64:/usr/lib/x86_64-linux-gnu:/usr/lib64:/usr/lib"
+    "/usr/local/lib:/usr/local/lib64:/usr/lib/" ZP_MULTIARCH ":/usr/lib64:/usr/lib"
 
 static long open_to_read(const char *path) {
-    return zp_system_call(SYS_open, (long)path, O_RDONLY, 0);
+    return zp_system_call(SYS_openat, AT_FDCWD, (long)path, O_RDONLY, 0);
 }
 
 static void close_descriptor(long descriptor) {
-    zp_system_call(SYS_close, descriptor, 0, 0);
+    zp_system_call(SYS_close, descriptor, 0, 0, 0);
 }
 
 /* Leaves the agent's name in `path` and returns its descriptor, or a negative number. */
@@ -49,21 +49,24 @@ static long open_agent(const zp_launch *launch, char path[PATH_MAX]) {
     return descriptor < 0 ? open_agent_in(INSTALL_FOLDERS, path) : descriptor;
 }
 
+static bool identify_file(const char *path, struct stat *file) {
+    file->st_dev = file->st_ino = 0;
+    return zp_system_call(SYS_newfstatat, AT_FDCWD, (long)path, (long)file, 0) == 0;
+}
+
 static bool names_file(const char *path, const struct stat *file) {
     struct stat found;
-    found.st_dev = found.st_ino = 0;
-    zp_system_call(SYS_stat, (long)path, (long)&found, 0);
-    return found.st_dev == file->st_dev && found.st_ino == file->st_ino;
+    return identify_file(path, &found) && found.st_dev == file->st_dev &&
+           found.st_ino == file->st_ino;
 }
 
 /* The name it was started by keeps the process's name, but for an interpreter that is the script,
  * and after fexecve or an unlink it is nothing. */
 static const char *find_program(const char *started_as, char buffer[PATH_MAX]) {
     struct stat own;
-    own.st_dev = own.st_ino = 0;
-    if (zp_system_call(SYS_stat, (long)OWN_FILE, (long)&own, 0) < 0 || names_file(started_as, &own))
-        return started_as;
-    long length = zp_system_call(SYS_readlink, (long)OWN_FILE, (long)buffer, PATH_MAX - 1);
+    if (!identify_file(OWN_FILE, &own) || names_file(started_as, &own)) return started_as;
+    long length =
+        zp_system_call(SYS_readlinkat, AT_FDCWD, (long)OWN_FILE, (long)buffer, PATH_MAX - 1);
     buffer[length < 0 ? 0 : length] = '\0';
     return names_file(buffer, &own) ? buffer : OWN_FILE;
 }
@@ -111,7 +114,7 @@ static void execute(const zp_launch *launch, const char *agent, char *extra) {
 
     char buffer[PATH_MAX];
     zp_system_call(SYS_execve, (long)find_program(launch->started_as, buffer), (long)launch->argv,
-                   (long)environment);
+                   (long)environment, 0);
 }
 
 const char *zp_relaunch(const zp_launch *launch) {

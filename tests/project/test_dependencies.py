@@ -35,6 +35,13 @@ LAYERS = {
         "tables heap",
         ".",
     ],
+    "pass": [
+        "host ir bootstrap",
+        "target source",
+        "steps steps/calls steps/copies steps/types",
+        "x86_64 x86_64/bootstrap x86_64/host",
+        ".",
+    ],
     "runtime/writer": [
         "include base",
         "recording process",

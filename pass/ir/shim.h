@@ -1,0 +1,85 @@
+/* The few things that LLVM's C API lacks, as plain C functions. plugin.cpp defines them. */
+#ifndef ZP_PASS_IR_SHIM_H
+#define ZP_PASS_IR_SHIM_H
+
+#include <llvm-c/Core.h>
+#include <llvm/Config/llvm-config.h>
+#include <stdbool.h>
+
+/* Fails the compile with `message`, once the pass has returned. */
+void zp_llvm_report_error(LLVMModuleRef module, const char *message);
+
+/* Keeps `global` from the optimizer, at link time too. The linker may still collect it. */
+void zp_llvm_keep(LLVMModuleRef module, LLVMValueRef global);
+
+/* Runs `function` at load time, once per binary if it is in a comdat. Lower priorities go first. */
+void zp_llvm_add_constructor(LLVMModuleRef module, LLVMValueRef function, int priority);
+
+/* Changes what a call or invoke calls, and nothing else about it. */
+void zp_llvm_set_callee(LLVMValueRef call, LLVMValueRef callee);
+
+bool zp_llvm_is_musttail(LLVMValueRef instruction);
+
+/* Keeps the caller's frame on the stack during `call`, unless the source demands a tail call. */
+void zp_llvm_forbid_tail_call(LLVMValueRef call);
+
+/* Returns the readable form of a C++ symbol, which the caller frees, or NULL. */
+char *zp_llvm_demangle(const char *symbol);
+
+/* Whether a C++ symbol is a constructor's or a destructor's. */
+bool zp_llvm_is_constructor_or_destructor(const char *symbol);
+
+/* Gives `*call` a landing pad of its own, from which an exception goes on as it would have. A call
+ * is replaced by an invoke. Returns the instruction before which the pad's work belongs. */
+LLVMValueRef zp_llvm_add_cleanup(LLVMValueRef *call);
+
+/* Whether `member`, which may be any node, takes an rvalue reference to its own class. */
+bool zp_llvm_debug_is_move(LLVMMetadataRef member);
+
+/* A list of all the typedefs in the module's debug information, for zp_llvm_debug_element. */
+LLVMMetadataRef zp_llvm_typedefs(LLVMModuleRef module);
+
+/* Whether `test` holds for any block of `function` that is part of a cycle. */
+bool zp_llvm_any_block_in_loop(LLVMValueRef function, bool (*test)(LLVMBasicBlockRef block));
+
+typedef enum {
+    ZP_DEBUG_OTHER,
+    ZP_DEBUG_SCALAR,
+    ZP_DEBUG_ALIAS,   /* a typedef, or a qualifier */
+    ZP_DEBUG_POINTER, /* or a reference */
+    ZP_DEBUG_ARRAY,
+    ZP_DEBUG_RECORD,
+    ZP_DEBUG_FIELD, /* a member or a base class that has a fixed offset */
+    ZP_DEBUG_FUNCTION,
+    ZP_DEBUG_NAMESPACE,
+} zp_debug_kind;
+
+typedef struct {
+    zp_debug_kind kind;
+    LLVMMetadataRef self, base, scope;
+    const char *name; /* never NULL; mangled, for a function that has such a name */
+    uint64_t size_bytes, offset_bytes;
+    unsigned line;
+} zp_debug_node;
+
+/* These three take NULL, and give NULL for what is not there. */
+zp_debug_node zp_llvm_debug_node(LLVMMetadataRef node);
+/* A member of a record, or the result and then the parameters of a signature. */
+LLVMMetadataRef zp_llvm_debug_element(LLVMMetadataRef node, unsigned index);
+LLVMMetadataRef zp_llvm_debug_signature(LLVMValueRef function);
+
+/* The debug type of the variable that is at `address`, a stack slot or a global; or NULL. */
+LLVMMetadataRef zp_llvm_variable_type(LLVMValueRef address);
+
+/* How far a getelementptr goes. An index that is not constant counts as 0. */
+typedef struct {
+    LLVMTypeRef source;
+    uint64_t source_bytes;
+    int64_t outer_bytes;  /* by its first index, over whole objects */
+    uint64_t inner_bytes; /* by the others, inside one */
+    bool is_outer_constant, is_constant;
+} zp_gep_steps;
+
+zp_gep_steps zp_llvm_gep_steps(LLVMModuleRef module, LLVMValueRef gep);
+
+#endif
