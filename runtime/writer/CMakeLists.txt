@@ -5,7 +5,8 @@ file(GLOB versioned_headers /usr/include/libdwarf-* ${ZPROF_LIBDWARF_PREFIX}/inc
 list(TRANSFORM versioned_headers REPLACE ".*/" "")
 find_path(dwarf_headers libdwarf.h HINTS ${ZPROF_LIBDWARF_PREFIX}/include
           PATH_SUFFIXES ${versioned_headers} libdwarf NO_CACHE REQUIRED)
-find_library(dwarf_library dwarf HINTS ${ZPROF_LIBDWARF_PREFIX}/lib NO_CACHE REQUIRED)
+find_library(dwarf_library dwarf HINTS ${ZPROF_LIBDWARF_PREFIX}/lib
+             PATH_SUFFIXES ${CMAKE_LIBRARY_ARCHITECTURE} NO_CACHE REQUIRED)
 find_library(elf_library elf NO_CACHE REQUIRED)
 find_library(iberty_library iberty NO_CACHE REQUIRED)
 find_path(iberty_headers demangle.h PATH_SUFFIXES libiberty NO_CACHE REQUIRED)

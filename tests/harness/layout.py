@@ -1,11 +1,14 @@
 """Where the checkout and the product under test are."""
 
 import atexit
+import contextlib
+import fcntl
 import functools
 import os
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Iterator
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "tests/programs"
@@ -19,6 +22,15 @@ CLANGS = ("clang", "clang-19", "clang-22")
 def plugin_for(clang: str, prefix: Path = BUILD) -> Path:
     """The plugin that was built for "clang" or "clang-N"."""
     return prefix / f"lib/zprof{clang.removeprefix('clang')}.so"
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Makes the folder, and keeps other tests out of it for the length of the block."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 @functools.cache

@@ -3,7 +3,6 @@
 A variant borrows the plugins and the agent from the main build, so any test can run against it.
 """
 
-import fcntl
 import os
 import shutil
 import subprocess
@@ -11,7 +10,7 @@ import sys
 from pathlib import Path
 from typing import Sequence
 
-from .layout import BUILD, ROOT
+from .layout import BUILD, ROOT, locked
 from .process import Command, Environment, environment
 
 VARIANTS = BUILD / "variants"
@@ -28,9 +27,7 @@ def run_to_the_end(command: Command, env: Environment = None) -> None:
 def build_variant(name: str, settings: Sequence[str]) -> Path:
     """Returns the variant's build folder, brought up to date."""
     folder = VARIANTS / name
-    folder.mkdir(parents=True, exist_ok=True)
-    with open(folder / "lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(folder):
         configure = ["cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", "--log-level=WARNING"]
         run_to_the_end([*configure, "-DCMAKE_BUILD_TYPE=Debug", "-DZPROF_PLUGINS=OFF", *settings])
         targets = ["zprof", "unit_tests", "fuzzers"]

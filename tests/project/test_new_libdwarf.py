@@ -1,26 +1,15 @@
-"""The symbolizer's tests again, with libdwarf's newer API, which conda-forge packages."""
-
-import shutil
+"""The symbolizer's tests again, with libdwarf's newer API, which Debian has from trixie on."""
 
 from harness import output_of
-from harness.variant import VARIANTS, build_variant, run_pytest, run_to_the_end
+from harness.debian import Suite
+from harness.variant import build_variant, run_pytest
 
-PACKAGE = "libdwarf-dev=2.1"
 SYMBOLIZER_TESTS = ["writer", "programs/core/inlined_frames.c"]
 
 
-def fetch_libdwarf():
-    prefix = VARIANTS / "conda"
-    if not list(prefix.glob("include/**/libdwarf.h")):
-        assert shutil.which("micromamba"), "this test needs micromamba on PATH, to fetch libdwarf"
-        create = ["micromamba", "create", "--yes", "--quiet", "--prefix", prefix]
-        channel = ["--override-channels", "--channel", "conda-forge"]
-        run_to_the_end([*create, "--root-prefix", VARIANTS / "mamba", *channel, PACKAGE])
-    return prefix
-
-
 def test_symbolizer():
-    prefix = fetch_libdwarf()
+    prefix = Suite("trixie").unpack("libdwarf-dev", "libdwarf1") / "usr"
     variant = build_variant("new-libdwarf", [f"-DZPROF_LIBDWARF_PREFIX={prefix}"])
-    assert f"{prefix}/lib/libdwarf" in output_of(["ldd", variant / "bin/zprof"])
+    (libdwarf,) = prefix.glob("lib/*/libdwarf.so.1")
+    assert str(libdwarf) in output_of(["ldd", variant / "bin/zprof"])
     run_pytest(variant, SYMBOLIZER_TESTS)
