@@ -1,26 +1,29 @@
-# The zprof command. All but main.c is a library, which the unit tests link too.
+# The zprof command, and zprof-finish. All but their main functions is a library, which the unit
+# tests link too.
 
-file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS *.c)
-list(REMOVE_ITEM viewer_sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
-list(FILTER viewer_sources EXCLUDE REGEX "/viewer/manual/[^/]*$")
+file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(FILTER viewer_sources EXCLUDE REGEX "^(main.c|finish_main.c|manual/)")
 
-# These libraries are loaded when they are needed, so only their headers are needed here. Without
-# one, <source>_missing.c takes the place of <source>.c.
-macro(optional_part switch part library header source)
+# If a part is built, its switch is defined as a macro. Otherwise its one source is left out.
+add_library(zprof_optional_parts INTERFACE)
+macro(optional_part switch part package library header source)
+  option(${switch} "Build ${part} if ${package} is installed" ON)
   find_path(${switch}_INCLUDE_DIR ${header})
-  option(${switch} "Build ${part} if ${library} is installed" ON)
-  if(${switch} AND ${switch}_INCLUDE_DIR)
-    list(REMOVE_ITEM viewer_sources ${CMAKE_CURRENT_SOURCE_DIR}/${source}_missing.c)
-    set_property(SOURCE ${source}.c PROPERTY INCLUDE_DIRECTORIES ${${switch}_INCLUDE_DIR})
+  find_library(${switch}_LIBRARY ${library})
+  if(${switch} AND ${switch}_INCLUDE_DIR AND ${switch}_LIBRARY)
+    target_compile_definitions(zprof_optional_parts INTERFACE ${switch})
+    target_link_libraries(zprof_optional_parts INTERFACE ${${switch}_LIBRARY})
+    set_property(SOURCE ${source} PROPERTY INCLUDE_DIRECTORIES ${${switch}_INCLUDE_DIR})
   else()
-    message(STATUS "Leaving out ${part}, which needs ${library}")
-    list(REMOVE_ITEM viewer_sources ${CMAKE_CURRENT_SOURCE_DIR}/${source}.c)
+    message(STATUS "Leaving out ${part}, which needs ${package}")
+    list(REMOVE_ITEM viewer_sources ${source})
   endif()
 endmacro()
-optional_part(ZPROF_SERVER "the server of zprof ui" libmicrohttpd microhttpd.h web/server/http)
-optional_part(ZPROF_SCREEN "the screen of zprof top" ncurses curses.h live/top/screen)
-optional_part(ZPROF_EDITOR "line editing in zprof console" libedit editline/readline.h
-              console/editor)
+optional_part(ZPROF_SERVER "the server of zprof ui" libmicrohttpd microhttpd microhttpd.h
+              web/server/http.c)
+optional_part(ZPROF_SCREEN "the screen of zprof top" ncurses ncursesw curses.h live/top/screen.c)
+optional_part(ZPROF_EDITOR "line editing in zprof console" libedit edit editline/readline.h
+              console/editor.c)
 
 macro(embed_folder name folder)
   file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${folder}/*.js ${folder}/*.css)
@@ -42,14 +45,19 @@ add_library(zprof_viewer STATIC ${viewer_sources})
 target_include_directories(zprof_viewer PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(zprof_viewer SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(zprof_viewer PUBLIC ecoprof zprof_containers zprof_writer zprof_abi
-                      json-c z m)
+                      zprof_optional_parts json-c z m)
 
 add_subdirectory(manual)
 
+add_executable(zprof_finish finish_main.c)
+set_target_properties(zprof_finish PROPERTIES OUTPUT_NAME zprof-finish
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/zprof)
+target_link_options(zprof_finish PRIVATE LINKER:--as-needed)
+target_link_libraries(zprof_finish PRIVATE zprof_viewer)
+
 add_executable(zprof main.c)
-# Every profiled program waits for this command to start, so it loads no library needlessly.
-target_link_options(zprof PRIVATE LINKER:--as-needed)
 target_link_libraries(zprof PRIVATE zprof_viewer)
+add_dependencies(zprof zprof_finish)
 
 # `ccache zprof cc` hashes only this file's date and size, so a new plugin must change them.
 foreach(major IN LISTS ZPROF_PLUGIN_VERSIONS)

@@ -25,6 +25,8 @@
 #define ZP_ENV_GO_BETWEEN "_ZPROF_GO_BETWEEN"
 /* The zprof command. By default it is ../bin/zprof from the agent's own file. */
 #define ZP_ENV_TOOL "_ZPROF_TOOL"
+/* A program that has only the `finish` command and so starts sooner, from the folder of zprof. */
+#define ZP_FINISH_PROGRAM "../lib/zprof/zprof-finish"
 
 /* A static link has no launcher: it defines this string as the path of the zprof command. */
 #define ZP_STATIC_TOOL_SYMBOL "zprof_agent_tool"

@@ -19,7 +19,7 @@ def package(tmp_path_factory):
 
 def test_it_declares_what_it_needs(package):
     needs = output_of(["dpkg-deb", "--field", package, "Depends"], ROOT)
-    for name in ("clang-14", "libdwarf1", "libprotobuf-c1", "libc6"):
+    for name in ("clang-14", "libdwarf1", "libprotobuf-c1", "libmicrohttpd12", "libc6"):
         assert name in needs
 
 

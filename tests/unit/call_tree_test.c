@@ -7,6 +7,7 @@
 #include <cmocka.h>
 #include <stdlib.h>
 
+#include "analysis/calls/top_paths.h"
 #include "analysis/calls/tree.h"
 #include "analysis/costs/ranking.h"
 
@@ -128,12 +129,53 @@ static void a_short_ranking_is_the_start_of_the_whole(void **state) {
     free(whole.ids);
 }
 
+enum { TOP_PATHS = 5 };
+
+static void costliest_paths(const zp_selection *selection, zp_tree_detail detail,
+                            int64_t costs[TOP_PATHS]) {
+    zp_tree tree = zp_tree_build(selection, detail);
+    int64_t *sums = zp_sum_by(selection, ZP_METRIC_TIME, &tree.groups);
+    zp_ranking top = zp_rank(sums, tree.nodes.count, TOP_PATHS);
+    assert_int_equal(top.count, TOP_PATHS);
+    for (size_t i = 0; i < TOP_PATHS; i++) costs[i] = sums[top.ids[i]];
+    free(top.ids);
+    free(sums);
+    zp_tree_free(&tree);
+}
+
+static void the_shortcuts_agree_with_the_whole_tree(void **state) {
+    (void)state;
+    for (unsigned seed = 0; seed < SEEDS; seed++) {
+        ecoprof *profile = random_program(seed, false, STACKS);
+        zp_selection whole = zp_select(profile, (zp_filters){.mine = seed % 3, .ignore = "f"});
+        zp_selection narrowed = zp_top_paths_select(
+            &whole, seed % 2, (zp_metric[]){ZP_METRIC_TIME, ZP_METRIC_COUNT}, TOP_PATHS);
+        int64_t expected[TOP_PATHS], found[TOP_PATHS];
+        costliest_paths(&whole, seed % 2, expected);
+        costliest_paths(&narrowed, seed % 2, found);
+        assert_memory_equal(found, expected, sizeof found);
+
+        int64_t *all = inclusive_costs(&whole, ZP_TREE_BY_FUNCTION);
+        zp_ranking top = zp_rank(all, FUNCTIONS + 1, 3);
+        int64_t *few = zp_totals_of_few(&whole, ZP_METRIC_TIME, top);
+        assert_int_equal(top.count, 3);
+        for (size_t i = 0; i < top.count; i++) assert_int_equal(few[top.ids[i]], all[top.ids[i]]);
+        free(few);
+        free(top.ids);
+        free(all);
+        zp_top_paths_free(&narrowed);
+        zp_selection_free(&whole);
+        ecoprof_free(profile);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recursion_counts_once_under_filters),
         cmocka_unit_test(mine_charges_the_innermost_user_frame),
         cmocka_unit_test(the_deepest_stack_can_be_walked),
         cmocka_unit_test(a_short_ranking_is_the_start_of_the_whole),
+        cmocka_unit_test(the_shortcuts_agree_with_the_whole_tree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

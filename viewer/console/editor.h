@@ -8,12 +8,9 @@
  * editor keeps those that begin as the word does. If there are none, it completes file names. */
 typedef const char *zp_completion(const char *line, size_t word_start, size_t index);
 
-typedef struct {
-    /* The line, for free(); NULL at the end of the input, or after a signal. */
-    char *(*read_line)(const char *prompt);
-} zp_editor;
+void zp_editor_open(zp_completion *complete);
 
-/* NULL if there is no libedit. */
-const zp_editor *zp_editor_open(zp_completion *complete);
+/* The line, for free(); NULL at the end of the input, or after a signal. */
+char *zp_editor_read_line(const char *prompt);
 
 #endif

@@ -4,13 +4,16 @@
  * that never executes anything and ends in silence. Both share the program's memory. */
 #include "process/tool.h"
 
+#include "abi/launch.h"
 #include "arch/memory.h"
+#include "arch/text.h"
 #include "process/messages.h"
 #include "process/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -35,6 +38,15 @@ static void replace_descriptors(bool keeps_stderr) {
     }
 }
 
+/* Returns if that program cannot be run, and zprof itself then does the same work. */
+static void execute_finish_program(const char *const *arguments) {
+    char path[PATH_MAX];
+    zp_text text = ZP_TEXT(path);
+    zp_text_add_part(&text, zp_settings.tool, zp_base_name(zp_settings.tool) - zp_settings.tool);
+    zp_text_add(&text, ZP_FINISH_PROGRAM);
+    if (!text.overflowed) zp_syscall(SYS_execve, path, arguments, zp_settings.tool_environment);
+}
+
 static int execute_tool(void *argument) {
     launch *run = argument;
     zp_lift_resource_limit(RLIMIT_NOFILE);
@@ -42,6 +54,7 @@ static int execute_tool(void *argument) {
     zp_lift_resource_limit(RLIMIT_DATA);
     replace_descriptors(run->keeps_stderr);
     zp_change_signal_mask(SIG_SETMASK, ZP_SIGNAL_BIT(SIGPIPE) | ZP_SIGNAL_BIT(SIGXFSZ));
+    if (strcmp(run->arguments[1], "finish") == 0) execute_finish_program(run->arguments);
     run->result =
         zp_syscall(SYS_execve, zp_settings.tool, run->arguments, zp_settings.tool_environment);
     return 1;

@@ -1,4 +1,5 @@
-/* A path is known by a 64-bit hash of its frames, which one pass over the stacks gives. */
+/* Stacks that show as the same path are grouped by a 64-bit hash of their visible frames. One pass
+ * computes every hash, since a stack's parent comes before it. */
 #include "analysis/calls/top_paths.h"
 
 #include <stdlib.h>

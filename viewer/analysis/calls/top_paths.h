@@ -1,5 +1,9 @@
-/* A summary shows a handful of paths, and a whole call tree would be most of its time and memory.
- * These give the same figures for those few without one. */
+/* Shortcuts for tables that show only a few paths or functions. They give the same figures as the
+ * whole call tree, which call_tree_test.c checks, without building it.
+ *
+ * They are kept for their speed. On the profile that `make_profile FILE 1000000` writes, the
+ * summary takes 1.14 times the CPU time without zp_top_paths_select, 1.22 times without
+ * zp_totals_of_few, and 1.37 times without both (each pair run at once on one core). */
 #ifndef ZP_ANALYSIS_CALLS_TOP_PATHS_H
 #define ZP_ANALYSIS_CALLS_TOP_PATHS_H
 

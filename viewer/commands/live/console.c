@@ -19,8 +19,10 @@ static void on_interrupt(int number) {
     was_interrupted = true;
 }
 
-static char *read_plain_line(bool has_prompt) {
-    if (has_prompt) fputs(PROMPT, stderr);
+typedef char *line_reader(const char *prompt);
+
+static char *read_plain_line(const char *prompt) {
+    if (isatty(STDIN_FILENO)) fputs(prompt, stderr);
     char *line = NULL;
     size_t room = 0;
     if (getline(&line, &room, stdin) >= 0) return line;
@@ -29,18 +31,27 @@ static char *read_plain_line(bool has_prompt) {
     return NULL;
 }
 
+static line_reader *open_line_reader(void) {
+#ifdef ZPROF_EDITOR
+    if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
+        zp_editor_open(zp_verb_completion);
+        return zp_editor_read_line;
+    }
+#endif
+    return read_plain_line;
+}
+
 /* A script fails if any of its commands did. At a terminal, Ctrl+C drops the line. */
 static int converse(zp_console *console) {
     bool is_terminal = isatty(STDIN_FILENO), has_failed = false;
-    const zp_editor *editor =
-        is_terminal && isatty(STDOUT_FILENO) ? zp_editor_open(zp_verb_completion) : NULL;
+    line_reader *read_line = open_line_reader();
     if (is_terminal) {
         sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
         zp_say("%s; `help` lists the commands", zp_console_label(console));
     }
     while (!console->is_done) {
         was_interrupted = false;
-        char *line = editor ? editor->read_line(PROMPT) : read_plain_line(is_terminal);
+        char *line = read_line(PROMPT);
         if (!line && is_terminal) fputc('\n', stderr);
         if (!line && !was_interrupted) break;
         if (line) has_failed |= !zp_verb_run(console, line);

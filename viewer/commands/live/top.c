@@ -60,8 +60,13 @@ static bool show(zp_board *board, const zp_arguments *arguments, int64_t interva
     if (!board->row_limit) board->row_limit = is_once ? ROWS_ONCE : ROWS_ON_SCREEN;
     if (!zp_board_read(board, error)) return false;
     if (!is_once) {
+#ifdef ZPROF_SCREEN
         zp_board_show_tab(board, ZP_TOP_FUNCTIONS, order_from(arguments));
         return zp_top_watch(board, interval_ns, error);
+#else
+        return ecoprof_fail(error, "this zprof was built without ncurses; install it (Debian: "
+                                   "libncurses-dev) and build again, or use --once");
+#endif
     }
     if (!zp_live_wait(board->live, interval_ns, error) || !zp_board_read(board, error))
         return false;

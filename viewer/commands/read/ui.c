@@ -56,6 +56,7 @@ static char *open_snapshots(zp_profile_files *files, const char *first, const ch
     return zp_format("view=heap&profile=%zu&snapshot=%zu%s", after.profile, after.snapshot, since);
 }
 
+#ifdef ZPROF_SERVER
 /* A server in the background says where it is on the program's stderr, and ends with the program.
  */
 static void await_ending(const zp_server *server, const sigset_t *endings, const zp_live *owner) {
@@ -89,6 +90,14 @@ static int serve(zp_profile_source source, const zp_arguments *arguments, const 
     zp_server_stop(server);
     return ZP_EXIT_DONE;
 }
+#else
+static int serve(zp_profile_source source, const zp_arguments *arguments, const zp_live *owner) {
+    (void)source, (void)arguments, (void)owner;
+    return zp_say_failed("this zprof was built without libmicrohttpd; install it (Debian: "
+                         "libmicrohttpd-dev) and build again, or write the same page to a file "
+                         "with `zprof view --html -o FILE`");
+}
+#endif
 
 static bool add_operands(zp_profile_files *files, const zp_arguments *arguments) {
     size_t index;

@@ -1,9 +1,8 @@
-/* ncurses is loaded only on demand, since every profiled program waits for zprof to start. */
+/* Draws with ncurses, and restores the terminal on exit and on any signal that would end zprof. */
 #include "live/top/screen.h"
 
 #define NCURSES_NOMACROS
 #include <curses.h>
-#include <dlfcn.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <signal.h>
@@ -13,35 +12,13 @@
 
 #include "containers/array.h"
 
-#define LIBRARY "libncursesw.so.6"
 #define ESCAPE '\033'
 #define ESCAPE_DELAY_MS 50
 
-#define CALLS(X)                                                                                   \
-    X(newterm)                                                                                     \
-    X(endwin)                                                                                      \
-    X(cbreak)                                                                                      \
-    X(noecho)                                                                                      \
-    X(curs_set)                                                                                    \
-    X(keypad)                                                                                      \
-    X(set_escdelay)                                                                                \
-    X(erase)                                                                                       \
-    X(getmaxy)                                                                                     \
-    X(getmaxx)                                                                                     \
-    X(attrset)                                                                                     \
-    X(mvaddstr)                                                                                    \
-    X(timeout)                                                                                     \
-    X(getch)                                                                                       \
-    X(tigetstr)                                                                                    \
-    X(stdscr)
-
-#define POINTER(name) __typeof__(name) *name;
-static struct { CALLS(POINTER) } library;
-
 static volatile sig_atomic_t is_open, is_told_to_quit;
 
-static void close_screen(void) {
-    if (is_open) library.endwin();
+void zp_screen_close(void) {
+    if (is_open) endwin();
     is_open = false;
 }
 
@@ -51,7 +28,7 @@ static void on_quit_signal(int number) {
 }
 
 static void on_fatal_signal(int number) {
-    close_screen();
+    zp_screen_close();
     raise(number);
 }
 
@@ -68,42 +45,32 @@ static void catch_signals(void) {
     }
 }
 
-static void begin_frame(int *height, int *width) {
-    library.erase();
-    *height = library.getmaxy(*library.stdscr);
-    *width = library.getmaxx(*library.stdscr);
+void zp_screen_begin_frame(int *height, int *width) {
+    erase();
+    *height = getmaxy(stdscr);
+    *width = getmaxx(stdscr);
 }
 
-static void write_text(int row, int column, zp_pen pen, const char *text) {
+void zp_screen_write(int row, int column, zp_pen pen, const char *text) {
     static const int attributes[] = {A_NORMAL, A_BOLD, A_DIM, A_REVERSE};
-    library.attrset(attributes[pen]);
-    library.mvaddstr(row, column, text);
-    library.attrset(A_NORMAL);
+    attrset(attributes[pen]);
+    mvaddstr(row, column, text);
+    attrset(A_NORMAL);
 }
 
-static int await_key(int timeout_ms) {
+int zp_screen_await_key(int timeout_ms) {
     static const int meanings[][2] = {
         {KEY_UP, ZP_KEY_UP},           {KEY_DOWN, ZP_KEY_DOWN},   {KEY_PPAGE, ZP_KEY_PAGE_UP},
         {KEY_NPAGE, ZP_KEY_PAGE_DOWN}, {KEY_RIGHT, ZP_KEY_OPEN},  {KEY_ENTER, ZP_KEY_OPEN},
         {'\n', ZP_KEY_OPEN},           {KEY_LEFT, ZP_KEY_BACK},   {KEY_BACKSPACE, ZP_KEY_BACK},
         {ESCAPE, ZP_KEY_BACK},         {KEY_RESIZE, ZP_KEY_NONE}, {ERR, ZP_KEY_NONE},
     };
-    library.timeout(is_told_to_quit ? 0 : timeout_ms);
-    int key = library.getch();
+    timeout(is_told_to_quit ? 0 : timeout_ms);
+    int key = getch();
     if (is_told_to_quit || !isatty(STDIN_FILENO)) return ZP_KEY_QUIT;
     for (size_t i = 0; i < ZP_COUNT_OF(meanings); i++)
         if (key == meanings[i][0]) return meanings[i][1];
     return key;
-}
-
-static bool load_library(ecoprof_error *error) {
-    void *handle = dlopen(LIBRARY, RTLD_NOW);
-#define FIND(name) &&(library.name = dlsym(handle, #name))
-    return (handle CALLS(FIND)) ||
-           ecoprof_fail(error,
-                        "cannot load ncurses (%s); install it (Debian: libncursesw6), or "
-                        "use --once",
-                        dlerror());
 }
 
 /* Like every report, the screen is in UTF-8 whatever the locale says. */
@@ -112,25 +79,22 @@ static void choose_locale(void) {
         setlocale(LC_CTYPE, "C.UTF-8");
 }
 
-const zp_screen *zp_screen_open(ecoprof_error *error) {
-    static const zp_screen screen = {begin_frame, write_text, await_key, close_screen};
-    if (!load_library(error)) return NULL;
+bool zp_screen_open(ecoprof_error *error) {
     choose_locale();
     catch_signals();
-    atexit(close_screen);
-    is_open = library.newterm(NULL, stdout, stdin) != NULL;
-    if (!is_open || !library.tigetstr("cup")) {
-        close_screen();
-        ecoprof_fail(error,
+    atexit(zp_screen_close);
+    is_open = newterm(NULL, stdout, stdin) != NULL;
+    if (!is_open || !tigetstr("cup")) {
+        zp_screen_close();
+        return ecoprof_fail(error,
                      "cannot draw on a terminal of type '%s'; set TERM to one such as "
                      "xterm, or use --once",
                      getenv("TERM") ? getenv("TERM") : "");
-        return NULL;
     }
-    library.cbreak();
-    library.noecho();
-    library.curs_set(0);
-    library.keypad(*library.stdscr, true);
-    library.set_escdelay(ESCAPE_DELAY_MS);
-    return &screen;
+    cbreak();
+    noecho();
+    curs_set(0);
+    keypad(stdscr, true);
+    set_escdelay(ESCAPE_DELAY_MS);
+    return true;
 }

@@ -18,16 +18,14 @@ enum {
 
 typedef enum { ZP_PEN_PLAIN, ZP_PEN_BOLD, ZP_PEN_FAINT, ZP_PEN_REVERSE } zp_pen;
 
-typedef struct {
-    /* Blanks the frame, and tells its size. */
-    void (*begin)(int *height, int *width);
-    /* `text` is printable, and fits. */
-    void (*write)(int row, int column, zp_pen pen, const char *text);
-    /* Shows the frame, and waits for a key. */
-    int (*await_key)(int timeout_ms);
-    void (*close)(void);
-} zp_screen;
+bool zp_screen_open(ecoprof_error *error);
+void zp_screen_close(void);
 
-const zp_screen *zp_screen_open(ecoprof_error *error);
+/* Blanks the frame, and tells its size. */
+void zp_screen_begin_frame(int *height, int *width);
+/* `text` is printable, and fits. */
+void zp_screen_write(int row, int column, zp_pen pen, const char *text);
+/* Shows the frame, and waits for a key. */
+int zp_screen_await_key(int timeout_ms);
 
 #endif

@@ -20,7 +20,6 @@ enum { TAB_ROW = 2, CAPTION_ROW, TITLE_ROW, FIRST_ROW, FOOTER_HEIGHT = 2, NOTICE
 
 typedef struct {
     zp_board *board;
-    const zp_screen *screen;
     int height, width;
     size_t first_shown;
     ecoprof_error notice;
@@ -35,7 +34,7 @@ static size_t rows_that_fit(const watch *self) {
 static void draw_line(const watch *self, int row, zp_pen pen, const char *text) {
     char *fitted = zp_text_keep_start(text, self->width);
     char *line = zp_format("%s%*s", fitted, self->width - (int)zp_text_width(fitted), "");
-    self->screen->write(row, 0, pen, line);
+    zp_screen_write(row, 0, pen, line);
     free(line);
     free(fitted);
 }
@@ -47,7 +46,7 @@ static void draw_tabs(const watch *self) {
         int length = snprintf(label, sizeof label, " %d %s ", tab + 1, zp_top_tab_names[tab]);
         if (column + length > self->width) return;
         bool is_shown = tab == self->board->steps[0].place.kind;
-        self->screen->write(TAB_ROW, column, is_shown ? ZP_PEN_REVERSE : ZP_PEN_PLAIN, label);
+        zp_screen_write(TAB_ROW, column, is_shown ? ZP_PEN_REVERSE : ZP_PEN_PLAIN, label);
         column += length + 1;
     }
 }
@@ -95,7 +94,7 @@ static void draw_footer(const watch *self) {
 }
 
 static void draw(watch *self) {
-    self->screen->begin(&self->height, &self->width);
+    zp_screen_begin_frame(&self->height, &self->width);
     char *text = NULL;
     size_t size = 0;
     FILE *out = self->width > 0 ? open_memstream(&text, &size) : NULL;
@@ -143,14 +142,14 @@ static void obey(watch *self, int key) {
 }
 
 bool zp_top_watch(zp_board *board, int64_t interval_ns, ecoprof_error *error) {
-    watch self = {.board = board, .screen = zp_screen_open(error)};
-    if (!self.screen) return false;
+    if (!zp_screen_open(error)) return false;
+    watch self = {.board = board};
     bool is_readable = true;
     for (int64_t due_ns = zp_now_ns() + interval_ns; is_readable;) {
         draw(&self);
         int64_t left_ns = due_ns - zp_now_ns();
         if (left_ns > ZP_NS_PER_SECOND) left_ns = ZP_NS_PER_SECOND;
-        int key = self.screen->await_key(left_ns > 0 ? (int)(left_ns / 1000000) + 1 : 0);
+        int key = zp_screen_await_key(left_ns > 0 ? (int)(left_ns / 1000000) + 1 : 0);
         if (key == 'q' || key == ZP_KEY_QUIT) break;
         obey(&self, key);
         bool has_ended = zp_target_state_of(&board->live->process) == ZP_TARGET_HAS_ENDED;
@@ -159,6 +158,6 @@ bool zp_top_watch(zp_board *board, int64_t interval_ns, ecoprof_error *error) {
         zp_board_list(board);
         due_ns = zp_now_ns() + interval_ns;
     }
-    self.screen->close();
+    zp_screen_close();
     return is_readable;
 }
