@@ -1,3 +1,4 @@
+/* Reads the leak suppressions that the options name, and applies them to a profile's snapshots. */
 #include "actions/leak_arguments.h"
 
 #include "analysis/heap/view.h"

@@ -1,3 +1,4 @@
+/* Parses the process ids and durations that the live commands take. */
 #include "actions/live_arguments.h"
 
 #include <stdlib.h>

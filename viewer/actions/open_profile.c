@@ -1,5 +1,7 @@
-/* Of the runs that were meant for one name, the one that started last gets it. A recording that an
- * earlier run left is kept under its pid, so finishing never replaces a newer profile. */
+/* Opens a profile, first finishing any recordings that were left for its name.
+ *
+ * If several runs were meant to write that name, the one that started last gets it. An earlier
+ * run's profile is named after its pid instead, so finishing never replaces a newer profile. */
 #include "actions/open_profile.h"
 
 #include <dirent.h>

@@ -1,4 +1,5 @@
-/* Each view is one row of `views`; at most one may be asked for. */
+/* Turns command-line options into report options. Each option that chooses a view is one row of
+ * `views`, and at most one view may be asked for. */
 #include "actions/report_arguments.h"
 
 #include "cli/messages.h"

@@ -1,3 +1,4 @@
+/* Writes one heap snapshot to a file of its own. */
 #include "actions/serialize.h"
 
 #include <zprof_writer.h>

@@ -19,8 +19,7 @@ static char *history_path;
 static char *next_match(const char *word, int match_count) {
     static size_t index;
     if (match_count == 0) index = 0;
-    for (const char *candidate;
-         (candidate = completion(rl_line_buffer, word_start, index));) {
+    for (const char *candidate; (candidate = completion(rl_line_buffer, word_start, index));) {
         index++;
         if (zp_starts_with(candidate, word)) return zp_format("%s", candidate);
     }

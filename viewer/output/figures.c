@@ -1,4 +1,4 @@
-/* Counts are exact. Sizes and times have three digits, which is what a reader takes in. */
+/* Formats numbers. Counts are exact, and sizes and times are rounded to three digits. */
 #include "output/figures.h"
 
 #include <inttypes.h>

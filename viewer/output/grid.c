@@ -1,4 +1,5 @@
-/* Columns take the width that they need, and the widest text gives way until the rows fit. */
+/* Lays out a table. Each column starts as wide as its widest cell, and the widest text column is
+ * then narrowed until the rows fit. */
 #include "output/grid.h"
 
 #include <stdlib.h>

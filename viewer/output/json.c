@@ -1,4 +1,5 @@
-/* json-c escapes quotes and control characters, but passes bad UTF-8 through; that is done here. */
+/* Builds JSON with json-c. It escapes quotes and control characters but passes invalid UTF-8
+ * through, so that is replaced here. */
 #include "output/json.h"
 
 #include <stdlib.h>

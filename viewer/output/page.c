@@ -1,4 +1,5 @@
-/* A block is one line or one grid. Paragraphs are wrapped into lines as they are added. */
+/* A page is a list of blocks, each one line or one grid. Paragraphs are wrapped into lines as they
+ * are added. */
 #include "output/page.h"
 
 #include <assert.h>

@@ -1,3 +1,4 @@
+/* The parts of the output buffer that are not inline: flushing it, and formatting numbers. */
 #include "output/stream.h"
 
 #include <json-c/json.h>

@@ -1,4 +1,4 @@
-/* A thread draws the line, so that no analysis has to report on itself. */
+/* A separate thread redraws the progress line on a timer, so analyses need no progress calls. */
 #include "terminal/progress.h"
 
 #include <pthread.h>

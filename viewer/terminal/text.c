@@ -1,4 +1,5 @@
-/* UTF-8 by hand, because the result must not depend on the locale. */
+/* Cleans, measures and shortens UTF-8 text. It is decoded here and not by libc, because the result
+ * must not depend on the locale. */
 #include "terminal/text.h"
 
 #include <stdbool.h>

@@ -1,5 +1,5 @@
-/* A binary search by start, then a walk back for as long as an earlier range may reach the address.
- */
+/* Finds the range that holds an address: a binary search by start, then a walk back for as long as
+ * an earlier range may reach the address. */
 #include "writer/base/ranges.h"
 
 #include <stdbool.h>

@@ -1,4 +1,5 @@
-/* An edge is a group of the tree's nodes. */
+/* Builds the call graph from the call tree: an edge is the group of nodes that make the same call.
+ */
 #include "analysis/calls/edges.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* From frames to places in the source. */
+/* Groups stacks by the source line, or the part of one, that their cost is charged to. */
 #include "analysis/calls/lines.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-/* Each function gets a grade for how well its name matches, and the best grade wins. */
+/* Finds the functions that a typed name means. Each function gets a grade for how well its name
+ * matches, and those with the best grade are chosen. */
 #include "analysis/calls/subjects.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-/* Numbers are read as the reports write them, and in whole numbers throughout. */
+/* Parses a limit on a metric. Amounts are spelled as the reports print them, and only integer
+ * arithmetic is used. */
 #include "analysis/checks/budget.h"
 
 #include <ctype.h>

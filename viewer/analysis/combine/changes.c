@@ -1,4 +1,5 @@
-/* Both sides are summed over the same groups, so a change is a subtraction. */
+/* Ranks what changed between two profiles. Both are summed over the same groups of stacks, so each
+ * change is a subtraction. */
 #include "analysis/combine/changes.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
-/* Building the joint profile. A row's thread tells which run it is from. */
+/* Builds the one profile that holds both runs of a diff. Each run has its own threads, so a row's
+ * thread tells which run it is from. */
 #include "analysis/combine/diff.h"
 
 #include <math.h>

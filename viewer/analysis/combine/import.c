@@ -1,4 +1,5 @@
-/* The target interns what it is given, so what it has already costs it no memory. */
+/* Copies one profile's entries into another. The target stores equal entries once, so those that it
+ * already has cost no more memory. */
 #include "analysis/combine/import.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
-/* Functions are paired in rounds, each of which asks less of those that are left. So overloads and
- * static namesakes find their own counterparts first, and a function is still followed when its
+/* Pairs the functions of two builds in several rounds. Each round takes the functions that are
+ * still unpaired, and compares fewer of their properties. So overloads, and static functions of the
+ * same name, find their own counterparts first, and a function is still followed when its
  * parameters change or it moves to another file. */
 #include "analysis/combine/match_functions.h"
 

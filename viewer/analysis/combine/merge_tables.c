@@ -1,5 +1,6 @@
-/* Runs with other options give a table other columns. Each such shape is summed apart, and the
- * shapes are put together at the end, when it is known how many profiles had each column. */
+/* Sums the tables of many profiles. Runs with different options give the same table different
+ * columns. Each set of columns is summed separately, and the sums are joined at the end, when it is
+ * known how many profiles had each column. */
 #include "analysis/combine/merge_tables.h"
 
 #include <stdlib.h>

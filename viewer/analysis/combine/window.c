@@ -1,6 +1,9 @@
-/* Two amounts are shared out anew at each reading, so a row of them may shrink or grow with nothing
- * having happened there: a thread's CPU time among its samples, and a line's copies among its
- * paths. Only their totals are subtracted, and the differences are shared out again. */
+/* Subtracts an earlier reading of a run from a later one.
+ *
+ * Two amounts cannot be subtracted row by row, because the writer divides their totals among the
+ * rows afresh at each reading: a thread's CPU time among its samples, and a line's copies among its
+ * paths. Such a row may shrink or grow though nothing happened there. So only their totals are
+ * subtracted, and the differences are divided among the rows again. */
 #include "analysis/combine/window.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-/* What happened between two readings of one run. Counters only grow, so that is their difference.
- */
+/* A window is what happened between two readings of one run. Counters only grow, so it is the later
+ * reading minus the earlier. */
 #ifndef ZP_ANALYSIS_COMBINE_WINDOW_H
 #define ZP_ANALYSIS_COMBINE_WINDOW_H
 

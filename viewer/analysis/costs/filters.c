@@ -1,4 +1,5 @@
-/* An expression is run once against each function, thread or string, never against each stack. */
+/* Matches the filters' regular expressions. Each is run once against each function, thread or
+ * string, never against each stack, of which there may be millions. */
 #include "analysis/costs/filters.h"
 
 #include <regex.h>

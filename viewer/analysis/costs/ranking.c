@@ -1,5 +1,6 @@
-/* Picking a few rows of millions: candidates gather in a buffer of twice the limit, which is
- * sorted and halved when full, and its last score turns most others away. */
+/* Picks the best few of millions of rows. Candidates gather in a buffer of twice the limit. When it
+ * is full it is sorted and cut to the limit, and the lowest score left then rejects most later rows
+ * with one comparison. */
 #include "analysis/costs/ranking.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
-/* A caller's id is below its callee's, so one pass over the stacks settles every filter. */
+/* Applies the filters to a profile's stacks. A caller's id is lower than its callee's, so one pass
+ * in order of id is enough for every filter. */
 #include "analysis/costs/selection.h"
 
 #include <stdlib.h>

@@ -1,3 +1,5 @@
+/* Describes the chains of pointers that keep blocks alive, and ranks the blocks that retain most.
+ */
 #include "analysis/heap/paths.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Adds up a snapshot's blocks by group, and compares the sums of two snapshots. */
 #include "analysis/heap/sums.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* Reading suppressions as people type them and editors save them. */
+/* Reads leak suppressions from text, allowing for what people type and what editors add. */
 #include "analysis/heap/suppressions.h"
 
 #include <errno.h>

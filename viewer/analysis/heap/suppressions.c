@@ -1,3 +1,4 @@
+/* Matches leak suppressions against a snapshot's leaked blocks, and marks those that match. */
 #include "analysis/heap/suppressions.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Chooses a snapshot, applies the filters to its blocks, and puts each block in a group. */
 #include "analysis/heap/view.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* Reads the table of the process's size over time. */
 #include "analysis/memory/footprint.h"
 
 zp_footprint zp_footprint_of(const ecoprof *profile) {

@@ -1,3 +1,4 @@
+/* Sums and ranks allocations by their type. */
 #include "analysis/memory/types.h"
 
 #include <stdlib.h>

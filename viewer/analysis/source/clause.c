@@ -1,4 +1,4 @@
-/* A scanner that knows brackets, literals and comments, and nothing more of the language. */
+/* Finds a clause with a scanner that knows only brackets, literals and comments. */
 #include "analysis/source/clause.h"
 
 #include <ctype.h>

@@ -1,4 +1,5 @@
-/* A function reaches at least to its last frame, and from there to the brace that closes it. */
+/* Finds where each function ends in its file: at the closing brace that follows the last of its
+ * lines that any frame names. */
 #include "analysis/source/extents.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
-/* Shortening works on the text alone: it counts angle brackets, except those of operators. */
+/* Shortens C++ names without parsing them: template arguments are found by counting angle brackets,
+ * except those in the names of operators. */
 #include "analysis/source/names.h"
 
 #include <ctype.h>

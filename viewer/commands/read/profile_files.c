@@ -1,4 +1,5 @@
-/* A file that has gone or gone bad leaves its last good profile on show. */
+/* Gives the server profiles from files. If a file is deleted or damaged, the page keeps showing the
+ * last profile that was read from it. */
 #include "commands/read/profile_files.h"
 
 #include <stdlib.h>

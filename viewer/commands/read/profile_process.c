@@ -1,4 +1,5 @@
-/* A process that has ended leaves its last reading on show. */
+/* Gives the server readings of a running process. After the process ends, the page keeps showing
+ * the last reading. */
 #include "commands/read/profile_process.h"
 
 #include <string.h>

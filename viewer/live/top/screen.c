@@ -87,9 +87,9 @@ bool zp_screen_open(ecoprof_error *error) {
     if (!is_open || !tigetstr("cup")) {
         zp_screen_close();
         return ecoprof_fail(error,
-                     "cannot draw on a terminal of type '%s'; set TERM to one such as "
-                     "xterm, or use --once",
-                     getenv("TERM") ? getenv("TERM") : "");
+                            "cannot draw on a terminal of type '%s'; set TERM to one such as "
+                            "xterm, or use --once",
+                            getenv("TERM") ? getenv("TERM") : "");
     }
     cbreak();
     noecho();

@@ -46,10 +46,10 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 zp_http *zp_http_start(int listener, zp_http_handler *handle, void *context, ecoprof_error *error) {
     zp_http *http = zp_allocate(1, sizeof *http);
     *http = (zp_http){.handle = handle, .context = context};
-    http->daemon = MHD_start_daemon(
-        MHD_USE_AUTO_INTERNAL_THREAD, 0, NULL, NULL, on_request, http, MHD_OPTION_LISTEN_SOCKET,
-        listener, MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
-        IDLE_LIMIT_S, MHD_OPTION_END);
+    http->daemon = MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD, 0, NULL, NULL, on_request, http,
+                                    MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
+                                    MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_LIMIT_S,
+                                    MHD_OPTION_END);
     if (http->daemon) return http;
     free(http);
     ecoprof_fail(error, "libmicrohttpd could not start; use `zprof view --html -o FILE` instead");
