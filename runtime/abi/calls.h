@@ -1,12 +1,11 @@
 /* Call probes: what their inline code knows of the agent, and what they leave in the recording.
  *
  * Each thread has a tree with a node for each call path, and a *position* in it. There are three
- * probes, and only rax, rcx, r10, r11 and the flags may change in any of them:
+ * probes, whose registers are in the agent's machine/probes.h:
  *
  *   enter   steps to the function's child of the position, and counts a call there
- *           in: rcx, a zp_call_function    out: r10, the old position; rax, the new one
- *   move    sets the position; 0 is the root, where a new fiber starts      in: rax
- *   locate  reads the position                                              out: rax
+ *   move    sets the position; 0 is the root, where a new fiber starts
+ *   locate  reads the position
  *
  * A function keeps both positions in its own frame. It moves to the old one to return, and to its
  * own wherever control may have come back by an odd way: a landing pad, setjmp, another fiber. So

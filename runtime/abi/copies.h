@@ -11,8 +11,8 @@
  *
  * A constructor copy does that only if it is the outermost on its thread.
  *
- * `walk` takes a zp_copy_site in rax, the length in r10 and the address of the number in r11. It
- * may change those three, the flags and the vector registers, and needs no aligned stack. */
+ * `walk` takes a zp_copy_site, the length and the address of the number, in the registers that the
+ * agent's machine/probes.h names. */
 #ifndef ZP_ABI_COPIES_H
 #define ZP_ABI_COPIES_H
 

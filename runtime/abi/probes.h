@@ -37,9 +37,9 @@ typedef struct {
 typedef void zp_attach_function(uint32_t abi_version, zp_probe_table *table);
 
 /* A frame mark is an 8-byte stack slot in which the agent keeps a digest of the frame's callers, so
- * that later walks stop there. Before any call, the function resets it with
- * `movq $ZP_MARK_UNSET, offset(%rbp)`. The agent learns the offset by finding that instruction in
- * the function's first ZP_MARK_SEARCH_BYTES, so such a function must never be inlined. */
+ * that later walks stop there. Before any call, the function stores ZP_MARK_UNSET there,
+ * relative to its frame pointer. The agent learns the offset by finding that instruction in the
+ * function's first ZP_MARK_SEARCH_BYTES, so such a function must never be inlined. */
 #define ZP_MARK_UNSET 0x7a6d726b
 #define ZP_MARK_SEARCH_BYTES 128
 

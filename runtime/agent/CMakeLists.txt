@@ -1,25 +1,31 @@
 # libzprof, in its two forms. Both share the core; the hooks are compiled for each.
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.c *.S)
-list(FILTER core_sources EXCLUDE REGEX "/agent/hooks/")
-file(GLOB shared_sources CONFIGURE_DEPENDS hooks/*.c hooks/shared/*.c)
+set(arch arch/${CMAKE_SYSTEM_PROCESSOR})
+if(NOT IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${arch})
+  message(FATAL_ERROR "zprof does not run on ${CMAKE_SYSTEM_PROCESSOR}; use perf and heaptrack")
+endif()
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ${arch}/*.c ${arch}/*.S base/*.c libc/*.c
+     core/*.c features/*.c lifecycle/*.c api/*.c)
+list(FILTER core_sources EXCLUDE REGEX "/libc/symbols.c$")
+file(GLOB shared_sources CONFIGURE_DEPENDS hooks/*.c hooks/shared/*.c libc/symbols.c)
 file(GLOB static_sources CONFIGURE_DEPENDS hooks/*.c hooks/static/*.c)
 
 # The agent relies on tail calls and on its frame pointers, and runs where libc's checks, the
 # stack protector and sanitizers cannot, so these flags hold in every kind of build.
 add_library(zprof_agent_options INTERFACE)
 target_link_libraries(zprof_agent_options INTERFACE zprof_abi)
-target_include_directories(zprof_agent_options INTERFACE . ../include)
+target_include_directories(zprof_agent_options INTERFACE . ${arch} ../include)
 target_compile_options(zprof_agent_options INTERFACE
   -O2 -fno-omit-frame-pointer -fasynchronous-unwind-tables -fvisibility=hidden -fno-plt
   -fno-stack-protector -fno-sanitize=all -fno-lto -U_FORTIFY_SOURCE)
 
 add_library(zprof_agent_core OBJECT ${core_sources})
 target_link_libraries(zprof_agent_core PRIVATE zprof_agent_options)
-set_source_files_properties(trace/quick_calls.c PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(features/timeline/quick_calls.c PROPERTIES COMPILE_OPTIONS
   "-mgeneral-regs-only;-fomit-frame-pointer")
 
-set_source_files_properties(arch/strings.c PROPERTIES COMPILE_OPTIONS -ffreestanding)
+set_source_files_properties(base/strings.c ${arch}/strings.c PROPERTIES COMPILE_OPTIONS -ffreestanding)
 
 add_library(zprof_agent SHARED ${shared_sources} $<TARGET_OBJECTS:zprof_agent_core>)
 target_link_libraries(zprof_agent PRIVATE zprof_agent_options)
@@ -43,6 +49,7 @@ add_custom_target(zprof_agent_static ALL DEPENDS ${lib}/libzprof.a)
 
 # The parts that need no running agent, for unit tests and fuzzers.
 add_library(zprof_agent_parts STATIC EXCLUDE_FROM_ALL
-  arch/memory.c arch/system.c arch/text.c heap/block_table.c unwind/eh_frame.c
-  unwind/frame_program.c trace/http.c trace/route.c trace/sql.c)
-target_include_directories(zprof_agent_parts PUBLIC .)
+  base/memory.c base/system.c base/text.c core/unwind/eh_frame.c core/unwind/frame_program.c
+  features/heap/block_table.c features/redaction/route.c features/redaction/sql.c
+  features/servers/http.c)
+target_include_directories(zprof_agent_parts PUBLIC . ${arch})

@@ -1,5 +1,5 @@
 /* Reads addresses in libc from stdin, and prints the agent's rule for each as readelf would. */
-#include "unwind/eh_frame.h"
+#include "core/unwind/eh_frame.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -12,7 +12,7 @@ static void print_rule(zp_rule rule) {
         puts("rbp+16 -16");
     else if (rule.kind >= ZP_RULE_REGISTER)
         printf("%s%+d %d\n", registers[rule.kind - ZP_RULE_REGISTER], rule.offset,
-               rule.rbp_slot * 8);
+               rule.fp_slot * 8);
     else
         puts("other");
 }

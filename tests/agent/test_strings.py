@@ -1,7 +1,10 @@
 """The agent's own string functions agree with libc's, and read nothing past a page's end."""
 
+import platform
+
 from harness import ROOT, output_of
 
+AGENT = ROOT / "runtime/agent"
 RENAMED = "memcpy memmove memset memcmp memchr strchrnul strlen strnlen strchr strrchr strncmp"
 
 PROGRAM = """
@@ -31,7 +34,8 @@ int main(void) {
 def test_they_agree_with_libc(folder):
     (folder / "check.c").write_text(PROGRAM)
     renames = [f"-D{name}=own_{name}" for name in f"{RENAMED} strcmp strstr".split()]
-    source = ROOT / "runtime/agent/arch/strings.c"
-    output_of(["gcc", "-O2", "-ffreestanding", *renames, "-c", source], folder)
+    sources = [AGENT / "base/strings.c", AGENT / f"arch/{platform.machine()}/strings.c"]
+    compile_only = ["gcc", "-O2", "-ffreestanding", "-r", "-nostdlib", *renames]
+    output_of([*compile_only, *sources, "-o", "strings.o"], folder)
     output_of(["gcc", "-D_GNU_SOURCE", f"-I{ROOT}/tests/programs", "check.c", "strings.o"], folder)
     assert output_of(["./a.out"], folder) == "same\n"

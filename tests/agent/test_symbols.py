@@ -15,32 +15,32 @@ SAFE_ANYWHERE = """
 # Each of these is called only from the file named: at the start, at exit, or in the hook on a
 # function that is no safer itself.
 CONFINED = {
-    "__cxa_at_quick_exit": {"process/ending.c"},
-    "on_exit": {"process/ending.c"},
-    "fflush_unlocked": {"process/ending.c"},
-    "ftrylockfile": {"process/ending.c"},
-    "funlockfile": {"process/ending.c"},
-    "__fpending": {"process/ending.c"},
-    "_IO_list_all": {"process/ending.c"},
-    "_IO_list_lock": {"process/ending.c"},
-    "_IO_list_unlock": {"process/ending.c"},
+    "__cxa_at_quick_exit": {"lifecycle/ending.c"},
+    "on_exit": {"lifecycle/ending.c"},
+    "fflush_unlocked": {"libc/streams.c"},
+    "ftrylockfile": {"libc/streams.c"},
+    "funlockfile": {"libc/streams.c"},
+    "__fpending": {"libc/streams.c"},
+    "_IO_list_all": {"libc/streams.c"},
+    "_IO_list_lock": {"libc/streams.c"},
+    "_IO_list_unlock": {"libc/streams.c"},
     "mtx_trylock": {"hooks/locks.c"},
     "pthread_mutex_trylock": {"hooks/locks.c"},
     "pthread_rwlock_tryrdlock": {"hooks/locks.c"},
     "pthread_rwlock_trywrlock": {"hooks/locks.c"},
     "stdin": {"hooks/files.c"},
-    "pthread_atfork": {"process/process.c"},
-    "pthread_key_create": {"process/thread.c"},
-    "makecontext": {"unwind/rules.c"},
-    "__libc_current_sigrtmin": {"snapshot/triggers.c"},
-    "sigabbrev_np": {"snapshot/triggers.c"},
-    "strcasecmp": {"snapshot/triggers.c"},
-    "strncasecmp": {"snapshot/triggers.c"},
+    "pthread_atfork": {"lifecycle/start.c"},
+    "pthread_key_create": {"lifecycle/threads.c"},
+    "makecontext": {"core/unwind/rules.c"},
+    "__libc_current_sigrtmin": {"core/signal/chosen.c"},
+    "sigabbrev_np": {"core/signal/chosen.c"},
+    "strcasecmp": {"core/signal/chosen.c"},
+    "strncasecmp": {"core/signal/chosen.c"},
     "fork": {"hooks/endings.c"},
     "pthread_attr_init": {"hooks/threads.c"},
     "pthread_attr_getstacksize": {"hooks/threads.c"},
-    "_r_debug": {"hooks/shared/symbols.c"},
-    "dl_iterate_phdr": {"calls/attach.c", "hooks/shared/symbols.c", "hooks/shared/linkage.c"},
+    "_r_debug": {"libc/symbols.c"},
+    "dl_iterate_phdr": {"features/probes/probes.c", "libc/symbols.c", "hooks/shared/linkage.c"},
 }
 
 
@@ -69,3 +69,10 @@ def test_unsafe_calls_stay_in_their_files():
             for name in symbols("--undefined-only", compiled) & users.keys():
                 users[name].add(source)
     assert users == CONFINED
+
+
+def test_features_keep_their_state_in_the_slot():
+    """core/process/thread.h says why these four are thread-local, and no others."""
+    rows = map(str.split, output_of(["readelf", "--syms", "--wide", AGENT], ROOT).splitlines())
+    thread_locals = {row[-1] for row in rows if row[3:4] == ["TLS"]}
+    assert thread_locals == {"zp_self", "zp_local", "zp_call_self", "zp_copy_self"}

@@ -25,8 +25,9 @@ def rules_by_readelf(binary):
 
 
 def test_every_rule_of_libc(folder):
-    sources = [ROOT / "tests/agent/print_rules.c", *AGENT.glob("unwind/*frame*.c")]
-    output_of(["gcc", "-O1", "-D_GNU_SOURCE", f"-I{AGENT}", *sources, "-o", "print_rules"], folder)
+    sources = [ROOT / "tests/agent/print_rules.c", *AGENT.glob("core/unwind/*frame*.c")]
+    folders = [f"-I{AGENT}", f"-I{AGENT}/arch/x86_64"]
+    output_of(["gcc", "-O1", "-D_GNU_SOURCE", *folders, *sources, "-o", "print_rules"], folder)
     libc = output_of(["gcc", "-print-file-name=libc.so.6"], folder).strip()
     expected = dict(rules_by_readelf(libc))
     assert len(expected) > 10_000

@@ -1,5 +1,5 @@
 /* The input is an .eh_frame_hdr followed by its .eh_frame. Its last two bytes pick an address. */
-#include "unwind/eh_frame.h"
+#include "core/unwind/eh_frame.h"
 
 #include <stdlib.h>
 

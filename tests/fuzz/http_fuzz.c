@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/http.h"
+#include "features/servers/http.h"
 
 static uint64_t take_event(zp_http_stream *stream, zp_http_bytes *bytes, uint64_t digest) {
     char chars[ZP_ROUTE_BYTES];

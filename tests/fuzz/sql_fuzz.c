@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/sql.h"
+#include "features/redaction/sql.h"
 
 static void redact(const char *sql, const char *expected) {
     for (zp_sql_dialect dialect = ZP_SQL_SQLITE; dialect <= ZP_SQL_POSTGRES; dialect++) {

@@ -21,6 +21,7 @@ MAY_INCLUDE = {
         "runtime/writer/include",
         "runtime/abi/control.h",
         "runtime/abi/launch.h",
+        "runtime/abi/processor.h",
         "runtime/abi/trace_settings.h",
     ],
 }
@@ -41,6 +42,15 @@ LAYERS = {
         "steps steps/calls steps/copies steps/types",
         "x86_64 x86_64/bootstrap x86_64/host",
         ".",
+    ],
+    "runtime/agent": [
+        "arch/x86_64/machine base arch/x86_64 libc",
+        "core/process core/record core/unwind core/cells core/signal",
+        "features/heap features/arena features/footprint features/sample features/copies",
+        "features/calls features/timeline features/taps features/redaction features/spans",
+        "features/probes features/waits features/servers features/snapshot features/control",
+        "lifecycle",
+        "api hooks hooks/shared hooks/static",
     ],
     "runtime/writer": [
         "include base",
@@ -109,6 +119,7 @@ def points_down(source, name):
     if room not in LAYERS:
         return True
     searched = (source.parent, Path(room), Path(room).parent, Path(room, "include"))
+    searched += (Path(room, "arch/x86_64"),)
     paths = (Path(os.path.normpath(folder / name)) for folder in searched)
     header = next((path for path in paths if (ROOT / path).is_file()), None)
     if not header or not header.is_relative_to(room):
@@ -148,6 +159,8 @@ def test_every_folder_has_one_place_in_its_room(room):
         ("runtime/writer/symbols/any.c", '#include "writer/types/types.h"'),
         ("format/containers/map.c", '#include "heap/graph.h"'),
         ("format/heap/graph.c", '#include "../envelope.h"'),
+        ("runtime/agent/core/cells/cells.c", '#include "features/heap/heap.h"'),
+        ("runtime/agent/features/heap/heap.c", '#include "lifecycle/features.h"'),
         ("format/unlisted/any.c", '#include "containers/map.h"'),
     ],
 )

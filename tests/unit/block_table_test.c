@@ -1,4 +1,4 @@
-#include "heap/block_table.h"
+#include "features/heap/block_table.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -10,7 +10,7 @@
 #include <cmocka.h>
 
 #include "abi/spans.h"
-#include "trace/http.h"
+#include "features/servers/http.h"
 
 /* Routes and statuses, with "|" at the end of a message and "!" where the stream is lost. */
 static void expect_events(zp_http_stream start, const char *text, const char *expected) {

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "trace/sql.h"
+#include "features/redaction/sql.h"
 
 static void expect(zp_sql_dialect dialect, const char *sql, const char *expected) {
     char chars[80];

@@ -6,16 +6,13 @@
 #include <string.h>
 
 #include "abi/control.h"
+#include "abi/processor.h"
 #include "containers/strings.h"
 #include "dap/task.h"
 #include "driver/words.h"
 
 /* One thread runs, past any breakpoint, for at most a minute. A void result takes no $ name. */
 #define CALL "expression -l c -a false -i true -u true -t 60000000 -- "
-/* In the order of zp_control_thread. */
-#define REGISTERS                                                                                  \
-    "rsp fs_base rax rbx rcx rdx rsi rdi rbp r8 r9 r10 r11 r12 r13 r14 r15 xmm0 xmm1 xmm2 xmm3 "   \
-    "xmm4 xmm5 xmm6 xmm7 xmm8 xmm9 xmm10 xmm11 xmm12 xmm13 xmm14 xmm15"
 #define WORDS_PER_THREAD (sizeof(zp_control_thread) / sizeof(uint64_t))
 #define DROP_ATTEMPTS 5
 
@@ -74,8 +71,7 @@ void zp_lldb_clear_first_thread(zp_lldb *lldb) {
 
 void zp_lldb_reserve_memory(zp_lldb *lldb) {
     free(run(lldb, CALL "static char zprof_room[1 << 20]; static const char zprof_text[1 << 16] = "
-                        "{1}; __asm__ volatile(\".skip 65536, 0x90\" : : \"r\"(zprof_room), "
-                        "\"r\"(zprof_text))"));
+                        "{1}; " ZP_PROCESSOR_PADDING("zprof_room", "zprof_text")));
 }
 
 zp_lldb_process zp_lldb_find_process(zp_lldb *lldb) {
@@ -120,7 +116,7 @@ static bool fail_with_output(ecoprof_error *error, const char *doing, const char
 /* Prints the initializer of the thread's zp_control_thread. */
 static bool describe_thread(zp_lldb *lldb, uint64_t tid, FILE *out, ecoprof_error *error) {
     select_thread(lldb, tid);
-    char *output = run(lldb, "register read -f uint64_t[] " REGISTERS);
+    char *output = run(lldb, "register read -f uint64_t[] " ZP_PROCESSOR_REGISTERS);
     size_t count = 1;
     fprintf(out, "%" PRIu64 ",", tid);
     for (char *at = output; (at = strchr(at, '{'));)

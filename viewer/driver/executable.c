@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "abi/launch.h"
+#include "abi/processor.h"
 #include "containers/strings.h"
 #include "driver/files.h"
 #include "driver/words.h"
@@ -47,9 +48,11 @@ static bool check_elf(zp_executable *executable, byte_range file, ecoprof_error 
     const char *path = executable->path;
     Elf64_Ehdr header = {0};
     memcpy(&header, file.bytes, file.size < sizeof header ? file.size : sizeof header);
-    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_X86_64)
-        return ecoprof_fail(
-            error, "%s is not an x86-64 program; use perf and heaptrack on its own machine", path);
+    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != ZP_PROCESSOR_ELF_MACHINE)
+        return ecoprof_fail(error,
+                            "%s is not an " ZP_PROCESSOR_NAME
+                            " program; use perf and heaptrack on its own machine",
+                            path);
     byte_range names = first_segment(file, &header, PT_LOAD);
     if (names.size == 0)
         return ecoprof_fail(error, "%s is not a whole program; link it again", path);

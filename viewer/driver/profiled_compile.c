@@ -13,6 +13,7 @@
 #include <zlib.h>
 
 #include "abi/launch.h"
+#include "abi/processor.h"
 #include "driver/files.h"
 #include "driver/process.h"
 
@@ -31,11 +32,12 @@ static const struct {
 
 static bool check_target(const zp_clang_line *line, ecoprof_error *error) {
     const char *target = line->is_32_bit ? "32-bit code" : line->target;
-    if (!*target || zp_word_matches(target, "x86_64*-linux x86_64*-linux-gnu")) return true;
+    if (!*target || zp_word_matches(target, ZP_PROCESSOR_TARGETS)) return true;
     size_t row = 0;
     while (!zp_word_matches(target, foreign_targets[row].triples)) row++;
-    return ecoprof_fail(error, "cannot profile %s: zprof needs x86-64 Linux with glibc; use %s",
-                        target, foreign_targets[row].tools);
+    return ecoprof_fail(
+        error, "cannot profile %s: zprof needs " ZP_PROCESSOR_NAME " Linux with glibc; use %s",
+        target, foreign_targets[row].tools);
 }
 
 static void export_build_options(const zp_clang_line *line) {

@@ -2,9 +2,9 @@
 
 #include "api/phases.h"
 #include "api/snapshots.h"
-#include "arena/arena.h"
-#include "trace/own_spans.h"
-#include "trace/taps.h"
+#include "features/arena/arena.h"
+#include "features/spans/own_spans.h"
+#include "features/taps/taps.h"
 
 static_assert((int)ZPROF_REQUEST == ZP_SPAN_REQUEST && (int)ZPROF_CALL == ZP_TRACE_CALL,
               "the same order");

@@ -2,7 +2,7 @@
 #ifndef ZP_AGENT_API_H
 #define ZP_AGENT_API_H
 
-#include "arch/system.h"
+#include "base/system.h"
 
 #include <zprof.h>
 

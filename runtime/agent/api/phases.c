@@ -1,13 +1,14 @@
 #include "api/phases.h"
 
 #include "abi/launch.h"
-#include "process/messages.h"
-#include "process/pause.h"
-#include "process/process.h"
-#include "process/settings.h"
-#include "process/thread.h"
-#include "process/tool.h"
-#include "record/recording.h"
+#include "base/messages.h"
+#include "base/settings.h"
+#include "core/process/pause.h"
+#include "core/process/process.h"
+#include "core/process/thread.h"
+#include "core/process/tool.h"
+#include "core/record/names.h"
+#include "core/record/recording.h"
 
 void zp_phase_pause(void) {
     zp_pause_set(true);

@@ -1,6 +1,6 @@
 #include "api/snapshots.h"
 
-#include "snapshot/snapshot.h"
+#include "features/snapshot/snapshot.h"
 
 unsigned zp_api_snapshot_take(const char *title) {
     return zp_snapshot_take(title, NULL);

@@ -3,11 +3,12 @@
 #ifndef ZP_AGENT_BLOCKING_H
 #define ZP_AGENT_BLOCKING_H
 
-#include "heap/tidy.h"
+#include "base/now.h"
+#include "core/process/thread.h"
+#include "core/signal/system_call.h"
+#include "features/waits/waits.h"
 #include "hooks/hook.h"
-#include "snapshot/system_call.h"
-#include "trace/now.h"
-#include "trace/waits.h"
+#include "machine/stacks.h"
 
 /* The value of `call`, which is measured as a wait in the function `name`. */
 #define ZP_WAITING(name, kind, call)                                                               \
@@ -21,11 +22,11 @@
 /* The value of `call`, which after a signal of the agent's goes on with the rest of its timeout. */
 #define ZP_RESUMABLE(system_call, call)                                                            \
     ({                                                                                             \
-        zp_timed_call this_call = {&this_call, SYS_##system_call, zp_now_ns(), {0}};               \
-        zp_timed_call *outer_call = zp_timed_call_now;                                             \
-        zp_timed_call_now = &this_call;                                                            \
+        zp_timed_call this_call = {&this_call, system_call, zp_now_ns(), {0}};                     \
+        zp_timed_call *outer_call = zp_local.timed_call;                                           \
+        zp_local.timed_call = &this_call;                                                          \
         __auto_type resumed_result = (call);                                                       \
-        zp_timed_call_now = outer_call;                                                            \
+        zp_local.timed_call = outer_call;                                                          \
         resumed_result;                                                                            \
     })
 

@@ -1,11 +1,11 @@
 /* The ways to end: exit, and those that run no exit handlers: _exit, daemon and the exec family. */
-#include "arch/text.h"
+#include "base/text.h"
+#include "core/process/process.h"
+#include "core/signal/signal.h"
+#include "features/snapshot/triggers.h"
 #include "hooks/hook.h"
-#include "process/ending.h"
-#include "process/limits.h"
-#include "process/process.h"
-#include "sample/signal.h"
-#include "snapshot/triggers.h"
+#include "lifecycle/ending.h"
+#include "lifecycle/limits.h"
 
 #include <fcntl.h>
 #include <limits.h>

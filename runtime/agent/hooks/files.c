@@ -1,6 +1,7 @@
 /* Waits for files and streams. Inside libc a stream's own reads and writes reach no hook, so the
  * stream's functions are measured, unless its buffer is sure to serve. */
 #include "hooks/blocking.h"
+#include "libc/streams.h"
 
 #include <stdio.h>
 #include <sys/uio.h>
@@ -26,28 +27,20 @@ ZP_HOOK_BLOCKING(IO, int, fsync, (int fd), (fd))
 ZP_HOOK_BLOCKING(IO, int, fdatasync, (int fd), (fd))
 ZP_HOOK_BLOCKING(IO, int, msync, (void *start, size_t size, int flags), (start, size, flags))
 
-static bool lacks_input(const FILE *stream, size_t size_bytes) {
-    return (size_t)(stream->_IO_read_end - stream->_IO_read_ptr) < size_bytes;
-}
-
-static bool lacks_room(const FILE *stream, size_t size_bytes) {
-    return stream->_IO_write_end - stream->_IO_write_ptr < (ptrdiff_t)size_bytes;
-}
-
-ZP_HOOK_BLOCKING_IF(lacks_input(stream, 1), IO, int, getc, (FILE * stream), (stream))
-ZP_HOOK_BLOCKING_IF(lacks_input(stream, 1), IO, int, fgetc, (FILE * stream), (stream))
-ZP_HOOK_BLOCKING_IF(lacks_input(stdin, 1), IO, int, getchar, (void), ())
-ZP_HOOK_BLOCKING_IF(lacks_input(stream, (size_t)size), IO, char *, fgets,
+ZP_HOOK_BLOCKING_IF(zp_stream_lacks_input(stream, 1), IO, int, getc, (FILE * stream), (stream))
+ZP_HOOK_BLOCKING_IF(zp_stream_lacks_input(stream, 1), IO, int, fgetc, (FILE * stream), (stream))
+ZP_HOOK_BLOCKING_IF(zp_stream_lacks_input(stdin, 1), IO, int, getchar, (void), ())
+ZP_HOOK_BLOCKING_IF(zp_stream_lacks_input(stream, (size_t)size), IO, char *, fgets,
                     (char *line, int size, FILE *stream), (line, size, stream))
-ZP_HOOK_BLOCKING_IF(lacks_input(stream, (size_t)size), IO, char *, __fgets_chk,
+ZP_HOOK_BLOCKING_IF(zp_stream_lacks_input(stream, (size_t)size), IO, char *, __fgets_chk,
                     (char *line, size_t room, int size, FILE *stream), (line, room, size, stream))
-ZP_HOOK_BLOCKING_IF(lacks_input(stream, size *count), IO, size_t, fread,
+ZP_HOOK_BLOCKING_IF(zp_stream_lacks_input(stream, size *count), IO, size_t, fread,
                     (void *data, size_t size, size_t count, FILE *stream),
                     (data, size, count, stream))
-ZP_HOOK_BLOCKING_IF(lacks_input(stream, size *count), IO, size_t, __fread_chk,
+ZP_HOOK_BLOCKING_IF(zp_stream_lacks_input(stream, size *count), IO, size_t, __fread_chk,
                     (void *data, size_t room, size_t size, size_t count, FILE *stream),
                     (data, room, size, count, stream))
-ZP_HOOK_BLOCKING_IF(lacks_room(stream, size *count), IO, size_t, fwrite,
+ZP_HOOK_BLOCKING_IF(zp_stream_lacks_room(stream, size *count), IO, size_t, fwrite,
                     (const void *data, size_t size, size_t count, FILE *stream),
                     (data, size, count, stream))
 ZP_HOOK_BLOCKING(IO, int, fflush, (FILE * stream), (stream))

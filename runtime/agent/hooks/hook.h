@@ -6,7 +6,7 @@
 #ifndef ZP_AGENT_HOOK_H
 #define ZP_AGENT_HOOK_H
 
-#include "arch/system.h"
+#include "base/system.h"
 
 #ifdef ZP_STATIC_AGENT
 

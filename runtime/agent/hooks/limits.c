@@ -1,5 +1,6 @@
-/* The calls that read and set limits on memory. On x86-64 the names with 64 are the same calls. */
-#include "process/limits.h"
+/* The calls that read and set limits on memory. In a 64-bit program the names with 64 are the same
+ * calls. */
+#include "lifecycle/limits.h"
 #include "hooks/hook.h"
 
 #define HOOK_LIMITS(get, set, change)                                                              \

@@ -1,8 +1,8 @@
 /* mlockall would fill the agent's sparse tables, or fail because of their size. */
-#include "arch/maps.h"
-#include "arch/memory.h"
+#include "base/maps.h"
+#include "base/memory.h"
+#include "core/record/recording.h"
 #include "hooks/hook.h"
-#include "record/recording.h"
 
 #include <errno.h>
 #include <sys/mman.h>

@@ -1,7 +1,7 @@
 /* POSIX message queues. Each message that is sent or received is a span, named for its queue. */
-#include "arch/text.h"
+#include "base/text.h"
+#include "features/spans/spans.h"
 #include "hooks/blocking.h"
-#include "trace/spans.h"
 
 #include <fcntl.h>
 #include <mqueue.h>

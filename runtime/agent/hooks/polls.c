@@ -1,7 +1,7 @@
 /* Waits for descriptors. An event loop's is idle time, and ends the thread's work for a request.
  * A wait for one descriptor is I/O, as when a request waits for its database. */
+#include "features/servers/requests.h"
 #include "hooks/blocking.h"
-#include "trace/requests.h"
 
 #include <poll.h>
 #include <sys/epoll.h>
@@ -63,28 +63,30 @@ static zp_wait_kind begin_polling(int only) {
         return ZP_WAITING(#name, kind, ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments));        \
     }
 
-HOOK_POLL(poll, poll, (struct pollfd * fds, nfds_t count, int timeout), (fds, count, timeout),
-          count, only_polled(fds, count))
-HOOK_POLL(__poll_chk, poll, (struct pollfd * fds, nfds_t count, int timeout, size_t room),
+HOOK_POLL(poll, ZP_SYS_POLL, (struct pollfd * fds, nfds_t count, int timeout),
+          (fds, count, timeout), count, only_polled(fds, count))
+HOOK_POLL(__poll_chk, ZP_SYS_POLL, (struct pollfd * fds, nfds_t count, int timeout, size_t room),
           (fds, count, timeout, room), count, only_polled(fds, count))
-HOOK_POLL(ppoll, ppoll, (struct pollfd * fds, nfds_t count, duration timeout, const sigset_t *mask),
+HOOK_POLL(ppoll, SYS_ppoll,
+          (struct pollfd * fds, nfds_t count, duration timeout, const sigset_t *mask),
           (fds, count, timeout, mask), count, only_polled(fds, count))
-HOOK_POLL(__ppoll_chk, ppoll,
+HOOK_POLL(__ppoll_chk, SYS_ppoll,
           (struct pollfd * fds, nfds_t count, duration timeout, const sigset_t *mask, size_t room),
           (fds, count, timeout, mask, room), count, only_polled(fds, count))
-HOOK_POLL(select, pselect6,
+HOOK_POLL(select, SYS_pselect6,
           (int limit, fd_set *readers, fd_set *writers, fd_set *others, struct timeval *timeout),
           (limit, readers, writers, others, timeout), limit, only_selected(limit, readers, writers))
-HOOK_POLL(pselect, pselect6,
+HOOK_POLL(pselect, SYS_pselect6,
           (int limit, fd_set *readers, fd_set *writers, fd_set *others, duration timeout,
            const sigset_t *mask),
           (limit, readers, writers, others, timeout, mask), limit,
           only_selected(limit, readers, writers))
-HOOK_POLL(epoll_wait, epoll_wait, (int fd, struct epoll_event *events, int room, int timeout),
-          (fd, events, room, timeout), true, MANY)
-HOOK_POLL(epoll_pwait, epoll_pwait,
+HOOK_POLL(epoll_wait, ZP_SYS_EPOLL_WAIT,
+          (int fd, struct epoll_event *events, int room, int timeout), (fd, events, room, timeout),
+          true, MANY)
+HOOK_POLL(epoll_pwait, SYS_epoll_pwait,
           (int fd, struct epoll_event *events, int room, int timeout, const sigset_t *mask),
           (fd, events, room, timeout, mask), true, MANY)
-HOOK_POLL(epoll_pwait2, epoll_pwait2,
+HOOK_POLL(epoll_pwait2, SYS_epoll_pwait2,
           (int fd, struct epoll_event *events, int room, duration timeout, const sigset_t *mask),
           (fd, events, room, timeout, mask), true, MANY)

@@ -1,7 +1,7 @@
 /* Keeps the sampling signal working whatever the program does with signals. */
-#include "control/control.h"
+#include "core/signal/signal.h"
+#include "features/control/control.h"
 #include "hooks/blocking.h"
-#include "sample/signal.h"
 
 #include <errno.h>
 
@@ -68,7 +68,7 @@ static bool has_signal(const sigset_t *set) {
 }
 
 ZP_HOOK(int, sigsuspend, (const sigset_t *mask)) {
-    return AWAITING("sigsuspend", !has_signal(mask), rt_sigsuspend, ZP_NEXT(sigsuspend)(mask));
+    return AWAITING("sigsuspend", !has_signal(mask), SYS_rt_sigsuspend, ZP_NEXT(sigsuspend)(mask));
 }
 
 ZP_DECLARE_NEXT(int, sigtimedwait,
@@ -81,10 +81,10 @@ static int take_signal(const char *name, const sigset_t *set, siginfo_t *info,
     siginfo_t spare;
     if (!info) info = &spare;
     for (struct timespec left, *rest = NULL;;) {
-        int number = AWAITING(name, has_signal(set), rt_sigtimedwait,
+        int number = AWAITING(name, has_signal(set), SYS_rt_sigtimedwait,
                               ZP_NEXT(sigtimedwait)(set, info, rest ? rest : timeout));
         int host_errno = errno;
-        if (number != ZP_SIGNAL || !zp_control_handle(info, NULL)) return number;
+        if (number != ZP_SIGNAL || !zp_control_take_signal(info, NULL)) return number;
         errno = host_errno;
         if (timeout) *(rest = &left) = zp_time_left(*timeout, zp_now_ns() - start_ns);
     }

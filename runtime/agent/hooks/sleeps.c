@@ -13,16 +13,16 @@ typedef const struct timespec *duration;
                           ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments));                     \
     }
 
-HOOK_SLEEP(clock_nanosleep, unsigned, sleep, (unsigned seconds), (seconds))
-HOOK_SLEEP(clock_nanosleep, int, usleep, (unsigned microseconds), (microseconds))
-HOOK_SLEEP(clock_nanosleep, int, nanosleep, (duration length, struct timespec *left),
+HOOK_SLEEP(SYS_clock_nanosleep, unsigned, sleep, (unsigned seconds), (seconds))
+HOOK_SLEEP(SYS_clock_nanosleep, int, usleep, (unsigned microseconds), (microseconds))
+HOOK_SLEEP(SYS_clock_nanosleep, int, nanosleep, (duration length, struct timespec *left),
            (length, left))
-HOOK_SLEEP(clock_nanosleep, int, thrd_sleep, (duration length, struct timespec *left),
+HOOK_SLEEP(SYS_clock_nanosleep, int, thrd_sleep, (duration length, struct timespec *left),
            (length, left))
-HOOK_SLEEP(clock_nanosleep, int, clock_nanosleep,
+HOOK_SLEEP(SYS_clock_nanosleep, int, clock_nanosleep,
            (clockid_t clock, int flags, duration length, struct timespec *left),
            (clock, flags, length, left))
-HOOK_SLEEP(pause, int, pause, (void), ())
+HOOK_SLEEP(ZP_SYS_PAUSE, int, pause, (void), ())
 
 ZP_HOOK_BLOCKING(IDLE, pid_t, wait, (int *status), (status))
 ZP_HOOK_BLOCKING(IDLE, pid_t, waitpid, (pid_t child, int *status, int options),

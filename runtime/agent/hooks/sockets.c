@@ -1,7 +1,7 @@
 /* Where accepted sockets come from, and every way in which their descriptors go. */
+#include "core/record/recording.h"
+#include "features/servers/requests.h"
 #include "hooks/blocking.h"
-#include "record/recording.h"
-#include "trace/requests.h"
 
 #include <limits.h>
 #include <linux/close_range.h>

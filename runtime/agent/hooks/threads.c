@@ -1,8 +1,8 @@
 /* Meets main and each thread before its function runs. */
+#include "lifecycle/threads.h"
+#include "core/unwind/rules.h"
+#include "features/spans/tasks.h"
 #include "hooks/hook.h"
-#include "process/thread.h"
-#include "trace/tasks.h"
-#include "unwind/rules.h"
 
 #include <pthread.h>
 #include <threads.h>

@@ -1,6 +1,6 @@
 /* Reads and writes: they may wait, and on an accepted socket they carry requests. */
+#include "features/servers/requests.h"
 #include "hooks/blocking.h"
-#include "trace/requests.h"
 
 #include <sys/socket.h>
 

@@ -1,5 +1,5 @@
 /* Counts the program's requests that the allocator give free pages back. */
-#include "footprint/footprint.h"
+#include "features/footprint/footprint.h"
 #include "hooks/hook.h"
 
 ZP_HOOK(int, malloc_trim, (size_t pad_bytes)) {

@@ -1,4 +1,4 @@
-/* An x86-64 ELF file, mapped through libelf. It holds no descriptor. */
+/* A 64-bit ELF file, mapped through libelf. It holds no descriptor. */
 #ifndef ZP_WRITER_ELF_FILE_H
 #define ZP_WRITER_ELF_FILE_H
 

@@ -1,6 +1,8 @@
 /* Function symbols, PLT stubs and the starts of functions that have no symbol. */
 #include "writer/symbols/symbol_table.h"
 
+#include "abi/processor.h"
+
 #include <gelf.h>
 
 enum { PLT_STUB_BYTES = 16, MAX_SIZELESS_BYTES = 64 };
@@ -95,7 +97,7 @@ static const char *name_slot(Elf *elf, const zp_symbol_table *table, uint64_t sl
         for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
             if (relocation.r_offset != slot) continue;
             uint64_t start;
-            if (GELF_R_TYPE(relocation.r_info) == R_X86_64_IRELATIVE)
+            if (GELF_R_TYPE(relocation.r_info) == ZP_PROCESSOR_IFUNC_RELOCATION)
                 return zp_symbol_table_find(table, (uint64_t)relocation.r_addend, &start);
             GElf_Sym symbol;
             return read_symbol(elf, elf_getscn(elf, header->sh_link), GELF_R_SYM(relocation.r_info),
@@ -105,17 +107,13 @@ static const char *name_slot(Elf *elf, const zp_symbol_table *table, uint64_t sl
     return NULL;
 }
 
-/* The slot that a stub reads with `jmp *slot(%rip)`, or 0. */
+/* The slot through which the stub around `address` jumps, or 0. */
 static uint64_t find_slot(zp_byte_view code, const Elf64_Shdr *header, uint64_t address) {
     size_t stub_bytes = header->sh_entsize == 8 ? 8 : PLT_STUB_BYTES;
     size_t start = (address - header->sh_addr) / stub_bytes * stub_bytes;
-    for (size_t at = start; at + 6 <= start + stub_bytes && at + 6 <= code.size_bytes; at++) {
-        if (code.data[at] != 0xff || code.data[at + 1] != 0x25) continue;
-        int32_t distance;
-        memcpy(&distance, code.data + at + 2, sizeof distance);
-        return header->sh_addr + at + 6 + (uint64_t)distance;
-    }
-    return 0;
+    if (start >= code.size_bytes) return 0;
+    if (stub_bytes > code.size_bytes - start) stub_bytes = code.size_bytes - start;
+    return zp_processor_stub_slot(code.data + start, stub_bytes, header->sh_addr + start);
 }
 
 bool zp_plt_find(const zp_code_sections *code, const zp_symbol_table *table, uint64_t address,

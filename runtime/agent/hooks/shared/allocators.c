@@ -4,13 +4,14 @@
  * library's operators, which would only call malloc and free. */
 #include "hooks/shared/allocators.h"
 
-#include "arch/text.h"
-#include "heap/early.h"
-#include "heap/heap.h"
-#include "heap/quick.h"
-#include "hooks/shared/symbols.h"
-#include "process/pause.h"
-#include "process/process.h"
+#include "base/text.h"
+#include "core/process/pause.h"
+#include "core/process/process.h"
+#include "features/heap/early.h"
+#include "features/heap/heap.h"
+#include "features/heap/quick.h"
+#include "libc/symbols.h"
+#include "lifecycle/start.h"
 
 #include <errno.h>
 #include <string.h>

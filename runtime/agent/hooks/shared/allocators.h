@@ -2,7 +2,7 @@
 #ifndef ZP_AGENT_HOOKED_ALLOCATORS_H
 #define ZP_AGENT_HOOKED_ALLOCATORS_H
 
-#include "process/linkage.h"
+#include "core/process/linkage.h"
 
 /* Finds the allocator that the program would have had. Until then the hooks use the early arena. */
 zp_allocator_facts zp_allocator_hooks_start(void);

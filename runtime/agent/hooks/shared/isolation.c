@@ -1,9 +1,9 @@
 /* A library that is opened apart from the program binds straight to a libc, past every hook, so the
  * profile must say that it has a gap. Both hooks end in a jump: the loader picks the search path by
  * the return address. */
+#include "core/process/process.h"
+#include "core/record/names.h"
 #include "hooks/hook.h"
-#include "process/process.h"
-#include "record/names.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>

@@ -1,8 +1,8 @@
 /* PostgreSQL's libpq. Its blocking calls are built on the others, so a call from libpq itself is
  * no query. A query that is sent without blocking lasts until its last result is taken. */
+#include "features/servers/queries.h"
 #include "hooks/hook.h"
 #include "hooks/shared/libraries.h"
-#include "trace/queries.h"
 
 #define PENDING_BITS 10
 

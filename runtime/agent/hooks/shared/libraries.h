@@ -6,7 +6,7 @@
 #ifndef ZP_AGENT_LIBRARIES_H
 #define ZP_AGENT_LIBRARIES_H
 
-#include "hooks/shared/symbols.h"
+#include "libc/symbols.h"
 
 #define ZP_LIBRARY_FUNCTION_LIMIT 9
 

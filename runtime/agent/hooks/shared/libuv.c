@@ -1,11 +1,11 @@
 /* libuv's work queue. A job is a span on the worker, and it and its completion belong to the
  * request that queued it. */
+#include "core/record/recording.h"
+#include "core/unwind/stack.h"
+#include "features/servers/requests.h"
+#include "features/spans/spans.h"
 #include "hooks/hook.h"
 #include "hooks/shared/libraries.h"
-#include "record/recording.h"
-#include "trace/requests.h"
-#include "trace/spans.h"
-#include "unwind/stack.h"
 
 #include <errno.h>
 

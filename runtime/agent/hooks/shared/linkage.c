@@ -1,15 +1,16 @@
 /* libzprof.so: it is preloaded, and linked so that its constructor runs before any other. */
-#include "process/linkage.h"
+#include "core/process/linkage.h"
 
-#include "arch/maps.h"
-#include "arch/text.h"
+#include "base/maps.h"
+#include "base/text.h"
+#include "core/process/process.h"
+#include "core/unwind/rules.h"
 #include "hooks/hook.h"
 #include "hooks/shared/allocators.h"
 #include "hooks/shared/libraries.h"
-#include "hooks/shared/symbols.h"
-#include "process/ending.h"
-#include "process/process.h"
-#include "unwind/rules.h"
+#include "libc/symbols.h"
+#include "lifecycle/ending.h"
+#include "lifecycle/start.h"
 
 #include <link.h>
 

@@ -1,9 +1,9 @@
 /* SQLite. A query is a statement's first step after a reset, if the program asked for it: by
  * stepping it, or through sqlite3_exec. What SQLite runs for itself (reading the schema, VACUUM,
  * virtual tables) is told apart by where the call comes from. */
+#include "features/servers/queries.h"
 #include "hooks/hook.h"
 #include "hooks/shared/libraries.h"
-#include "trace/queries.h"
 
 #define SQLITE_MISUSE 21
 
@@ -15,9 +15,6 @@ typedef int exec_function(void *database, const char *sql, void *on_row, void *c
 enum { STEP, EXEC, GET_TABLE, SQL, IS_BUSY };
 static const char *const names[] = {"sqlite3_step", "sqlite3_exec",      "sqlite3_get_table",
                                     "sqlite3_sql",  "sqlite3_stmt_busy", NULL};
-
-/* Whether the innermost sqlite3_exec runs the program's statements. */
-static ZP_THREAD_LOCAL bool is_exec_for_program;
 
 static bool returns_into(const void *caller, zp_symbol function) {
     return (uintptr_t)caller - 1 - (uintptr_t)function.address < function.size_bytes;
@@ -46,7 +43,7 @@ ZP_REPLACE(int, sqlite3_step, (void *statement)) {
     bool is_first = !is_busy(statement);
     if (!is_first && !zp_spans_are_timed) return step(statement);
     bool is_for_program = returns_into(__builtin_return_address(0), library->functions[EXEC])
-                              ? is_exec_for_program
+                              ? zp_self && zp_queries_of(zp_self)->is_exec_for_program
                               : !library->is_caller;
     zp_thread *thread = is_for_program ? zp_thread_recording() : NULL;
     return thread ? step_as_query(thread, library, statement, is_first) : step(statement);
@@ -57,19 +54,22 @@ ZP_REPLACE(int, sqlite3_exec,
     ZP_FIND_LIBRARY(names);
     exec_function *exec = library->functions[EXEC].address;
     if (!exec) return SQLITE_MISUSE;
-    /* In a library linked with -Bsymbolic its steps cannot be seen, and the text stands for them.
+    zp_thread *thread = zp_thread_recording();
+    if (!thread) return exec(database, sql, on_row, context, error);
+    /* In a library linked with -Bsymbolic its steps cannot be seen, so the whole text is a query.
      */
-    zp_thread *thread = sql && !library->shows_own_calls ? zp_thread_recording() : NULL;
-    zp_span query = thread ? zp_query_span(sql, ZP_SQL_SQLITE) : (zp_span){0};
+    bool is_query = sql && !library->shows_own_calls;
+    zp_span query = is_query ? zp_query_span(sql, ZP_SQL_SQLITE) : (zp_span){0};
     void *caller = __builtin_return_address(0);
-    bool was_for_program = is_exec_for_program;
+    zp_thread_queries *own = zp_queries_of(thread);
+    bool was_for_program = own->is_exec_for_program;
     /* It seems to call itself where a row's function ends in a call of it. */
-    is_exec_for_program = !library->is_caller ||
-                          returns_into(caller, library->functions[GET_TABLE]) ||
-                          (was_for_program && returns_into(caller, library->functions[EXEC]));
-    if (thread) zp_span_begin(thread, &query);
+    own->is_exec_for_program = !library->is_caller ||
+                               returns_into(caller, library->functions[GET_TABLE]) ||
+                               (was_for_program && returns_into(caller, library->functions[EXEC]));
+    if (is_query) zp_span_begin(thread, &query);
     int result = exec(database, sql, on_row, context, error);
-    if (thread) zp_span_end(thread, &query);
-    is_exec_for_program = was_for_program;
+    if (is_query) zp_span_end(thread, &query);
+    own->is_exec_for_program = was_for_program;
     return result;
 }

@@ -2,36 +2,27 @@
  * calls longjmp: a test framework, or an interpreter's error handling. The references of the
  * binaries that are loaded are patched, so a program without call probes or ZPROF_SPAN has no such
  * hooks at all. */
-#include "hooks/shared/symbols.h"
-#include "process/linkage.h"
-#include "trace/events.h"
+#include "core/process/linkage.h"
+#include "libc/symbols.h"
+#include "lifecycle/features.h"
+#include "machine/glibc.h"
 
 #include <setjmp.h>
-
-#define JMP_BUF_STACK_POINTER 6
-#define JMP_BUF_ROTATION 17
 
 static void *real_begin_catch, *real_longjmp, *real_checked_longjmp;
 
 static void *begin_catch(void *exception) {
-    zp_events_unwind_to((uintptr_t)__builtin_dwarf_cfa());
+    ZP_TELL_FEATURES(unwind_to, (uintptr_t)__builtin_dwarf_cfa());
     return ((void *(*)(void *))real_begin_catch)(exception);
 }
 
-/* glibc hides it with a secret that it keeps in the thread's descriptor. */
-static uintptr_t stack_pointer_of(jmp_buf target) {
-    uintptr_t hidden = (uintptr_t)target->__jmpbuf[JMP_BUF_STACK_POINTER], secret;
-    __asm__("mov %%fs:0x30, %0" : "=r"(secret));
-    return (hidden >> JMP_BUF_ROTATION | hidden << (64 - JMP_BUF_ROTATION)) ^ secret;
-}
-
 static void jump(jmp_buf target, int value) {
-    zp_events_unwind_to(stack_pointer_of(target));
+    ZP_TELL_FEATURES(unwind_to, zp_jump_stack_pointer(target));
     ((void (*)(jmp_buf, int))real_longjmp)(target, value);
 }
 
 static void checked_jump(jmp_buf target, int value) {
-    zp_events_unwind_to(stack_pointer_of(target));
+    ZP_TELL_FEATURES(unwind_to, zp_jump_stack_pointer(target));
     ((void (*)(jmp_buf, int))real_checked_longjmp)(target, value);
 }
 

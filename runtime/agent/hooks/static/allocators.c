@@ -1,5 +1,5 @@
 /* The wrapped allocator of a static program. The C++ library's operators end up here too. */
-#include "heap/heap.h"
+#include "features/heap/heap.h"
 #include "hooks/hook.h"
 
 #define WRAP(id, symbol)                                                                           \

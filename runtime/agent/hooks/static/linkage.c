@@ -1,10 +1,11 @@
 /* libzprof.a: a static program links it, with --wrap for each hook. */
-#include "process/linkage.h"
+#include "core/process/linkage.h"
 
 #include "abi/launch.h"
-#include "arch/text.h"
-#include "process/ending.h"
-#include "process/process.h"
+#include "base/text.h"
+#include "core/process/process.h"
+#include "lifecycle/ending.h"
+#include "lifecycle/start.h"
 
 #include <malloc.h>
 

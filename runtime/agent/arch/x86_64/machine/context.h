@@ -1,0 +1,48 @@
+/* The registers of interrupted code, as a signal handler gets them. All is signal-safe. */
+#ifndef ZP_AGENT_MACHINE_CONTEXT_H
+#define ZP_AGENT_MACHINE_CONTEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+/* The general registers and the vector ones. */
+#define ZP_CONTEXT_WORDS (16 + 16 * 2)
+
+static inline uintptr_t zp_context_pc(const ucontext_t *context) {
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+static inline uintptr_t zp_context_sp(const ucontext_t *context) {
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}
+
+/* `number` is DWARF's, and below ZP_REGISTER_COUNT. */
+uintptr_t zp_context_register(const ucontext_t *context, unsigned number);
+
+/* Copies the registers that may hold a live pointer, and returns how many words that is. `*sp` is
+ * where the live part of the stack starts. */
+size_t zp_context_live_words(const ucontext_t *context, uintptr_t words[ZP_CONTEXT_WORDS],
+                             uintptr_t *sp);
+
+/* Whether the signal came as a system call returned. */
+static inline bool zp_context_is_after_system_call(const ucontext_t *context) {
+    /* The instruction leaves its return address in rcx. */
+    return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
+}
+
+/* The rest is for a context that is just after a system call. */
+
+long zp_context_call_result(const ucontext_t *context);
+
+/* `index` is from 0 to 5. */
+uintptr_t *zp_context_call_argument(ucontext_t *context, unsigned index);
+
+/* Returns -1 if the code does not show it. */
+long zp_context_call_number(const ucontext_t *context);
+
+/* Has the code make that call again when the handler returns. */
+void zp_context_repeat_call(ucontext_t *context, long number);
+
+#endif

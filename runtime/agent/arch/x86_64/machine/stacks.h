@@ -1,0 +1,30 @@
+/* Operations on the stack that C cannot express. */
+#ifndef ZP_AGENT_MACHINE_STACKS_H
+#define ZP_AGENT_MACHINE_STACKS_H
+
+#include <stdint.h>
+
+typedef uintptr_t zp_spilled_function(uintptr_t first, uintptr_t second, uintptr_t sp);
+
+/* Pushes the callee-saved registers and calls `function` with the stack pointer. All that the
+ * callers hold then lies above that, and none of the stale words in the agent's frames does. */
+uintptr_t zp_call_with_registers(uintptr_t first, uintptr_t second, zp_spilled_function *function);
+
+/* Calls `function` on another stack. Signals must be blocked. */
+void zp_call_on_stack(void *argument, void (*function)(void *), void *top);
+
+/* Clears the stack below its caller, and returns `result`. Make it a hook's last, tail call. */
+void *zp_tidy_stack(void *result);
+
+/* Clears the stack that a blocking call's frames are about to take. A snapshot from
+ * outside finds an idle thread there, and their gaps would hold the words of its last allocation.
+ * Use it only just before a tail call. */
+static inline __attribute__((always_inline)) void zp_tidy_before_blocking(void) {
+    __asm__ volatile("pxor %%xmm15, %%xmm15\n"
+                     ".irp row, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20\n"
+                     "movups %%xmm15, -16 * \\row(%%rsp)\n"
+                     ".endr" ::
+                         : "xmm15", "memory");
+}
+
+#endif

@@ -1,0 +1,76 @@
+#include "core/record/paths.h"
+
+#include "base/memory.h"
+
+#include <stdatomic.h>
+
+#define BUCKET_BITS 17
+/* Tree recursion makes a new path for each leaf. Past this many nodes it is folded. */
+#define FOLDING_THRESHOLD (1u << 16)
+
+static struct {
+    _Atomic zp_path_id buckets[1 << BUCKET_BITS];
+    zp_path_id next[ZP_PATH_LIMIT];
+} * chains;
+
+bool zp_paths_start(void) {
+    chains = zp_memory_map(sizeof *chains, ZP_WIPED_ON_FORK);
+    return chains != NULL;
+}
+
+static bool is_frame(zp_path_id id, const zp_path *frame) {
+    const zp_path *node = &zp_recording.paths[id];
+    return node->address == frame->address && node->module == frame->module;
+}
+
+static _Atomic zp_path_id *bucket_of(zp_path_id parent, const zp_path *frame) {
+    uint64_t digest = zp_mix(frame->address, (uint64_t)frame->module << 32 | parent);
+    return &chains->buckets[digest >> (64 - BUCKET_BITS)];
+}
+
+static zp_path_id find_child(zp_path_id parent, const zp_path *frame) {
+    zp_path_id id = *bucket_of(parent, frame);
+    while (id && !(zp_recording.paths[id].parent == parent && is_frame(id, frame)))
+        id = chains->next[id];
+    return id;
+}
+
+static zp_path_id find_ancestor(zp_path_id id, const zp_path *frame) {
+    for (; id >= ZP_PATH_FIRST_FRAME; id = zp_recording.paths[id].parent)
+        if (is_frame(id, frame)) return id;
+    return 0;
+}
+
+/* Two threads that race each add a node; readers merge them. */
+static zp_path_id add_child(zp_path_id parent, const zp_path *frame) {
+    zp_path_id id = zp_table_take(ZP_TABLE_PATHS, 1);
+    if (id == ZP_NO_ENTRY) return 0;
+    zp_recording.paths[id] = (zp_path){parent, frame->module, frame->address};
+    _Atomic zp_path_id *bucket = bucket_of(parent, frame);
+    chains->next[id] = *bucket;
+    while (!atomic_compare_exchange_weak(bucket, &chains->next[id], id)) continue;
+    return id;
+}
+
+zp_path_id zp_path_intern(zp_path_id root, const zp_path *frames, size_t count) {
+    const zp_table *table = &zp_recording.header->paths;
+    bool folds = table->count >= FOLDING_THRESHOLD || table->count >= table->capacity / 2;
+    bool folded = false;
+    zp_path_id path = root;
+    while (count--) {
+        const zp_path *frame = &frames[count];
+        zp_path_id child = find_child(path, frame);
+        if (!child && folds) {
+            child = find_ancestor(path, frame);
+            folded |= child != 0;
+        }
+        if (!child) child = add_child(path, frame);
+        if (!child) {
+            zp_count_loss(ZP_LOSS_TABLE_FULL);
+            return ZP_PATH_TRUNCATED;
+        }
+        path = child;
+    }
+    if (folded) zp_count_loss(ZP_LOSS_RECURSION_FOLDED);
+    return path;
+}

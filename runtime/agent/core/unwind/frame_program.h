@@ -1,0 +1,17 @@
+/* Runs the call-frame instructions of one function, following only the CFA, the return address
+ * and the registers of machine/frames.h. */
+#ifndef ZP_AGENT_FRAME_PROGRAM_H
+#define ZP_AGENT_FRAME_PROGRAM_H
+
+#include "core/unwind/reader.h"
+#include "core/unwind/rule.h"
+
+typedef struct {
+    zp_reader common, own; /* the instructions of the CIE and of the FDE */
+    uint64_t code_factor, data_factor;
+    uintptr_t function;
+} zp_frame_program;
+
+zp_rule zp_frame_program_rule(const zp_frame_program *program, uintptr_t address);
+
+#endif

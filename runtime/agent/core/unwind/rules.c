@@ -1,0 +1,135 @@
+#include "core/unwind/rules.h"
+
+#include "base/memory.h"
+#include "core/unwind/modules.h"
+
+#include <ucontext.h>
+
+#define SET_BITS 13
+#define WAYS 4
+#define ROOT_LIMIT 8
+#define BEING_WRITTEN 1
+
+typedef struct {
+    _Atomic uintptr_t return_address;
+    _Atomic uint64_t rule;
+} cached_rule;
+
+typedef union {
+    zp_rule rule;
+    uint64_t word;
+} packed_rule;
+
+static struct {
+    _Atomic uint64_t quick[ZP_QUICK_RULE_COUNT];
+    cached_rule sets[1 << SET_BITS][WAYS];
+} * tables;
+
+_Atomic uint64_t *zp_quick_rules;
+_Atomic uint64_t zp_code_generation;
+static _Atomic uintptr_t roots[ROOT_LIMIT];
+
+void zp_rules_add_root(uintptr_t return_address) {
+    for (size_t i = 0; i < ROOT_LIMIT; i++) {
+        uintptr_t seen = roots[i];
+        if (!seen && atomic_compare_exchange_strong(&roots[i], &seen, return_address)) return;
+        if (seen == return_address) return;
+    }
+}
+
+static bool is_root(uintptr_t return_address) {
+    for (size_t i = 0; i < ROOT_LIMIT && roots[i]; i++)
+        if (roots[i] == return_address) return true;
+    return false;
+}
+
+/* makecontext leaves on a fiber's stack the address that its function returns to. */
+static void add_fiber_root(void) {
+    uintptr_t stack[32];
+    ucontext_t fiber = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
+    makecontext(&fiber, add_fiber_root, 0);
+    zp_rules_add_root(zp_fiber_return_address(&fiber));
+}
+
+bool zp_rules_start(void) {
+    tables = zp_memory_map(sizeof *tables, ZP_WIPED_ON_FORK);
+    if (!tables) return false;
+    zp_quick_rules = tables->quick;
+    add_fiber_root();
+    return true;
+}
+
+static int32_t mark_offset(uintptr_t function, uintptr_t address) {
+    int32_t offset = zp_code_find_mark(function, address);
+    return offset < 0 && offset % 8 == 0 && offset / -8 < ZP_QUICK_ROOT ? offset : 0;
+}
+
+static zp_rule learn_rule(uintptr_t return_address) {
+    if (is_root(return_address)) return (zp_rule){.kind = ZP_RULE_ROOT};
+    uintptr_t address = return_address - 1, function = 0;
+    const zp_module *module = zp_module_at(address);
+    if (!module) return (zp_rule){.kind = ZP_RULE_MISSING};
+    zp_rule rule = zp_eh_frame_rule(&module->unwind, address, &function);
+    if (rule.kind == ZP_RULE_FRAME_POINTER && zp_is_readable(function))
+        rule.offset = mark_offset(function, address);
+    else if (rule.kind == ZP_RULE_MISSING && module->is_loader)
+        rule.kind = ZP_RULE_OUTERMOST;
+    else if (rule.kind == ZP_RULE_MISSING && zp_code_is_linkage_jump(address))
+        /* lld writes no unwind data for its PLT. */
+        rule = (zp_rule){.kind = ZP_RULE_REGISTER + ZP_REGISTER_SP, .offset = 8};
+    rule.module = (uint16_t)module->record->id;
+    return rule;
+}
+
+static void cache_rule(cached_rule *set, uintptr_t return_address, zp_rule rule) {
+    cached_rule *entry = &set[(zp_mix(0, return_address) >> 32) % WAYS];
+    for (size_t way = WAYS; way--;)
+        if (!set[way].return_address) entry = &set[way];
+    if (atomic_exchange(&entry->return_address, BEING_WRITTEN) == BEING_WRITTEN) return;
+    entry->rule = (packed_rule){.rule = rule}.word;
+    entry->return_address = return_address;
+}
+
+zp_rule zp_rule_for(uintptr_t return_address) {
+    if (unlikely(return_address < ZP_PAGE_BYTES)) return (zp_rule){.kind = ZP_RULE_MISSING};
+    /* Neighbours in the code share pages here, so a small program touches few. */
+    cached_rule *set =
+        tables->sets[(return_address / 16 + (return_address >> 20) * 64) % ((size_t)1 << SET_BITS)];
+    for (size_t way = 0; way < WAYS; way++) {
+        if (set[way].return_address != return_address) continue;
+        packed_rule found = {.word = set[way].rule};
+        /* Read again: cache_rule may have taken the entry in between. */
+        if (likely(set[way].return_address == return_address)) return found.rule;
+    }
+    zp_rule rule = learn_rule(return_address);
+    /* Nothing says when code outside any binary changes, or a binary is loaded there. */
+    if (rule.module != ZP_MODULE_NONE || rule.kind == ZP_RULE_ROOT)
+        cache_rule(set, return_address, rule);
+    return rule;
+}
+
+void zp_rule_favour(uintptr_t return_address, zp_rule rule) {
+    if (rule.kind != ZP_RULE_FRAME_POINTER && rule.kind != ZP_RULE_ROOT) return;
+    uint64_t tag = rule.kind == ZP_RULE_ROOT ? ZP_QUICK_ROOT : (uint64_t)(rule.offset / -8);
+    uint64_t entry = tag << ZP_QUICK_SHIFT | return_address;
+    if (zp_quick_rule(zp_quick_rules, return_address) != entry)
+        atomic_store_explicit(&zp_quick_rules[return_address % ZP_QUICK_RULE_COUNT], entry,
+                              memory_order_relaxed);
+}
+
+/* `bits` are those of the entry that hold the address. */
+static void forget_if_in(const zp_module *module, _Atomic uint64_t *entry, uint64_t bits) {
+    uintptr_t address = atomic_load_explicit(entry, memory_order_relaxed) & bits;
+    if (address > module->start && address <= module->end) *entry = 0;
+}
+
+void zp_rules_forget_unloaded(void) {
+    for (const zp_module *module; (module = zp_modules_take_unloaded());) {
+        for (size_t i = 0; i < ZP_QUICK_RULE_COUNT; i++)
+            forget_if_in(module, &tables->quick[i], (UINT64_C(1) << ZP_QUICK_SHIFT) - 1);
+        for (size_t set = 0; set < (size_t)1 << SET_BITS; set++)
+            for (size_t way = 0; way < WAYS; way++)
+                forget_if_in(module, &tables->sets[set][way].return_address, UINT64_MAX);
+        zp_code_generation = zp_mix(zp_code_generation, 1);
+    }
+}

@@ -1,0 +1,58 @@
+/* One position in a walk up the stack, and the step to the caller.
+ *
+ * Every load is checked. On the thread's own stack its bounds are known. On any other (a fiber's,
+ * the alternate signal stack) the kernel is asked about each page as the walk reaches it. */
+#ifndef ZP_AGENT_WALKER_H
+#define ZP_AGENT_WALKER_H
+
+#include "core/process/thread.h"
+#include "core/unwind/rule.h"
+
+#include <ucontext.h>
+
+typedef struct {
+    uintptr_t pc; /* a return address, or an interrupted instruction's address plus 1 */
+    uintptr_t sp, fp;
+    uintptr_t base;              /* the base register, or 0 if it is not known */
+    uintptr_t low, high;         /* memory known to be readable */
+    const ucontext_t *registers; /* all of them, if this frame was interrupted; else NULL */
+    const zp_thread *thread;
+    unsigned signal_frames;
+    bool on_own_stack;
+} zp_walker;
+
+typedef enum {
+    ZP_STEP_DONE,
+    ZP_STEP_GUESSED, /* by the frame pointer, for want of a rule: a caller may be missing */
+    ZP_STEP_ROOT,
+    ZP_STEP_OUTERMOST,
+    ZP_STEP_BROKEN,
+} zp_step;
+
+/* `mapped` is an address at or just below the stack pointer that is known to be readable, or 0. */
+ZP_INLINE void zp_walker_enter_stack(zp_walker *walker, uintptr_t mapped) {
+    const zp_thread *thread = walker->thread;
+    walker->on_own_stack =
+        walker->sp >= thread->stack_low + ZP_RED_ZONE_BYTES && walker->sp < thread->stack_high;
+    if (walker->on_own_stack) {
+        walker->low = walker->sp - ZP_RED_ZONE_BYTES;
+        walker->high = thread->stack_high;
+    } else {
+        walker->low = mapped & ~(ZP_PAGE_BYTES - 1);
+        walker->high = mapped ? walker->low + ZP_PAGE_BYTES : 0;
+    }
+}
+
+/* At the caller of the function whose frame pointer is `frame`. */
+ZP_INLINE zp_walker zp_walker_above(const zp_thread *thread, const uintptr_t *frame) {
+    zp_walker walker = {
+        .pc = frame[1], .sp = (uintptr_t)(frame + 2), .fp = frame[0], .thread = thread};
+    zp_walker_enter_stack(&walker, (uintptr_t)(frame + 1));
+    return walker;
+}
+
+zp_walker zp_walker_interrupted(const zp_thread *thread, const ucontext_t *context);
+
+zp_step zp_walker_step(zp_walker *walker, zp_rule rule);
+
+#endif

@@ -1,0 +1,149 @@
+#include "features/footprint/footprint.h"
+
+#include "base/text.h"
+#include "core/process/thread.h"
+#include "core/record/recording.h"
+#include "features/footprint/resident.h"
+#include "features/heap/peak.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define FIRST_INTERVAL_NS (10 * ZP_NS_PER_MS)
+
+/* Boehm's collector and jemalloc, if the program has them. The getters take no lock. */
+__attribute__((weak, visibility("default"))) size_t GC_get_gc_no(void), GC_get_total_bytes(void),
+    GC_get_heap_size(void), GC_get_free_bytes(void);
+__attribute__((weak, visibility("default"))) int
+mallctl(const char *name, void *old, size_t *old_bytes, void *new, size_t new_bytes);
+
+static struct {
+    zp_footprint_record *record;
+    _Atomic bool is_busy;
+    uint32_t point_count;
+    uint64_t start_ns, interval_ns;
+    _Atomic uint64_t due_ns;
+} series;
+
+static void set_figure(zp_footprint_figure figure, uint64_t value) {
+    series.record->figures[figure] = value;
+    series.record->known |= 1u << figure;
+}
+
+static uint64_t live_bytes(void) {
+    int64_t total_bytes = zp_threads_live_bytes();
+    return total_bytes > 0 ? (uint64_t)total_bytes : 0;
+}
+
+/* 0 if it cannot be read. */
+static uint64_t rss_bytes(void) {
+    char text[64];
+    const char *second =
+        zp_read_file("/proc/thread-self/statm", text, sizeof text) ? strchr(text, ' ') : NULL;
+    if (!second++) return 0;
+    return zp_parse_number(&second, 10) * ZP_PAGE_BYTES;
+}
+
+static void read_collector(void) {
+    if (!GC_get_gc_no || !GC_get_total_bytes || !GC_get_heap_size || !GC_get_free_bytes) return;
+    set_figure(ZP_FOOTPRINT_COLLECTIONS, GC_get_gc_no());
+    set_figure(ZP_FOOTPRINT_COLLECTOR_ALLOCATED, GC_get_total_bytes());
+    set_figure(ZP_FOOTPRINT_COLLECTOR_HEAP, GC_get_heap_size());
+    set_figure(ZP_FOOTPRINT_COLLECTOR_FREE, GC_get_free_bytes());
+}
+
+/* The higher of each two stays, so that a long run still shows its spikes. */
+static void halve_points(void) {
+    zp_footprint_point *points = series.record->points;
+    for (size_t i = 1; i < ZP_FOOTPRINT_POINTS / 2; i++) {
+        const zp_footprint_point *pair = &points[2 * i];
+        points[i] =
+            pair[pair[1].heap_bytes + pair[1].rss_bytes > pair[0].heap_bytes + pair[0].rss_bytes];
+    }
+    series.point_count = ZP_FOOTPRINT_POINTS / 2;
+    series.record->point_count = series.point_count;
+    series.interval_ns *= 2;
+}
+
+static void add_point(uint64_t monotonic_ns, uint64_t heap_bytes) {
+    read_collector();
+    zp_footprint_point point = {monotonic_ns - series.start_ns, heap_bytes, rss_bytes()};
+    if (point.rss_bytes) {
+        if (series.point_count == ZP_FOOTPRINT_POINTS) halve_points();
+        series.record->points[series.point_count++] = point;
+        series.record->point_count = series.point_count;
+    }
+    series.due_ns = monotonic_ns + series.interval_ns;
+}
+
+void zp_footprint_open(void) {
+    series.record = zp_record_new(sizeof *series.record);
+    if (!series.record) return;
+    series.point_count = 0;
+    series.start_ns = zp_recording.header->start_monotonic_ns;
+    series.interval_ns = FIRST_INTERVAL_NS;
+    add_point(series.start_ns, 0);
+    series.is_busy = false;
+    zp_record_publish(ZP_LIST_FOOTPRINT, &series.record->record);
+}
+
+void zp_footprint_tick(uint64_t monotonic_ns) {
+    if (!series.record || monotonic_ns < series.due_ns || atomic_exchange(&series.is_busy, true))
+        return;
+    if (monotonic_ns >= series.due_ns) add_point(monotonic_ns, live_bytes());
+    series.is_busy = false;
+}
+
+static uint64_t jemalloc_number(const char *name) {
+    uint64_t value = 0;
+    mallctl(name, &value, &(size_t){sizeof value}, NULL, 0);
+    return value;
+}
+
+/* Arena 4096 is the sum of all. Purging may take a page from dirty to muzzy, or from either away.
+ */
+static void read_jemalloc(void) {
+    uint64_t epoch = 1;
+    int host_errno = errno;
+    if (mallctl && mallctl("epoch", NULL, NULL, &epoch, sizeof epoch) == 0 &&
+        jemalloc_number("stats.mapped")) {
+        set_figure(ZP_FOOTPRINT_PURGES, jemalloc_number("stats.arenas.4096.dirty_npurge") +
+                                            jemalloc_number("stats.arenas.4096.muzzy_npurge"));
+        set_figure(ZP_FOOTPRINT_PURGED, jemalloc_number("stats.arenas.4096.dirty_purged") *
+                                            jemalloc_number("arenas.page"));
+    }
+    errno = host_errno;
+}
+
+/* A block that was never written is not resident, so the heap's pages bound the live bytes. */
+static void set_resident_figures(const zp_resident *resident, uint64_t heap_bytes) {
+    uint64_t shared_bytes =
+        heap_bytes > resident->lone_asked_bytes ? heap_bytes - resident->lone_asked_bytes : 0;
+    if (shared_bytes > resident->heap_bytes) shared_bytes = resident->heap_bytes;
+    set_figure(ZP_FOOTPRINT_RSS_LIVE, shared_bytes + resident->lone_bytes);
+    set_figure(ZP_FOOTPRINT_RSS_FREE, resident->heap_bytes - shared_bytes);
+    set_figure(ZP_FOOTPRINT_RSS_STACKS, resident->stack_bytes);
+    set_figure(ZP_FOOTPRINT_RSS_FILES, resident->file_bytes);
+    set_figure(ZP_FOOTPRINT_RSS_OTHER, resident->other_bytes);
+    set_figure(ZP_FOOTPRINT_RSS_ZPROF, resident->zprof_bytes);
+    set_figure(ZP_FOOTPRINT_PEAK_RSS, resident->peak_bytes);
+}
+
+void zp_footprint_close(zp_ending ending) {
+    if (!series.record) return;
+    uint64_t heap_bytes = live_bytes();
+    if (!atomic_exchange(&series.is_busy, true)) {
+        add_point(zp_clock_ns(CLOCK_MONOTONIC), heap_bytes);
+        series.is_busy = false;
+    }
+    zp_resident resident;
+    if (zp_resident_measure(&resident)) set_resident_figures(&resident, heap_bytes);
+    if (ending == ZP_ENDING_EXIT) read_jemalloc();
+}
+
+void zp_footprint_count_trim(bool has_released) {
+    if (!zp_thread_recording() || !series.record) return;
+    series.record->figures[ZP_FOOTPRINT_TRIMS]++;
+    series.record->figures[ZP_FOOTPRINT_USEFUL_TRIMS] += has_released;
+    series.record->known |= 1u << ZP_FOOTPRINT_TRIMS | 1u << ZP_FOOTPRINT_USEFUL_TRIMS;
+}

@@ -1,0 +1,22 @@
+/* Fills the record of abi/footprint.h. Nothing is paused for it, and it has no thread of its own:
+ * it runs on the sampler's ticks, so it sleeps when the program does. All leaves errno alone. */
+#ifndef ZP_AGENT_FOOTPRINT_H
+#define ZP_AGENT_FOOTPRINT_H
+
+#include "abi/footprint.h"
+#include "base/system.h"
+
+/* Call for each new recording. */
+void zp_footprint_open(void);
+
+/* Adds a point if one is due. Signal-safe. */
+void zp_footprint_tick(uint64_t monotonic_ns);
+
+/* Adds the last point, and what the resident pages are for. Signal-safe but for a normal exit,
+ * when it asks the allocator for its own figures. */
+void zp_footprint_close(zp_ending ending);
+
+/* Signal-safe. */
+void zp_footprint_count_trim(bool has_released);
+
+#endif

@@ -1,0 +1,79 @@
+/* The general way through an allocator's entry point, by its shape. Only the commonest entry points
+ * of glibc have a faster one. */
+#include "features/heap/heap.h"
+
+#include "core/process/pause.h"
+#include "features/heap/peak.h"
+#include "features/heap/shadow.h"
+#include "features/heap/tidy.h"
+
+/* A replaced operator new may put a header before the block. Anything much larger is a pool. */
+#define HEADER_ALLOWANCE_BYTES 512
+
+#define SHAPE_OF(id, symbol, shape, name) ZP_SHAPE_##shape,
+static const uint8_t shapes[ZP_ALLOCATOR_COUNT] = {ZP_ALLOCATORS(SHAPE_OF)};
+
+static void restore(zp_thread *thread, uintptr_t address, zp_block block) {
+    zp_block none;
+    zp_shadow_put(thread, address, block, &none);
+}
+
+/* Decides about the block that a hook counted during the call. Returns true if that stands for
+ * `block`; otherwise, if it was a pool's chunk or rounded up, its count is taken back. */
+static bool keep_inner_block(zp_thread *thread, uintptr_t block, size_t size_bytes) {
+    uintptr_t address = (uintptr_t)thread->last_block;
+    zp_block inner = address ? zp_shadow_take(thread, address) : (zp_block){0};
+    if (!inner.cell) return false;
+    bool is_inside = block - address <= inner.size_bytes;
+    uint64_t extra_bytes = inner.size_bytes - size_bytes;
+    if (!is_inside || extra_bytes <= (block == address ? 0 : HEADER_ALLOWANCE_BYTES)) {
+        restore(thread, address, inner);
+        return is_inside;
+    }
+    zp_cell *cell = &zp_recording.cells[inner.cell];
+    cell->heap.allocated.count--;
+    cell->heap.allocated.bytes -= inner.size_bytes;
+    zp_peak_add(thread, -(int64_t)inner.size_bytes);
+    return false;
+}
+
+/* Returns the detail for the new block's cell. */
+static uint32_t settle_old_block(zp_thread *thread, uintptr_t address, zp_block old, bool is_gone) {
+    if (!old.cell) return 0;
+    if (!is_gone) {
+        restore(thread, address, old);
+        return 0;
+    }
+    zp_heap_count_release(thread, old);
+    return ZP_HEAP_RESIZED;
+}
+
+void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
+                   void *function, uint32_t allocator) {
+    if (zp_is_dormant()) return ((zp_entry_point *)function)(first, second, third, fourth);
+    zp_allocator_shape shape = shapes[allocator];
+    if (shape == ZP_SHAPE_RELEASE && first) zp_heap_releasing((void *)first);
+    zp_thread *thread = shape == ZP_SHAPE_RELEASE ? NULL : zp_thread_recording();
+    if (!thread) return ((zp_entry_point *)function)(first, second, third, fourth);
+
+    bool resizes = zp_shape_takes_block(shape) && first;
+    if (resizes) thread->is_resizing = true;
+    zp_block old = resizes ? zp_shadow_take(thread, first) : (zp_block){0};
+    size_t size_bytes = zp_size_asked(shape, (uintptr_t[]){first, second, third});
+    uint64_t count_before = thread->allocation_count;
+    void *result = ((zp_entry_point *)function)(first, second, third, fourth);
+    void *block = result;
+    if (shape == ZP_SHAPE_OUT_ALIGN_SIZE) block = (int)(intptr_t)result ? NULL : *(void **)first;
+
+    uint32_t detail = allocator | settle_old_block(thread, first, old, block || !size_bytes);
+    if (block && !zp_is_paused() &&
+        !(thread->allocation_count != count_before &&
+          keep_inner_block(thread, (uintptr_t)block, size_bytes))) {
+        zp_block counted = {zp_cell_here(thread, ZP_CELL_HEAP, detail), size_bytes};
+        zp_heap_add(thread, block, counted);
+    }
+    if (resizes) thread->is_resizing = false;
+    if (likely(!zp_heap_is_tidy)) return result;
+    if (block && !resizes) zp_tidy_block(block, size_bytes);
+    return zp_tidy_stack(result);
+}

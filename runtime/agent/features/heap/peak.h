@@ -1,0 +1,43 @@
+/* Finds the moment at which the heap was largest, with no shared counter on the fast path.
+ *
+ * Each thread counts the bytes that it has allocated less those it has freed, and has a limit. The
+ * limits and a common pool add up to the peak and a little slack. So while every thread is within
+ * its limit there is no new peak. One that passes its limit draws on the pool, and when that is
+ * empty all counts are added up. The slack is 1/256 of the peak, and none with one thread.
+ *
+ * A new peak only advances an epoch. A cell saves its live bytes on its first change in each. */
+#ifndef ZP_AGENT_PEAK_H
+#define ZP_AGENT_PEAK_H
+
+#include "core/process/thread.h"
+#include "core/record/recording.h"
+
+bool zp_peak_start(void);
+
+/* The sum of all threads' counts. It can be below 0 while other threads allocate and free. */
+int64_t zp_threads_live_bytes(void);
+
+void zp_peak_pass_limit(zp_thread *thread);
+
+/* Call before a heap cell changes. */
+ZP_INLINE void zp_peak_save(zp_cell *cell) {
+    uint32_t epoch = atomic_load_explicit(&zp_recording.header->peak_epoch, memory_order_relaxed);
+    if (likely(cell->peak_epoch == epoch)) return;
+    cell->heap.bytes_at_peak = (int64_t)(cell->heap.allocated.bytes - cell->heap.released.bytes);
+    atomic_signal_fence(memory_order_release);
+    cell->peak_epoch = epoch;
+}
+
+ZP_INLINE void zp_peak_add(zp_thread *thread, int64_t bytes) {
+    zp_add_unsplit((uint64_t *)&thread->live_bytes, (uint64_t)bytes);
+}
+
+/* Call after a cell's allocated bytes have grown. */
+ZP_INLINE void zp_peak_grow(zp_thread *thread, uint64_t bytes) {
+    zp_peak_add(thread, (int64_t)bytes);
+    if (unlikely(atomic_load_explicit(&thread->live_bytes, memory_order_relaxed) >
+                 atomic_load_explicit(&thread->live_limit_bytes, memory_order_relaxed)))
+        zp_peak_pass_limit(thread);
+}
+
+#endif

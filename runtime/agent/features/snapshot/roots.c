@@ -1,0 +1,185 @@
+/* A root is a binary's data, a part of a thread, or anonymous memory that is nothing else. What
+ * must not be one is whatever has stale pointers: the allocator's free space, the dead end of a
+ * stack, the stack of a thread that has ended, and the agent's own memory. */
+#include "features/snapshot/roots.h"
+
+#include "base/maps.h"
+#include "base/memory.h"
+#include "base/settings.h"
+#include "core/process/linkage.h"
+#include "core/process/thread.h"
+#include "core/unwind/modules.h"
+#include "features/snapshot/blocks.h"
+#include "features/snapshot/pages.h"
+#include "libc/arenas.h"
+#include "libc/threads.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#define WORD_BYTES sizeof(uintptr_t)
+#define FIBER_STACK_BYTES ((size_t)8 << 20)
+#define LARGEST_ROOT_BYTES ((size_t)UINT32_MAX * WORD_BYTES)
+
+static uintptr_t first_thread_pointer;
+
+static zp_scan_list roots, claimed;
+
+void zp_roots_start(void) {
+    first_thread_pointer = (uintptr_t)__builtin_thread_pointer();
+}
+
+static bool list_binary(const zp_region *region, void *context) {
+    zp_scan_request *request = context;
+    struct dl_find_object object;
+    if (!region->writable || region->shared || _dl_find_object((void *)region->start, &object) != 0)
+        return true;
+    const zp_module *module = zp_module_at(region->start);
+    uintptr_t end = zp_round_up((uintptr_t)object.dlfo_map_end, WORD_BYTES);
+    request->binaries[request->binary_count++] =
+        (zp_loaded_binary){{region->start, end < region->end ? end : region->end},
+                           object.dlfo_link_map ? object.dlfo_link_map->l_addr : 0,
+                           module ? module->record->id : 0};
+    return request->binary_count < ZP_SCAN_BINARY_LIMIT;
+}
+
+void zp_scan_list_binaries(zp_scan_request *request) {
+    request->binary_count = 0;
+    zp_maps_visit(list_binary, request);
+}
+
+static void claim(uintptr_t start, uintptr_t end) {
+    *(zp_range *)zp_scan_list_add(&claimed, sizeof(zp_range)) = (zp_range){start, end};
+}
+
+static void add_root(zp_snapshot_root root, zp_root_kind kind, uintptr_t start, uintptr_t end) {
+    root.kind = kind;
+    root.linked_address += -start % WORD_BYTES;
+    for (start = zp_round_up(start, WORD_BYTES); start < end; start += root.size_bytes) {
+        root.address = start;
+        root.size_bytes = zp_smaller(end - start, LARGEST_ROOT_BYTES);
+        *(zp_snapshot_root *)zp_scan_list_add(&roots, sizeof root) = root;
+        root.linked_address += root.size_bytes;
+    }
+}
+
+static uintptr_t descriptor_at_end(const zp_scan_region *region) {
+    if (!region || !region->is_anonymous || !region->is_data) return 0;
+    return zp_descriptor_at_end(region->range.start, region->range.end, first_thread_pointer);
+}
+
+static bool executable_has_tls(void) {
+    const Elf64_Phdr *segments = (const Elf64_Phdr *)zp_settings.program_headers;
+    for (size_t i = 0; i < zp_settings.program_header_count; i++)
+        if (segments[i].p_type == PT_TLS && segments[i].p_memsz) return true;
+    return false;
+}
+
+/* Returns where the thread's static TLS starts. */
+static uintptr_t add_tls(zp_snapshot_root root, uintptr_t tp, const zp_scan_region *region) {
+    uintptr_t start = tp, own_start = tp;
+    for (size_t module = 1, count = zp_tls_module_count(tp); module <= count; module++) {
+        uintptr_t block = zp_tls_block(tp, module);
+        if (block < region->range.start || block >= tp || zp_is_in_block(block)) continue;
+        start = zp_smaller(start, block);
+        if (module == 1 && executable_has_tls()) own_start = block;
+    }
+    start = zp_larger(start - ZP_SPARE_TLS_BYTES, region->range.start);
+    uintptr_t end = zp_smaller(tp + ZP_DESCRIPTOR_BYTES, region->range.end);
+    add_root(root, ZP_ROOT_EXECUTABLE_TLS, own_start, tp);
+    add_root(root, ZP_ROOT_LIBRARY_TLS, start, own_start);
+    add_root(root, ZP_ROOT_LIBRARY_TLS, tp, end);
+    claim(start, end);
+    return start;
+}
+
+static const zp_scan_region *first_stack(void) {
+    size_t count;
+    const zp_scan_region *regions = zp_scan_regions(&count);
+    while (count-- > 0)
+        if (regions[count].is_first_stack) return &regions[count];
+    return NULL;
+}
+
+/* A stack or descriptor that lies in a block is scanned with it, since a register leads there. */
+static void add_thread(const zp_stopped_thread *thread) {
+    const zp_thread *slot = zp_thread_with_tid(thread->tid);
+    zp_snapshot_root root = {.thread = slot ? slot->entry : ZP_NO_THREAD, .tid = thread->tid};
+    add_root(root, ZP_ROOT_REGISTERS, (uintptr_t)thread->registers,
+             (uintptr_t)(thread->registers + thread->register_count));
+    uintptr_t sp = thread->sp, tp = thread->tp;
+    const zp_scan_region *current = zp_region_at(sp);
+    if (!tp && current)
+        tp = current->is_first_stack ? first_thread_pointer : descriptor_at_end(current);
+
+    const zp_scan_region *home = zp_is_in_block(tp) ? NULL : zp_region_at(tp);
+    zp_range own = home ? (zp_range){home->range.start, add_tls(root, tp, home)} : (zp_range){0};
+    if (tp == first_thread_pointer) own = first_stack() ? first_stack()->range : (zp_range){0};
+    bool is_on_own = sp >= own.start && sp < own.end;
+    claim(own.start, own.end);
+    add_root(root, ZP_ROOT_STACK, is_on_own ? sp : own.start, own.end);
+    if (is_on_own || !current || !current->is_anonymous || current->is_break || zp_is_in_block(sp))
+        return;
+    uintptr_t end = zp_smaller(current->range.end, sp + FIBER_STACK_BYTES);
+    add_root(root, ZP_ROOT_STACK, sp, end);
+    claim(sp, end);
+}
+
+static void claim_arenas(zp_range range) {
+    for (uintptr_t heap = zp_round_up(range.start, ZP_GLIBC_HEAP_BYTES); heap < range.end;
+         heap += ZP_GLIBC_HEAP_BYTES) {
+        size_t size_bytes = zp_glibc_heap_bytes_at(heap);
+        if (size_bytes) claim(heap, heap + size_bytes);
+    }
+}
+
+static void claim_stale_memory(bool has_untracked_blocks) {
+    size_t count;
+    const zp_mapping *mappings = zp_memory_mappings(&count);
+    for (size_t i = 0; i < count; i++)
+        claim((uintptr_t)mappings[i].start, (uintptr_t)mappings[i].start + mappings[i].size_bytes);
+    const zp_scan_region *regions = zp_scan_regions(&count);
+    for (const zp_scan_region *region = regions; region < regions + count; region++) {
+        if (!region->is_anonymous || !region->is_data) continue;
+        if (region->is_first_stack || (region->is_break && !has_untracked_blocks) ||
+            (!region->is_break && descriptor_at_end(region)))
+            claim(region->range.start, region->range.end);
+        else if (!has_untracked_blocks)
+            claim_arenas(region->range);
+    }
+}
+
+static void add_unclaimed(zp_root_kind kind) {
+    const zp_snapshot_root root = {.thread = ZP_NO_THREAD};
+    zp_sort_by_address(claimed.items, claimed.count);
+    const zp_range *next = claimed.items, *last = next + claimed.count;
+    uintptr_t covered_to = 0;
+    size_t count;
+    const zp_scan_region *regions = zp_scan_regions(&count);
+    for (const zp_scan_region *region = regions; region < regions + count; region++) {
+        if (!region->is_anonymous || !region->is_data) continue;
+        for (; next < last && next->start < region->range.end; next++) {
+            add_root(root, kind, zp_larger(covered_to, region->range.start), next->start);
+            covered_to = zp_larger(covered_to, next->end);
+        }
+        add_root(root, kind, zp_larger(covered_to, region->range.start), region->range.end);
+    }
+}
+
+zp_scan_list zp_roots_collect(const zp_scan_request *request) {
+    for (size_t i = 0; i < request->binary_count; i++) {
+        const zp_loaded_binary *binary = &request->binaries[i];
+        zp_snapshot_root root = {.module = binary->module,
+                                 .thread = ZP_NO_THREAD,
+                                 .linked_address = binary->range.start - binary->load_bias};
+        add_root(root, ZP_ROOT_GLOBALS, binary->range.start, binary->range.end);
+        claim(binary->range.start, binary->range.end);
+    }
+    for (size_t i = 0; i < request->world.count; i++)
+        if (request->world.threads[i].sp) add_thread(&request->world.threads[i]);
+    /* Another allocator's mappings cannot be told from the program's. */
+    if (!zp_heap_is_glibcs() && !request->has_untracked_blocks) return roots;
+    claim_stale_memory(request->has_untracked_blocks);
+    add_unclaimed(request->has_untracked_blocks ? ZP_ROOT_UNTRACKED_HEAP : ZP_ROOT_MAPPING);
+    return roots;
+}

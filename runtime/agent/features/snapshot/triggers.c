@@ -1,0 +1,126 @@
+#include "features/snapshot/triggers.h"
+
+#include "base/messages.h"
+#include "base/settings.h"
+#include "core/process/linkage.h"
+#include "core/process/process.h"
+#include "core/record/names.h"
+#include "core/signal/chosen.h"
+#include "core/signal/system_call.h"
+#include "core/unwind/rules.h"
+#include "core/unwind/walker.h"
+#include "features/heap/tidy.h"
+#include "features/snapshot/roots.h"
+#include "features/snapshot/snapshot.h"
+#include "machine/stacks.h"
+
+#define RETRY_NS (ZP_NS_PER_MS / 10)
+#define RETRY_LIMIT 200
+
+static bool is_wanted_at_exit;
+static int snapshot_signal;
+static zp_thread_part part;
+
+typedef struct {
+    unsigned count;
+    int timer;
+} signal_retries;
+
+/* Where the program's own frames end in the thread that called exit. */
+static struct {
+    void *thread_pointer;
+    uintptr_t sp;
+} exiting;
+
+/* The block that this thread is resizing is in no table, so what it points to would seem leaked. */
+static bool put_off(const siginfo_t *info) {
+    if (!zp_self) return false;
+    signal_retries *retries = zp_part_of(zp_self, part);
+    bool is_retry = info->si_code == SI_TIMER && info->si_ptr == retries;
+    if (is_retry) zp_syscall(SYS_timer_delete, retries->timer);
+    retries->count = is_retry ? retries->count + 1 : 0;
+    if (!zp_self->is_resizing || retries->count == RETRY_LIMIT) return false;
+    struct sigevent event = {.sigev_value.sival_ptr = retries,
+                             .sigev_signo = snapshot_signal,
+                             .sigev_notify = SIGEV_THREAD_ID,
+                             ._sigev_un._tid = (pid_t)zp_syscall(SYS_gettid)};
+    const struct itimerspec soon = {.it_value.tv_nsec = RETRY_NS};
+    return zp_syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &retries->timer) == 0 &&
+           zp_syscall(SYS_timer_settime, retries->timer, 0, &soon, NULL) == 0;
+}
+
+static void on_snapshot_signal(int number, siginfo_t *info, void *context) {
+    (void)number;
+    if (!put_off(info)) zp_snapshot_take("signal", context);
+    zp_system_call_restart(context, &(zp_system_call){0});
+}
+
+static void listen_for(const char *name) {
+    snapshot_signal = zp_signal_named(name);
+    if (zp_signal_listen(snapshot_signal, on_snapshot_signal)) return;
+    zp_say("the snapshot signal ", name, " is not one that zprof can take; choose one such as USR2",
+           NULL);
+}
+
+bool zp_snapshot_triggers_start(void) {
+    zp_roots_start();
+    return zp_thread_add_part(&part, sizeof(signal_retries));
+}
+
+void zp_snapshot_triggers_arm(void) {
+    is_wanted_at_exit = zp_setting_is_on("HEAP");
+    if (zp_setting_is_on("SNAPSHOT_SIGNAL")) listen_for(zp_setting("SNAPSHOT_SIGNAL"));
+    zp_heap_is_tidy = is_wanted_at_exit || snapshot_signal;
+}
+
+static uintptr_t exit_above(uintptr_t status, uintptr_t exit, uintptr_t sp) {
+    exiting.thread_pointer = __builtin_thread_pointer();
+    exiting.sp = sp;
+    ((void (*)(int))exit)((int)status);
+    return 0;
+}
+
+void zp_snapshot_call_exit(int status, void (*exit)(int)) {
+    if (is_wanted_at_exit)
+        zp_call_with_registers((uintptr_t)status, (uintptr_t)exit, exit_above);
+    else
+        exit(status);
+}
+
+/* Once main has returned, only libc's frames are left. They lie where main's were, and their gaps
+ * still hold its variables. Returns where they end, or 0 if the program has frames too. */
+static uintptr_t above_libc_frames(void) {
+    if (!zp_self) return 0;
+    zp_walker walker = zp_walker_above(zp_self, __builtin_frame_address(0));
+    uint32_t libc = ZP_MODULE_NONE;
+    for (;;) {
+        zp_rule rule = zp_rule_for(walker.pc);
+        uint32_t module = zp_is_agent_code(walker.pc - 1) ? libc : rule.module;
+        uintptr_t sp = walker.on_own_stack ? walker.sp : 0;
+        zp_step step = zp_walker_step(&walker, rule);
+        if (step == ZP_STEP_OUTERMOST) return sp;
+        if (step != ZP_STEP_DONE || (libc != ZP_MODULE_NONE && module != libc)) return 0;
+        libc = module;
+    }
+}
+
+static void note_lost_signal(void) {
+    uint64_t pending = 0;
+    if (!snapshot_signal) return;
+    zp_syscall(SYS_rt_sigpending, &pending, sizeof pending);
+    if (!zp_signal_is_heard(snapshot_signal, on_snapshot_signal) ||
+        pending & ZP_SIGNAL_BIT(snapshot_signal))
+        zp_record_note(
+            "the program blocked the snapshot signal or set its own action for it, so it "
+            "took no snapshot; choose a signal that the program leaves alone");
+}
+
+void zp_snapshots_end(uintptr_t sp) {
+    note_lost_signal();
+    if (is_wanted_at_exit) {
+        uintptr_t live_sp =
+            exiting.thread_pointer == __builtin_thread_pointer() ? exiting.sp : above_libc_frames();
+        zp_snapshot_take_from("exit", NULL, live_sp ? live_sp : sp, ZP_SNAPSHOT_AT_EXIT);
+    }
+    zp_snapshots_settle();
+}

@@ -1,0 +1,118 @@
+#include "lifecycle/features.h"
+
+#include "features/arena/arena.h"
+#include "features/calls/calls.h"
+#include "features/calls/parking.h"
+#include "features/control/control.h"
+#include "features/control/debug_signal.h"
+#include "features/copies/copies.h"
+#include "features/footprint/footprint.h"
+#include "features/heap/heap.h"
+#include "features/probes/probes.h"
+#include "features/sample/clocks.h"
+#include "features/servers/queries.h"
+#include "features/servers/requests.h"
+#include "features/snapshot/snapshot.h"
+#include "features/snapshot/stop.h"
+#include "features/snapshot/triggers.h"
+#include "features/spans/own_spans.h"
+#include "features/spans/tasks.h"
+#include "features/taps/taps.h"
+#include "features/timeline/timeline.h"
+#include "features/waits/waits.h"
+
+/* The order matters in two ways. The timeline comes before all that write to it or read its
+ * settings. And what a thread is inside ends from the inside out: the program's own spans, calls, a
+ * wait, a request, and last the task. */
+const zp_feature zp_features[] = {
+    {
+        .start = zp_clocks_start,
+        .begin_thread = zp_clocks_begin_thread,
+        .retire_thread = zp_clocks_retire_thread,
+        .vacate_slot = zp_clocks_give_back,
+        .take_signal = zp_clocks_take_signal,
+        .hold_signal = zp_clocks_hold,
+        .pause = zp_clocks_pause,
+        .fork = zp_clocks_wake_when_busy,
+        .close = zp_clocks_close,
+    },
+    {
+        .start = zp_heap_start,
+        .open = zp_heap_open,
+        .ready = zp_heap_count_early_blocks,
+        .attach = zp_heap_attach,
+        .enrol = zp_heap_enrol,
+        .before_exec = zp_heap_is_worth_a_profile,
+    },
+    {.start = zp_arenas_start},
+    {.start = zp_copies_start, .attach = zp_copies_attach, .pause = zp_copies_pause},
+    {
+        .start = zp_timeline_start,
+        .open = zp_timeline_open,
+        .enrol = zp_timeline_enrol,
+        .unwind_to = zp_timeline_unwind_to,
+        .close = zp_timeline_close,
+    },
+    {.open = zp_footprint_open, .close = zp_footprint_close},
+    {.start = zp_taps_start, .enrol = zp_taps_enrol},
+    {.start = zp_spans_start, .enrol = zp_spans_enrol},
+    {
+        .start = zp_own_spans_start,
+        .enrol = zp_own_spans_enrol,
+        .end_thread = zp_own_spans_end_thread,
+        .unwind_to = zp_own_spans_unwind_to,
+    },
+    {
+        .start = zp_calls_start,
+        .enrol = zp_calls_enrol,
+        .end_thread = zp_calls_end_thread,
+        .unwind_to = zp_calls_unwind_to,
+        .pause = zp_call_parking_set,
+    },
+    {.ready = zp_probes_read_settings, .attach = zp_probes_attach},
+    {
+        .start = zp_waits_start,
+        .open = zp_waits_open,
+        .enrol = zp_waits_enrol,
+        .end_thread = zp_waits_end_thread,
+    },
+    {.start = zp_queries_start, .enrol = zp_queries_enrol},
+    {
+        .start = zp_requests_start,
+        .enrol = zp_requests_enrol,
+        .create_thread = zp_requests_share,
+        .end_thread = zp_requests_end_thread,
+    },
+    {
+        .start = zp_tasks_start,
+        .enrol = zp_task_enrol,
+        .create_thread = zp_task_prepare,
+        .begin_thread = zp_task_begin,
+        .end_thread = zp_task_end,
+    },
+    {
+        .start = zp_snapshot_triggers_start,
+        .ready = zp_snapshot_triggers_arm,
+        .take_signal = zp_world_take_signal,
+        .before_exec = zp_snapshots_exist,
+        .before_exit = zp_snapshots_end,
+    },
+    {
+        .ready = zp_debug_signal_arm,
+        .take_signal = zp_control_take_signal,
+        .before_exit = zp_debug_signal_end,
+    },
+};
+
+const size_t zp_feature_count = sizeof zp_features / sizeof *zp_features;
+
+bool zp_features_take_signal(const siginfo_t *info, ucontext_t *context) {
+    ZP_EACH_FEATURE_WITH(take_signal, feature) {
+        if (feature->take_signal(info, context)) return true;
+    }
+    return false;
+}
+
+void zp_features_hold_signal(zp_thread *thread, bool is_held) {
+    ZP_TELL_FEATURES(hold_signal, thread, is_held);
+}

@@ -1,0 +1,187 @@
+#include "lifecycle/threads.h"
+
+#include "core/cells/cells.h"
+#include "core/process/process.h"
+#include "core/record/names.h"
+#include "core/signal/signal.h"
+#include "core/unwind/stack.h"
+#include "libc/threads.h"
+#include "lifecycle/features.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+
+#define NO_STACK ((uintptr_t)1 << 62)
+#define LARGEST_STACK_BYTES ((size_t)1 << 30)
+
+static pthread_key_t ending_key;
+
+static bool is_gone(const zp_thread *thread) {
+    return zp_syscall(SYS_tgkill, zp_recording.header->pid, thread->tid, 0) == -ESRCH;
+}
+
+static zp_thread *reuse_slot(void) {
+    for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++) {
+        zp_thread *thread = zp_thread_in_slot(slot);
+        zp_slot_state state = thread ? thread->state : ZP_SLOT_TAKEN;
+        if (state == ZP_SLOT_TAKEN ||
+            !atomic_compare_exchange_strong(&thread->state, &state, ZP_SLOT_TAKEN))
+            continue;
+        if (state == ZP_SLOT_FREE || is_gone(thread)) {
+            ZP_TELL_FEATURES(vacate_slot, thread);
+            thread->slot = (uint16_t)slot;
+            return thread;
+        }
+        thread->state = state;
+    }
+    return NULL;
+}
+
+/* Numbers the slot's new thread and gives it an entry in the recording. */
+static bool enrol(zp_thread *thread, bool is_first) {
+    zp_recording_header *header = zp_recording.header;
+    thread->number = is_first ? 0 : ++header->threads_created;
+    thread->entry = thread->number < ZP_THREADS_LISTED ? thread->number : ZP_THREADS_LISTED;
+    thread->route = 0;
+    thread->tid = 0;
+    thread->destructor_rounds = 0;
+    thread->start = (zp_start_call){0};
+    ZP_TELL_FEATURES(enrol, thread);
+    uint32_t shown = header->threads.count;
+    while (shown <= thread->entry &&
+           !atomic_compare_exchange_weak(&header->threads.count, &shown, thread->entry + 1u))
+        continue;
+    zp_recording.threads[thread->entry].thread_count++;
+    return zp_cells_prepare(thread);
+}
+
+/* The thread that forked goes back to its own slot, which zp_self must not share with another. */
+static zp_thread *retake_own_slot(void) {
+    zp_slot_state state = ZP_SLOT_FREE;
+    if (!zp_self || !atomic_compare_exchange_strong(&zp_self->state, &state, ZP_SLOT_TAKEN))
+        return NULL;
+    for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++)
+        if (zp_thread_in_slot(slot) == zp_self) zp_self->slot = (uint16_t)slot;
+    return zp_self;
+}
+
+static zp_thread *take_slot(bool is_first) {
+    zp_thread *thread = retake_own_slot();
+    if (!thread) thread = reuse_slot();
+    if (!thread) thread = zp_thread_add_slot();
+    if (thread && enrol(thread, is_first)) return thread;
+    if (thread) thread->state = ZP_SLOT_FREE;
+    zp_count_loss(ZP_LOSS_THREADS_UNRECORDED);
+    return NULL;
+}
+
+/* Runs among the thread's key destructors. It asks for every further round, to come after the
+ * program's. Even then glibc may still free, so the slot stays the thread's until it is gone. */
+static void on_thread_end(void *unused) {
+    (void)unused;
+    zp_thread *thread = zp_self;
+    if (!thread || !thread->is_recording) return;
+    ZP_TELL_FEATURES(end_thread, thread);
+    if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) {
+        pthread_setspecific(ending_key, &ending_key);
+        return;
+    }
+    thread->wants_signal = false;
+    zp_thread_note_name(thread);
+    ZP_TELL_FEATURES(retire_thread, thread);
+    thread->state = ZP_SLOT_WATCHED;
+}
+
+static void begin_recording(zp_thread *thread) {
+    thread->tid = (uint32_t)zp_syscall(SYS_gettid);
+    thread->stack_low = zp_local.stack_high ? zp_local.stack_low : NO_STACK;
+    thread->stack_high = zp_local.stack_high;
+    thread->wants_signal = !zp_local.blocks_signal;
+    thread->holds_signal = false;
+    if (thread->entry < ZP_THREADS_LISTED) zp_recording.threads[thread->entry].tid = thread->tid;
+    zp_self = thread;
+    thread->is_recording = true;
+    pthread_setspecific(ending_key, &ending_key);
+    zp_thread_note_name(thread);
+    ZP_TELL_FEATURES(begin_thread, thread);
+}
+
+/* For a thread that no hook saw start: its stack is what lies between here and its descriptor. */
+static void find_own_stack(void) {
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0), top = (uintptr_t)pthread_self();
+    if (top - here > 64 * ZP_PAGE_BYTES) return;
+    for (uintptr_t page = here; page < top; page += ZP_PAGE_BYTES)
+        if (!zp_is_readable(page)) return;
+    zp_local.stack_low = here & ~(ZP_PAGE_BYTES - 1);
+    zp_local.stack_high = top;
+}
+
+zp_thread *zp_thread_adopt(void) {
+    if (zp_local.is_unrecorded || !zp_process_records()) return NULL;
+    uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+    zp_thread *thread = zp_self;
+    if (!thread || !thread->is_recording) {
+        bool is_first = zp_syscall(SYS_gettid) == zp_recording.header->pid;
+        thread = take_slot(is_first);
+        zp_local.is_unrecorded = !thread;
+        if (thread && !zp_local.stack_high) find_own_stack();
+        if (thread) begin_recording(thread);
+        /* It may be past its key destructors already. */
+        if (thread && !is_first) thread->state = ZP_SLOT_WATCHED;
+    }
+    zp_change_signal_mask(SIG_SETMASK, mask);
+    return thread;
+}
+
+zp_thread *zp_thread_prepare(zp_start_call start, size_t stack_bytes) {
+    zp_thread *thread = zp_thread_recording() ? take_slot(false) : NULL;
+    if (!thread) return NULL;
+    thread->start = start;
+    thread->stack_bytes = stack_bytes;
+    thread->blocks_signal_at_start = zp_local.blocks_signal;
+    zp_thread_entry *entry = &zp_recording.threads[thread->entry];
+    if (thread->entry < ZP_THREADS_LISTED)
+        entry->function = zp_path_of_address(ZP_PATH_ROOT, (uintptr_t)start.function);
+    ZP_TELL_FEATURES(create_thread, zp_self, thread);
+    return thread;
+}
+
+void zp_thread_abandon(zp_thread *thread) {
+    uint32_t number = thread->number;
+    zp_recording.threads[thread->entry].thread_count--;
+    atomic_compare_exchange_strong(&zp_recording.header->threads_created, &number, number - 1);
+    thread->state = ZP_SLOT_FREE;
+}
+
+zp_start_call zp_thread_entered(void *slot, uintptr_t return_address) {
+    zp_thread *thread = slot;
+    zp_start_call start = thread->start;
+    uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+    zp_rules_add_root(return_address);
+    zp_local.stack_high = (uintptr_t)pthread_self();
+    zp_local.stack_low = zp_local.stack_high + ZP_DESCRIPTOR_ROOM_BYTES - thread->stack_bytes;
+    mask = zp_signal_inherit_mask(mask, thread->blocks_signal_at_start);
+    /* A handler may have run first, and had the thread adopted. */
+    if (zp_self || zp_process_stage_now() != ZP_PROCESS_RECORDING)
+        thread->state = ZP_SLOT_FREE;
+    else
+        begin_recording(thread);
+    zp_change_signal_mask(SIG_SETMASK, mask);
+    return start;
+}
+
+bool zp_threads_start(void) {
+    /* The executable's name is the last thing on the first thread's stack, and the kernel keeps
+     * other mappings further from there than the limit. */
+    uint64_t limit_bytes = zp_resource_limit(RLIMIT_STACK);
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0), top = getauxval(AT_EXECFN);
+    if (limit_bytes > LARGEST_STACK_BYTES) limit_bytes = LARGEST_STACK_BYTES;
+    if (top - here < limit_bytes) {
+        zp_local.stack_high = top;
+        zp_local.stack_low = top - limit_bytes + ZP_DESCRIPTOR_ROOM_BYTES;
+    }
+    return pthread_key_create(&ending_key, on_thread_end) == 0;
+}

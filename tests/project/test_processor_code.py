@@ -1,0 +1,54 @@
+"""What is particular to a processor stays in that processor's folders."""
+
+import re
+
+import pytest
+from harness import ROOT
+
+HOMES = ("runtime/agent/arch/x86_64", "pass/x86_64", "runtime/abi/processor.h")
+
+SIGNS = [
+    r"\b(__asm__|asm)\b\s*(volatile\b|goto\b|\(\s*\"[^\"]*[\s%:])",  # not a symbol's label
+    r"\b([re](ax|bx|cx|dx|si|di|bp|sp|ip)|[xyz]mm\d*|rdtsc|cpuid|endbr64)\b",
+    r"\b(REG_R\w\w?|gregs|uc_mcontext|R_X86_64_\w+|EM_X86_64|__x86_64__|__m128i|_mm_\w+)\b",
+    r"\b\w+intrin\.h\b",
+    # Newer processors have only the successors of these calls.
+    r"\bSYS_(open|stat|lstat|access|unlink|readlink|rename|mkdir|poll|select|epoll_wait|pause"
+    r"|pipe|dup2|fork|vfork|arch_prctl)\b",
+    r"^\s+(mov|push|call|ret|jmp)[a-z]?\s+[%$*]",
+]
+
+
+def signs_in(text):
+    return [found[0] for sign in SIGNS for found in re.finditer(sign, text, re.MULTILINE)]
+
+
+def test_none_is_outside_its_folders():
+    sources = [
+        path.relative_to(ROOT)
+        for top in ("format", "pass", "runtime", "viewer")
+        for path in (ROOT / top).rglob("*")
+        if path.suffix in (".c", ".cpp", ".h", ".S", ".inc")
+    ]
+    found = {source: signs_in((ROOT / source).read_text()) for source in sources}
+    inside = {source for source in sources if any(map(source.is_relative_to, HOMES))}
+    assert any(found[source] for source in inside)
+    assert {
+        source: signs for source, signs in found.items() if signs and source not in inside
+    } == {}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '__asm__("add %1, %0" : "+m"(sum) : "r"(one));',
+        '__asm__ volatile("pause");',
+        "context->uc_mcontext.gregs[REG_RIP]",
+        "#include <emmintrin.h>",
+        "zp_syscall(SYS_open, path, O_RDONLY)",
+        '"{r10}"  /* with rax */',
+        "        push    %r8",
+    ],
+)
+def test_a_leak_is_noticed(line):
+    assert signs_in(line)
