@@ -127,7 +127,8 @@ const scenarios = {
   async unnoticed() {
     const steps = "next next continue continue next next continue stepIn".split(" ");
     const debug = async (editor, beforeStep) => {
-      const env = ["COLOUR=red", "ZPROF_HZ=20000"];
+      // As it ends, lldb-dap 19 may lose or reorder the last output, so that goes to a file.
+      const env = ["COLOUR=red", "ZPROF_HZ=20000", "OUTPUT=output.txt"];
       const stops = [await editor.begin(["burn", "round"], { env, args: ["threads"] })];
       for (const step of steps) {
         beforeStep(editor);
@@ -139,11 +140,14 @@ const scenarios = {
       await editor.ask("setBreakpoints", { source: { path: source }, breakpoints: [] });
       await editor.runToEnd();
       await editor.leave();
-      // As it ends, lldb-dap 19 prints the last line and its own in either order, or loses one.
-      return [stops, editor.seen, editor.printed.replace(/(woken|Process \d+ exited).*/s, "")];
+      const output = fs.readFileSync("output.txt", "utf8");
+      fs.rmSync("output.txt");
+      // lldb-dap 19 crashes after that line, with or without zprof, and prints part of a backtrace.
+      const shown = editor.printed.replace(/Process \d+ exited.*/s, "");
+      return [stops, editor.seen, output, shown];
     };
     const profiled = await debug(new Editor(), sendSample);
-    assert.match(profiled[2], /preload \(null\), colour red/);
+    assert.equal(profiled[2], "preload (null), colour red\nthe poll ended at the bell\ndone\n");
     assert.deepEqual(profiled, await debug(new Editor(["lldb-dap-19"]), () => {}));
   },
 

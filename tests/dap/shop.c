@@ -27,7 +27,8 @@ static void *spinner(void *unused) {
 }
 
 static void *sleeper(void *unused) {
-    if (poll(&(struct pollfd){bell[0], POLLIN, 0}, 1, -1) < 0) puts("woken");
+    int ready = poll(&(struct pollfd){bell[0], POLLIN, 0}, 1, -1);
+    puts(ready < 0 ? "the poll ended early: woken" : "the poll ended at the bell");
     return unused;
 }
 
@@ -63,6 +64,7 @@ static void end_threads(void) {
 }
 
 int main(int argc, char **argv) {
+    if (getenv("OUTPUT") && !freopen(getenv("OUTPUT"), "w", stdout)) return 1;
     printf("preload %s, colour %s\n", getenv("LD_PRELOAD"), getenv("COLOUR")); /* first */
     fflush(stdout);
     if (argc > 1 && pipe(bell) == 0) {
@@ -79,5 +81,6 @@ int main(int argc, char **argv) {
     }
     while (argc > 1 && argv[1][0] == 'w' && goes_on) usleep(1000);
     end_threads();
+    puts("done");
     return 7; /* last */
 }
