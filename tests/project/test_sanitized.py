@@ -1,9 +1,7 @@
-"""The unit tests and the viewer's tests again, under AddressSanitizer and UBSan."""
+"""The unit tests, the viewer's and the writer's again, under AddressSanitizer and UBSan."""
 
 import pytest
 from harness.variant import build_sanitized, run_pytest, run_unit_tests
-
-VIEWER_TESTS = ["viewer"]
 
 
 @pytest.fixture(scope="module")
@@ -23,5 +21,6 @@ def test_unit_tests(sanitized, logged):
     run_unit_tests(sanitized, logged)
 
 
-def test_viewer(sanitized, logged):
-    run_pytest(sanitized, VIEWER_TESTS, logged)
+@pytest.mark.parametrize("area", ["viewer", "writer"])
+def test_area(sanitized, logged, area):
+    run_pytest(sanitized, [area], logged)
