@@ -9,25 +9,33 @@
     perf      denied: perf_event_open fails
     user      nobody: the program runs without privileges
     limits    options for prlimit, such as --nofile=16
-    expect    a Python expression over near and the members of Profile
+    expect    a Python expression over near, measured and the members of Profile
 
 A value goes on in the following lines if they are indented. Whatever the case expects, its output
-and status must be those of an unprofiled run.
+and status must be those of an unprofiled run. `measured(NAME)` is the elapsed time in microseconds
+that the program itself saw around MEASURE(NAME, ...).
+
+Each case is run once more with ZPROF_CHECK_WALKS, and fails if a fast walk of the stack differs
+from a full one. That is a separate run because the check bypasses the agent's fast paths, which the
+expectations are there to test. A case that sets the variable itself judges the result itself.
 """
 
 import ast
 import re
 import shlex
+import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Optional
 
 from .layout import BUILD, PROGRAMS, public_prefix
 from .process import AS_NOBODY, Outcome, output_of
 from .profile import Profile, near
-from .program import BASE_FLAGS, build
+from .program import BASE_FLAGS, Program, build
 
 KEYS = "profile cflags routes clangs env library perf user limits expect".split()
 WARNINGS = ("-Wall", "-Werror")
+CHECK_WALKS = "ZPROF_CHECK_WALKS"
 
 
 class Case:
@@ -78,15 +86,27 @@ class Case:
         env = dict(word.split("=", 1) for word in self.words("env"))
         via = self.restrictions(folder)
         self.baseline = self.baseline or program.run_plain(env=env, via=via)
+        untouched = copy_of(program, folder / "checked")
         profile = program.profile(env=env, via=via, baseline=self.baseline)
         failures = [failure for text in self.header["expect"] if (failure := unmet(text, profile))]
         assert not failures, "\n".join([*failures, profile.view()])
+        if CHECK_WALKS not in env:
+            untouched.profile(env={**env, CHECK_WALKS: 1}, via=via, baseline=self.baseline)
+            for path in untouched.folder.glob("*.ecoprof"):
+                assert not Profile(path).warns(CHECK_WALKS), Profile(path).view()
+
+
+def copy_of(program: Program, folder: Path) -> Program:
+    """The program and its libraries in a subfolder, since a run may leave or delete files."""
+    shutil.copytree(program.folder, folder, ignore=shutil.ignore_patterns(folder.name))
+    return replace(program, folder=folder)
 
 
 def unmet(expectation: str, profile: Profile) -> str:
     """Nothing if the expectation holds; otherwise it, and the values that it was judged on."""
     words = {name: getattr(profile, name) for name in dir(profile) if not name.startswith("_")}
     words["near"] = near
+    words["measured"] = lambda name: int((profile.path.parent / f"{name}.measured").read_text())
     if eval(expectation, words):
         return ""
     tree = ast.parse(expectation, mode="eval").body

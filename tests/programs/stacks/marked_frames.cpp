@@ -1,11 +1,9 @@
 /* A frame mark never outlives its frame: not a return, a throw, a longjmp or a switch of fibers.
  * routes: plugin
  * clangs: 19 22
- * env: ZPROF_CHECK_WALKS=1
  * expect: total("allocs", "main", "left", "loops") == 3 * 40 * 5
  * expect: total("allocs", "main", "right", "loops") == 3 * 60 * 5
  * expect: total("allocs", "fiber", "loops") == 100 * 5
- * expect: not warns("ZPROF_CHECK_WALKS")
  */
 #include "case.h"
 #include <csetjmp>

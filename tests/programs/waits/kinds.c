@@ -1,14 +1,14 @@
 /* Each wait goes to its path and its kind. A call that does not block is none, however long it
- * takes, and no thread waits for longer than the run.
+ * takes, and no wait is longer than the program saw it to be.
  * routes: plugin cc preload
  * user: nobody
  * env: ZPROF_WAITS=1
- * expect: total("wait", "main", "sleeps", "usleep") >= 45_000
- * expect: total("wait", "main", "contends", "pthread_mutex_lock") >= 45_000
- * expect: total("wait", "main", "reads", "read") >= 45_000
- * expect: total("wait", "main", "reads_line", "fgets") >= 45_000
- * expect: total("wait", "main", "is_signalled", "pthread_cond_wait") >= 45_000
- * expect: total("wait", "main", "runs_command", "system") >= 45_000
+ * expect: 45_000 <= total("wait", "main", "sleeps", "usleep") <= 1.01 * measured("sleeps")
+ * expect: 45_000 <= total("wait", "main", "contends", "pthread_mutex_lock") <= 1.01 * measured("contends")
+ * expect: 45_000 <= total("wait", "main", "reads", "read") <= 1.01 * measured("reads")
+ * expect: 45_000 <= total("wait", "main", "reads_line", "fgets") <= 1.01 * measured("reads_line")
+ * expect: 45_000 <= total("wait", "main", "is_signalled", "pthread_cond_wait") <= 1.01 * measured("is_signalled")
+ * expect: 45_000 <= total("wait", "main", "runs_command", "system") <= 1.01 * measured("runs_command")
  * expect: total("wait", "main", "never_blocks") < 20_000
  * expect: total("wait", "main") <= report()["wall_us"]
  * expect: {p["stack"][1]["function"]: [kind for kind in ("lock", "io", "idle") if p[kind + "_us"]]
@@ -66,6 +66,12 @@ int main(void) {
     REQUIRE(pipe(pipes) == 0 && pthread_create(&releaser, NULL, releases, NULL) == 0);
     FILE *stream = fdopen(pipes[0], "r");
     while (stage != 1) sched_yield();
-    sleeps(), contends(), reads(), reads_line(stream), is_signalled();
-    pthread_join(releaser, NULL), runs_command(), never_blocks();
+    MEASURE(sleeps, sleeps());
+    MEASURE(contends, contends());
+    MEASURE(reads, reads());
+    MEASURE(reads_line, reads_line(stream));
+    MEASURE(is_signalled, is_signalled());
+    pthread_join(releaser, NULL);
+    MEASURE(runs_command, runs_command());
+    never_blocks();
 }

@@ -1,8 +1,9 @@
 /* The C++ library's waits are seen, also those that go straight to the kernel.
  * routes: plugin preload
  * env: ZPROF_WAITS=1
- * expect: total("wait", "main", "gets", "futex") >= 45_000
- * expect: total("wait", "main", "sleeps") >= 45_000 and total("wait", "main", "times_out") > 0
+ * expect: 45_000 <= total("wait", "main", "gets", "futex") <= 1.01 * measured("gets")
+ * expect: 45_000 <= total("wait", "main", "sleeps") <= 1.01 * measured("sleeps")
+ * expect: 0 < total("wait", "main", "times_out") <= 1.01 * measured("times_out")
  */
 #include "blocked.h"
 
@@ -25,5 +26,8 @@ FRAME void times_out() {
 int main() {
     std::promise<void> promise;
     std::thread setter([&] { let_main_block(1), promise.set_value(); });
-    gets(promise.get_future()), setter.join(), sleeps(), times_out();
+    MEASURE(gets, gets(promise.get_future()));
+    setter.join();
+    MEASURE(sleeps, sleeps());
+    MEASURE(times_out, times_out());
 }
