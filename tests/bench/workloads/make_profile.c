@@ -1,15 +1,17 @@
 /* Writes a made-up profile of a large C++ service, for measuring the reports.
  *
- *   make_profile FILE PATHS [SEED]
+ *   make_profile FILE PATHS [SEED [bushy]]
  *
  * The program is the same for every seed: functions in layers, each with a few call sites into
  * deeper layers, the last of which are a library's templates. A seed is one run of it: PATHS
  * distinct stacks, some 25 frames deep and each with a cost, found by walks that favour each
  * function's first sites. Their tree has about five frames for each path, as the profiles of
- * documents.cpp and interpreter.c do. */
+ * documents.cpp and interpreter.c do, because each walk ends in up to four lines of one function.
+ * With "bushy" each walk ends in one line, which makes about nine frames for each path. */
 #include <ecoprof.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LAYERS = 36,
@@ -160,13 +162,16 @@ static service start_service(size_t paths, uint64_t seed) {
 }
 
 int main(int argc, char **argv) {
-    if (argc < 3) return fputs("usage: make_profile FILE PATHS [SEED]\n", stderr), 2;
+    bool is_bushy = argc == 5 && strcmp(argv[4], "bushy") == 0;
+    if (argc < 3 || argc > 4 + is_bushy)
+        return fputs("usage: make_profile FILE PATHS [SEED [bushy]]\n", stderr), 2;
     size_t paths = strtoul(argv[2], NULL, 10);
     service self = start_service(paths, argc > 3 ? strtoul(argv[3], NULL, 10) : 1);
     for (size_t found = 0; found < paths;) {
         unsigned leaf = 0;
         ecoprof_id caller = walk(&self, &leaf);
-        for (int64_t lines = 1 + below(&self, 4); lines > 0 && found < paths; lines--) {
+        int64_t lines = is_bushy ? 1 : 1 + below(&self, 4);
+        for (; lines > 0 && found < paths; lines--) {
             size_t known = self.profile->stacks.count;
             ecoprof_id frame = frame_at(&self, leaf, below(&self, SITES));
             ecoprof_id stack = ecoprof_add_stack(self.profile, caller, frame);
