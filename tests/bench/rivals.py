@@ -1,44 +1,54 @@
-"""The comparisons that several suites make between a native run, zprof and heaptrack."""
+"""The comparisons that several suites make between a native run, zprof and its peers."""
 
 from harness.process import Command
 
-from .measure import Bench, Figures
+from .duet import Cost
+from .figure import FEWEST_ROUNDS
+from .measure import Bench, Turns
 from .table import Row, fraction, times
-from .workload import CHURN, Workload
+from .workload import CHURN, REAL_PROGRAMS, Workload
+
+CHURN_PAIRS = 5_000_000
+HEAPTRACK = ("heaptrack", "-o", "heaptrack")
+UFTRACE = ("uftrace", "record", "--no-libcall", "-d", "uftrace")
 
 
-def race(
-    bench: Bench, workload: Workload, *arguments: int, with_heaptrack: bool = True
-) -> dict[str, Figures]:
-    commands: dict[str, Command] = {
-        "native": [workload.native(), *arguments],
-        "zprof": [workload.profiled(), *arguments],
-    }
-    if with_heaptrack:
-        commands["heaptrack"] = ["heaptrack", "-o", "heaptrack", *commands["native"]]
-    return bench.compare(commands)
+def usual_arguments(bench: Bench, workload: Workload) -> list[int]:
+    if workload is CHURN:
+        return [bench.scaled(CHURN_PAIRS), 16, 1000, 1]
+    return [bench.scaled(REAL_PROGRAMS[workload])]
 
 
-def churn_cost(
-    bench: Bench, work: str, limit: float, depth: int = 16, live: int = 1000, threads: int = 1
-) -> Row:
-    """The time that zprof adds to a malloc and its free, as a share of what heaptrack adds."""
-    pairs = max(bench.scaled(2_000_000) // threads, live * (1 if bench.quick else 3))
-    figures = race(bench, CHURN, pairs, depth, live, threads)
-    ns = {name: each.ns_each for name, each in figures.items()}
-    share = (ns["zprof"] - ns["native"]) / (ns["heaptrack"] - ns["native"])
-    detail = ", ".join(f"{name} {value:.0f}" for name, value in ns.items()) + " ns a pair"
-    return Row(f"churn, {work}: added, of heaptrack's", share, limit, fraction, detail)
+def zprof_cost(bench: Bench, workload: Workload, *arguments: int) -> Cost:
+    return bench.duet([workload.native(), *arguments], [bench.profiled(workload), *arguments])
 
 
-def whole_process(
-    bench: Bench, workload: Workload, argument: int, limit: float, with_heaptrack: bool = True
-) -> Row:
+def heaptrack_cost(bench: Bench, workload: Workload, *arguments: int) -> Turns:
+    native = [workload.native(), *arguments]
+    return bench.turns(native, [*HEAPTRACK, *native], FEWEST_ROUNDS)
+
+
+def uftrace_cost(bench: Bench, workload: Workload, argument: int) -> Turns:
+    traced: Command = [*UFTRACE, workload.native("-pg"), argument]
+    return bench.turns([workload.native(), argument], traced, FEWEST_ROUNDS)
+
+
+def churn_cost(bench: Bench, work: str, limit: float, *arguments: int) -> Row:
+    """The time that zprof adds to a malloc and its free, as a share of what heaptrack adds.
+    zprof's includes its start and its report, and heaptrack's does not."""
+    ours, peer = zprof_cost(bench, CHURN, *arguments), heaptrack_cost(bench, CHURN, *arguments)
+    native_ns, added = ours.baseline_s * 1e9 / arguments[0], ours.ratio - 1
+    detail = (
+        f"native {native_ns:.0f} ns a pair; zprof {times(ours.ratio.value)}, "
+        f"heaptrack {times(peer.inner.value)}"
+    )
+    share = added / (peer.inner - 1)
+    return Row(f"churn, {work}: added, of heaptrack's", share, limit, fraction, detail, added)
+
+
+def whole_process(bench: Bench, workload: Workload, limit: float) -> Row:
     """From start to end, with the profile written and the summary printed."""
-    figures = race(bench, workload, argument, with_heaptrack=with_heaptrack)
-    native_s = figures["native"].wall_s
-    detail = f"native {native_s:.2f} s"
-    if with_heaptrack:
-        detail += f", heaptrack {times(figures['heaptrack'].wall_s / native_s)}"
-    ratio = figures["zprof"].wall_s / native_s
-    return Row(f"{workload.name} {argument}: whole process, of native", ratio, limit, times, detail)
+    arguments = usual_arguments(bench, workload)
+    cost = zprof_cost(bench, workload, *arguments)
+    work = f"{workload.name} {arguments[0]}: CPU, of native"
+    return Row(work, cost.ratio, limit, times, f"native {cost.baseline_s:.2f} s")

@@ -5,9 +5,9 @@ import hashlib
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Sequence
+from typing import Optional, Sequence
 
-from harness import BUILD, ZPROF, cxx_of, output_of
+from harness import BUILD, cxx_of, output_of
 
 SOURCES = Path(__file__).with_name("workloads")
 CACHE = BUILD / "bench"
@@ -31,25 +31,22 @@ class Workload:
         """Built without zprof, with any flags that a peer needs."""
         return Build(self, flags).binary()
 
-    def profiled(self, *options: str) -> Path:
-        """Built by `zprof cc`, by default with --profile."""
-        return Build(self, options or PROFILE, is_profiled=True).binary()
-
 
 @dataclass(frozen=True)
 class Build:
     workload: Workload
     flags: Sequence[str] = ()
-    is_profiled: bool = False
+    prefix: Optional[Path] = None  # the zprof that compiles it, if any
 
     def binary(self) -> Path:
         workload, source = self.workload, SOURCES / self.workload.source
-        compiler, plugins = [cxx_of("clang") if workload.is_cxx else "clang"], b""
-        if self.is_profiled:
-            compiler = [str(ZPROF), "c++" if workload.is_cxx else "cc"]
-            plugins = b"".join(path.read_bytes() for path in sorted(BUILD.glob("lib/zprof*.so")))
+        compiler = [cxx_of("clang") if workload.is_cxx else "clang"]
+        inputs = [source, *(Path(flag) for flag in workload.flags if flag.endswith(".a"))]
+        if self.prefix:
+            compiler = [str(self.prefix / "bin/zprof"), "c++" if workload.is_cxx else "cc"]
+            inputs += sorted(self.prefix.glob("lib/zprof*.so"))
         command = [*compiler, *self.flags, "-O2", "-g", "-pthread", str(source), *workload.flags]
-        digest = hashlib.sha256(repr(command).encode() + source.read_bytes() + plugins)
+        digest = hashlib.sha256(repr(command).encode() + b"".join(map(Path.read_bytes, inputs)))
         binary = CACHE / digest.hexdigest()[:16] / workload.name
         if not binary.exists():
             sys.stderr.write(f"(building {' '.join([workload.name, *self.flags])})\n")
@@ -62,8 +59,16 @@ def native_and_profiled(*workloads: Workload, options: Sequence[str] = PROFILE) 
     return [
         build
         for workload in workloads
-        for build in (Build(workload), Build(workload, options, is_profiled=True))
+        for build in (Build(workload), Build(workload, options, BUILD))
     ]
+
+
+def fib_calls(depth: int) -> int:
+    """How many calls `fib DEPTH` makes."""
+    current, following = 0, 1
+    for _ in range(depth):
+        current, following = following, current + following
+    return 2 * following - 1
 
 
 CHURN = Workload("churn.c")
@@ -77,6 +82,5 @@ INTERPRETER = Workload(
 )
 PIPELINE = Workload("pipeline.cpp")
 
-# Each with an amount of work that takes about a second. A quick run does as much, since in a
-# shorter one the writing of the profile would dominate.
+# Each with an amount of work that takes about a second.
 REAL_PROGRAMS = {INTERPRETER: 100, DOCUMENTS: 30, IMAGES: 30, PIPELINE: 400}

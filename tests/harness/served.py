@@ -9,9 +9,9 @@ from .process import HANG_LIMIT_S, start
 
 
 @contextlib.contextmanager
-def served(*arguments: object, cwd: Any = None) -> Iterator[str]:
+def served(*arguments: object, cwd: Any = None, zprof: object = ZPROF) -> Iterator[str]:
     """Gives the address that it prints, and requires that Ctrl+C then ends it cleanly."""
-    with start([ZPROF, "ui", "--port", 0, *arguments], cwd) as server:
+    with start([zprof, "ui", "--port", 0, *arguments], cwd) as server:
         assert server.stdout and server.stderr
         url = server.stdout.readline().strip()
         assert url, server.stderr.read()

@@ -2,37 +2,51 @@
 
 import json
 import time
-from typing import Iterator
+from typing import Iterator, Sequence
 
-from harness import ROOT, ZPROF, output_of
+from harness import ROOT, output_of
 from harness.served import served
 
-from ..made_profiles import MAKER, large_profile
+from ..figure import FEWEST_ROUNDS, median_of
+from ..made_profiles import large_profile
 from ..measure import Bench
 from ..table import Row, milliseconds
-from ..workload import Build
 
-BUILDS = [Build(MAKER)]
 USABLE_S = 2
 SMOOTH_FRAME_S = 1 / 30
+# By their names in what speed.js prints.
+STEPS = {
+    "overview": ("until the overview", USABLE_S),
+    "flame": ("then the flame graph", USABLE_S),
+    "frame": ("a frame of a zoom, p95", SMOOTH_FRAME_S),
+    "inverted": ("inverting it", USABLE_S),
+    "functions": ("then the function table", USABLE_S),
+}
+Visit = dict[str, float]
 
 
-def browse(way: str, url: str, lead_s: float = 0) -> Iterator[Row]:
-    """`lead_s` is how long the address took to exist."""
-    took = json.loads(output_of(["node", ROOT / "tests/consumers/page/speed.js", url]))
-    yield Row(f"{way}: until the overview", lead_s + took["overview"], USABLE_S, milliseconds)
-    yield Row(f"{way}: then the flame graph", took["flame"], USABLE_S, milliseconds)
-    yield Row(f"{way}: a frame of a zoom, p95", took["frame"], SMOOTH_FRAME_S, milliseconds)
-    yield Row(f"{way}: inverting it", took["inverted"], USABLE_S, milliseconds)
-    yield Row(f"{way}: then the function table", took["functions"], USABLE_S, milliseconds)
+def visit(url: str) -> Visit:
+    took: Visit = json.loads(output_of(["node", ROOT / "tests/consumers/page/speed.js", url]))
+    return took
+
+
+def visit_server(bench: Bench) -> Visit:
+    """The time until the overview includes the server's start."""
+    started = time.perf_counter()
+    with served(large_profile(bench), zprof=bench.zprof) as url:
+        start_s, took = time.perf_counter() - started, visit(url)
+    return took | {"overview": start_s + took["overview"]}
+
+
+def rows_of(way: str, visits: Sequence[Visit]) -> Iterator[Row]:
+    for step, (work, limit) in STEPS.items():
+        yield Row(f"{way}: {work}", median_of(took[step] for took in visits), limit, milliseconds)
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    profile, page = large_profile(bench), bench.folder / "large.html"
-    writing_s = bench.run_once([ZPROF, "view", "--html", profile, "-o", page]).wall_s
-    size = f"{page.stat().st_size / 1e6:.0f} MB"
-    yield Row("--html: writing it", writing_s, None, milliseconds, size)
-    yield from browse("--html", page.as_uri())
-    started = time.perf_counter()
-    with served(profile) as url:
-        yield from browse("zprof ui", url, time.perf_counter() - started)
+    page, rounds = bench.folder / "large.html", range(bench.rounds(FEWEST_ROUNDS))
+    writing = bench.run_once([bench.zprof, "view", "--html", large_profile(bench), "-o", page])
+    detail = f"one run; {page.stat().st_size / 1e6:.0f} MB"
+    yield Row("--html: writing it", median_of([writing.wall_s]), None, milliseconds, detail)
+    yield from rows_of("--html", [visit(page.as_uri()) for _ in rounds])
+    yield from rows_of("zprof ui", [visit_server(bench) for _ in rounds])

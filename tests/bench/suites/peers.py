@@ -2,12 +2,20 @@
 
 from typing import Iterator
 
-from harness import ZPROF
-from harness.process import Command
-
+from ..figure import FEWEST_ROUNDS, Figure
 from ..measure import Bench
-from ..table import Column, Comparison, times
-from ..workload import CHURN, REAL_PROGRAMS, Build, Workload, native_and_profiled
+from ..rivals import heaptrack_cost, usual_arguments, zprof_cost
+from ..table import Column, Comparison, Headline, Result, times, with_spread
+from ..workload import (
+    CHURN,
+    DOCUMENTS,
+    INTERPRETER,
+    PIPELINE,
+    REAL_PROGRAMS,
+    Build,
+    Workload,
+    native_and_profiled,
+)
 
 # At zprof's rate, and spared the second that perf would spend waiting for BPF events.
 PERF = ("perf", "record", "-g", "-F1000", "--no-bpf-event", "--no-buildid-cache", "--")
@@ -18,63 +26,79 @@ GPERFTOOLS_CPU = (
     "CPUPROFILE_FREQUENCY=1000",
 )
 GPERFTOOLS_HEAP = ("env", "LD_PRELOAD=libtcmalloc.so.4", "HEAPPROFILE=heap")
-GPERFTOOLS_HEAP_TITLE = "gperftools heap, 1/30 of the work"
 LEAK_SANITIZER_FLAGS = ("-fsanitize=leak", "-fno-omit-frame-pointer")
 
-TOOLS = (
-    "zprof",
-    "zprof run",
-    "perf record -g",
-    "gperftools CPU",
-    "LeakSanitizer",
-    "heaptrack",
-    GPERFTOOLS_HEAP_TITLE,
-)
+PROGRAMS = (CHURN, *REAL_PROGRAMS)
 COLUMNS = (
-    Column("program", 16),
-    Column("native", 7, is_figure=True),
-    *(Column(tool, 6, is_figure=True) for tool in TOOLS),
+    Column("tool", 24),
+    Column("time", 7),
+    *(Column(workload.name, 20, is_figure=True) for workload in PROGRAMS),
 )
-PROGRAMS = {CHURN: 5_000_000, **REAL_PROGRAMS}
-# What follows the amount of work: for churn, the depth, the live blocks and the threads.
-SHAPES = {CHURN: (16, 1000, 1)}
 BUILDS = [
     *native_and_profiled(*PROGRAMS),
     *(Build(workload, LEAK_SANITIZER_FLAGS) for workload in PROGRAMS),
 ]
+HEADLINES = {
+    INTERPRETER: "time, allocations and copies in a JavaScript engine",
+    DOCUMENTS: "the same in a JSON library",
+    PIPELINE: "the same in a program that makes millions of small C++ copies",
+}
 
 
-def compare_tools(bench: Bench, workload: Workload, amount: int) -> Comparison:
-    """zprof's time includes its symbols and its summary; perf and gperftools leave those to a
-    second command, which is not counted."""
-    arguments = [amount, *SHAPES.get(workload, ())]
-    native: Command = [workload.native(), *arguments]
-    light: dict[str, Command] = {
-        "native": native,
-        "zprof": [workload.profiled(), *arguments],
-        "zprof run": [ZPROF, "run", *native],
-        "perf record -g": [*PERF, *native],
-        "gperftools CPU": [*GPERFTOOLS_CPU, *native],
-    }
-    heavy: dict[str, Command] = {
-        "LeakSanitizer": [workload.native(*LEAK_SANITIZER_FLAGS), *arguments],
-        "heaptrack": ["heaptrack", "-o", "heaptrack", *native],
-    }
-    figures = bench.compare(light) | bench.compare(heavy, rounds=1 if bench.quick else 3)
-    native_s = figures["native"].wall_s
-    ratios = {tool: each.wall_s / native_s for tool, each in figures.items()}
-    ratios[GPERFTOOLS_HEAP_TITLE] = gperftools_heap(bench, workload, amount)
-    cells = [times(ratios[tool]) for tool in TOOLS]
-    return Comparison([f"{workload.name} {amount:,}", f"{native_s:.2f} s", *cells])
+def zprof(bench: Bench, workload: Workload) -> Figure:
+    return zprof_cost(bench, workload, *usual_arguments(bench, workload)).ratio
 
 
-def gperftools_heap(bench: Bench, workload: Workload, amount: int) -> float:
-    """The whole work would take it minutes, so it and its native run get a thirtieth."""
-    native = [workload.native(), amount // 30, *SHAPES.get(workload, ())]
-    native_s = bench.compare({"native": native})["native"].wall_s
-    return bench.run_once([*GPERFTOOLS_HEAP, *native]).wall_s / native_s
+def under(bench: Bench, workload: Workload, *tool: object) -> Figure:
+    native = [workload.native(), *usual_arguments(bench, workload)]
+    return bench.duet(native, [*tool, *native], FEWEST_ROUNDS).ratio
 
 
-def measure(bench: Bench) -> Iterator[Comparison]:
-    for workload, amount in PROGRAMS.items():
-        yield compare_tools(bench, workload, amount)
+def zprof_run(bench: Bench, workload: Workload) -> Figure:
+    return under(bench, workload, bench.zprof, "run")
+
+
+def gperftools_cpu(bench: Bench, workload: Workload) -> Figure:
+    return under(bench, workload, *GPERFTOOLS_CPU)
+
+
+def leak_sanitizer(bench: Bench, workload: Workload) -> Figure:
+    arguments, sanitized = usual_arguments(bench, workload), workload.native(*LEAK_SANITIZER_FLAGS)
+    return bench.duet([workload.native(), *arguments], [sanitized, *arguments], FEWEST_ROUNDS).ratio
+
+
+def perf(bench: Bench, workload: Workload) -> Figure:
+    native = [workload.native(), *usual_arguments(bench, workload)]
+    return bench.turns(native, [*PERF, *native], FEWEST_ROUNDS).whole
+
+
+def heaptrack(bench: Bench, workload: Workload) -> Figure:
+    return heaptrack_cost(bench, workload, *usual_arguments(bench, workload)).whole
+
+
+def gperftools_heap(bench: Bench, workload: Workload) -> Figure:
+    """The whole work would take it minutes, so it and its native run get a thirtieth, once."""
+    amount, *shape = usual_arguments(bench, workload)
+    native = [workload.native(), max(1, amount // 30), *shape]
+    return bench.turns(native, [*GPERFTOOLS_HEAP, *native], rounds=1).whole
+
+
+# zprof's time includes its symbols and its summary. perf and gperftools leave those to a second
+# command, which is not counted.
+TOOLS = (
+    ("zprof", "CPU", zprof),
+    ("zprof run", "CPU", zprof_run),
+    ("gperftools CPU", "CPU", gperftools_cpu),
+    ("LeakSanitizer", "CPU", leak_sanitizer),
+    ("perf record -g", "elapsed", perf),
+    ("heaptrack", "elapsed", heaptrack),
+    ("gperftools heap", "elapsed", gperftools_heap),
+)
+
+
+def measure(bench: Bench) -> Iterator[Result]:
+    for name, clock, ratio_of in TOOLS:
+        yield Comparison([name, clock, *(with_spread(ratio_of(bench, each)) for each in PROGRAMS)])
+    for workload, work in HEADLINES.items():
+        peer = f"heaptrack {times(heaptrack(bench, workload).value)}"
+        yield Headline(work, times(zprof(bench, workload).value), peer)

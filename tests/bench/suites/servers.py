@@ -2,15 +2,15 @@
 
 import re
 import signal
-import statistics
 from typing import Iterator
 
-from harness import ZPROF, output_of, start
+from harness import output_of, start
 from harness.layout import PROGRAMS
 from harness.process import Command
 
+from ..figure import median_of
 from ..measure import Bench
-from ..table import Row, times
+from ..table import Headline, Result, Row, times
 from ..workload import Build, Workload, native_and_profiled
 
 FLAGS = (f"-I{PROGRAMS}", "-D_GNU_SOURCE", "-lsqlite3")
@@ -38,27 +38,34 @@ def requests_per_second(bench: Bench, command: Command, path: str) -> float:
 
 def throughput(bench: Bench, work: str, server: Workload, path: str, *arguments: str) -> Row:
     native = [server.native(), *arguments]
-    served = [ZPROF, "serve", server.profiled(), *arguments]
+    served = [bench.zprof, "serve", bench.profiled(server), *arguments]
     pairs = [
         (requests_per_second(bench, native, path), requests_per_second(bench, served, path))
-        for _ in range(3 if bench.quick else 7)
+        for _ in range(bench.rounds())
     ]
-    lost = 1 - statistics.median(profiled / plain for plain, profiled in pairs)
-    detail = f"native {statistics.median(plain for plain, _ in pairs):,.0f} requests/s"
+    lost = median_of(1 - profiled / plain for plain, profiled in pairs)
+    detail = f"native {median_of(plain for plain, _ in pairs).value:,.0f} requests/s"
     return Row(f"throughput lost: {work}", lost, 0.1, share_lost, detail)
 
 
 def hook_cost(bench: Bench, work: str, kind: str, count: int) -> Row:
-    loop = [HOOKS_OFF.native(), kind, bench.scaled(count)]
-    figures = bench.compare({"native": loop, "zprof": [ZPROF, "run", "--hz=0", *loop]})
-    native, hooked = figures["native"].ns_each, figures["zprof"].ns_each
-    return Row(work, hooked / native, None, times, f"{hooked:.1f} ns, native {native:.1f}")
+    count = bench.scaled(count)
+    loop = [HOOKS_OFF.native(), kind, count]
+    cost = bench.duet(loop, [bench.zprof, "run", "--hz=0", *loop])
+    detail = f"native {cost.baseline_s * 1e9 / count:.1f} ns"
+    return Row(f"{work}: CPU, of native", cost.ratio, None, times, detail)
 
 
-def measure(bench: Bench) -> Iterator[Row]:
+def measure(bench: Bench) -> Iterator[Result]:
     yield throughput(bench, "epoll, no work", EPOLL, "/hello")
-    yield throughput(bench, "epoll, a query", EPOLL, "/users/7")
-    yield throughput(bench, "libmicrohttpd, a query", LIBRARY, "/users/7", "pool")
-    yield hook_cost(bench, "lock and unlock, without --waits", "lock", 10_000_000)
-    yield hook_cost(bench, "read, without --waits", "read", 1_000_000)
+    queries = (
+        throughput(bench, "epoll, a query", EPOLL, "/users/7"),
+        throughput(bench, "libmicrohttpd, a query", LIBRARY, "/users/7", "pool"),
+    )
+    yield from queries
+    least, most = sorted(row.figure.value for row in queries)
+    work = "throughput lost by servers that run one SQLite query a request"
+    yield Headline(work, f"{least:.0%} to {most:.0%}")
+    yield hook_cost(bench, "lock and unlock, without --waits", "lock", 40_000_000)
+    yield hook_cost(bench, "read, without --waits", "read", 600_000)
     yield hook_cost(bench, "a prepared SQLite insert, counted", "query", 400_000)
