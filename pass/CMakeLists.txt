@@ -23,9 +23,13 @@ foreach(processor x86_64)
   list(APPEND bootstraps zprof_bootstrap_${processor})
 endforeach()
 
-# Sets `result` to the include folder of LLVM `major`, or to nothing.
+# Sets `result` to the include folder of LLVM `major`, or to nothing. ZPROF_LLVM_<major>_HEADERS
+# names that of an LLVM whose llvm-config is not at hand.
 function(zprof_find_llvm_headers major result)
-  set(${result} "" PARENT_SCOPE)
+  set(${result} "${ZPROF_LLVM_${major}_HEADERS}" PARENT_SCOPE)
+  if(ZPROF_LLVM_${major}_HEADERS)
+    return()
+  endif()
   foreach(tool llvm-config-${major} /usr/lib/llvm-${major}/bin/llvm-config llvm-config)
     execute_process(COMMAND ${tool} --version --includedir OUTPUT_VARIABLE answer ERROR_QUIET)
     if(answer MATCHES "^${major}\\.[^\n]*\n([^\n]+)")

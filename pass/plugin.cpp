@@ -238,6 +238,10 @@ LLVMMetadataRef zp_llvm_variable_type(LLVMValueRef address) {
     findDbgUsers(notes, value);
     for (DbgVariableIntrinsic *note : notes) {
         bool is_about = isa<DbgDeclareInst>(note);
+#if LLVM_VERSION_MAJOR >= 16
+        if (auto *assignment = dyn_cast<DbgAssignIntrinsic>(note))
+            is_about = assignment->getAddress() == value;
+#endif
 #endif
         if (is_about && !note->getExpression()->isComplex())
             return wrap(note->getVariable()->getType());

@@ -21,6 +21,7 @@ expectations are there to test. A case that sets the variable itself judges the 
 """
 
 import ast
+import os
 import re
 import shlex
 import shutil
@@ -31,7 +32,7 @@ from typing import Optional
 from .layout import BUILD, PROGRAMS, public_prefix
 from .process import AS_NOBODY, Outcome, output_of
 from .profile import Profile, near
-from .program import BASE_FLAGS, Program, build
+from .program import BASE_FLAGS, Program
 
 KEYS = "profile cflags routes clangs env library perf user limits expect".split()
 WARNINGS = ("-Wall", "-Werror")
@@ -55,6 +56,8 @@ class Case:
     def variants(self) -> list[tuple[str, str]]:
         """Each route and compiler to try."""
         routes = self.words("routes") or ["plugin", "cc"]
+        if only := os.environ.get("ZP_ONLY_CLANG"):  # set by ./dev clangs
+            return [(routes[0], only)]
         others = [(routes[0], f"clang-{major}") for major in self.words("clangs")]
         return [(route, "clang") for route in routes] + others
 
@@ -74,7 +77,7 @@ class Case:
 
     def check(self, folder: Path, route: str, clang: str) -> None:
         self.build_libraries(folder)
-        program = build(
+        program = Program(
             folder,
             self.source,
             route,
@@ -86,6 +89,8 @@ class Case:
         env = dict(word.split("=", 1) for word in self.words("env"))
         via = self.restrictions(folder)
         self.baseline = self.baseline or program.run_plain(env=env, via=via)
+        # Second, because up to clang 16 both builds write the same .dwo file.
+        program.compile("app", route)
         untouched = copy_of(program, folder / "checked")
         profile = program.profile(env=env, via=via, baseline=self.baseline)
         failures = [failure for text in self.header["expect"] if (failure := unmet(text, profile))]

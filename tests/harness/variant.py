@@ -24,24 +24,28 @@ def run_to_the_end(command: Command, env: Environment = None) -> None:
     subprocess.run([str(word) for word in command], env=environment(env), check=True)
 
 
+def configure_and_build(folder: Path, settings: Sequence[str], targets: Sequence[str]) -> None:
+    configure = ["cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", "--log-level=WARNING"]
+    run_to_the_end([*configure, "-DCMAKE_BUILD_TYPE=Debug", *settings])
+    run_to_the_end(["ninja", "-C", folder, "--quiet", f"-j{os.cpu_count()}", *targets])
+
+
 def build_variant(name: str, settings: Sequence[str]) -> Path:
     """Returns the variant's build folder, brought up to date."""
     folder = VARIANTS / name
     with locked(folder):
-        configure = ["cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", "--log-level=WARNING"]
-        run_to_the_end([*configure, "-DCMAKE_BUILD_TYPE=Debug", "-DZPROF_PLUGINS=OFF", *settings])
         targets = ["zprof", "unit_tests", "fuzzers"]
-        run_to_the_end(["ninja", "-C", folder, "--quiet", f"-j{os.cpu_count()}", *targets])
-        for pattern in ("lib/zprof*.so", "lib/libzprof.*", "include/zprof.h"):
-            for part in BUILD.glob(pattern):
-                borrow(part, folder / part.relative_to(BUILD))
+        configure_and_build(folder, ["-DZPROF_PLUGINS=OFF", *settings], targets)
+        borrow(folder, "lib/zprof*.so", "lib/libzprof.*", "include/zprof.h")
     return folder
 
 
-def borrow(original: Path, copy: Path) -> None:
-    """Copies by rename, since another test may be using the last copy."""
-    copy.parent.mkdir(exist_ok=True)
-    shutil.copy(original, copy.with_name("incoming")).replace(copy)
+def borrow(variant: Path, *patterns: str) -> None:
+    """Copies parts of the main build by rename, since another test may be using the last copy."""
+    for original in (part for pattern in patterns for part in BUILD.glob(pattern)):
+        copy = variant / original.relative_to(BUILD)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(original, copy.with_name("incoming")).replace(copy)
 
 
 def build_sanitized() -> Path:
