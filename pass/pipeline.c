@@ -20,6 +20,7 @@ static const struct {
     {ZP_STAGE_EARLY, zp_types_list_sites},
     {ZP_STAGE_EARLY, zp_bytewise_copies_label},
     {ZP_STAGE_EARLY, zp_constructor_copies_probe},
+    {ZP_STAGE_EARLY, zp_moves_tag},
     {ZP_STAGE_EARLY, zp_calls_probe},
 
     {ZP_STAGE_LATE, zp_calls_probe_resumptions},

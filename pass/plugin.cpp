@@ -1,6 +1,7 @@
 // The only C++ in zprof: it registers the two stages of pipeline.h with LLVM's pass manager, and
 // defines the functions of shim.h. It is compiled once per LLVM version, so it includes little.
 #include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/CFG.h>
@@ -11,6 +12,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 #if LLVM_VERSION_MAJOR >= 22
@@ -86,6 +88,40 @@ bool zp_llvm_is_musttail(LLVMValueRef instruction) {
 void zp_llvm_forbid_tail_call(LLVMValueRef call) {
     auto *plain = dyn_cast<CallInst>(unwrap(call));
     if (plain && !plain->isMustTailCall()) plain->setTailCallKind(CallInst::TCK_NoTail);
+}
+
+// A tag is an access group, which means nothing until a loop's metadata names it. The module keeps
+// each tag's group as named metadata.
+void zp_llvm_add_tag(LLVMValueRef call, const char *tag) {
+    auto *tagged = unwrap<Instruction>(call);
+    NamedMDNode *named = tagged->getModule()->getOrInsertNamedMetadata(tag);
+    if (!named->getNumOperands()) named->addOperand(MDNode::getDistinct(tagged->getContext(), {}));
+    MDNode *groups = tagged->getMetadata(LLVMContext::MD_access_group);
+    tagged->setMetadata(LLVMContext::MD_access_group,
+                        uniteAccessGroups(groups, named->getOperand(0)));
+}
+
+bool zp_llvm_has_tag(LLVMValueRef instruction, const char *tag) {
+    auto *tagged = unwrap<Instruction>(instruction);
+    MDNode *groups = tagged->getMetadata(LLVMContext::MD_access_group);
+    NamedMDNode *named = groups ? tagged->getModule()->getNamedMetadata(tag) : nullptr;
+    return named && (groups == named->getOperand(0) ||
+                     is_contained(groups->operands(), named->getOperand(0)));
+}
+
+LLVMValueRef zp_llvm_local_clone(LLVMValueRef function, const char *suffix) {
+    Function *original = unwrap<Function>(function);
+    std::string name = original->getName().str() + suffix;
+    if (Function *known = original->getParent()->getFunction(name)) return wrap(known);
+    ValueToValueMapTy unchanged;
+    for (NamedMDNode &named : original->getParent()->named_metadata())
+        if (named.getName().take_front(strlen("zprof.")) == "zprof.")
+            unchanged.MD()[named.getOperand(0)].reset(named.getOperand(0));
+    Function *clone = CloneFunction(original, unchanged);
+    clone->setName(name);
+    clone->setLinkage(GlobalValue::InternalLinkage);
+    clone->setComdat(nullptr);
+    return wrap(clone);
 }
 
 bool zp_llvm_any_block_in_loop(LLVMValueRef function, bool (*test)(LLVMBasicBlockRef block)) {

@@ -23,6 +23,15 @@ bool zp_llvm_is_musttail(LLVMValueRef instruction);
 /* Keeps the caller's frame on the stack during `call`, unless the source demands a tail call. */
 void zp_llvm_forbid_tail_call(LLVMValueRef call);
 
+/* A tag is a name that starts with "zprof.". From a call it passes to each instruction that touches
+ * memory and is inlined in its place. The optimizer may drop a tag, but never acts on one. */
+void zp_llvm_add_tag(LLVMValueRef call, const char *tag);
+bool zp_llvm_has_tag(LLVMValueRef instruction, const char *tag);
+
+/* A copy of `function` that is local to the module, and has `suffix` after its name. It is made on
+ * the first request, and keeps the tags. */
+LLVMValueRef zp_llvm_local_clone(LLVMValueRef function, const char *suffix);
+
 /* Returns the readable form of a C++ symbol, which the caller frees, or NULL. */
 char *zp_llvm_demangle(const char *symbol);
 

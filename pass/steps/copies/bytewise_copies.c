@@ -7,6 +7,7 @@
 
 #include "abi/copies.h"
 #include "copy_code.h"
+#include "moves.h"
 #include "source/class_names.h"
 #include "source/debug_types.h"
 
@@ -140,12 +141,17 @@ static void probe_arguments(zp_unit *unit, LLVMValueRef call, unsigned by_value)
     }
 }
 
+static bool is_counted(LLVMValueRef instruction) {
+    return counted_length(instruction) != NULL;
+}
+
 void zp_bytewise_copies_probe(zp_unit *unit) {
+    zp_moves_separate(unit, is_counted);
     unsigned by_value = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
     ZP_EACH_FUNCTION(function, unit) {
         ZP_EACH_BLOCK(block, function) {
             ZP_EACH_INSTRUCTION(instruction, block) {
-                if (!zp_ir_is_call(instruction)) continue;
+                if (!zp_ir_is_call(instruction) || zp_is_part_of_move(instruction)) continue;
                 LLVMValueRef length = counted_length(instruction);
                 if (length)
                     probe_memory_copy(unit, instruction, length);

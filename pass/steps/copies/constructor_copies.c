@@ -4,6 +4,7 @@
 #include "steps/steps.h"
 
 #include "copy_functions.h"
+#include "moves.h"
 #include "source/source.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -81,6 +82,7 @@ static LLVMValueRef probe_call(zp_unit *unit, LLVMValueRef function, LLVMValueRe
         zp_ir_build_before(unit, in_cleanup);
         zp_build_copy_end(unit, begun, -CLEANUP_INLINE_COST);
     }
+    zp_moves_tag_copy(call);
     LLVMPositionBuilderBefore(unit->builder, next);
     LLVMSetCurrentDebugLocation2(unit->builder, LLVMInstructionGetDebugLoc(call));
     zp_build_copy_end(unit, begun, 0);

@@ -39,25 +39,38 @@ static bool split_member(char *name, const char **member, const char **parameter
 }
 
 /* A container may also take the allocator that the copy is to use. */
-static bool takes_own_class(const char *class, const char *parameters) {
+static bool takes_own_class(const char *class, const char *parameters, const char *reference) {
     if (!skip(&parameters, class)) return false;
     skip(&parameters, " const");
     skip(&parameters, " volatile");
-    return skip(&parameters, "&") &&
+    return skip(&parameters, reference) &&
            (!*parameters || (skip(&parameters, ", std::") && strstr(parameters, "allocator<")));
 }
 
-/* Returns the class that `function` copies, for free(), or NULL. */
-static char *copied_class(LLVMValueRef function) {
+/* If `function` constructs or assigns a class from that kind of `reference` to the same class, this
+ * returns the class, for free(). `mangled` is how a symbol's parameters start in that case. */
+static char *class_made_from(LLVMValueRef function, const char *reference, const char *mangled) {
     const char *symbol = zp_ir_name(function), *member, *parameters;
-    if (!zp_ir_name_starts(function, "_Z") || !strstr(symbol, "ER")) return NULL;
+    if (!zp_ir_name_starts(function, "_Z") || !strstr(symbol, mangled)) return NULL;
     if (!strstr(symbol, "C1") && !strstr(symbol, "C2") && !strstr(symbol, "aS")) return NULL;
     char *class = zp_llvm_demangle(symbol);
-    if (class && split_member(class, &member, &parameters) && takes_own_class(class, parameters) &&
+    if (class && split_member(class, &member, &parameters) &&
+        takes_own_class(class, parameters, reference) &&
         (strcmp(member, "operator=") == 0 || zp_llvm_is_constructor_or_destructor(symbol)))
         return class;
     free(class);
     return NULL;
+}
+
+static char *copied_class(LLVMValueRef function) {
+    return class_made_from(function, "&", "ER");
+}
+
+bool zp_is_move_function(LLVMValueRef function) {
+    char *class = class_made_from(function, "&&", "EO");
+    bool is_move = class != NULL;
+    free(class);
+    return is_move;
 }
 
 /* The destructor's symbol has D1Ev or D2Ev in place of the member and its parameters. */

@@ -9,7 +9,10 @@
 /* Whether `function`, which may be an alias, is one. If so, fills `type` with the class's name. */
 bool zp_is_copy_function(zp_classes *classes, LLVMValueRef function, char type[ZP_COPY_TYPE_BYTES]);
 
-/* The size of the object that a call of such a function copies. */
+/* Whether `function` is a move constructor or a move assignment, of any class. */
+bool zp_is_move_function(LLVMValueRef function);
+
+/* The size of the object that a call of a copy function copies. */
 uint64_t zp_copied_object_bytes(LLVMValueRef call);
 
 /* Where such a class copies trivially, clang emits a memcpy and calls nothing. If `call` is one of
