@@ -44,12 +44,15 @@ static void mark_stage(const zp_unit *unit, zp_stage stage) {
                                 LLVMMetadataAsValue(unit->context, empty));
 }
 
-static const zp_target *find_target(const char *triple) {
+static bool choose_target(zp_unit *unit, const char *triple) {
     if (!strstr(triple, "linux") || strstr(triple, "android") || strstr(triple, "musl"))
-        return NULL;
-    for (size_t i = 0; i < TARGET_COUNT; i++)
-        if (targets[i]->accepts(triple)) return targets[i];
-    return NULL;
+        return false;
+    for (size_t i = 0; i < TARGET_COUNT; i++) {
+        if (!targets[i]->accepts(triple)) continue;
+        unit->target = targets[i];
+        return true;
+    }
+    return false;
 }
 
 static const char *tools_for_foreign_target(const char *triple) {
@@ -73,8 +76,7 @@ static void refuse_target(zp_unit *unit, const char *triple) {
 
 static bool prepare(zp_unit *unit) {
     const char *triple = LLVMGetTarget(unit->module);
-    unit->target = find_target(triple);
-    if (!unit->target) {
+    if (!choose_target(unit, triple)) {
         refuse_target(unit, triple);
         return false;
     }
