@@ -55,9 +55,9 @@ def mirror() -> str:
 
 
 class Suite:
-    def __init__(self, name: str):
+    def __init__(self, name: str, cache: Path = FOLDER):
         self.name = name
-        self.folder = FOLDER / name
+        self.folder = cache / name
         self._state = self.folder / "apt"
 
     def unpack(self, *packages: str, with_dependencies: bool = False) -> Path:

@@ -51,11 +51,16 @@ def start(
 
 
 def run(
-    command: Command, cwd: Any = None, env: Environment = None, input: Any = None, **options: Any
+    command: Command,
+    cwd: Any = None,
+    env: Environment = None,
+    input: Any = None,
+    limit_s: float = HANG_LIMIT_S,
+    **options: Any,
 ) -> Outcome:
     """Runs a command to its end, whatever its status. With text=False the output is bytes."""
     with start(command, cwd, env, **options) as process:
-        stdout, stderr = process.communicate(input, timeout=HANG_LIMIT_S)
+        stdout, stderr = process.communicate(input, timeout=limit_s)
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
 
