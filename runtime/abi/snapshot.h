@@ -39,7 +39,7 @@ typedef struct {
 enum {
     ZP_SNAPSHOT_AT_EXIT = 1,
     ZP_SNAPSHOT_DELETED = 2,
-    ZP_SNAPSHOT_MID_RESIZE = 4, /* a block was in realloc, and is missing */
+    ZP_SNAPSHOT_MID_RESIZE = 4, /* only from older agents: a block in realloc is missing */
 };
 
 #define ZP_SNAPSHOT_TITLE_BYTES 128
@@ -87,6 +87,7 @@ typedef enum {
     ZP_ROOT_REGISTERS,
     ZP_ROOT_MAPPING,
     ZP_ROOT_UNTRACKED_HEAP, /* it may hold blocks that were never counted, such as a parent's */
+    ZP_ROOT_RESIZED,        /* where the contents of a block in realloc may be */
     ZP_ROOT_KIND_COUNT,
 } zp_root_kind;
 

@@ -179,9 +179,41 @@ def test_signals_that_interrupt_the_allocator(folder):
     profile, _ = profile_of(build(folder, LIST + body), env={"ZPROF_SNAPSHOT_SIGNAL": "usr2"})
     assert len(profile.report()["heap"]["snapshots"]) == 10
     for uid in range(1, 11):
-        leaks = profile.report("--snapshot", str(uid))["heap"]["leaks"]
-        is_lost = any(leak["direct"]["bytes"] % 777 == 0 for leak in leaks)
-        assert not is_lost or profile.warns(f"snapshot {uid} caught a block in realloc")
+        assert profile.report("--snapshot", str(uid))["heap"]["leaks"] == []
+
+
+@pytest.mark.parametrize("allocator", ["", "libjemalloc.so.2"])
+def test_a_block_in_realloc_keeps_what_it_points_to(folder, allocator):
+    """The tables grow in place, move, and are remapped, and each has pointers at both ends."""
+    body = """
+    void **volatile tables[4];
+    static _Atomic int is_done;
+    FRAME void fills(void) {
+        TIMES(4) tables[i] = malloc(400);
+        TIMES(200) tables[i / 50][i % 50] = malloc(100);
+    }
+    static void *resizes(void *which) {
+        long step = which ? 15000 : 9000000;
+        for (long turn = 0; !is_done; turn++) {
+            void *obstacle = KEEP((char *)malloc(2000));
+            tables[(long)which] = realloc(tables[(long)which], 400 + turn % 7 * step);
+            free(obstacle);
+        }
+        return NULL;
+    }
+    int main(void) {
+        pthread_t threads[4];
+        fills();
+        TIMES(4) pthread_create(&threads[i], NULL, resizes, (void *)i);
+        TIMES(25) usleep(1000), zprof_snapshot_take(NULL);
+        is_done = 1;
+        TIMES(4) pthread_join(threads[i], NULL);
+    }"""
+    profile, _ = profile_of(build(folder, LIST + body), env={"LD_PRELOAD": allocator})
+    for uid in range(1, 26):
+        heap = profile.report("--snapshot", str(uid), "--focus", "fills|resizes")["heap"]
+        assert heap["leaks"] == []
+        assert 204 <= heap["reachable"]["blocks"] <= 208
 
 
 def test_waiting_threads_never_wake_early(folder):

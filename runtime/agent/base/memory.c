@@ -50,6 +50,14 @@ const zp_mapping *zp_memory_mappings(size_t *count) {
     return mappings;
 }
 
+bool zp_memory_holds(uintptr_t address) {
+    size_t count;
+    const zp_mapping *all = zp_memory_mappings(&count);
+    for (size_t i = 0; i < count; i++)
+        if (address - (uintptr_t)all[i].start < all[i].size_bytes) return true;
+    return false;
+}
+
 void zp_memory_advise_wiped(int advice) {
     size_t count;
     const zp_mapping *all = zp_memory_mappings(&count);

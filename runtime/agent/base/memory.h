@@ -22,6 +22,8 @@ void *zp_memory_map(size_t size_bytes, zp_inheritance inheritance);
 /* All that zp_memory_map has returned. An entry that is being added has no size. */
 const zp_mapping *zp_memory_mappings(size_t *count);
 
+bool zp_memory_holds(uintptr_t address);
+
 /* Gives madvise's `advice` for all that is ZP_WIPED_ON_FORK. */
 void zp_memory_advise_wiped(int advice);
 

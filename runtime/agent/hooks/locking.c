@@ -12,17 +12,10 @@ typedef struct {
     long error;
 } locking;
 
-static bool holds(const void *start, size_t size_bytes, uintptr_t address) {
-    return address - (uintptr_t)start < size_bytes;
-}
-
 /* The agent's mappings have flags of their own, so none shares a region with the program's. */
 static bool is_agents(const zp_region *region) {
-    size_t count;
-    const zp_mapping *mappings = zp_memory_mappings(&count);
-    for (size_t i = 0; i < count; i++)
-        if (holds(mappings[i].start, mappings[i].size_bytes, region->start)) return true;
-    return holds(zp_recording.header, zp_recording.size_bytes, region->start);
+    return zp_memory_holds(region->start) ||
+           region->start - (uintptr_t)zp_recording.header < zp_recording.size_bytes;
 }
 
 static bool lock_region(const zp_region *region, void *context) {

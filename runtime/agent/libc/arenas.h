@@ -6,6 +6,8 @@
 
 /* Its blocks start at least 2^this bytes apart. */
 #define ZP_GLIBC_GRANULE_BITS 5
+/* Within malloc, a block goes by the address of its header. */
+#define ZP_GLIBC_CHUNK_HEADER_BYTES 16
 /* Every heap but the first is aligned to this, its greatest size. */
 #define ZP_GLIBC_HEAP_BYTES ((uintptr_t)64 << 20)
 /* A block that has a mapping to itself starts within this distance of the mapping's start. */

@@ -35,6 +35,14 @@ typedef struct {
     _Alignas(64) uint64_t rows[ZP_RUN_ROWS][ZP_RUN_STEPS];
 } zp_known_runs;
 
+/* A block that is in realloc; see features/heap/resize.h. */
+typedef struct {
+    uintptr_t address; /* 0 if there is none */
+    uintptr_t frame;   /* of the allocator's caller; 0 once the allocator has returned */
+    uint64_t kept_bytes;
+    uint32_t cell;
+} zp_resize;
+
 typedef struct zp_thread {
     /* What each allocation touches. */
     _Atomic bool is_recording;
@@ -49,7 +57,7 @@ typedef struct zp_thread {
     _Atomic int64_t live_bytes, live_limit_bytes; /* see features/heap/peak.h */
 
     bool is_locked;
-    volatile bool is_resizing; /* one of its blocks is in realloc, and so in no table */
+    volatile zp_resize resize;
 
     /* See core/cells/cells.h. */
     uint32_t cache_count, index_count, index_capacity;

@@ -13,9 +13,6 @@
 
 #include <errno.h>
 
-/* How often a request may be left for the next signal because this thread was in realloc. */
-#define PUT_OFF_LIMIT 20
-
 static uint32_t carry_out(const zp_control_request *request, const ucontext_t *context) {
     switch (request->command) {
     case ZP_CONTROL_START:
@@ -43,17 +40,9 @@ static bool answer_request(const ucontext_t *context) {
     return true;
 }
 
-/* A block that is being resized is in no table, so a snapshot would miss it. */
-static bool is_bad_moment(void) {
-    static _Atomic unsigned put_off_count;
-    if (zp_self && zp_self->is_resizing && ++put_off_count < PUT_OFF_LIMIT) return true;
-    put_off_count = 0;
-    return false;
-}
-
 bool zp_control_take_signal(const siginfo_t *info, ucontext_t *context) {
     if (info->si_code != SI_QUEUE || (uintptr_t)info->si_ptr != ZP_CONTROL_TAG) return false;
-    if (!is_bad_moment()) answer_request(context);
+    answer_request(context);
     if (context) zp_system_call_restart(context, &(zp_system_call){0});
     return true;
 }

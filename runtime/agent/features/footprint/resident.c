@@ -75,14 +75,6 @@ static uint64_t count_lone_blocks(survey *self) {
     return bytes;
 }
 
-static bool is_agents(uintptr_t address) {
-    size_t count;
-    const zp_mapping *mappings = zp_memory_mappings(&count);
-    for (size_t i = 0; i < count; i++)
-        if (address - (uintptr_t)mappings[i].start < mappings[i].size_bytes) return true;
-    return false;
-}
-
 /* libc keeps the stacks of threads that have ended, and only a guard page tells those. */
 static bool is_thread_stack(const survey *self) {
     for (uint32_t slot = 1; slot <= zp_thread_slot_count() && !self->follows_guard; slot++) {
@@ -95,7 +87,7 @@ static bool is_thread_stack(const survey *self) {
 
 static uint64_t *part_for_anonymous(survey *self, uint64_t *rss_bytes) {
     zp_resident *result = self->result;
-    if (is_agents(self->start)) return &result->zprof_bytes;
+    if (zp_memory_holds(self->start)) return &result->zprof_bytes;
     bool may_be_arena = !zp_heap_is_glibcs() || self->start % ZP_GLIBC_HEAP_BYTES == 0;
     if (may_be_arena && !self->follows_guard &&
         next_shadowed_page(self->start, self->end) < self->end)

@@ -4,7 +4,7 @@
 
 #include "core/process/pause.h"
 #include "features/heap/peak.h"
-#include "features/heap/shadow.h"
+#include "features/heap/resize.h"
 #include "features/heap/tidy.h"
 
 /* A replaced operator new may put a header before the block. Anything much larger is a pool. */
@@ -57,13 +57,13 @@ void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t
     if (!thread) return ((zp_entry_point *)function)(first, second, third, fourth);
 
     bool resizes = zp_shape_takes_block(shape) && first;
-    if (resizes) thread->is_resizing = true;
-    zp_block old = resizes ? zp_shadow_take(thread, first) : (zp_block){0};
     size_t size_bytes = zp_size_asked(shape, (uintptr_t[]){first, second, third});
+    zp_block old = resizes ? zp_resize_begin(thread, first, size_bytes) : (zp_block){0};
     uint64_t count_before = thread->allocation_count;
     void *result = ((zp_entry_point *)function)(first, second, third, fourth);
     void *block = result;
     if (shape == ZP_SHAPE_OUT_ALIGN_SIZE) block = (int)(intptr_t)result ? NULL : *(void **)first;
+    if (old.cell && block) zp_resize_arrive(thread, block);
 
     uint32_t detail = allocator | settle_old_block(thread, first, old, block || !size_bytes);
     if (block && !zp_is_paused() &&
@@ -72,7 +72,7 @@ void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t
         zp_block counted = {zp_cell_here(thread, ZP_CELL_HEAP, detail), size_bytes};
         zp_heap_add(thread, block, counted);
     }
-    if (resizes) thread->is_resizing = false;
+    if (old.cell) zp_resize_end(thread);
     if (likely(!zp_heap_is_tidy)) return result;
     if (block && !resizes) zp_tidy_block(block, size_bytes);
     return zp_tidy_stack(result);

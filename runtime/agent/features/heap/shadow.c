@@ -37,6 +37,15 @@ bool zp_shadow_put(zp_thread *thread, uintptr_t address, zp_block block, zp_bloc
     return stored;
 }
 
+zp_block zp_shadow_get(zp_thread *thread, uintptr_t address) {
+    const uint64_t *word = zp_shadow_word(address);
+    if (word && zp_shadow_word_holds(*word, address)) return zp_shadow_unpack(*word);
+    if (!zp_shadow.overflow->count || !zp_thread_lock(thread)) return (zp_block){0};
+    zp_block block = zp_block_table_get(zp_shadow.overflow, address);
+    zp_thread_unlock(thread);
+    return block;
+}
+
 zp_block zp_shadow_take(zp_thread *thread, uintptr_t address) {
     uint64_t *word = zp_shadow_word(address);
     zp_block block = {0};

@@ -64,6 +64,7 @@ ZP_INLINE bool zp_shadow_word_holds(uint64_t word, uintptr_t address) {
 /* Returns false if there is no memory. `*replaced` is a block that was still at the address. */
 bool zp_shadow_put(zp_thread *thread, uintptr_t address, zp_block block, zp_block *replaced);
 
+zp_block zp_shadow_get(zp_thread *thread, uintptr_t address);
 zp_block zp_shadow_take(zp_thread *thread, uintptr_t address);
 
 #endif

@@ -82,9 +82,32 @@ static void index_block(const zp_snapshot_block *block, uint32_t index) {
     }
 }
 
-zp_live_blocks zp_blocks_collect(void) {
+void zp_blocks_collect(void) {
     collect_shadow();
     merge_overflow();
+}
+
+bool zp_blocks_have_room(uintptr_t address, uint64_t size_bytes) {
+    const zp_snapshot_block *blocks = all.items;
+    size_t next = zp_block_from(address);
+    return next == all.count || blocks[next].address >= address + zp_larger(size_bytes, 1);
+}
+
+void zp_blocks_insert(zp_snapshot_block block) {
+    size_t index = zp_block_from(block.address);
+    zp_scan_list_add(&all, sizeof block);
+    zp_snapshot_block *blocks = all.items;
+    for (size_t i = all.count - 1; i > index; i--) blocks[i] = blocks[i - 1];
+    blocks[index] = block;
+}
+
+const zp_snapshot_block *zp_block_starting_at(uintptr_t address) {
+    const zp_snapshot_block *blocks = all.items;
+    size_t index = zp_block_from(address);
+    return index < all.count && blocks[index].address == address ? &blocks[index] : NULL;
+}
+
+zp_live_blocks zp_blocks_index(void) {
     if (all.count > ZP_SNAPSHOT_COUNT_LIMIT) zp_scan_fail(ZP_SNAPSHOT_FAULT_TOO_LARGE, 0);
     buckets = zp_scan_map(ZP_REGION_COUNT * sizeof *buckets);
     zp_live_blocks blocks = {all.items, all.count, 0, 0};

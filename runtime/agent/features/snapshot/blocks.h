@@ -15,7 +15,16 @@ typedef struct {
     uintptr_t low, span_bytes; /* around all blocks; `low` points into none */
 } zp_live_blocks;
 
-zp_live_blocks zp_blocks_collect(void);
+void zp_blocks_collect(void);
+
+/* Whether a block of that size would overlap no other. */
+bool zp_blocks_have_room(uintptr_t address, uint64_t size_bytes);
+void zp_blocks_insert(zp_snapshot_block block);
+/* Returns NULL if none does. */
+const zp_snapshot_block *zp_block_starting_at(uintptr_t address);
+
+/* Call after the last insertion, and before the next two. */
+zp_live_blocks zp_blocks_index(void);
 
 /* Finds the block of each address, or ZP_NO_BLOCK. Many at once, so that their cache misses
  * overlap. The addresses are within the blocks' span. */

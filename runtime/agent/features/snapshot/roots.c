@@ -107,6 +107,9 @@ static void add_thread(const zp_stopped_thread *thread) {
     zp_snapshot_root root = {.thread = slot ? slot->entry : ZP_NO_THREAD, .tid = thread->tid};
     add_root(root, ZP_ROOT_REGISTERS, (uintptr_t)thread->registers,
              (uintptr_t)(thread->registers + thread->register_count));
+    if (slot && slot->resize.address)
+        add_root(root, ZP_ROOT_REGISTERS, (uintptr_t)&slot->resize.address,
+                 (uintptr_t)(&slot->resize.address + 1));
     uintptr_t sp = thread->sp, tp = thread->tp;
     const zp_scan_region *current = zp_region_at(sp);
     if (!tp && current)
@@ -166,7 +169,13 @@ static void add_unclaimed(zp_root_kind kind) {
     }
 }
 
-zp_scan_list zp_roots_collect(const zp_scan_request *request) {
+zp_scan_list zp_roots_collect(const zp_scan_request *request, zp_scan_list resized) {
+    for (size_t i = 0; i < resized.count; i++) {
+        zp_range place = ((zp_range *)resized.items)[i];
+        add_root((zp_snapshot_root){.thread = ZP_NO_THREAD}, ZP_ROOT_RESIZED, place.start,
+                 place.end);
+        claim(place.start, place.end);
+    }
     for (size_t i = 0; i < request->binary_count; i++) {
         const zp_loaded_binary *binary = &request->binaries[i];
         zp_snapshot_root root = {.module = binary->module,

@@ -4,6 +4,7 @@
 #include "core/record/recording.h"
 #include "features/snapshot/blocks.h"
 #include "features/snapshot/pages.h"
+#include "features/snapshot/resizes.h"
 #include "features/snapshot/roots.h"
 
 #include <errno.h>
@@ -151,8 +152,10 @@ void zp_scan(const zp_scan_request *request) {
     header = request->header;
     leave_program();
     zp_pages_start();
-    blocks = zp_blocks_collect();
-    zp_scan_list roots = zp_roots_collect(request);
+    zp_blocks_collect();
+    zp_scan_list resized = zp_resizes_collect(&request->world);
+    blocks = zp_blocks_index();
+    zp_scan_list roots = zp_roots_collect(request, resized);
     header.block_count = blocks.count;
     header.root_count = roots.count;
     write_all(blocks.items, blocks.count * sizeof *blocks.items);

@@ -3,7 +3,8 @@
  * report it and end the process. Those globals are scanned too, so none may point into a block.
  *
  *   pages.c  what can be read     blocks.c  the live blocks, and which one an address is in
- *   roots.c  where to start       scanner.c  the pointers, and the file */
+ *   roots.c  where to start       scanner.c  the pointers, and the file
+ *   resizes.c  the blocks that are in realloc */
 #ifndef ZP_AGENT_SNAPSHOT_SCANNER_H
 #define ZP_AGENT_SNAPSHOT_SCANNER_H
 

@@ -160,7 +160,6 @@ static zp_snapshot_outcome copy_process(snapshot *taken, const order *wanted) {
     }
     if (!outcome.fault) outcome = start_scanner();
     zp_world_resume(&request->world);
-    if (request->world.has_resizing_thread) record->flags |= ZP_SNAPSHOT_MID_RESIZE;
     record->pause_ns = zp_clock_ns(CLOCK_MONOTONIC) - start_ns;
     return outcome;
 }

@@ -12,7 +12,6 @@
 #include <string.h>
 
 #define POLL_NS (ZP_NS_PER_MS / 2)
-#define PATIENCE_NS (30 * ZP_NS_PER_MS)
 /* After this, a thread that sleeps with the signal pending is in vfork or waits for a disk. */
 #define DEEP_SLEEP_NS (50 * ZP_NS_PER_MS)
 #define TIMEOUT_NS (3 * ZP_NS_PER_S)
@@ -27,19 +26,17 @@ static struct {
     size_t count;
 } held;
 
-static void describe_self(zp_world *world, zp_stopped_thread *thread, const ucontext_t *context) {
+static void describe_self(zp_stopped_thread *thread, const ucontext_t *context) {
     thread->register_count =
         context ? zp_context_live_words(context, thread->registers, &thread->sp) : 0;
     thread->tp = (uintptr_t)__builtin_thread_pointer();
     thread->registers[thread->register_count++] = thread->tp;
-    if (zp_self && zp_self->is_resizing) world->has_resizing_thread = true;
 }
 
 static void park(zp_world *world, zp_stopped_thread *thread, const ucontext_t *context) {
     uint32_t round = world->round, state = ASKED;
-    if (world->is_patient && zp_self && zp_self->is_resizing) return;
     if (!atomic_compare_exchange_strong(&thread->state, &state, ANSWERING)) return;
-    describe_self(world, thread, context);
+    describe_self(thread, context);
     thread->state = SETTLED;
     if (++world->answer_count + 1 >= world->count)
         zp_syscall(SYS_futex, &world->answer_count, FUTEX_WAKE_PRIVATE, 1);
@@ -130,7 +127,7 @@ void zp_world_note_held(const zp_control_thread *threads, size_t count) {
     held.count = count;
 }
 
-static bool describe_if_held(zp_world *world, zp_stopped_thread *thread) {
+static bool describe_if_held(zp_stopped_thread *thread) {
     const zp_control_thread *known = held.threads;
     size_t left = held.count;
     for (; left && known->tid != thread->tid; left--) known++;
@@ -141,8 +138,6 @@ static bool describe_if_held(zp_world *world, zp_stopped_thread *thread) {
     thread->registers[thread->register_count++] = thread->tp = known->tp;
     thread->sp = known->sp - ZP_RED_ZONE_BYTES;
     thread->state = SETTLED;
-    const zp_thread *slot = zp_thread_with_tid(thread->tid);
-    if (slot && slot->is_resizing) world->has_resizing_thread = true;
     return true;
 }
 
@@ -150,7 +145,7 @@ static bool describe_if_held(zp_world *world, zp_stopped_thread *thread) {
 static void pursue(zp_world *world, zp_stopped_thread *thread, uint64_t waited_ns) {
     uint32_t state = thread->state;
     if (state != UNASKED && state != ASKED) return;
-    if (describe_if_held(world, thread)) {
+    if (describe_if_held(thread)) {
         world->answer_count++;
         return;
     }
@@ -161,9 +156,6 @@ static void pursue(zp_world *world, zp_stopped_thread *thread, uint64_t waited_n
     status.blocks_signal |= slot && slot->holds_signal;
     bool is_deaf = status.blocks_signal || (state == ASKED && waited_ns > DEEP_SLEEP_NS);
     if (status.has_ended || awaits_signal(&call) || (call.pc && is_deaf)) {
-        /* It may be waiting inside a handler that interrupted realloc. */
-        const zp_thread *waiting = status.has_ended ? NULL : zp_thread_with_tid(thread->tid);
-        if (waiting && waiting->is_resizing) world->has_resizing_thread = true;
         settle_without_answer(world, thread, state, call);
     } else if (!status.blocks_signal) {
         if (call.pc) thread->call = call;
@@ -196,12 +188,10 @@ static void begin_round(zp_world *world, const ucontext_t *interrupted, uintptr_
     known_world = world;
     zp_process->is_signalling_threads = true;
     world->answer_count = 0;
-    world->has_resizing_thread = false;
     world->count = 1;
     world->threads[0] =
         (zp_stopped_thread){.tid = (uint32_t)zp_syscall(SYS_gettid), .state = SETTLED, .sp = sp};
-    if (!describe_if_held(world, &world->threads[0]))
-        describe_self(world, &world->threads[0], interrupted);
+    if (!describe_if_held(&world->threads[0])) describe_self(&world->threads[0], interrupted);
 }
 
 zp_snapshot_outcome zp_world_stop(zp_world *world, const ucontext_t *interrupted, uintptr_t sp) {
@@ -216,7 +206,6 @@ zp_snapshot_outcome zp_world_stop(zp_world *world, const ucontext_t *interrupted
         uint64_t waited_ns = zp_clock_ns(CLOCK_MONOTONIC) - start_ns;
         if (straggler && waited_ns > TIMEOUT_NS)
             return (zp_snapshot_outcome){ZP_SNAPSHOT_FAULT_THREAD, straggler->tid};
-        world->is_patient = waited_ns < PATIENCE_NS;
         for (size_t i = 0; i < world->count; i++) pursue(world, &world->threads[i], waited_ns);
         await_answers(world);
     }

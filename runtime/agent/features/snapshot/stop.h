@@ -27,8 +27,6 @@ typedef struct {
 /* It starts as zero. */
 typedef struct {
     _Atomic uint32_t round, parked_count, answer_count;
-    _Atomic bool is_patient; /* a thread that is in realloc may run on for now */
-    _Atomic bool has_resizing_thread;
     size_t count;
     zp_stopped_thread threads[ZP_STOP_THREAD_LIMIT]; /* the first is the caller */
 } zp_world;

@@ -14,17 +14,8 @@
 #include "features/snapshot/snapshot.h"
 #include "machine/stacks.h"
 
-#define RETRY_NS (ZP_NS_PER_MS / 10)
-#define RETRY_LIMIT 200
-
 static bool is_wanted_at_exit;
 static int snapshot_signal;
-static zp_thread_part part;
-
-typedef struct {
-    unsigned count;
-    int timer;
-} signal_retries;
 
 /* Where the program's own frames end in the thread that called exit. */
 static struct {
@@ -32,26 +23,9 @@ static struct {
     uintptr_t sp;
 } exiting;
 
-/* The block that this thread is resizing is in no table, so what it points to would seem leaked. */
-static bool put_off(const siginfo_t *info) {
-    if (!zp_self) return false;
-    signal_retries *retries = zp_part_of(zp_self, part);
-    bool is_retry = info->si_code == SI_TIMER && info->si_ptr == retries;
-    if (is_retry) zp_syscall(SYS_timer_delete, retries->timer);
-    retries->count = is_retry ? retries->count + 1 : 0;
-    if (!zp_self->is_resizing || retries->count == RETRY_LIMIT) return false;
-    struct sigevent event = {.sigev_value.sival_ptr = retries,
-                             .sigev_signo = snapshot_signal,
-                             .sigev_notify = SIGEV_THREAD_ID,
-                             ._sigev_un._tid = (pid_t)zp_syscall(SYS_gettid)};
-    const struct itimerspec soon = {.it_value.tv_nsec = RETRY_NS};
-    return zp_syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &retries->timer) == 0 &&
-           zp_syscall(SYS_timer_settime, retries->timer, 0, &soon, NULL) == 0;
-}
-
 static void on_snapshot_signal(int number, siginfo_t *info, void *context) {
-    (void)number;
-    if (!put_off(info)) zp_snapshot_take("signal", context);
+    (void)number, (void)info;
+    zp_snapshot_take("signal", context);
     zp_system_call_restart(context, &(zp_system_call){0});
 }
 
@@ -64,7 +38,7 @@ static void listen_for(const char *name) {
 
 bool zp_snapshot_triggers_start(void) {
     zp_roots_start();
-    return zp_thread_add_part(&part, sizeof(signal_retries));
+    return true;
 }
 
 void zp_snapshot_triggers_arm(void) {
