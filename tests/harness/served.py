@@ -1,8 +1,10 @@
 """Runs `zprof ui` on a free port of the loopback interface."""
 
 import contextlib
+import http.client
 import signal
 from typing import Any, Iterator
+from urllib.parse import urlsplit
 
 from .layout import ZPROF
 from .process import HANG_LIMIT_S, start
@@ -18,3 +20,18 @@ def served(*arguments: object, cwd: Any = None, zprof: object = ZPROF) -> Iterat
         yield url
         server.send_signal(signal.SIGINT)
         assert server.wait(HANG_LIMIT_S) == 0, server.stderr.read()
+
+
+def fetch(url: str, target: str, method: str = "GET", **headers: Any) -> tuple[int, bytes]:
+    """The status and body that the server at `url` gives for `target`. Host=None sends none."""
+    address = urlsplit(url)
+    with contextlib.closing(
+        http.client.HTTPConnection(address.netloc, timeout=HANG_LIMIT_S / 4)
+    ) as server:
+        server.putrequest(method, target, skip_host=True)
+        for name, value in {"Host": address.netloc, **headers}.items():
+            if value is not None:
+                server.putheader(name, value)
+        server.endheaders()
+        response = server.getresponse()
+        return response.status, response.read()

@@ -69,6 +69,19 @@ def test_the_debug_signal_starts_and_stops_the_server(app):
         eventually(lambda: is_refused(url))
 
 
+def test_the_debug_signal_takes_the_token_from_a_file(app):
+    token = "0123456789abcdef"
+    (app.folder / "token").write_text(token)
+    env = {"ZPROF_DEBUG_SIGNAL": "USR2", "ZPROF_HOST": "127.0.0.2", "ZPROF_PORT": 0}
+    with running(app, {**env, "ZPROF_TOKEN_FILE": app.folder / "token"}) as subject:
+        os.kill(subject.pid, signal.SIGUSR2)
+        url = re.search(r"http://[^;]+", subject.process.stderr.readline())[0]
+        assert ask(url, "GET", "/pprof/heap")[0] == 403
+        assert ask(url, "GET", "/pprof/heap", Authorization=f"Bearer {token}")[0] == 200
+        subject.end()
+        eventually(lambda: is_refused(url))
+
+
 @pytest.mark.parametrize(
     "env, words",
     [

@@ -2,31 +2,18 @@
 
 import base64
 import contextlib
-import http.client
+import os
 import re
 import socket
 import zlib
 from urllib.parse import urlsplit
 
 import pytest
-from harness import ROOT, build, zprof
+from harness import ROOT, ZPROF, build, output_of, start, zprof
 from harness.crafted import Crafted
-from harness.served import served
+from harness.served import fetch, served
 
 HOSTILE = "</script><img onerror=alert(1)>"
-
-
-def fetch(url, target, method="GET", **headers):
-    """The status and body that the server at `url` gives for `target`. Host=None sends none."""
-    address = urlsplit(url)
-    with contextlib.closing(http.client.HTTPConnection(address.hostname, address.port)) as server:
-        server.putrequest(method, target, skip_host=True)
-        for name, value in {"Host": address.netloc, **headers}.items():
-            if value is not None:
-                server.putheader(name, value)
-        server.endheaders()
-        response = server.getresponse()
-        return response.status, response.read()
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +30,7 @@ def url(profile):
         yield address
 
 
-def test_it_listens_on_loopback_alone_and_needs_no_token(url):
+def test_it_listens_on_loopback_alone_and_its_own_user_needs_no_token(url):
     assert re.fullmatch(r"http://localhost:\d+/debug", url)
     with open("/proc/net/tcp") as table:
         rows = [line.split() for line in table]
@@ -96,6 +83,60 @@ def test_another_host_needs_its_token(profile):
                 assert status == 403 and b"token" in body and token.encode() not in body
         assert fetch(two, f"/debug?token={token}")[0] == 403
         assert fetch(one, f"/debug?token={token}", Host="other.invalid")[0] == 403
+
+
+def as_another_user(url, *options):
+    """The status and the address that it is sent on to."""
+    other = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+    curl = ["curl", "-s", "--noproxy", "*", "-o", "/dev/null", "-w", "%{http_code} %{redirect_url}"]
+    return output_of([*other, *curl, *options, url], "/").strip()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can connect as another user")
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1"])
+def test_another_user_needs_the_token(profile, host):
+    with start([ZPROF, "ui", "--port", 0, "--host", host, profile]) as server:
+        url = server.stdout.readline().strip()
+        server.stderr.readline()
+        token = re.search(r"other users .*\?token=(\w+)", server.stderr.readline())[1]
+        root = url.removesuffix("debug")
+        for target in (root, url, f"{url}/data/index", f"{url}/pprof/heap", f"{url}?token=0"):
+            assert as_another_user(target) == "403"
+        assert as_another_user(url, "-H", f"Authorization: Bearer {token[::-1]}x") == "403"
+        assert as_another_user(url, "-H", f"Authorization: Bearer {token}") == "200"
+        assert as_another_user(f"{root}?token={token}") == f"302 {url}?token={token}"
+        assert fetch(url, "/debug/data/index")[0] == 200
+
+
+def test_the_token_can_come_from_a_file(folder, profile):
+    token = "c2l4dGVlbiBieXRlcyE+/w=="
+    (folder / "token").write_text(token + "\n")
+    with served(profile, "--host", "127.0.0.2", "--token-file", folder / "token") as address:
+        assert token not in address and fetch(address, "/debug")[0] == 403
+        assert fetch(address, f"/debug?token={token}")[0] == 200
+        for scheme, status in (("Bearer", 200), ("bearer", 200), ("Basic", 403)):
+            headers = {"Authorization": f"{scheme} {token}", "Host": "service.invalid:80"}
+            assert fetch(address, "/debug/data/index", **headers)[0] == status
+        assert fetch(address, "/debug", Authorization="Bearer ")[0] == 403
+
+
+@pytest.mark.parametrize("text", [None, "", "short\n", "x" * 20 + "\nmore", "x" * 9999, "é" * 20])
+def test_a_token_file_that_will_not_do(folder, profile, text):
+    if text is not None:
+        (folder / "token").write_text(text)
+    done = zprof("ui", profile, "--port", 0, "--token-file", "token", cwd=folder)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert ("cannot read the token" if text is None else "must hold one token") in done.stderr
+
+
+@pytest.mark.parametrize("sent", [b"", b"GET /debug HTTP/1.1\r\nHost: local"])
+def test_unfinished_requests_keep_nobody_out(url, sent):
+    with contextlib.ExitStack() as connections:
+        for _ in range(300):
+            connection = socket.create_connection(("127.0.0.1", urlsplit(url).port))
+            connections.enter_context(connection).sendall(sent)
+        assert fetch(url, "/debug/data/index")[0] == 200
+    assert fetch(url, "/debug/data/index")[0] == 200
 
 
 def test_a_port_in_use_is_a_clear_error(profile):

@@ -100,6 +100,8 @@
     X(FLAMEGRAPH, "--flamegraph", ZP_IN(EXPORT) | ZP_IN(DIFF),                                     \
       "a flame graph, as an SVG that zooms and searches", .value = "METRIC")                       \
     X(PPROF, "--pprof", ZP_IN(EXPORT), "every metric, for go tool pprof")                          \
+    X(PPROF_AS, "--pprof-as", ZP_IN(EXPORT),                                                       \
+      "cpu, heap, allocs or block, for Pyroscope and Parca", .value = "KIND")                      \
     X(SPEEDSCOPE, "--speedscope", ZP_IN(EXPORT), "every metric, for speedscope")                   \
     X(CALLGRIND, "--callgrind", ZP_IN(EXPORT),                                                     \
       "every metric, for KCachegrind and callgrind_annotate")                                      \
@@ -110,6 +112,8 @@
       .value = "HOST")                                                                             \
     X(PORT, "--port", ZP_IN(SERVER), "0 is any free port (default 1337)", .value = "N",            \
       .most = 65535)                                                                               \
+    X(TOKEN_FILE, "--token-file", ZP_IN(SERVER), "take the token from here, not a random one",     \
+      .value = "FILE")                                                                             \
     X(SNAPSHOTS, "--snapshots", ZP_IN(SERVER), "compare heap snapshots: files, numbers or titles", \
       .value = "A,B")                                                                              \
     X(SNAPSHOT, "--snapshot", ZP_IN(REPORT), "the heap snapshot to show (default the last)",       \

@@ -1,5 +1,5 @@
 /* Protobuf messages that follow one another read as one, so each entry is packed as a Profile of
- * its own and compressed at once. An id there is the profile's own plus 1, as pprof has no id 0.
+ * its own and compressed at once. The ids of each list are 1, 2, 3 in order, as Parca requires.
  * An inlined frame has a location of its own, since speedscope reads one line of each. */
 #include "export/pprof.h"
 
@@ -8,7 +8,9 @@
 #include <zlib.h>
 
 #include "analysis/checks/warnings.h"
+#include "analysis/combine/window.h"
 #include "analysis/source/names.h"
+#include "containers/map.h"
 #include "containers/strings.h"
 #include "export/contents.h"
 #include "pprof.pb-c.h"
@@ -25,7 +27,10 @@ _Static_assert(KEY_COUNT + ZP_METRIC_COUNT <= ECOPROF_MAX_COLUMNS, "every metric
 typedef struct {
     const zp_selection *selection;
     zp_export_contents contents;
-    ecoprof *scratch; /* interns the strings, and holds the table of samples */
+    const zp_pprof_kind *kind;
+    bool is_for_collectors;
+    uint64_t *mapping_ids; /* of each module */
+    ecoprof *scratch;      /* interns the strings, and holds the table of samples */
     ZP_ARRAY(uint8_t) pending;
     z_stream gzip;
     FILE *out;
@@ -73,45 +78,46 @@ static int64_t intern_own(exporter *self, ecoprof_string id) {
     return id ? intern(self, ecoprof_text(self->selection->profile, id)) : 0;
 }
 
-/* pprof's options and its users' dashboards know some metrics by the names that Go gives them. */
-static Zp__Pprof__Quantity quantity_of(exporter *self, zp_metric metric) {
-    static const char *const known_names[ZP_METRIC_COUNT] = {
-        [ZP_METRIC_TIME] = "wall",
-        [ZP_METRIC_WAIT] = "delay",
-        [ZP_METRIC_ALLOCS] = "alloc_objects",
-        [ZP_METRIC_ALLOC_BYTES] = "alloc_space",
-        [ZP_METRIC_LIVE_BLOCKS] = "inuse_objects",
-        [ZP_METRIC_LIVE_BYTES] = "inuse_space",
-    };
+static Zp__Pprof__Quantity quantity_of(exporter *self, const zp_sample_type *type) {
     static const char *const units[] = {[ZP_UNIT_COUNT] = "count",
                                         [ZP_UNIT_BYTES] = "bytes",
                                         [ZP_UNIT_NANOSECONDS] = "nanoseconds"};
     Zp__Pprof__Quantity quantity = ZP__PPROF__QUANTITY__INIT;
-    quantity.name =
-        intern(self, known_names[metric] ? known_names[metric] : zp_metrics[metric].name);
-    quantity.unit = intern(self, units[zp_metrics[metric].unit]);
+    quantity.name = intern(self, type->name);
+    quantity.unit = intern(self, units[type->unit]);
     return quantity;
 }
 
-/* Readers that ignore the default show the last quantity, so the metrics go in reverse. */
-static zp_metric metric_at(const exporter *self, size_t position) {
-    return self->contents.metrics[self->contents.metric_count - 1 - position];
+/* Collectors take a profile with a duration for what happened in that time. One without is a
+ * running total, and they subtract those by the times at which they were read. */
+static void set_times(const exporter *self, Zp__Pprof__Profile *head) {
+    const ecoprof *profile = self->selection->profile;
+    const int64_t *window_start_ns = ecoprof_find_fact(profile, ZP_FACT_WINDOW_START);
+    head->start_unix_ns = (int64_t)profile->run.start_unix_ns;
+    if (window_start_ns) head->start_unix_ns += *window_start_ns;
+    if (window_start_ns || self->kind->is_timed)
+        head->duration_ns = (int64_t)profile->run.wall_ns;
+    else
+        head->start_unix_ns += (int64_t)profile->run.wall_ns;
 }
 
 static void put_run(exporter *self) {
-    const ecoprof_run *run = &self->selection->profile->run;
+    const zp_pprof_kind *kind = self->kind;
+    const ecoprof *profile = self->selection->profile;
     Zp__Pprof__Profile head = ZP__PPROF__PROFILE__INIT;
-    for (size_t i = 0; i < self->contents.metric_count; i++) {
-        Zp__Pprof__Quantity quantity = quantity_of(self, metric_at(self, i));
+    for (size_t i = 0; i < kind->type_count; i++) {
+        Zp__Pprof__Quantity quantity = quantity_of(self, &kind->types[i]);
         PUT(self, quantities, quantity);
-        head.default_quantity = quantity.name;
+        if (i == kind->default_type) head.default_quantity = quantity.name;
     }
     zp_warnings warnings = zp_warnings_of(self->selection);
-    Zp__Pprof__Quantity cpu = quantity_of(self, ZP_METRIC_CPU);
-    head.start_unix_ns = (int64_t)run->start_unix_ns;
-    head.duration_ns = (int64_t)run->wall_ns;
-    head.period_quantity = &cpu;
-    head.period = (int64_t)run->period_ns;
+    ecoprof_error missing;
+    if (self->is_for_collectors && !zp_metric_require(profile, kind->period->metric, &missing))
+        ZP_PUSH(&warnings, zp_format("%s", missing.message));
+    Zp__Pprof__Quantity period = quantity_of(self, kind->period);
+    set_times(self, &head);
+    head.period_quantity = &period;
+    head.period = kind->period->metric == ZP_METRIC_CPU ? (int64_t)profile->run.period_ns : 1;
     head.n_comments = warnings.count;
     head.comments = zp_allocate(warnings.count, sizeof *head.comments);
     for (size_t i = 0; i < warnings.count; i++) head.comments[i] = intern(self, warnings.items[i]);
@@ -120,10 +126,10 @@ static void put_run(exporter *self) {
     zp_strings_free(&warnings);
 }
 
-static void put_mapping(exporter *self, ecoprof_id id) {
+static void put_mapping(exporter *self, ecoprof_id id, uint64_t mapping_id) {
     const ecoprof_module *module = &self->selection->profile->modules.items[id];
     Zp__Pprof__Mapping mapping = ZP__PPROF__MAPPING__INIT;
-    mapping.id = id + 1;
+    mapping.id = self->mapping_ids[id] = mapping_id;
     mapping.path = intern_own(self, module->path);
     mapping.build_id = intern_own(self, module->build_id);
     /* Without these, pprof looks for the binary and replaces the names. */
@@ -136,10 +142,12 @@ static void put_mapping(exporter *self, ecoprof_id id) {
 static void put_mappings(exporter *self) {
     const ecoprof *profile = self->selection->profile;
     const char *program = ecoprof_text(profile, profile->run.program);
+    uint64_t count = 0;
     for (int others = 0; others <= 1; others++) {
         for (ecoprof_id id = profile->modules.count; id-- > 0;) {
             const char *path = ecoprof_text(profile, profile->modules.items[id].path);
-            if ((strcmp(zp_base_name(path), program) != 0) == others) put_mapping(self, id);
+            if ((strcmp(zp_base_name(path), program) != 0) == others)
+                put_mapping(self, id, ++count);
         }
     }
 }
@@ -158,6 +166,21 @@ static void put_functions(exporter *self) {
     }
 }
 
+/* Pyroscope's collector matches the stacks of two scrapes by their addresses alone. A profile keeps
+ * none, so a frame gets a hash of what it names, which is the same in every reading. */
+static uint64_t address_of(const ecoprof *profile, const ecoprof_frame *frame) {
+    const ecoprof_function *function = &profile->functions.items[frame->function];
+    const uint64_t identity[] = {
+        zp_hash_text(ecoprof_text(profile, profile->modules.items[function->module].path)),
+        zp_hash_text(ecoprof_text(profile, function->name)),
+        zp_hash_text(ecoprof_text(profile, function->linkage_name)),
+        zp_hash_text(ecoprof_text(profile, frame->file)),
+        frame->line,
+        frame->column,
+    };
+    return zp_hash_bytes(identity, sizeof identity) >> 1;
+}
+
 static void put_locations(exporter *self) {
     const ecoprof *profile = self->selection->profile;
     for (ecoprof_id id = 0; id < profile->frames.count; id++) {
@@ -170,7 +193,8 @@ static void put_locations(exporter *self) {
         line.column = frame->file == function->file ? frame->column : 0;
         Zp__Pprof__Location location = ZP__PPROF__LOCATION__INIT;
         location.id = id + 1;
-        location.mapping = function->module + 1;
+        location.mapping = self->mapping_ids[function->module];
+        if (self->is_for_collectors) location.address = address_of(profile, frame);
         location.n_lines = 1;
         location.lines = &lines;
         PUT(self, locations, location);
@@ -191,7 +215,7 @@ static void gather_table(exporter *self, ecoprof_table *samples, const zp_metric
             [ROUTE] = rows->routes ? rows->routes[row] : 0,
             [TYPE] = types ? types[row] : 0,
         };
-        for (size_t i = first; i < self->contents.metric_count; i++)
+        for (size_t i = first; i < self->kind->type_count; i++)
             if (metrics[i].table == rows->table) values[KEY_COUNT + i] = metrics[i].amounts[row];
         ecoprof_sum_row(samples, values);
     }
@@ -202,11 +226,16 @@ static const ecoprof_table *gather_samples(exporter *self) {
                                                    {"thread", ECOPROF_NUMBER, NULL},
                                                    {"route", ECOPROF_NUMBER, NULL},
                                                    {"type", ECOPROF_NUMBER, NULL}};
-    size_t count = self->contents.metric_count;
+    size_t count = self->kind->type_count;
     zp_metric_rows metrics[ZP_METRIC_COUNT];
     for (size_t i = 0; i < count; i++) {
-        metrics[i] = zp_metric_rows_in(self->selection->profile, metric_at(self, i));
-        columns[KEY_COUNT + i].name = zp_metrics[metric_at(self, i)].name;
+        const zp_sample_type *type = &self->kind->types[i];
+        metrics[i] = zp_metric_rows_in(self->selection->profile, type->metric);
+        if (type->column)
+            metrics[i].amounts =
+                ecoprof_find_column(metrics[i].table, type->column, ECOPROF_AMOUNT);
+        if (!metrics[i].amounts) metrics[i] = (zp_metric_rows){0};
+        columns[KEY_COUNT + i].name = type->name;
     }
     ecoprof_table *samples = ecoprof_add_table(self->scratch, "all", columns, KEY_COUNT + count);
     for (size_t i = 0; i < count; i++) {
@@ -268,9 +297,11 @@ static void free_for_zlib(void *context, void *memory) {
     free(memory);
 }
 
-void zp_pprof_write(const zp_selection *selection, FILE *out) {
-    exporter self = {selection, zp_export_contents_of(selection), ecoprof_create(),
-                     .gzip = {.zalloc = allocate_for_zlib, .zfree = free_for_zlib}, .out = out};
+/* `self` has its selection, contents, kind and file. */
+static void write_and_free(exporter self) {
+    self.scratch = ecoprof_create();
+    self.mapping_ids = zp_allocate(self.selection->profile->modules.count, sizeof(uint64_t));
+    self.gzip = (z_stream){.zalloc = allocate_for_zlib, .zfree = free_for_zlib};
     deflateInit2(&self.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, ZLIB_MEMORY_LEVEL,
                  Z_DEFAULT_STRATEGY);
     put_run(&self);
@@ -282,6 +313,40 @@ void zp_pprof_write(const zp_selection *selection, FILE *out) {
     compress_pending(&self, Z_FINISH);
     deflateEnd(&self.gzip);
     free(self.pending.items);
+    free(self.mapping_ids);
     ecoprof_free(self.scratch);
     zp_export_contents_free(&self.contents);
+}
+
+/* pprof's options and its users' dashboards know some metrics by the names that Go gives them. */
+static zp_sample_type sample_type_of(zp_metric metric) {
+    static const char *const known_names[ZP_METRIC_COUNT] = {
+        [ZP_METRIC_TIME] = "wall",
+        [ZP_METRIC_WAIT] = "delay",
+        [ZP_METRIC_ALLOCS] = "alloc_objects",
+        [ZP_METRIC_ALLOC_BYTES] = "alloc_space",
+        [ZP_METRIC_LIVE_BLOCKS] = "inuse_objects",
+        [ZP_METRIC_LIVE_BYTES] = "inuse_space",
+    };
+    const char *name = known_names[metric] ? known_names[metric] : zp_metrics[metric].name;
+    return (zp_sample_type){name, zp_metrics[metric].unit, metric, NULL};
+}
+
+void zp_pprof_write(const zp_selection *selection, FILE *out) {
+    zp_export_contents contents = zp_export_contents_of(selection);
+    zp_sample_type types[ZP_METRIC_COUNT], cpu = sample_type_of(ZP_METRIC_CPU);
+    size_t count = contents.metric_count;
+    /* Readers that ignore the default show the last type, so the metrics go in reverse. */
+    for (size_t i = 0; i < count; i++) types[i] = sample_type_of(contents.metrics[count - 1 - i]);
+    zp_pprof_kind all = {.types = types,
+                         .type_count = count,
+                         .default_type = count - 1,
+                         .period = &cpu,
+                         .is_timed = true};
+    write_and_free((exporter){selection, contents, &all, .out = out});
+}
+
+void zp_pprof_write_kind(const zp_selection *selection, const zp_pprof_kind *kind, FILE *out) {
+    write_and_free((exporter){selection, zp_export_contents_of(selection), kind,
+                              .is_for_collectors = true, .out = out});
 }

@@ -48,6 +48,7 @@ static const view_info views[] = {
     [ZP_VIEW_SOURCE] = {"--source", .takes_function = true},
     [ZP_VIEW_FLAMEGRAPH] = {"--flamegraph", .takes_metric = true, .export = zp_flamegraph_write},
     [ZP_VIEW_PPROF] = {"--pprof", .export_all = zp_pprof_write, .is_binary = true},
+    [ZP_VIEW_PPROF_AS] = {"--pprof-as", .needs_metric = true, .is_binary = true},
     [ZP_VIEW_SPEEDSCOPE] = {"--speedscope", .export_all = zp_speedscope_write},
     [ZP_VIEW_CALLGRIND] = {"--callgrind", .export_all = zp_callgrind_write},
     [ZP_VIEW_TIMELINE] = {"--timeline", .stream = zp_timeline_print},
@@ -63,6 +64,11 @@ static bool settle(zp_report_options *options, zp_metric *metric, ecoprof_error 
     if (zp_report_is_export(options) && options->json)
         return ecoprof_fail(error, "%s has no JSON form; leave out --json", view->option);
     if (view->takes_metric && !zp_metric_parse(options->argument, metric, error)) return false;
+    if (options->view == ZP_VIEW_PPROF_AS) {
+        const zp_pprof_kind *kind = zp_pprof_kind_named(options->argument, error);
+        if (!kind) return false;
+        *metric = kind->period->metric;
+    }
     return zp_filters_check(&options->filters, error);
 }
 
@@ -75,7 +81,7 @@ bool zp_report_check(const zp_report_options *options, ecoprof_error *error) {
 bool zp_report_is_export(const zp_report_options *options) {
     return views[options->view].export || views[options->view].export_all ||
            options->view == ZP_VIEW_HTML || options->view == ZP_VIEW_HEAPSNAPSHOT ||
-           options->view == ZP_VIEW_CHROME_TRACE;
+           options->view == ZP_VIEW_CHROME_TRACE || options->view == ZP_VIEW_PPROF_AS;
 }
 
 static bool flush(FILE *out, ecoprof_error *error) {
@@ -107,6 +113,8 @@ bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_o
         view->export(&selection, metric, out);
     else if (view->export_all)
         view->export_all(&selection, out);
+    else if (settled.view == ZP_VIEW_PPROF_AS)
+        zp_pprof_write_kind(&selection, zp_pprof_kind_named(settled.argument, error), out);
     else if (settled.view == ZP_VIEW_HEAPSNAPSHOT)
         zp_heapsnapshot_write(&selection, settled.snapshot, out);
     else if (settled.view == ZP_VIEW_HTML)

@@ -1,22 +1,27 @@
 """looking inside a running program"""
 
 import contextlib
+import functools
 import os
 import pty
+import re
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Iterator
 
 from harness import BUILD, start
+from harness.served import fetch
 
 from ..duet import cpu_cost
 from ..figure import FEWEST_ROUNDS, median_of
 from ..measure import Bench
-from ..table import Row, milliseconds
+from ..table import Row, milliseconds, times
 from ..workload import DOCUMENTS, INTERPRETER, PROFILE, REAL_PROGRAMS, Build, Workload
 
 WORKLOADS = (INTERPRETER, DOCUMENTS)
+ENDPOINTS = ("allocs", "block", "profile?seconds=1")
 BUILDS = [Build(workload, PROFILE, BUILD) for workload in WORKLOADS]
 
 
@@ -27,10 +32,14 @@ def drain(terminal: int) -> None:
     os.close(terminal)
 
 
-@contextlib.contextmanager
-def top_on_a_terminal(bench: Bench, folder: Path, pid: int, interval_s: float) -> Iterator[Any]:
+def await_recording(folder: Path, pid: int) -> None:
     while not list(folder.glob(f"*.{pid}.rec")):
         time.sleep(0.005)
+
+
+@contextlib.contextmanager
+def top_on_a_terminal(bench: Bench, folder: Path, pid: int, interval_s: float) -> Iterator[Any]:
+    await_recording(folder, pid)
     ours, theirs = pty.openpty()
     threading.Thread(target=drain, args=[ours], daemon=True).start()
     command = [bench.zprof, "top", pid, "--interval", interval_s]
@@ -72,7 +81,65 @@ def refresh_time(bench: Bench, workload: Workload, amount: int) -> Row:
     return Row(f"{workload.name}: a refresh of top", median_of(refreshes_s), 0.1, milliseconds)
 
 
+@contextlib.contextmanager
+def server_of(bench: Bench, folder: Path, pid: int) -> Iterator[tuple[int, str]]:
+    """Gives the pid and the address of `zprof ui --pid`."""
+    await_recording(folder, pid)
+    with start([bench.zprof, "ui", "--port", 0, "--pid", pid]) as server:
+        assert server.stdout
+        yield server.pid, server.stdout.readline().strip()
+
+
+@contextlib.contextmanager
+def collector(bench: Bench, folder: Path, pid: int) -> Iterator[None]:
+    """Scrapes every endpoint each second, until the program ends."""
+
+    def scrape(url: str) -> None:
+        while all(fetch(url, f"/debug/pprof/{name}")[0] == 200 for name in ENDPOINTS):
+            rounds.append(url)
+
+    rounds: list[str] = []
+    with server_of(bench, folder, pid) as (_, url), ThreadPoolExecutor(1) as pool:
+        scraping = pool.submit(scrape, url)
+        yield
+        scraping.result()
+    assert rounds, "the program ended before it had been scraped"
+
+
+def cost_of_scraping(bench: Bench, workload: Workload, amount: int) -> Row:
+    """Fifteen times as often as collectors scrape, so that each short run has several."""
+    command = [bench.profiled(workload), 3 * amount]
+    scraped = functools.partial(collector, bench)
+    cost = cpu_cost(command, command, bench.rounds(), companions=(None, scraped))
+    work = f"{workload.name} scraped each second: CPU, of unwatched"
+    return Row(work, cost.ratio, 1.01, "{:.3f}x".format, f"{cost.baseline_s:.2f} s")
+
+
+def private_kb(pid: int) -> int:
+    return int(re.findall(r"RssAnon:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0])
+
+
+def server_over_many_scrapes(bench: Bench, workload: Workload, amount: int) -> Iterator[Row]:
+    """The program runs on meanwhile, so its profile grows too."""
+    count, sizes_kb = 1000, []
+    with start([bench.profiled(workload), 500 * amount], bench.folder) as program:
+        with server_of(bench, bench.folder, program.pid) as (server, url):
+            time.sleep(3)
+            before_s = cpu_s(server)
+            for _ in range(count):
+                assert fetch(url, "/debug/pprof/allocs")[0] == 200
+                sizes_kb.append(private_kb(server))
+            each_s = (cpu_s(server) - before_s) / count
+    first_kb, last_kb = max(sizes_kb[:100]), max(sizes_kb[-100:])
+    yield Row(
+        f"{workload.name}: the server's CPU for a scrape", median_of([each_s]), 0.15, milliseconds
+    )
+    work = f"{workload.name}, 1,000 scrapes: server's memory, of 100"
+    yield Row(work, median_of([last_kb / first_kb]), 1.1, times, f"{last_kb:,} kB")
+
+
 def measure(bench: Bench) -> Iterator[Row]:
-    for row_of in (cost_of_watching, refresh_time):
+    for row_of in (cost_of_watching, refresh_time, cost_of_scraping):
         for workload in WORKLOADS:
             yield row_of(bench, workload, REAL_PROGRAMS[workload])
+    yield from server_over_many_scrapes(bench, DOCUMENTS, REAL_PROGRAMS[DOCUMENTS])

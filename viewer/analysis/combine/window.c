@@ -28,7 +28,12 @@ static bool is_counter(const ecoprof_column *column) {
            !starts_with_any(column->name, level_columns, ZP_COUNT_OF(level_columns));
 }
 
-static void subtract_rows(ecoprof_table *table, const ecoprof_table *earlier, zp_import *import) {
+static bool is_live(const ecoprof_column *column) {
+    return zp_starts_with(column->name, "live_");
+}
+
+static void subtract_columns(ecoprof_table *table, const ecoprof_table *earlier, zp_import *import,
+                             bool (*is_chosen)(const ecoprof_column *column)) {
     const int64_t *columns[ECOPROF_MAX_COLUMNS] = {0};
     for (size_t i = 0; i < table->column_count; i++)
         columns[i] = ecoprof_find_column(earlier, table->columns[i].name, table->columns[i].kind);
@@ -39,7 +44,7 @@ static void subtract_rows(ecoprof_table *table, const ecoprof_table *earlier, zp
             if (!columns[i]) continue;
             if (column->kind != ECOPROF_AMOUNT)
                 values[i] = zp_import_value(import, column->kind, columns[i][row]);
-            else if (is_counter(column))
+            else if (is_chosen(column))
                 values[i] = -columns[i][row];
         }
         ecoprof_sum_row(table, values);
@@ -82,7 +87,7 @@ static void subtract_samples(ecoprof_table *table, const ecoprof_table *earlier,
     int64_t *cpu_ns = amounts(table, "cpu_ns");
     for (size_t row = 0; row < known_count; row++)
         if (samples[row]) weights[row] = (double)cpu_ns[row] / (double)samples[row];
-    subtract_rows(table, earlier, import);
+    subtract_columns(table, earlier, import, is_counter);
     samples = amounts(table, "samples");
     cpu_ns = amounts(table, "cpu_ns");
     for (size_t row = 0; row < known_count; row++)
@@ -130,7 +135,7 @@ static void narrow_table(ecoprof_table *table, zp_import *import) {
     if (strcmp(table->name, "samples") == 0)
         subtract_samples(table, earlier, import);
     else
-        subtract_rows(table, earlier, import);
+        subtract_columns(table, earlier, import, is_counter);
     if (strcmp(table->name, "copies") == 0) settle_copies(import->target, table);
     drop_empty_rows(table);
 }
@@ -139,11 +144,19 @@ static uint64_t growth(uint64_t later, uint64_t earlier) {
     return later > earlier ? later - earlier : 0;
 }
 
-void zp_window_narrow(ecoprof *later, const ecoprof *earlier) {
+/* This comes first, since no row can be added to a table once its empty ones have been dropped. */
+static void subtract_live(ecoprof *later, zp_import *import) {
+    ecoprof_table *heap = (ecoprof_table *)ecoprof_find_table(later, "heap");
+    const ecoprof_table *earlier = ecoprof_find_table(import->source, "heap");
+    if (heap && earlier) subtract_columns(heap, earlier, import, is_live);
+}
+
+static void narrow(ecoprof *later, const ecoprof *earlier, bool subtracts_live) {
     zp_import import = zp_import_start(later, earlier);
     for (size_t id = 1; id < earlier->threads.count && id < later->threads.count; id++)
         import.ids[ECOPROF_THREAD][id] = id;
     zp_import_stacks(&import);
+    if (subtracts_live) subtract_live(later, &import);
     for (size_t i = 0; i < later->tables.count; i++) narrow_table(later->tables.items[i], &import);
     zp_import_end(&import);
 
@@ -156,4 +169,12 @@ void zp_window_narrow(ecoprof *later, const ecoprof *earlier) {
     later->run.wall_ns = growth(later->run.wall_ns, earlier->run.wall_ns);
     later->run.cpu_ns = growth(later->run.cpu_ns, earlier->run.cpu_ns);
     ecoprof_set_fact(later, ZP_FACT_WINDOW_START, (int64_t)earlier->run.wall_ns);
+}
+
+void zp_window_narrow(ecoprof *later, const ecoprof *earlier) {
+    narrow(later, earlier, false);
+}
+
+void zp_window_narrow_to_change(ecoprof *later, const ecoprof *earlier) {
+    narrow(later, earlier, true);
 }

@@ -12,4 +12,7 @@
  * level and no counter stays as it is: live and peak bytes, leaks, snapshots and the timeline. */
 void zp_window_narrow(ecoprof *later, const ecoprof *earlier);
 
+/* The same, but live blocks and bytes become their change, which may be negative. */
+void zp_window_narrow_to_change(ecoprof *later, const ecoprof *earlier);
+
 #endif

@@ -49,7 +49,7 @@ static bool refresh(void *context, zp_site_content *content) {
 }
 
 zp_profile_source zp_profile_files_source(zp_profile_files *files) {
-    return (zp_profile_source){refresh, files, NULL};
+    return (zp_profile_source){refresh, .context = files};
 }
 
 void zp_profile_files_free(zp_profile_files *files) {

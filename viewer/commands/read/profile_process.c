@@ -35,6 +35,17 @@ static const char *control(void *context, const char *command, const char *title
     return zp_live_describe(state);
 }
 
+/* A collector would take the figures of a paused process for those of an idle one. */
+static ecoprof *read_for_scrape(void *context, ecoprof_error *error) {
+    zp_live *live = ((zp_profile_process *)context)->live;
+    if (zp_target_state_of(&live->process) != ZP_TARGET_IS_PAUSED)
+        return zp_live_read(live, ZP_NO_SNAPSHOTS, error);
+    ecoprof_fail(error, "%s is not recording; start it with `echo start | zprof console %d`",
+                 live->label, live->process.pid);
+    return NULL;
+}
+
 zp_profile_source zp_profile_process_source(zp_profile_process *process) {
-    return (zp_profile_source){refresh, process, control};
+    return (zp_profile_source){refresh, process, control, read_for_scrape,
+                               process->settings.filters};
 }

@@ -15,7 +15,8 @@
 #include "commands/read/profile_process.h"
 #include "live/toggle.h"
 
-#define OWNER_POLL_NS 250000000
+/* How soon the server notices a signal, or the end of its program. */
+#define LOOK_INTERVAL_MS 100
 
 typedef struct {
     size_t profile, snapshot;
@@ -57,21 +58,32 @@ static char *open_snapshots(zp_profile_files *files, const char *first, const ch
 }
 
 #ifdef ZPROF_SERVER
-/* A server in the background says where it is on the program's stderr, and ends with the program.
- */
-static void await_ending(const zp_server *server, const sigset_t *endings, const zp_live *owner) {
+/* A server in the background says where it is on the program's stderr. A token from a file is never
+ * printed, since it outlasts the server and stderr may be a log. */
+static void announce(const zp_server *server, const char *token_file, const zp_live *owner) {
+    const char *url = zp_server_url(server);
+    int bare_length = (int)strcspn(url, "?");
+    bool admits_owner = zp_server_admits_owner(server);
+    int length = admits_owner || token_file ? bare_length : (int)strlen(url);
     if (owner) {
-        zp_say("%s is at %s; the same signal stops the server", owner->label,
-               zp_server_url(server));
-        dup2(STDOUT_FILENO, STDERR_FILENO);
+        zp_say("%s is at %.*s; the same signal stops the server", owner->label, length, url);
     } else {
-        printf("%s\n", zp_server_url(server));
+        printf("%.*s\n", length, url);
         fflush(stdout);
         zp_say("open that address in a browser; Ctrl+C stops the server");
     }
-    const struct timespec moment = {.tv_nsec = OWNER_POLL_NS};
-    while (sigtimedwait(endings, NULL, owner ? &moment : NULL) < 0)
-        if (owner && zp_target_state_of(&owner->process) == ZP_TARGET_HAS_ENDED) return;
+    if (token_file)
+        zp_say("%s add ?token= and the token in %s", admits_owner ? "other users must" : "first",
+               token_file);
+    else if (admits_owner)
+        zp_say("other users of this machine need %s", url);
+    if (owner) dup2(STDOUT_FILENO, STDERR_FILENO);
+}
+
+/* A server in the background ends with its program. */
+static bool should_end(const sigset_t *endings, const zp_live *owner) {
+    return sigtimedwait(endings, NULL, &(struct timespec){0}) > 0 ||
+           (owner && zp_target_state_of(&owner->process) == ZP_TARGET_HAS_ENDED);
 }
 
 static int serve(zp_profile_source source, const zp_arguments *arguments, const zp_live *owner) {
@@ -82,11 +94,16 @@ static int serve(zp_profile_source source, const zp_arguments *arguments, const 
     sigprocmask(SIG_BLOCK, &endings, NULL);
 
     const char *host = zp_arguments_text(arguments, ZP_OPTION_HOST);
-    long port = zp_arguments_number(arguments, ZP_OPTION_PORT, ZP_SERVER_DEFAULT_PORT);
+    zp_server_options options = {
+        host ? host : ZP_SERVER_DEFAULT_HOST,
+        zp_arguments_number(arguments, ZP_OPTION_PORT, ZP_SERVER_DEFAULT_PORT),
+        zp_arguments_text(arguments, ZP_OPTION_TOKEN_FILE),
+    };
     ecoprof_error error;
-    zp_server *server = zp_server_start(host ? host : ZP_SERVER_DEFAULT_HOST, port, source, &error);
+    zp_server *server = zp_server_start(options, source, &error);
     if (!server) return zp_say_failed("%s", error.message);
-    await_ending(server, &endings, owner);
+    announce(server, options.token_file, owner);
+    while (!should_end(&endings, owner)) zp_server_run(server, LOOK_INTERVAL_MS);
     zp_server_stop(server);
     return ZP_EXIT_DONE;
 }
@@ -174,7 +191,8 @@ const zp_command zp_command_ui = {
     .description =
         "Serves a page with flame graphs, source, the timeline and the heap, by default at\n"
         "http://localhost:1337/debug. Without FILES, it takes the newest profile in this folder.\n"
-        "Any two FILES can be compared. `zprof view --html` writes the same page to one file.\n",
+        "Any two FILES can be compared. `zprof view --html` writes the same page to one file.\n"
+        "With --pid it also serves /debug/pprof/, for go tool pprof, Pyroscope and Parca.\n",
     .examples =
         (const zp_example[]){
             {"zprof ui", "the newest profile"},

@@ -11,19 +11,21 @@
 #include "core/signal/system_call.h"
 
 #include <errno.h>
+#include <limits.h>
 
 static int debug_signal;
 /* Each is an option for `zprof ui`, or empty. */
-static char host_option[300], port_option[32];
+static char host_option[300], port_option[32], token_option[PATH_MAX];
 
 static void toggle_server(void) {
     char pid[24];
     zp_text text = ZP_TEXT(pid);
     zp_text_add_number(&text, (uint64_t)zp_syscall(SYS_getpid));
-    const char *arguments[8] = {"zprof", "ui", ZP_UI_TOGGLE, "--pid", pid};
+    const char *arguments[9] = {"zprof", "ui", ZP_UI_TOGGLE, "--pid", pid};
     const char **next = arguments + 5;
     if (host_option[0]) *next++ = host_option;
-    if (port_option[0]) *next = port_option;
+    if (port_option[0]) *next++ = port_option;
+    if (token_option[0]) *next = token_option;
     long result = zp_tool_run(arguments);
     if (result < 0)
         zp_say("cannot run ", zp_settings.tool, ": ", zp_error_text(result),
@@ -51,6 +53,7 @@ void zp_debug_signal_arm(void) {
     int number = zp_signal_named(name);
     copy_option(ZP_TEXT(host_option), "--host=", "HOST");
     copy_option(ZP_TEXT(port_option), "--port=", "PORT");
+    copy_option(ZP_TEXT(token_option), "--token-file=", "TOKEN_FILE");
     if (number && other && number == zp_signal_named(other))
         zp_say("the debug signal ", name, " is the snapshot signal too; choose another", NULL);
     else if (!zp_signal_listen(number, on_debug_signal))
