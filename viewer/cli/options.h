@@ -28,6 +28,11 @@
 #define ZP_OPTIONS(X)                                                                              \
     X(HZ, "--hz", ZP_IN(RECORD), "samples per CPU second; 0 is none (default 1000)", .value = "N", \
       .most = 20000, .variable = "HZ")                                                             \
+    X(LIGHT, "--light", ZP_IN(RECORD), "for production: sample allocations, and CPU at 100 Hz",    \
+      .variable = "LIGHT")                                                                         \
+    X(SAMPLE_BYTES, "--sample-bytes", ZP_IN(RECORD),                                               \
+      "--light, with a stack for every N bytes (default 524288)", .value = "N", .least = 1,        \
+      .most = 1L << 30, .variable = "SAMPLE_BYTES")                                                \
     X(CALL_TIME, "--call-time", ZP_IN(RECORD), "'sampled' counts calls without reading the clock", \
       .value = "measured|sampled", .has_choices = true, .variable = "CALL_TIME")                   \
     X(WAITS, "--waits", ZP_IN(RECORD) | ZP_IN(REPORT), "time spent blocked: locks, I/O, sleep",    \

@@ -76,6 +76,9 @@ static zp_words agent_settings(const run_plan *plan, const char *output) {
         if (value && zp_options[id].variable)
             zp_words_add_format(&settings, "%s=%s", zp_options[id].variable, value);
     }
+    if (zp_arguments_has(plan->arguments, ZP_OPTION_SAMPLE_BYTES) &&
+        !zp_arguments_has(plan->arguments, ZP_OPTION_LIGHT))
+        ZP_WORDS_ADD(&settings, "LIGHT=1");
     for (const char *const *usual = plan->defaults.settings; usual && *usual; usual++) {
         bool is_overridden = false;
         for (size_t i = 0; i < settings.count; i++)
@@ -186,6 +189,21 @@ static bool check_outputs(const run_plan *plan, ecoprof_error *error) {
     return !plan->profile_output || zp_destination_check_profile(plan->profile_output, error);
 }
 
+/* A snapshot needs every block, and light mode knows only a sample of them. */
+static int check_light(const run_plan *plan) {
+    const zp_arguments *arguments = plan->arguments;
+    zp_option_id light =
+        zp_arguments_has(arguments, ZP_OPTION_LIGHT) ? ZP_OPTION_LIGHT : ZP_OPTION_SAMPLE_BYTES;
+    bool takes_snapshots = plan->report.view == ZP_VIEW_HEAP ||
+                           plan->report.view == ZP_VIEW_HEAPSNAPSHOT ||
+                           zp_arguments_has(arguments, ZP_OPTION_HEAP) ||
+                           zp_arguments_has(arguments, ZP_OPTION_SNAPSHOT_SIGNAL);
+    if (!takes_snapshots || !zp_arguments_has(arguments, light)) return ZP_EXIT_DONE;
+    return zp_say_misused("heap snapshots and leak checks need every block, and %s samples them; "
+                          "leave out %s",
+                          zp_options[light].name, zp_options[light].name);
+}
+
 int zp_run_program(const zp_arguments *arguments, zp_run_defaults defaults) {
     run_plan plan = {.arguments = arguments,
                      .defaults = defaults,
@@ -194,6 +212,7 @@ int zp_run_program(const zp_arguments *arguments, zp_run_defaults defaults) {
     ecoprof_error error;
     if (!zp_subject_check(arguments, &error)) return zp_say_misused("%s", error.message);
     int status = zp_report_options_from(arguments, &plan.report);
+    if (status == ZP_EXIT_DONE) status = check_light(&plan);
     if (status != ZP_EXIT_DONE) return status;
     plan_outputs(&plan);
     if (!check_outputs(&plan, &error)) return zp_say_failed("%s", error.message);
