@@ -175,6 +175,9 @@ enum {
     ZP_MODULE_EXECUTABLE = 1,
     ZP_MODULE_PROBED = 2, /* it holds code from the pass */
     ZP_MODULE_VDSO = 4,   /* it has no file */
+    /* A walk broke in its code: where it has no unwind tables, or where it has some. */
+    ZP_MODULE_TABLES_MISSING = 0x100,
+    ZP_MODULE_TABLES_FAILED = 0x200,
 };
 
 typedef struct {
@@ -193,8 +196,9 @@ typedef struct {
     X(RECURSION_FOLDED, "there were very many distinct stacks, so recursion was folded in %s of "  \
                         "them; totals are exact")                                                  \
     X(TABLE_FULL, "the recording was full, so %s stacks are under [truncated]; totals are exact")  \
-    X(CALLERS_GUESSED, "%s stacks passed through code with no unwind tables, and may lack a "      \
-                       "caller; build it with -fasynchronous-unwind-tables")                       \
+    X(CALLERS_GUESSED,                                                                             \
+      "%s stacks were followed by a frame pointer where unwind tables are missing "                \
+      "or wrong, and may lack a caller")                                                           \
     X(WALKS_DISAGREED, "ZPROF_CHECK_WALKS found %s events that the fast walk would have given "    \
                        "the wrong stack; please report this")                                      \
     X(BLOCKS_UNTRACKED, "there was no memory to track %s blocks, so they are not counted; raise "  \

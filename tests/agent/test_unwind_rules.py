@@ -2,7 +2,9 @@
 
 import re
 import subprocess
+from collections import Counter
 
+import pytest
 from harness import ROOT, build, output_of
 
 AGENT = ROOT / "runtime/agent"
@@ -24,16 +26,48 @@ def rules_by_readelf(binary):
                 yield row["LOC"], f"{row['CFA']} {int(rbp[1:]) if rbp[0] == 'c' else 0}"
 
 
+def build_tool(folder, name):
+    arch = AGENT / "arch/x86_64"
+    sources = [*AGENT.glob("core/unwind/*frame*.c"), AGENT / "core/unwind/expression.c"]
+    sources += [arch / "instruction.c", arch / "returns.c", ROOT / f"tests/agent/{name}.c"]
+    flags = ["-O1", "-D_GNU_SOURCE", f"-I{AGENT}", f"-I{arch}"]
+    output_of(["gcc", *flags, *sources, "-o", name], folder)
+
+
+def find(library):
+    return output_of(["gcc", f"-print-file-name={library}"], ROOT).strip()
+
+
 def test_every_rule_of_libc(folder):
-    sources = [ROOT / "tests/agent/print_rules.c", *AGENT.glob("core/unwind/*frame*.c")]
-    folders = [f"-I{AGENT}", f"-I{AGENT}/arch/x86_64"]
-    output_of(["gcc", "-O1", "-D_GNU_SOURCE", *folders, *sources, "-o", "print_rules"], folder)
-    libc = output_of(["gcc", "-print-file-name=libc.so.6"], folder).strip()
-    expected = dict(rules_by_readelf(libc))
+    build_tool(folder, "print_rules")
+    expected = dict(rules_by_readelf(find("libc.so.6")))
     assert len(expected) > 10_000
     addresses = "".join(f"{address}\n" for address in expected)
     printed = subprocess.check_output([folder / "print_rules"], input=addresses, text=True)
     assert dict(zip(expected, printed.splitlines())) == expected
+
+
+@pytest.mark.parametrize("library", ["libc.so.6", "libx264.so"])
+def test_instructions_are_as_long_as_objdump_says(folder, library):
+    build_tool(folder, "print_lengths")
+    listing = output_of(["objdump", "--disassemble", "--insn-width=15", find(library)], folder)
+    # objdump joins fwait (9b) to the instruction after it.
+    codes = set(re.findall(r":\t(?!9b)(\w\w(?: \w\w)*) *\t", listing))
+    assert len(codes) > 50_000
+    lines = "".join(f"{code}\n" for code in codes)
+    assert subprocess.check_output([folder / "print_lengths"], input=lines, text=True) == ""
+
+
+def test_reading_the_code_finds_the_frames_that_tables_describe(folder):
+    build_tool(folder, "compare_returns")
+    listing = output_of(["objdump", "--disassemble", "--no-show-raw-insn", find("libc.so.6")], ROOT)
+    addresses = re.findall(r"^ +(\w+):\t(?!.*(?:nop|xchg +%ax))", listing, re.M)[::5]
+    lines = "".join(f"{address}\n" for address in addresses)
+    printed = subprocess.check_output([folder / "compare_returns"], input=lines, text=True)
+    found = Counter(line.split()[0] for line in printed.splitlines())
+    assert found["same"] > 20_000
+    # The rest is mostly code on its way to abort. A walk also checks what a wrong frame gives.
+    assert found["none"] < found["same"] / 25 and found["another"] < found["same"] / 250
 
 
 def test_marked_walks_in_a_real_program(folder):

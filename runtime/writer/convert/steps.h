@@ -23,6 +23,7 @@ void zp_convert_timeline(zp_conversion *self);
 void zp_convert_build_notes(zp_conversion *self);
 void zp_convert_source(zp_conversion *self);
 void zp_convert_warnings(zp_conversion *self);
+void zp_warn_of_stacks(zp_conversion *self); /* a part of that */
 
 /* run.c */
 

@@ -27,33 +27,6 @@ static void pass_on_notes(zp_conversion *self) {
     free((void *)notes.items);
 }
 
-static void warn_of_share(zp_conversion *self, const uint64_t *counts, const char *events) {
-    static const char *const faults[ZP_STACK_FAULTS] = {
-        [ZP_STACK_BROKEN] = "are under [broken stack]: code on the way has no unwind tables",
-        [ZP_STACK_CUT] = "had stacks too deep to keep whole: their middle is [frames omitted]",
-    };
-    uint64_t total = 0;
-    for (int fault = 0; fault < ZP_STACK_FAULTS; fault++) total += counts[fault];
-    for (int fault = ZP_STACK_BROKEN; fault < ZP_STACK_FAULTS; fault++)
-        if (counts[fault])
-            ecoprof_add_warning(self->profile, "%" PRIu64 " of %" PRIu64 " %s (%.1f%%) %s",
-                                counts[fault], total, events,
-                                100.0 * (double)counts[fault] / (double)total, faults[fault]);
-}
-
-static void warn_of_stacks(zp_conversion *self) {
-    uint64_t samples[ZP_STACK_FAULTS] = {0}, allocations[ZP_STACK_FAULTS] = {0};
-    for (size_t i = 0; i < self->recording->cell_count; i++) {
-        const zp_cell *cell = &self->recording->cells[i];
-        if (cell->kind == ZP_CELL_SAMPLE && cell->sample.count)
-            samples[zp_fault_of_path(self, cell->path)] += cell->sample.count;
-        if (cell->kind == ZP_CELL_HEAP && cell->heap.allocated.count)
-            allocations[zp_fault_of_path(self, cell->path)] += cell->heap.allocated.count;
-    }
-    warn_of_share(self, samples, "samples");
-    warn_of_share(self, allocations, "allocations");
-}
-
 /* What is wrong with a module's names, as the rest of a sentence; or NULL. */
 static const char *fault_of_names(const zp_module *module) {
     uint32_t flags = module->record->flags;
@@ -156,7 +129,7 @@ void zp_convert_warnings(zp_conversion *self) {
     warn_of_hidden_allocator(self);
     warn_of_pauses(self);
     warn_of_losses(self);
-    warn_of_stacks(self);
+    zp_warn_of_stacks(self);
     warn_of_modules(self);
     warn_of_run(self);
 }

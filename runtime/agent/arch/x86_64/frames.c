@@ -1,7 +1,6 @@
 #include "machine/frames.h"
 
 #include "abi/probes.h"
-#include "base/system.h"
 
 #include <string.h>
 
@@ -22,10 +21,4 @@ int32_t zp_code_find_mark(uintptr_t function, uintptr_t address) {
         return offset;
     }
     return 0;
-}
-
-/* It is `jmp *offset(%rip)`. */
-bool zp_code_is_linkage_jump(uintptr_t address) {
-    return zp_is_readable(address) && zp_is_readable(address + 1) &&
-           memcmp((const void *)address, "\xff\x25", 2) == 0;
 }

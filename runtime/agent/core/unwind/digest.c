@@ -42,7 +42,6 @@ ZP_INLINE zp_step step_quickly(zp_walker *walker, zp_rule rule) {
     walker->fp = above[-2];
     walker->pc = above[-1];
     walker->sp = cfa;
-    walker->base = 0;
     walker->registers = NULL;
     return ZP_STEP_DONE;
 }

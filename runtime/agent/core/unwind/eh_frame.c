@@ -115,23 +115,34 @@ static bool read_common(zp_reader in, common_entry *common, zp_frame_program *pr
     return understood && !in.failed;
 }
 
-zp_rule zp_eh_frame_rule(const zp_unwind_data *data, uintptr_t address, uintptr_t *function) {
-    const zp_rule missing = {.kind = ZP_RULE_MISSING};
+static bool find_program(const zp_unwind_data *data, uintptr_t address, common_entry *common,
+                         zp_frame_program *program) {
     zp_reader in = entry_at(data, find_description(data, address));
     uintptr_t common_address = (uintptr_t)in.next;
     common_address -= zp_read_fixed(&in, 4);
+    if (in.failed || !read_common(entry_at(data, common_address), common, program)) return false;
+
+    program->function = read_encoded(&in, common->address_encoding);
+    uint64_t size_bytes = read_encoded(&in, common->address_encoding & ENCODING_FORMAT_MASK);
+    if (common->has_augmentation_data) zp_read_part(&in, zp_read_uleb(&in));
+    program->own = in;
+    return !in.failed && address >= program->function && address - program->function < size_bytes;
+}
+
+zp_rule zp_eh_frame_rule(const zp_unwind_data *data, uintptr_t address, uintptr_t *function) {
     common_entry common = {0};
     zp_frame_program program = {0};
-    if (in.failed || !read_common(entry_at(data, common_address), &common, &program))
-        return missing;
-
-    program.function = read_encoded(&in, common.address_encoding);
-    uint64_t size_bytes = read_encoded(&in, common.address_encoding & ENCODING_FORMAT_MASK);
-    if (common.has_augmentation_data) zp_read_part(&in, zp_read_uleb(&in));
-    if (in.failed || address < program.function || address - program.function >= size_bytes)
-        return missing;
+    if (!find_program(data, address, &common, &program)) return (zp_rule){.kind = ZP_RULE_MISSING};
     *function = program.function;
-    program.own = in;
-    if (common.is_signal_frame) return (zp_rule){.kind = ZP_RULE_SIGNAL};
-    return zp_frame_program_rule(&program, address);
+    zp_rule rule = common.is_signal_frame ? (zp_rule){.kind = ZP_RULE_SIGNAL}
+                                          : zp_frame_program_rule(&program, address);
+    rule.flags |= ZP_RULE_HAS_TABLES;
+    return rule;
+}
+
+bool zp_eh_frame_unwind(const zp_unwind_data *data, uintptr_t address, zp_registers *frame) {
+    common_entry common = {0};
+    zp_frame_program program = {0};
+    return find_program(data, address, &common, &program) &&
+           zp_frame_program_unwind(&program, address, frame);
 }

@@ -3,6 +3,7 @@
 #ifndef ZP_AGENT_EH_FRAME_H
 #define ZP_AGENT_EH_FRAME_H
 
+#include "core/unwind/registers.h"
 #include "core/unwind/rule.h"
 
 typedef struct {
@@ -13,5 +14,8 @@ typedef struct {
 /* Returns the rule in force at the instruction that holds `address`, with no module and no frame
  * mark. Unless it is ZP_RULE_MISSING, `*function` is where the code that it describes starts. */
 zp_rule zp_eh_frame_rule(const zp_unwind_data *data, uintptr_t address, uintptr_t *function);
+
+/* Turns `frame`, which is at `address`, into its caller's. Or returns false and leaves it. */
+bool zp_eh_frame_unwind(const zp_unwind_data *data, uintptr_t address, zp_registers *frame);
 
 #endif

@@ -1,5 +1,7 @@
 #include "core/unwind/frame_program.h"
 
+#include "core/unwind/expression.h"
+
 #define REMEMBERED_LIMIT 4
 
 enum {
@@ -32,20 +34,26 @@ enum {
     CFA_RESTORE = 0xc0,
 };
 
-enum { OP_DEREF = 0x06, OP_LIT0 = 0x30, OP_BREG0 = 0x70 };
-
-typedef enum { UNCHANGED, AT_OFFSET, UNDEFINED, ELSEWHERE } place;
-typedef enum { CFA_FROM_REGISTER, CFA_THROUGH_FP, CFA_UNKNOWN } cfa_form;
+typedef enum {
+    UNCHANGED,
+    UNDEFINED,
+    AT_OFFSET, /* from the CFA */
+    IS_OFFSET,
+    IN_REGISTER,
+    AT_EXPRESSION,
+    IS_EXPRESSION,
+} place;
 
 typedef struct {
     place where;
-    uint64_t offset;
+    /* An offset, a register's number, or how far an expression is from the program's own start. */
+    int32_t operand;
 } column;
 
 typedef struct {
-    cfa_form form;
-    uint64_t cfa_register, cfa_offset;
-    column base, fp, return_address;
+    column cfa; /* IN_REGISTER, to which the offset is added, or IS_EXPRESSION */
+    int64_t cfa_offset;
+    column columns[ZP_COLUMN_COUNT];
 } row;
 
 typedef struct {
@@ -55,42 +63,34 @@ typedef struct {
     size_t remembered_count;
 } machine;
 
-static void set_column(machine *state, uint64_t number, place where, uint64_t factored_offset) {
-    column value = {where, factored_offset * state->program->data_factor};
-    if (number == ZP_REGISTER_BASE) state->now.base = value;
-    if (number == ZP_REGISTER_FP) state->now.fp = value;
-    if (number == ZP_RETURN_ADDRESS_COLUMN) state->now.return_address = value;
+static void set_column(machine *state, uint64_t number, place where, uint64_t operand) {
+    if (where == AT_OFFSET || where == IS_OFFSET) operand *= state->program->data_factor;
+    if (number < ZP_COLUMN_COUNT) state->now.columns[number] = (column){where, (int32_t)operand};
 }
 
 static void restore_column(machine *state, uint64_t number) {
-    if (number == ZP_REGISTER_BASE) state->now.base = state->initial.base;
-    if (number == ZP_REGISTER_FP) state->now.fp = state->initial.fp;
-    if (number == ZP_RETURN_ADDRESS_COLUMN)
-        state->now.return_address = state->initial.return_address;
+    if (number < ZP_COLUMN_COUNT) state->now.columns[number] = state->initial.columns[number];
 }
 
 static void define_cfa(machine *state, uint64_t number, uint64_t offset) {
-    state->now.form = CFA_FROM_REGISTER;
-    state->now.cfa_register = number;
-    state->now.cfa_offset = offset;
+    state->now.cfa = (column){IN_REGISTER, (int32_t)number};
+    state->now.cfa_offset = (int64_t)offset;
 }
 
-/* Compilers and linkers emit two expressions: gcc's for a realigned stack, and the PLT's, where
- * the CFA is sp + 8, or 8 more from a given byte of each 16-byte entry. */
-static void define_cfa_by_expression(machine *state, zp_reader expression) {
-    uint64_t base = zp_read_fixed(&expression, 1) - OP_BREG0;
-    uint64_t offset = zp_read_sleb(&expression);
-    uint64_t operation = zp_read_fixed(&expression, 1);
-    size_t left = (size_t)(expression.end - expression.next);
-    state->now.form = CFA_UNKNOWN;
-    if (base == ZP_REGISTER_FP && operation == OP_DEREF && left == 0) {
-        state->now.form = CFA_THROUGH_FP;
-        state->now.cfa_offset = offset;
-    } else if (base == ZP_REGISTER_SP && operation == OP_BREG0 + ZP_RETURN_ADDRESS_COLUMN &&
-               left == 8) {
-        uint64_t first_byte_after_push = (uint64_t)expression.next[3] - OP_LIT0;
-        define_cfa(state, base, offset + (state->target % 16 >= first_byte_after_push ? 8 : 0));
-    }
+/* Steps over an expression, and returns the operand that finds it again. */
+static int32_t pass_expression(const machine *state, zp_reader *in) {
+    ptrdiff_t distance = in->next - state->program->own.next;
+    zp_read_part(in, zp_read_uleb(in));
+    in->failed |= distance != (int32_t)distance;
+    return (int32_t)distance;
+}
+
+static zp_reader expression_of(const zp_frame_program *program, column described) {
+    const uint8_t *end = described.operand < 0 ? program->common.end : program->own.end;
+    zp_reader in = {program->own.next + described.operand, end, false};
+    /* Only damaged tables have the common entry after the function's own. */
+    if (in.next > in.end) return (zp_reader){end, end, true};
+    return zp_read_part(&in, zp_read_uleb(&in));
 }
 
 static void run_column_instruction(machine *state, uint64_t opcode, zp_reader *in) {
@@ -110,14 +110,16 @@ static void run_column_instruction(machine *state, uint64_t opcode, zp_reader *i
         set_column(state, number, UNCHANGED, 0);
         break;
     case CFA_REGISTER:
+        set_column(state, number, IN_REGISTER, zp_read_uleb(in));
+        break;
     case CFA_VAL_OFFSET:
     case CFA_VAL_OFFSET_SF:
-        set_column(state, number, ELSEWHERE, zp_read_uleb(in));
+        set_column(state, number, IS_OFFSET, zp_read_leb(in, opcode == CFA_VAL_OFFSET_SF));
         break;
     case CFA_EXPRESSION:
     case CFA_VAL_EXPRESSION:
-        zp_read_part(in, zp_read_uleb(in));
-        set_column(state, number, ELSEWHERE, 0);
+        set_column(state, number, opcode == CFA_EXPRESSION ? AT_EXPRESSION : IS_EXPRESSION,
+                   (uint64_t)pass_expression(state, in));
         break;
     case CFA_DEF_CFA:
         define_cfa(state, number, zp_read_uleb(in));
@@ -126,7 +128,7 @@ static void run_column_instruction(machine *state, uint64_t opcode, zp_reader *i
         define_cfa(state, number, zp_read_sleb(in) * state->program->data_factor);
         break;
     case CFA_DEF_CFA_REGISTER:
-        define_cfa(state, number, state->now.cfa_offset);
+        define_cfa(state, number, (uint64_t)state->now.cfa_offset);
         break;
     default:
         in->failed = true;
@@ -162,13 +164,13 @@ static void run_instruction(machine *state, uint64_t opcode, zp_reader *in) {
         if (!in->failed) state->now = state->remembered[--state->remembered_count];
         break;
     case CFA_DEF_CFA_OFFSET:
-        state->now.cfa_offset = zp_read_uleb(in);
+        state->now.cfa_offset = (int64_t)zp_read_uleb(in);
         break;
     case CFA_DEF_CFA_OFFSET_SF:
-        state->now.cfa_offset = zp_read_sleb(in) * state->program->data_factor;
+        state->now.cfa_offset = (int64_t)(zp_read_sleb(in) * state->program->data_factor);
         break;
     case CFA_DEF_CFA_EXPRESSION:
-        define_cfa_by_expression(state, zp_read_part(in, zp_read_uleb(in)));
+        state->now.cfa = (column){IS_EXPRESSION, pass_expression(state, in)};
         break;
     case CFA_GNU_ARGS_SIZE:
         zp_read_uleb(in);
@@ -184,39 +186,93 @@ static bool run(machine *state, zp_reader in) {
     return !in.failed;
 }
 
-static int64_t slot_of(column saved) {
-    return saved.where == AT_OFFSET ? (int64_t)saved.offset / 8 : 0;
+static bool find_row(const zp_frame_program *program, uintptr_t address, row *found) {
+    machine state = {.program = program, .location = program->function, .target = address};
+    bool understood = run(&state, program->common);
+    state.initial = state.now;
+    if (!understood || !run(&state, program->own)) return false;
+    *found = state.now;
+    return true;
 }
 
-static zp_rule rule_of(const row *last) {
-    const zp_rule unsupported = {.kind = ZP_RULE_UNSUPPORTED};
-    const int64_t offset_limit = 1 << (ZP_RULE_OFFSET_BITS - 1);
-    int64_t offset = (int64_t)last->cfa_offset;
-    if (last->return_address.where == UNDEFINED) return (zp_rule){.kind = ZP_RULE_OUTERMOST};
-    if (slot_of(last->return_address) != -1 || last->form == CFA_UNKNOWN ||
-        offset >= offset_limit || offset <= -offset_limit)
-        return unsupported;
-    if (last->form == CFA_THROUGH_FP)
+/* Two expressions are common enough for a rule: gcc's for a realigned stack, and the PLT's, where
+ * the CFA is sp + 8, or 8 more from a given byte of each 16-byte entry. */
+static zp_rule rule_of_expression(zp_reader expression, place fp, uintptr_t address) {
+    uint64_t base = zp_read_fixed(&expression, 1) - ZP_OP_BREG0;
+    int64_t offset = (int64_t)zp_read_sleb(&expression);
+    uint64_t operation = zp_read_fixed(&expression, 1);
+    size_t left = (size_t)(expression.end - expression.next);
+    if (offset != (int16_t)offset) return (zp_rule){.kind = ZP_RULE_COMPLEX};
+    if (base == ZP_REGISTER_FP && operation == ZP_OP_DEREF && left == 0 && fp == AT_EXPRESSION)
         return (zp_rule){.kind = ZP_RULE_REALIGNED, .offset = (int32_t)offset};
+    if (base != ZP_REGISTER_SP || operation != ZP_OP_BREG0 + ZP_RETURN_ADDRESS_COLUMN || left != 8)
+        return (zp_rule){.kind = ZP_RULE_COMPLEX};
+    uint64_t first_byte_after_push = (uint64_t)expression.next[3] - ZP_OP_LIT0;
+    return zp_register_rule(base, offset + (address % 16 >= first_byte_after_push ? 8 : 0), 0);
+}
 
-    int64_t fp_slot = slot_of(last->fp), base_slot = slot_of(last->base);
-    if (last->cfa_register >= ZP_REGISTER_COUNT || fp_slot != (int8_t)fp_slot) return unsupported;
-    zp_rule rule = {.kind = ZP_RULE_FRAME_POINTER,
-                    .base_slot = base_slot == (int8_t)base_slot ? (int32_t)base_slot : 0};
-    if (last->cfa_register == ZP_REGISTER_FP && offset == 16 && fp_slot == -2) return rule;
-    rule.kind = (uint8_t)(ZP_RULE_REGISTER + last->cfa_register);
-    rule.offset = (int32_t)offset;
-    rule.fp_slot = (int8_t)fp_slot;
-    return rule;
+static bool is_blank(zp_reader instructions) {
+    while (instructions.next < instructions.end)
+        if (*instructions.next++ != CFA_NOP) return false;
+    return true;
 }
 
 zp_rule zp_frame_program_rule(const zp_frame_program *program, uintptr_t address) {
-    machine state = {.program = program,
-                     .location = program->function,
-                     .target = address,
-                     .now.form = CFA_UNKNOWN};
-    bool understood = run(&state, program->common);
-    state.initial = state.now;
-    if (!understood || !run(&state, program->own)) return (zp_rule){.kind = ZP_RULE_UNSUPPORTED};
-    return rule_of(&state.now);
+    const zp_rule complex = {.kind = ZP_RULE_COMPLEX};
+    row last;
+    if (!find_row(program, address, &last)) return complex;
+    column return_address = last.columns[ZP_RETURN_ADDRESS_COLUMN];
+    column fp = last.columns[ZP_REGISTER_FP];
+    if (return_address.where == UNDEFINED) return (zp_rule){.kind = ZP_RULE_OUTERMOST};
+    if (return_address.where != AT_OFFSET || return_address.operand != -8 ||
+        last.columns[ZP_REGISTER_SP].where != UNCHANGED)
+        return complex;
+    if (last.cfa.where == IS_EXPRESSION)
+        return rule_of_expression(expression_of(program, last.cfa), fp.where, address);
+    if (last.cfa.where != IN_REGISTER || fp.where > AT_OFFSET) return complex;
+    if (last.cfa.operand == ZP_REGISTER_FP && last.cfa_offset == 16 && fp.operand == -16)
+        return (zp_rule){.kind = ZP_RULE_FRAME_POINTER};
+    zp_rule rule = zp_register_rule((uint64_t)last.cfa.operand, last.cfa_offset, fp.operand);
+    if (is_blank(program->own)) rule.flags = ZP_RULE_BLANK_TABLES;
+    return rule;
+}
+
+/* `cfa` is NULL for the CFA's own column. */
+static bool evaluate(const zp_frame_program *program, column described, const zp_registers *frame,
+                     const uintptr_t *cfa, uintptr_t *value) {
+    if (described.where == IN_REGISTER)
+        return zp_register_get(frame, (uint64_t)described.operand, value);
+    if (described.where == AT_EXPRESSION || described.where == IS_EXPRESSION) {
+        if (!zp_expression_evaluate(expression_of(program, described), frame, cfa, value))
+            return false;
+    } else if (cfa && described.where != UNDEFINED) {
+        *value = *cfa + (uintptr_t)(intptr_t)described.operand;
+    } else {
+        return false;
+    }
+    bool is_address = described.where == AT_OFFSET || described.where == AT_EXPRESSION;
+    return !is_address || frame->load(frame->stack, *value, value);
+}
+
+bool zp_frame_program_unwind(const zp_frame_program *program, uintptr_t address,
+                             zp_registers *frame) {
+    row last;
+    uintptr_t cfa, value;
+    if (!find_row(program, address, &last) || !evaluate(program, last.cfa, frame, NULL, &cfa))
+        return false;
+    if (last.cfa.where == IN_REGISTER) cfa += (uintptr_t)last.cfa_offset;
+    zp_registers caller = *frame;
+    caller.known &= ~(1u << ZP_RETURN_ADDRESS_COLUMN);
+    zp_register_set(&caller, ZP_REGISTER_SP, cfa);
+    for (unsigned number = 0; number < ZP_COLUMN_COUNT; number++) {
+        if (last.columns[number].where == UNCHANGED) continue;
+        caller.known &= ~(1u << number);
+        if (evaluate(program, last.columns[number], frame, &cfa, &value))
+            zp_register_set(&caller, number, value);
+    }
+    if (!zp_register_get(&caller, ZP_RETURN_ADDRESS_COLUMN, &value) ||
+        !zp_register_get(&caller, ZP_REGISTER_SP, &value))
+        return false;
+    *frame = caller;
+    return true;
 }

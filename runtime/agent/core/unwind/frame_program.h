@@ -1,9 +1,9 @@
-/* Runs the call-frame instructions of one function, following only the CFA, the return address
- * and the registers of machine/frames.h. */
+/* Runs the call-frame instructions of one function, up to an address. */
 #ifndef ZP_AGENT_FRAME_PROGRAM_H
 #define ZP_AGENT_FRAME_PROGRAM_H
 
 #include "core/unwind/reader.h"
+#include "core/unwind/registers.h"
 #include "core/unwind/rule.h"
 
 typedef struct {
@@ -13,5 +13,9 @@ typedef struct {
 } zp_frame_program;
 
 zp_rule zp_frame_program_rule(const zp_frame_program *program, uintptr_t address);
+
+/* Turns `frame` into its caller's, or returns false and leaves it. */
+bool zp_frame_program_unwind(const zp_frame_program *program, uintptr_t address,
+                             zp_registers *frame);
 
 #endif

@@ -21,12 +21,6 @@ static struct {
     zp_module by_id[MODULE_LIMIT];
 } * modules;
 
-typedef struct {
-    const Elf64_Phdr *first;
-    size_t count;
-    uintptr_t bias;
-} segment_table;
-
 /* What tells one binary from another. */
 typedef struct {
     uint32_t flags, build_id_bytes;
@@ -44,8 +38,8 @@ static bool is_executable(const struct link_map *map) {
     return map->l_prev == NULL;
 }
 
-static segment_table segments_of(const struct dl_find_object *object) {
-    segment_table table = {.bias = object->dlfo_link_map->l_addr};
+static zp_segment_table segments_of(const struct dl_find_object *object) {
+    zp_segment_table table = {.bias = object->dlfo_link_map->l_addr};
     const Elf64_Ehdr *header = object->dlfo_map_start;
     if (is_executable(object->dlfo_link_map) && !object->dlfo_link_map->l_name[0]) {
         table.first = (const Elf64_Phdr *)zp_settings.program_headers;
@@ -75,7 +69,7 @@ static void find_build_id(const uint8_t *notes, const Elf64_Phdr *segment, ident
 
 static zp_unwind_data read_segments(const struct dl_find_object *object, identity *found) {
     zp_unwind_data unwind = {.header = object->dlfo_eh_frame};
-    segment_table table = segments_of(object);
+    zp_segment_table table = segments_of(object);
     for (size_t i = 0; i < table.count; i++) {
         const Elf64_Phdr *segment = &table.first[i];
         const uint8_t *start = (const uint8_t *)(table.bias + segment->p_vaddr);
@@ -167,6 +161,7 @@ static const zp_module *describe(const struct dl_find_object *object, char path[
     if (!module) return NULL;
     module->record->load_bias = map->l_addr;
     module->unwind = unwind;
+    module->segments = segments_of(object);
     module->start = start;
     module->end = (uintptr_t)object->dlfo_map_end;
     module->name_digest = name_digest_of(map);
@@ -185,6 +180,17 @@ const zp_module *zp_module_at(uintptr_t address) {
     const zp_module *module = describe(&object, path);
     zp_scratch_return(path, PATH_MAX);
     return module;
+}
+
+zp_code zp_module_code(const zp_module *module, uintptr_t address) {
+    for (size_t i = 0; i < module->segments.count; i++) {
+        const Elf64_Phdr *segment = &module->segments.first[i];
+        uintptr_t start = module->segments.bias + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X && segment->p_flags & PF_R &&
+            address - start < segment->p_memsz)
+            return (zp_code){start, start + segment->p_memsz};
+    }
+    return (zp_code){0};
 }
 
 zp_path zp_module_frame(uint32_t module, uintptr_t address) {

@@ -10,25 +10,47 @@
 /* The CFA is the caller's stack pointer, and the return address lies just below it. fp is the
  * frame pointer. */
 typedef enum {
-    ZP_RULE_MISSING,       /* no unwind data covers the address */
-    ZP_RULE_UNSUPPORTED,   /* the data needs more than a walk knows */
+    ZP_RULE_MISSING,       /* neither unwind data nor the code shows the way */
+    ZP_RULE_COMPLEX,       /* the unwind data says more than a rule can: see exact.h */
     ZP_RULE_FRAME_POINTER, /* CFA = fp + 16; `offset` is that of the frame mark from fp, or 0 */
     ZP_RULE_REALIGNED,     /* CFA = *(fp + offset), and the caller's fp is *fp */
     ZP_RULE_SIGNAL,        /* a ucontext lies at the stack pointer */
     ZP_RULE_OUTERMOST,     /* there is no caller */
     ZP_RULE_ROOT,          /* libc called main, a thread's function or a fiber's from here */
+    ZP_RULE_COMPLEX_CODE,  /* the code shows the way, but a rule cannot say it */
     ZP_RULE_REGISTER,      /* and up: CFA = register number (kind - ZP_RULE_REGISTER) + offset */
+    /* and up: the same, but read from the code, so the caller that it gives must be checked */
+    ZP_RULE_CODE = ZP_RULE_REGISTER + ZP_REGISTER_COUNT,
 } zp_rule_kind;
+
+enum {
+    ZP_RULE_AFTER_CALL = 1, /* a call ends at the address, so it can be a return address */
+    ZP_RULE_HAS_TABLES = 2,
+    /* The function's tables say nothing of its own, as in a leaf or in careless assembly. */
+    ZP_RULE_BLANK_TABLES = 4,
+    ZP_RULE_ENDS_GOROUTINE = 8,
+};
 
 #define ZP_RULE_OFFSET_BITS 24
 
 typedef struct {
     int32_t offset : ZP_RULE_OFFSET_BITS;
-    int32_t base_slot : 8; /* as fp_slot, for the base register */
-    int8_t fp_slot;        /* the caller's fp is at CFA + 8 * fp_slot; 0 if it is unchanged */
+    uint32_t flags : 8;
+    int8_t fp_slot; /* the caller's fp is at CFA + 8 * fp_slot; 0 if it is unchanged */
     uint8_t kind;
     uint16_t module;
 } zp_rule;
 static_assert(sizeof(zp_rule) == 8, "a rule is read in one load");
+
+/* CFA = a register + `offset`, and the caller's fp is `fp_offset` from that, or unchanged if 0. */
+static inline zp_rule zp_register_rule(uint64_t number, int64_t offset, int64_t fp_offset) {
+    const int64_t offset_limit = 1 << (ZP_RULE_OFFSET_BITS - 1);
+    if (number >= ZP_REGISTER_COUNT || offset >= offset_limit || offset <= -offset_limit ||
+        fp_offset != (int8_t)(fp_offset / 8) * 8L)
+        return (zp_rule){.kind = ZP_RULE_COMPLEX};
+    return (zp_rule){.kind = (uint8_t)(ZP_RULE_REGISTER + number),
+                     .offset = (int32_t)offset,
+                     .fp_slot = (int8_t)(fp_offset / 8)};
+}
 
 #endif

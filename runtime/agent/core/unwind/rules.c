@@ -1,6 +1,7 @@
 #include "core/unwind/rules.h"
 
 #include "base/memory.h"
+#include "core/unwind/exact.h"
 #include "core/unwind/modules.h"
 
 #include <ucontext.h>
@@ -64,19 +65,34 @@ static int32_t mark_offset(uintptr_t function, uintptr_t address) {
     return offset < 0 && offset % 8 == 0 && offset / -8 < ZP_QUICK_ROOT ? offset : 0;
 }
 
+/* Returns `rule` unless the code shows a better one. */
+static zp_rule rule_from_code(zp_code code, uintptr_t return_address, zp_rule rule) {
+    bool is_in_call = rule.flags & ZP_RULE_AFTER_CALL;
+    zp_return found;
+    if (!zp_code_find_return(code, return_address - !is_in_call, is_in_call, &found)) return rule;
+    zp_rule read = zp_rule_of_return(&found);
+    bool agrees = read.kind == ZP_RULE_CODE + ZP_REGISTER_SP && read.offset == rule.offset;
+    if (rule.kind != ZP_RULE_MISSING && (agrees || !found.is_certain)) return rule;
+    read.flags = rule.flags;
+    return read;
+}
+
 static zp_rule learn_rule(uintptr_t return_address) {
     if (is_root(return_address)) return (zp_rule){.kind = ZP_RULE_ROOT};
     uintptr_t address = return_address - 1, function = 0;
     const zp_module *module = zp_module_at(address);
     if (!module) return (zp_rule){.kind = ZP_RULE_MISSING};
     zp_rule rule = zp_eh_frame_rule(&module->unwind, address, &function);
-    if (rule.kind == ZP_RULE_FRAME_POINTER && zp_is_readable(function))
+    zp_code code = zp_module_code(module, address);
+    if (zp_code_follows_call(code, return_address)) rule.flags |= ZP_RULE_AFTER_CALL;
+    if (rule.kind == ZP_RULE_FRAME_POINTER && function >= code.start && function < code.end)
         rule.offset = mark_offset(function, address);
     else if (rule.kind == ZP_RULE_MISSING && module->is_loader)
         rule.kind = ZP_RULE_OUTERMOST;
-    else if (rule.kind == ZP_RULE_MISSING && zp_code_is_linkage_jump(address))
-        /* lld writes no unwind data for its PLT. */
-        rule = (zp_rule){.kind = ZP_RULE_REGISTER + ZP_REGISTER_SP, .offset = 8};
+    else if (rule.kind == ZP_RULE_MISSING && zp_code_ends_goroutine(code, return_address))
+        rule = (zp_rule){.kind = ZP_RULE_ROOT, .flags = ZP_RULE_ENDS_GOROUTINE};
+    else if (rule.kind == ZP_RULE_MISSING || rule.flags & ZP_RULE_BLANK_TABLES)
+        rule = rule_from_code(code, return_address, rule);
     rule.module = (uint16_t)module->record->id;
     return rule;
 }

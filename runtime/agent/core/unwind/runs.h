@@ -57,7 +57,6 @@ ZP_INLINE bool zp_run_follow(zp_known_runs *runs, zp_walker *walker, uint64_t *d
         *digest = zp_mix(*digest, walker->pc);
     }
     if (walker->sp == start) return false;
-    walker->base = 0;
     walker->registers = NULL;
     return true;
 }

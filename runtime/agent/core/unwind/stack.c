@@ -37,6 +37,14 @@ static size_t close_ring(zp_path *frames, size_t count) {
     return ZP_STACK_FRAME_LIMIT;
 }
 
+/* Lets the warning say why. */
+static void note_break(uintptr_t pc, zp_rule rule) {
+    const zp_module *module = zp_module_at(pc - 1);
+    if (module)
+        module->record->flags |=
+            rule.flags & ZP_RULE_HAS_TABLES ? ZP_MODULE_TABLES_FAILED : ZP_MODULE_TABLES_MISSING;
+}
+
 static zp_path_id path_from(zp_thread *thread, zp_walker *walker, size_t *depth) {
     size_t count = 0;
     bool guessed = false;
@@ -48,9 +56,8 @@ static zp_path_id path_from(zp_thread *thread, zp_walker *walker, size_t *depth)
         if (rule.kind != ZP_RULE_ROOT && !zp_is_agent_code(pc - 1))
             keep_frame(thread->frames, &count, zp_module_frame(rule.module, pc - 1));
         step = zp_walker_step(walker, rule);
-        if (step == ZP_STEP_GUESSED && rule.kind != ZP_RULE_MISSING)
-            keep_frame(thread->frames, &count, gap);
-        guessed |= step == ZP_STEP_GUESSED && rule.kind == ZP_RULE_MISSING;
+        guessed |= step == ZP_STEP_GUESSED;
+        if (step == ZP_STEP_BROKEN) note_break(pc, rule);
     } while (step == ZP_STEP_DONE || step == ZP_STEP_GUESSED);
 
     *depth = count;

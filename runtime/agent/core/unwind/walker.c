@@ -1,20 +1,24 @@
 #include "core/unwind/walker.h"
 
+#include "core/unwind/exact.h"
+#include "core/unwind/modules.h"
+#include "core/unwind/rules.h"
 #include "machine/context.h"
 
 #define LARGEST_FRAME_BYTES ((uintptr_t)64 << 20)
-/* Only a signal frame can lead down the stack, so this bounds a walk that is going in circles. */
-#define SIGNAL_FRAME_LIMIT 64
+/* Only a change of stack can lead down, so this bounds a walk that is going in circles. */
+#define STACK_CHANGE_LIMIT 64
+#define REPLAYED_FRAME_LIMIT 256
+#define CALL_BYTES 8
 
 static void resume_at(zp_walker *walker, const ucontext_t *context) {
-    walker->registers = context;
+    walker->registers = walker->origin = context;
     walker->pc = zp_context_pc(context) + 1;
     walker->sp = zp_context_sp(context);
     walker->fp = zp_context_register(context, ZP_REGISTER_FP);
-    walker->base = zp_context_register(context, ZP_REGISTER_BASE);
     zp_walker_enter_stack(walker, 0);
     /* After a stack overflow, the pointer is in a page that the thread could not have. */
-    if (walker->signal_frames && walker->on_own_stack && !zp_is_readable(walker->low)) {
+    if (walker->stack_changes && walker->on_own_stack && !zp_is_readable(walker->low)) {
         walker->on_own_stack = false;
         walker->low = walker->high = 0;
     }
@@ -45,57 +49,143 @@ static bool load(zp_walker *walker, uintptr_t address, uintptr_t *word) {
     return true;
 }
 
+static bool load_for_registers(void *walker, uintptr_t address, uintptr_t *word) {
+    return load(walker, address, word);
+}
+
+static bool is_return_address(uintptr_t pc) {
+    zp_rule rule = zp_rule_for(pc);
+    if (rule.flags & ZP_RULE_AFTER_CALL || rule.kind == ZP_RULE_ROOT || rule.kind == ZP_RULE_SIGNAL)
+        return true;
+    /* Code that was generated at run time. */
+    return rule.module == ZP_MODULE_NONE && zp_is_readable(pc - CALL_BYTES) &&
+           zp_is_readable(pc - 1) && zp_code_follows_call((zp_code){pc - CALL_BYTES, pc}, pc);
+}
+
 /* `saved_fp` is where the caller's fp is, or 0 if it is unchanged. */
-static zp_step leave_frame(zp_walker *walker, uintptr_t cfa, uintptr_t saved_fp, zp_rule rule) {
-    if (rule.base_slot && !load(walker, cfa + (uintptr_t)(rule.base_slot * 8L), &walker->base))
-        walker->base = 0;
+static bool leave_frame(zp_walker *walker, uintptr_t cfa, uintptr_t saved_fp) {
     if (cfa <= walker->sp || (saved_fp && !load(walker, saved_fp, &walker->fp)) ||
         !load(walker, cfa - 8, &walker->pc))
-        return ZP_STEP_BROKEN;
+        return false;
     walker->sp = cfa;
     walker->registers = NULL;
-    /* Fiber libraries end a stack with a null return address. */
+    return true;
+}
+
+static bool leave_by_rule(zp_walker *walker, zp_rule rule) {
+    uintptr_t offset = (uintptr_t)(intptr_t)rule.offset, cfa;
+    if (rule.kind == ZP_RULE_FRAME_POINTER) return leave_frame(walker, walker->fp + 16, walker->fp);
+    if (rule.kind == ZP_RULE_REALIGNED)
+        return load(walker, walker->fp + offset, &cfa) && leave_frame(walker, cfa, walker->fp);
+    if (rule.kind < ZP_RULE_REGISTER) return false;
+    unsigned number = (rule.kind - ZP_RULE_REGISTER) % ZP_REGISTER_COUNT;
+    if (number != ZP_REGISTER_SP && number != ZP_REGISTER_FP) return false;
+    cfa = (number == ZP_REGISTER_SP ? walker->sp : walker->fp) + offset;
+    return leave_frame(walker, cfa, rule.fp_slot ? cfa + (uintptr_t)(rule.fp_slot * 8L) : 0);
+}
+
+/* Moves the walker, whose registers `frame` has, to `caller` if that can be believed. */
+static bool adopt(zp_walker *walker, zp_registers *frame, const zp_registers *caller) {
+    uintptr_t pc = caller->values[ZP_RETURN_ADDRESS_COLUMN], sp = caller->values[ZP_REGISTER_SP];
+    /* With the return address in a register, an interrupted frame may be empty. */
+    if (sp < walker->sp + !walker->registers || !is_return_address(pc)) return false;
+    *frame = *caller;
+    walker->pc = pc;
+    walker->sp = sp;
+    if (!zp_register_get(caller, ZP_REGISTER_FP, &walker->fp)) walker->fp = 0;
+    walker->registers = NULL;
+    return true;
+}
+
+static bool leave_exactly(zp_walker *walker, zp_rule rule, zp_registers *frame) {
+    frame->load = load_for_registers;
+    frame->stack = walker;
+    zp_registers caller = *frame;
+    bool trusts_tables = rule.kind != ZP_RULE_COMPLEX_CODE && rule.kind < ZP_RULE_CODE;
+    if (trusts_tables && zp_unwind_by_tables(walker->pc, &caller) && adopt(walker, frame, &caller))
+        return true;
+    caller = *frame;
+    return zp_unwind_by_code(walker->pc, !walker->registers, &caller) &&
+           adopt(walker, frame, &caller);
+}
+
+/* Walks again, from the last interrupted frame or else from here, to where `target` is. */
+static bool replay(const zp_walker *target, zp_registers *frame) {
+    zp_walker walker = {.thread = target->thread, .stack_changes = target->stack_changes};
+    if (target->origin) {
+        resume_at(&walker, target->origin);
+        for (unsigned number = 0; number < ZP_REGISTER_COUNT; number++)
+            zp_register_set(frame, number, zp_context_register(target->origin, number));
+        zp_register_set(frame, ZP_RETURN_ADDRESS_COLUMN, walker.pc - 1);
+    } else {
+        frame->known = zp_registers_capture(&frame->values);
+        walker.pc = frame->values[ZP_RETURN_ADDRESS_COLUMN];
+        walker.sp = frame->values[ZP_REGISTER_SP];
+        zp_walker_enter_stack(&walker, walker.sp);
+    }
+    for (unsigned count = 0; walker.sp != target->sp || walker.pc != target->pc; count++)
+        if (count == REPLAYED_FRAME_LIMIT || !leave_exactly(&walker, zp_rule_for(walker.pc), frame))
+            return false;
+    return true;
+}
+
+static bool leave_with_all_registers(zp_walker *walker, zp_rule rule) {
+    zp_registers frame = {0};
+    if (!replay(walker, &frame)) {
+        frame.known = 0;
+        zp_register_set(&frame, ZP_REGISTER_SP, walker->sp);
+        zp_register_set(&frame, ZP_REGISTER_FP, walker->fp);
+    }
+    return leave_exactly(walker, rule, &frame);
+}
+
+/* Go calls C on another stack, so fp may lead there. */
+static zp_step guess_caller(zp_walker *walker) {
+    zp_walker caller = *walker;
+    if (walker->fp - walker->sp > LARGEST_FRAME_BYTES) {
+        if (walker->fp - walker->thread->stack_low <
+                walker->thread->stack_high - walker->thread->stack_low ||
+            ++caller.stack_changes > STACK_CHANGE_LIMIT)
+            return ZP_STEP_BROKEN;
+        caller.sp = walker->fp;
+        zp_walker_enter_stack(&caller, 0);
+    }
+    if (!walker->fp || !leave_frame(&caller, walker->fp + 16, walker->fp) ||
+        !is_return_address(caller.pc))
+        return ZP_STEP_BROKEN;
+    /* Every Go function that calls has a frame pointer, and many at a root never return. */
+    bool is_sure = !walker->registers && zp_rule_for(caller.pc).flags & ZP_RULE_ENDS_GOROUTINE;
+    *walker = caller;
+    return is_sure ? ZP_STEP_DONE : ZP_STEP_GUESSED;
+}
+
+/* A library of fibers ends a stack with a null, or with the address of some code of its own. */
+static bool is_planted(uintptr_t pc, const zp_walker *callee) {
+    if (callee->on_own_stack && callee->registers) return false;
+    const zp_module *module = zp_module_at(pc);
+    return !pc || (module && zp_module_code(module, pc).end);
+}
+
+/* Tables are checked only in and above interrupted code. Hand-written code gets them wrong where
+ * nothing throws, and the fast walk, which checks none, must find the same callers. */
+static zp_step step_to_caller(zp_walker *walker, zp_rule rule) {
+    zp_walker by_rule = *walker;
+    bool has_left = leave_by_rule(&by_rule, rule), is_from_tables = rule.kind < ZP_RULE_CODE;
+    bool is_trusted = is_from_tables && !walker->origin;
+    if (!has_left || !(is_trusted || is_return_address(by_rule.pc))) {
+        if (rule.kind != ZP_RULE_MISSING && leave_with_all_registers(walker, rule))
+            return ZP_STEP_DONE;
+        if (!has_left || !is_from_tables || !is_planted(by_rule.pc, walker))
+            return guess_caller(walker);
+    }
+    *walker = by_rule;
     return walker->pc ? ZP_STEP_DONE : ZP_STEP_ROOT;
 }
 
-static zp_step guess_caller(zp_walker *walker) {
-    if (!walker->fp) return ZP_STEP_BROKEN;
-    walker->base = 0;
-    zp_step step = leave_frame(walker, walker->fp + 16, walker->fp, (zp_rule){0});
-    return step == ZP_STEP_DONE ? ZP_STEP_GUESSED : ZP_STEP_BROKEN;
-}
-
-static zp_step step_from_register(zp_walker *walker, zp_rule rule) {
-    unsigned number = rule.kind - ZP_RULE_REGISTER;
-    uintptr_t base;
-    if (number == ZP_REGISTER_SP)
-        base = walker->sp;
-    else if (number == ZP_REGISTER_FP)
-        base = walker->fp;
-    else if (number == ZP_REGISTER_BASE && walker->base)
-        base = walker->base;
-    else if (walker->registers)
-        base = zp_context_register(walker->registers, number);
-    else
-        return guess_caller(walker);
-    uintptr_t cfa = base + (uintptr_t)(intptr_t)rule.offset;
-    return leave_frame(walker, cfa, rule.fp_slot ? cfa + (uintptr_t)(rule.fp_slot * 8L) : 0, rule);
-}
-
 zp_step zp_walker_step(zp_walker *walker, zp_rule rule) {
-    uintptr_t cfa;
     switch (rule.kind) {
-    case ZP_RULE_FRAME_POINTER:
-        return leave_frame(walker, walker->fp + 16, walker->fp, rule);
-    case ZP_RULE_MISSING:
-    case ZP_RULE_UNSUPPORTED:
-        return guess_caller(walker);
-    case ZP_RULE_REALIGNED:
-        if (!load(walker, walker->fp + (uintptr_t)(intptr_t)rule.offset, &cfa))
-            return ZP_STEP_BROKEN;
-        return leave_frame(walker, cfa, walker->fp, rule);
     case ZP_RULE_SIGNAL:
-        if (++walker->signal_frames > SIGNAL_FRAME_LIMIT ||
+        if (++walker->stack_changes > STACK_CHANGE_LIMIT ||
             !reach(walker, walker->sp, offsetof(ucontext_t, uc_sigmask)))
             return ZP_STEP_BROKEN;
         resume_at(walker, (const ucontext_t *)walker->sp);
@@ -105,6 +195,6 @@ zp_step zp_walker_step(zp_walker *walker, zp_rule rule) {
     case ZP_RULE_ROOT:
         return ZP_STEP_ROOT;
     default:
-        return step_from_register(walker, rule);
+        return step_to_caller(walker, rule);
     }
 }

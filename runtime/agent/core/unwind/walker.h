@@ -1,7 +1,11 @@
 /* One position in a walk up the stack, and the step to the caller.
  *
  * Every load is checked. On the thread's own stack its bounds are known. On any other (a fiber's,
- * the alternate signal stack) the kernel is asked about each page as the walk reaches it. */
+ * the alternate signal stack) the kernel is asked about each page as the walk reaches it.
+ *
+ * A walk follows only sp and fp. For the rare frame that needs another register, the frames below
+ * it are walked again with all of them. A caller that comes from anything but plain unwind tables
+ * is believed only if a call instruction ends at its address. */
 #ifndef ZP_AGENT_WALKER_H
 #define ZP_AGENT_WALKER_H
 
@@ -13,17 +17,17 @@
 typedef struct {
     uintptr_t pc; /* a return address, or an interrupted instruction's address plus 1 */
     uintptr_t sp, fp;
-    uintptr_t base;              /* the base register, or 0 if it is not known */
     uintptr_t low, high;         /* memory known to be readable */
     const ucontext_t *registers; /* all of them, if this frame was interrupted; else NULL */
+    const ucontext_t *origin;    /* those of the last frame that was interrupted, or NULL */
     const zp_thread *thread;
-    unsigned signal_frames;
+    unsigned stack_changes;
     bool on_own_stack;
 } zp_walker;
 
 typedef enum {
     ZP_STEP_DONE,
-    ZP_STEP_GUESSED, /* by the frame pointer, for want of a rule: a caller may be missing */
+    ZP_STEP_GUESSED, /* by the frame pointer, for want of a better way: a caller may be missing */
     ZP_STEP_ROOT,
     ZP_STEP_OUTERMOST,
     ZP_STEP_BROKEN,

@@ -1,0 +1,27 @@
+/* Reads addresses of instructions in libc from stdin. For each that has a plain rule in the unwind
+ * tables, prints whether reading the code finds the same frame, another, or none. */
+#include "core/unwind/eh_frame.h"
+#include "machine/returns.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int main(void) {
+    struct dl_find_object libc;
+    if (_dl_find_object(dlsym(RTLD_NEXT, "puts"), &libc) != 0) return 1;
+    zp_unwind_data data = {libc.dlfo_map_start, libc.dlfo_map_end, libc.dlfo_eh_frame};
+    zp_code code = {(uintptr_t)data.start, (uintptr_t)data.end};
+    for (char line[32]; fgets(line, sizeof line, stdin);) {
+        uintptr_t function, address = code.start + strtoul(line, NULL, 16);
+        bool is_in_call = zp_code_follows_call(code, address);
+        zp_rule rule = zp_eh_frame_rule(&data, address - is_in_call, &function);
+        if (rule.kind != ZP_RULE_REGISTER + ZP_REGISTER_SP) continue;
+        zp_return found;
+        const zp_formula *cfa = &found.registers[ZP_REGISTER_SP];
+        if (!zp_code_find_return(code, address, is_in_call, &found))
+            printf("none %s", line);
+        else if (cfa->base == ZP_REGISTER_SP && !cfa->loads)
+            printf("%s %s", cfa->offsets[0] == rule.offset ? "same" : "another", line);
+    }
+}
