@@ -14,6 +14,11 @@ typedef struct {
     uint64_t heap_bytes, rss_bytes;
 } zp_footprint_point;
 
+/* Two parts of a point's RSS. */
+typedef struct {
+    uint64_t zprof_bytes, file_bytes;
+} zp_footprint_shares;
+
 /* X(id, the name of its fact in the profile). */
 #define ZP_FOOTPRINT_FIGURES(X)                                                                    \
     X(PEAK_RSS, "peak_rss_bytes")                                                                  \
@@ -41,6 +46,7 @@ typedef struct {
     _Atomic uint32_t point_count;
     _Atomic uint64_t figures[ZP_FOOTPRINT_COUNT];
     zp_footprint_point points[ZP_FOOTPRINT_POINTS];
+    zp_footprint_shares shares[ZP_FOOTPRINT_POINTS]; /* an older agent's record lacks these */
 } zp_footprint_record;
 
 #endif

@@ -40,6 +40,8 @@ enum {
     ZP_SNAPSHOT_AT_EXIT = 1,
     ZP_SNAPSHOT_DELETED = 2,
     ZP_SNAPSHOT_MID_RESIZE = 4, /* only from older agents: a block in realloc is missing */
+    ZP_SNAPSHOT_DETACHED = 8,   /* the copy has let go of the program's files */
+    ZP_SNAPSHOT_HAS_RINGS = 16, /* of io_uring or AIO, whose pending requests cannot be read */
 };
 
 #define ZP_SNAPSHOT_TITLE_BYTES 128
@@ -88,6 +90,7 @@ typedef enum {
     ZP_ROOT_MAPPING,
     ZP_ROOT_UNTRACKED_HEAP, /* it may hold blocks that were never counted, such as a parent's */
     ZP_ROOT_RESIZED,        /* where the contents of a block in realloc may be */
+    ZP_ROOT_KERNEL,         /* pointers that the kernel keeps for the program */
     ZP_ROOT_KIND_COUNT,
 } zp_root_kind;
 

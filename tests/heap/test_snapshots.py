@@ -110,6 +110,28 @@ def test_the_program_sees_nothing_of_the_copy(folder):
     assert profile.report()["heap"]["reachable"]["blocks"] == 100_000
 
 
+def test_the_copy_holds_no_lock_or_pipe(folder):
+    """A mapping holds its file's lock as a descriptor does."""
+    body = """#include <sys/file.h>
+    #include <sys/mman.h>
+    int main(void) {
+        adds(300000);
+        TIMES(8) {
+            int ends[2], file = open("lock", O_RDWR | O_CREAT, 0600);
+            REQUIRE(flock(file, LOCK_EX | LOCK_NB) == 0 && pipe2(ends, O_NONBLOCK) == 0);
+            void *mapped = mmap(NULL, 4096, PROT_READ | PROT_WRITE,
+                                i % 2 ? MAP_SHARED : MAP_PRIVATE, file, 0);
+            unsigned uid = zprof_snapshot_take(NULL);
+            REQUIRE(close(ends[1]) == 0 && read(ends[0], &(char){0}, 1) == 0);
+            REQUIRE(close(file) == 0 && munmap(mapped, 4096) == 0);
+            file = open("lock", O_RDWR);
+            REQUIRE(flock(file, LOCK_EX | LOCK_NB) == 0 && close(file) == 0);
+            REQUIRE(zprof_snapshot_delete(uid) == 0);
+        }
+    }"""
+    profile_of(build(folder, LIST + body))
+
+
 def test_a_snapshot_outlives_a_kill_and_holds_no_data(folder):
     body = """int main(void) {
         adds(200000);

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 
 typedef struct {
-    int flags; /* for mlock2 */
+    bool fills;
     long error;
 } locking;
 
@@ -21,15 +21,18 @@ static bool is_agents(const zp_region *region) {
 static bool lock_region(const zp_region *region, void *context) {
     locking *state = context;
     bool is_kernels = region->path[0] == '[' && region->path[1] == 'v'; /* [vdso], [vvar] */
-    if (region->readable && !is_kernels && !is_agents(region))
-        state->error =
-            zp_syscall(SYS_mlock2, region->start, region->end - region->start, state->flags);
+    if (!region->readable || is_kernels || is_agents(region)) return true;
+    size_t size_bytes = region->end - region->start;
+    state->error = zp_syscall(SYS_mlock2, region->start, size_bytes, MLOCK_ONFAULT);
+    /* mlockall does not mind a page that it cannot fill, such as a guard or one past a file's end.
+     */
+    if (!state->error && state->fills) zp_syscall(SYS_mlock2, region->start, size_bytes, 0);
     return !state->error;
 }
 
 ZP_HOOK(int, mlockall, (int flags)) {
     if (!zp_recording.header || !(flags & MCL_CURRENT)) return ZP_NEXT(mlockall)(flags);
-    locking state = {.flags = flags & MCL_ONFAULT ? MLOCK_ONFAULT : 0};
+    locking state = {.fills = !(flags & MCL_ONFAULT)};
     if (!zp_maps_visit(lock_region, &state)) return ZP_NEXT(mlockall)(flags);
     if (state.error) {
         zp_syscall(SYS_munlockall);

@@ -5,14 +5,43 @@
 #define TLS_ENTRY_BYTES (2 * sizeof(uintptr_t))
 
 /* A descriptor starts with its own address, that of its table of TLS blocks, and its own again. */
-uintptr_t zp_descriptor_at_end(uintptr_t start, uintptr_t end, uintptr_t ignored) {
-    uintptr_t lowest = zp_larger(start, end - ZP_DESCRIPTOR_ROOM_BYTES);
-    if (!zp_is_readable(lowest) || !zp_is_readable(end - sizeof end)) return 0;
-    for (uintptr_t at = lowest; at < end; at += DESCRIPTOR_ALIGNMENT) {
-        const uintptr_t *words = (const uintptr_t *)at;
-        if (words[0] == at && words[2] == at && at != ignored) return at;
+static bool is_descriptor(uintptr_t address) {
+    const uintptr_t *words = (const uintptr_t *)address;
+    return words[0] == address && words[2] == address;
+}
+
+/* Further on, at a place that differs between versions, it has the mapping's start, its size and
+ * its guard's size. For the first thread that start is 0. */
+zp_thread_mapping zp_thread_mapping_of(uintptr_t thread_pointer) {
+    const uintptr_t *words = (const uintptr_t *)thread_pointer;
+    if (!zp_is_readable(thread_pointer) || !is_descriptor(thread_pointer))
+        return (zp_thread_mapping){0};
+    size_t count = ZP_DESCRIPTOR_BYTES / sizeof *words;
+    if (!zp_is_readable((uintptr_t)&words[count - 1]))
+        count = -thread_pointer % ZP_PAGE_BYTES / sizeof *words;
+    for (size_t i = 0; i + 2 < count; i++) {
+        uintptr_t start = words[i], end = start + words[i + 1];
+        if (start > words[i + 1] && start + ZP_PAGE_BYTES < thread_pointer &&
+            end > (uintptr_t)&words[i + 2] && end - thread_pointer <= ZP_DESCRIPTOR_ROOM_BYTES &&
+            words[i + 2] < words[i + 1])
+            return (zp_thread_mapping){start, end, thread_pointer, words[i + 2] != 0};
     }
-    return 0;
+    return (zp_thread_mapping){0};
+}
+
+zp_thread_mapping zp_thread_mapping_within(uintptr_t start, uintptr_t end) {
+    zp_thread_mapping found = {0};
+    for (uintptr_t at = start; !found.end && at + DESCRIPTOR_ALIGNMENT <= end;
+         at += DESCRIPTOR_ALIGNMENT)
+        if (is_descriptor(at)) found = zp_thread_mapping_of(at);
+    return found;
+}
+
+zp_thread_mapping zp_thread_mapping_ending_at(uintptr_t end) {
+    uintptr_t lowest = end - ZP_DESCRIPTOR_ROOM_BYTES;
+    if (!zp_is_readable(lowest) || !zp_is_readable(end - sizeof end)) return (zp_thread_mapping){0};
+    zp_thread_mapping found = zp_thread_mapping_within(lowest, end);
+    return found.end == end ? found : (zp_thread_mapping){0};
 }
 
 static uintptr_t tls_table_of(uintptr_t thread_pointer) {

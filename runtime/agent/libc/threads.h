@@ -3,6 +3,9 @@
  *   | guard | stack ... | spare TLS | libraries' TLS | executable's TLS | descriptor |
  *                                                                       ^ thread pointer
  *
+ * Since glibc 2.42 the guard is no region of its own, so the kernel may list several such mappings,
+ * and the program's own beside them, as one region. Only the descriptor tells where each starts.
+ *
  * The first thread's stack is elsewhere. All here is signal-safe. */
 #ifndef ZP_AGENT_LIBC_THREADS_H
 #define ZP_AGENT_LIBC_THREADS_H
@@ -14,11 +17,22 @@
 #define ZP_DESCRIPTOR_ROOM_BYTES (2 * ZP_PAGE_BYTES)
 /* For the libraries that are opened later. */
 #define ZP_SPARE_TLS_BYTES 1536
-#define ZP_LARGEST_GUARD_BYTES (16 * ZP_PAGE_BYTES)
 
-/* The address of a descriptor in the memory from `start` to `end`, if it is near enough to
- * the end to be that of a thread's mapping; otherwise 0. It passes over the one at `ignored`. */
-uintptr_t zp_descriptor_at_end(uintptr_t start, uintptr_t end, uintptr_t ignored);
+typedef struct {
+    uintptr_t start, end; /* both 0 if there is none */
+    uintptr_t thread_pointer;
+    bool has_guard; /* so libc made it, and the memory is not the program's to reuse */
+} zp_thread_mapping;
+
+/* The mapping of the thread whose descriptor is at that address, if one is. */
+zp_thread_mapping zp_thread_mapping_of(uintptr_t thread_pointer);
+
+/* That of the first descriptor from `start`, which is aligned, to `end`. That memory is read
+ * without a check. */
+zp_thread_mapping zp_thread_mapping_within(uintptr_t start, uintptr_t end);
+
+/* The one that ends at `end`, the end of a page. */
+zp_thread_mapping zp_thread_mapping_ending_at(uintptr_t end);
 
 /* Each binary with TLS has a number from 1, and the executable comes first. These give the highest
  * number that the thread at `thread_pointer` knows, and where its block for one of them is. */

@@ -30,6 +30,11 @@ static void warn_of_gaps(zp_conversion *self, const zp_snapshot_record *record,
                             "heap snapshot %u skipped %" PRIu64 " protected bytes; a block that "
                             "only they point to is shown as leaked",
                             record->uid, file->header.protected_bytes);
+    if (has_leaks(graph) && record->flags & ZP_SNAPSHOT_HAS_RINGS)
+        ecoprof_add_warning(
+            self->profile,
+            "the program uses io_uring or AIO, whose pending requests cannot all "
+            "be read; a block that only one of those points to may be shown as leaked");
     if (record->flags & ZP_SNAPSHOT_MID_RESIZE)
         ecoprof_add_warning(self->profile,
                             "heap snapshot %u caught a block in realloc, and shows what only that "

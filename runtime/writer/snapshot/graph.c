@@ -84,7 +84,13 @@ static void add_root_pointer(reading *self, const zp_snapshot_root *root, uint64
                              uint32_t to) {
     zp_graph *graph = self->graph;
     zp_root_part part = zp_root_part_at(&self->sources, root, offset_bytes);
-    if (is_chunk_pointer(self, to) && zp_root_sees_allocator(&self->sources, root, &part)) return;
+    /* The scan gives a pointer to a block's end only for an empty array, which a thread may hold.
+     */
+    bool is_threads_array = self->inside_bytes == graph->nodes.items[to].size_bytes &&
+                            (root->kind == ZP_ROOT_STACK || root->kind == ZP_ROOT_REGISTERS);
+    if (!is_threads_array && is_chunk_pointer(self, to) &&
+        zp_root_sees_allocator(&self->sources, root, &part))
+        return;
     if (!self->root_has_node || graph->nodes.items[graph->nodes.count - 1].address != part.address)
         add_root_node(self, part.address, zp_origin_of_root(&self->sources, root, &part));
     self->root_has_node = true;

@@ -129,6 +129,7 @@ static char *name_of_root(const zp_conversion *conversion, const zp_snapshot_roo
     if (root->kind == ZP_ROOT_MAPPING) return zp_format("[mapped memory]");
     if (root->kind == ZP_ROOT_UNTRACKED_HEAP) return zp_format("[untracked memory]");
     if (root->kind == ZP_ROOT_RESIZED) return zp_format("[a block in realloc]");
+    if (root->kind == ZP_ROOT_KERNEL) return zp_format("[kernel objects]");
     if (root->kind == ZP_ROOT_GLOBALS) {
         const char *module = module_name(conversion, root->module);
         return zp_format("[data of %s]", module[0] ? module : "a library");
@@ -158,6 +159,7 @@ uint32_t zp_origin_of_root(zp_sources *self, const zp_snapshot_root *root,
         [ZP_ROOT_REGISTERS] = ECOPROF_NODE_REGISTERS,
         [ZP_ROOT_MAPPING] = ECOPROF_NODE_MAPPING,
         [ZP_ROOT_UNTRACKED_HEAP] = ECOPROF_NODE_MAPPING,
+        [ZP_ROOT_KERNEL] = ECOPROF_NODE_MAPPING,
         [ZP_ROOT_RESIZED] = ECOPROF_NODE_MAPPING,
     };
     ecoprof *profile = self->conversion->profile;

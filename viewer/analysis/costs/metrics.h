@@ -27,6 +27,8 @@
     X(LIVE_BYTES, "live-bytes", "heap", "live_bytes", BYTES, ZP_NEEDS_HEAP)                        \
     X(LEAKED_BYTES, "leaked-bytes", "leaks", "leaked_bytes", BYTES,                                \
       "run the program again with --heap")                                                         \
+    X(LEAKED_BLOCKS, "leaked-blocks", "leaks", "leaked_blocks", COUNT,                             \
+      "run the program again with --heap")                                                         \
     X(PEAK_BYTES, "peak-bytes", "heap", "peak_bytes", BYTES, ZP_NEEDS_HEAP)                        \
     X(TASKS, "tasks", "spans", "tasks", COUNT, ZP_NEEDS_SPANS)                                     \
     X(JOBS, "jobs", "spans", "jobs", COUNT, ZP_NEEDS_SPANS)                                        \

@@ -10,6 +10,10 @@
 #include <string.h>
 
 #define FIRST_INTERVAL_NS (10 * ZP_NS_PER_MS)
+/* zprof's share is measured again once the RSS has changed by this fraction, and for no more than
+ * the second fraction of the time. */
+#define CHANGE_DIVISOR 64
+#define TIME_DIVISOR 200
 
 /* Boehm's collector and jemalloc, if the program has them. The getters take no lock. */
 __attribute__((weak, visibility("default"))) size_t GC_get_gc_no(void), GC_get_total_bytes(void),
@@ -25,6 +29,8 @@ static struct {
     _Atomic uint64_t due_ns;
 } series;
 
+static struct { uint64_t bytes, at_rss_bytes, next_ns; } own_share;
+
 static void set_figure(zp_footprint_figure figure, uint64_t value) {
     series.record->figures[figure] = value;
     series.record->known |= 1u << figure;
@@ -36,12 +42,27 @@ static uint64_t live_bytes(void) {
 }
 
 /* 0 if it cannot be read. */
-static uint64_t rss_bytes(void) {
-    char text[64];
-    const char *second =
+static uint64_t read_rss(uint64_t *file_bytes) {
+    char text[96];
+    const char *field =
         zp_read_file("/proc/thread-self/statm", text, sizeof text) ? strchr(text, ' ') : NULL;
-    if (!second++) return 0;
-    return zp_parse_number(&second, 10) * ZP_PAGE_BYTES;
+    if (!field++) return 0;
+    uint64_t rss_bytes = zp_parse_number(&field, 10) * ZP_PAGE_BYTES;
+    if (*field++) *file_bytes = zp_parse_number(&field, 10) * ZP_PAGE_BYTES;
+    return rss_bytes;
+}
+
+static uint64_t own_bytes(uint64_t monotonic_ns, uint64_t rss_bytes) {
+    uint64_t change_bytes = zp_larger(rss_bytes, own_share.at_rss_bytes) -
+                            zp_smaller(rss_bytes, own_share.at_rss_bytes);
+    if (change_bytes > rss_bytes / CHANGE_DIVISOR && monotonic_ns >= own_share.next_ns) {
+        uint64_t start_ns = zp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        own_share.bytes = zp_resident_agent_bytes();
+        own_share.at_rss_bytes = rss_bytes;
+        own_share.next_ns =
+            monotonic_ns + (zp_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) * TIME_DIVISOR;
+    }
+    return zp_smaller(own_share.bytes, rss_bytes);
 }
 
 static void read_collector(void) {
@@ -57,8 +78,10 @@ static void halve_points(void) {
     zp_footprint_point *points = series.record->points;
     for (size_t i = 1; i < ZP_FOOTPRINT_POINTS / 2; i++) {
         const zp_footprint_point *pair = &points[2 * i];
-        points[i] =
-            pair[pair[1].heap_bytes + pair[1].rss_bytes > pair[0].heap_bytes + pair[0].rss_bytes];
+        size_t higher = 2 * i + (pair[1].heap_bytes + pair[1].rss_bytes >
+                                 pair[0].heap_bytes + pair[0].rss_bytes);
+        points[i] = points[higher];
+        series.record->shares[i] = series.record->shares[higher];
     }
     series.point_count = ZP_FOOTPRINT_POINTS / 2;
     series.record->point_count = series.point_count;
@@ -67,9 +90,13 @@ static void halve_points(void) {
 
 static void add_point(uint64_t monotonic_ns, uint64_t heap_bytes) {
     read_collector();
-    zp_footprint_point point = {monotonic_ns - series.start_ns, heap_bytes, rss_bytes()};
+    zp_footprint_shares shares = {0};
+    zp_footprint_point point = {monotonic_ns - series.start_ns, heap_bytes,
+                                read_rss(&shares.file_bytes)};
     if (point.rss_bytes) {
         if (series.point_count == ZP_FOOTPRINT_POINTS) halve_points();
+        if (point.time_ns) shares.zprof_bytes = own_bytes(monotonic_ns, point.rss_bytes);
+        series.record->shares[series.point_count] = shares;
         series.record->points[series.point_count++] = point;
         series.record->point_count = series.point_count;
     }
@@ -80,6 +107,7 @@ void zp_footprint_open(void) {
     series.record = zp_record_new(sizeof *series.record);
     if (!series.record) return;
     series.point_count = 0;
+    own_share.at_rss_bytes = own_share.next_ns = 0;
     series.start_ns = zp_recording.header->start_monotonic_ns;
     series.interval_ns = FIRST_INTERVAL_NS;
     add_point(series.start_ns, 0);
@@ -132,12 +160,18 @@ static void set_resident_figures(const zp_resident *resident, uint64_t heap_byte
 void zp_footprint_close(zp_ending ending) {
     if (!series.record) return;
     uint64_t heap_bytes = live_bytes();
+    zp_resident resident;
+    bool is_measured = zp_resident_measure(&resident);
+    if (is_measured) set_resident_figures(&resident, heap_bytes);
     if (!atomic_exchange(&series.is_busy, true)) {
+        if (is_measured) {
+            own_share.bytes = resident.zprof_bytes;
+            own_share.next_ns = UINT64_MAX;
+        }
         add_point(zp_clock_ns(CLOCK_MONOTONIC), heap_bytes);
+        own_share.next_ns = 0; /* an exec may fail */
         series.is_busy = false;
     }
-    zp_resident resident;
-    if (zp_resident_measure(&resident)) set_resident_figures(&resident, heap_bytes);
     if (ending == ZP_ENDING_EXIT) read_jemalloc();
 }
 

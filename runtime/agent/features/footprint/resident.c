@@ -19,13 +19,12 @@ typedef enum { ANONYMOUS, NAMED_HEAP, NAMED_STACK, FILE_BACKED, AGENT_FILE } reg
 
 typedef struct {
     zp_resident *result;
-    uintptr_t start, end, guard_end;
+    uintptr_t start, end;
     region_kind kind;
-    bool follows_guard;
 } survey;
 
 static uint64_t resident_bytes_in(uintptr_t start, size_t size_bytes) {
-    static unsigned char pages[PAGES_AT_ONCE];
+    unsigned char pages[PAGES_AT_ONCE];
     uint64_t bytes = 0;
     for (size_t left = zp_round_up(size_bytes, ZP_PAGE_BYTES) / ZP_PAGE_BYTES; left;) {
         size_t count = left < PAGES_AT_ONCE ? left : PAGES_AT_ONCE;
@@ -75,28 +74,47 @@ static uint64_t count_lone_blocks(survey *self) {
     return bytes;
 }
 
-/* libc keeps the stacks of threads that have ended, and only a guard page tells those. */
-static bool is_thread_stack(const survey *self) {
-    for (uint32_t slot = 1; slot <= zp_thread_slot_count() && !self->follows_guard; slot++) {
+/* The highest mapping of a running thread that lies in the region and below `end`. */
+static zp_thread_mapping running_stack_below(const survey *self, uintptr_t end) {
+    uintptr_t highest = 0;
+    for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++) {
         const zp_thread *thread = zp_thread_in_slot(slot);
-        if (thread && thread->stack_high > self->start && thread->stack_high <= self->end)
-            return true;
+        if (thread && thread->stack_high > self->start && thread->stack_high < end)
+            highest = zp_larger(highest, thread->stack_high);
     }
-    return self->follows_guard;
+    return zp_thread_mapping_of(highest);
+}
+
+/* The resident bytes of the region's stacks. libc keeps those of threads that have ended, which are
+ * found where they end at the region's end or at another stack. */
+static uint64_t count_stacks(const survey *self) {
+    uint64_t bytes = 0;
+    for (uintptr_t end = self->end; end > self->start;) {
+        zp_thread_mapping stack = {0};
+        if (resident_bytes_in(end - ZP_PAGE_BYTES, ZP_PAGE_BYTES))
+            stack = zp_thread_mapping_ending_at(end);
+        if (!stack.end) stack = running_stack_below(self, end);
+        if (!stack.end) break;
+        end = zp_larger(stack.start & -ZP_PAGE_BYTES, self->start);
+        bytes += resident_bytes_in(end, stack.end - end);
+    }
+    return bytes;
 }
 
 static uint64_t *part_for_anonymous(survey *self, uint64_t *rss_bytes) {
     zp_resident *result = self->result;
     if (zp_memory_holds(self->start)) return &result->zprof_bytes;
+    uint64_t stack_bytes = zp_smaller(count_stacks(self), *rss_bytes);
+    result->stack_bytes += stack_bytes;
+    *rss_bytes -= stack_bytes;
     bool may_be_arena = !zp_heap_is_glibcs() || self->start % ZP_GLIBC_HEAP_BYTES == 0;
-    if (may_be_arena && !self->follows_guard &&
-        next_shadowed_page(self->start, self->end) < self->end)
+    if (may_be_arena && next_shadowed_page(self->start, self->end) < self->end)
         return &result->heap_bytes;
     uint64_t lone_bytes = zp_heap_is_glibcs() ? count_lone_blocks(self) : 0;
     if (lone_bytes > *rss_bytes) lone_bytes = *rss_bytes;
     result->lone_bytes += lone_bytes;
     *rss_bytes -= lone_bytes;
-    return is_thread_stack(self) ? &result->stack_bytes : &result->other_bytes;
+    return &result->other_bytes;
 }
 
 static void add_region(survey *self, uint64_t rss_bytes) {
@@ -136,9 +154,6 @@ static bool read_mapping_line(const char *line, void *context) {
         return true;
     }
     zp_region region = zp_region_parse(line);
-    self->follows_guard = region.start == self->guard_end;
-    if (!region.readable && !*region.path && region.end - region.start <= ZP_LARGEST_GUARD_BYTES)
-        self->guard_end = region.end;
     self->start = region.start;
     self->end = region.end;
     self->kind = kind_of(&region);
@@ -149,6 +164,16 @@ static bool read_status_line(const char *line, void *context) {
     zp_resident *result = context;
     result->peak_bytes = bytes_after(line, "VmHWM:");
     return !result->peak_bytes;
+}
+
+uint64_t zp_resident_agent_bytes(void) {
+    const zp_recording_header *header = zp_recording.header;
+    uint64_t bytes = header->cells.count * sizeof(zp_cell) + header->paths.count * sizeof(zp_path);
+    size_t count;
+    const zp_mapping *mappings = zp_memory_mappings(&count);
+    for (size_t i = 0; i < count; i++)
+        bytes += resident_bytes_in((uintptr_t)mappings[i].start, mappings[i].size_bytes);
+    return bytes;
 }
 
 bool zp_resident_measure(zp_resident *resident) {

@@ -15,4 +15,8 @@ typedef struct {
 /* Returns false without /proc or a free descriptor. Signal-safe; one caller at a time. */
 bool zp_resident_measure(zp_resident *resident);
 
+/* A much faster estimate of `zprof_bytes`: the agent's private memory, and the recording's two
+ * large tables. Signal-safe. */
+uint64_t zp_resident_agent_bytes(void);
+
 #endif

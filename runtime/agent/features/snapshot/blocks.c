@@ -1,5 +1,6 @@
 #include "features/snapshot/blocks.h"
 
+#include "abi/allocators.h"
 #include "features/heap/shadow.h"
 #include "features/snapshot/pages.h"
 
@@ -9,8 +10,26 @@
 
 static_assert(ZP_CELL_ID_BITS <= 21, "a zp_snapshot_block holds a cell's id");
 
-static zp_scan_list all, large; /* of zp_snapshot_block, and of their indexes */
-static uint32_t **buckets;      /* by region; an entry is 1 + an index */
+static zp_scan_list all, large;     /* of zp_snapshot_block, and of their indexes */
+static uint32_t **buckets;          /* by region; an entry is 1 + an index */
+static uint16_t *count_bytes_limit; /* by cell: the most that an array's count takes, or 0 */
+static bool *is_empty_array;        /* by block */
+
+void zp_blocks_note_array_cells(void) {
+    count_bytes_limit = zp_scan_map(ZP_CELL_LIMIT * sizeof *count_bytes_limit);
+    const zp_table *cells = &zp_recording.header->cells;
+    for (size_t id = zp_smaller(zp_smaller(cells->count, cells->capacity), ZP_CELL_LIMIT);
+         id-- > 0;) {
+        uint32_t detail = zp_recording.cells[id].detail;
+        if (detail == ZP_ALLOCATOR_NEW_ARRAY || detail == ZP_ALLOCATOR_NEW_ARRAY_NOTHROW)
+            count_bytes_limit[id] = _Alignof(max_align_t);
+        /* The C++ runtimes pass an aligned new on to one of the first two. */
+        if (detail == ZP_ALLOCATOR_ALIGNED_ALLOC || detail == ZP_ALLOCATOR_POSIX_MEMALIGN ||
+            detail == ZP_ALLOCATOR_NEW_ARRAY_ALIGNED ||
+            detail == ZP_ALLOCATOR_NEW_ARRAY_ALIGNED_NOTHROW)
+            count_bytes_limit[id] = ZP_PAGE_BYTES;
+    }
+}
 
 static void add_block(zp_scan_list *list, uintptr_t address, zp_block block) {
     *(zp_snapshot_block *)zp_scan_list_add(list, sizeof(zp_snapshot_block)) =
@@ -107,15 +126,37 @@ const zp_snapshot_block *zp_block_starting_at(uintptr_t address) {
     return index < all.count && blocks[index].address == address ? &blocks[index] : NULL;
 }
 
+static void note_if_zero(zp_range word, void *is_zero) {
+    *(bool *)is_zero = !*(const size_t *)word.start;
+}
+
+/* The count is padded to the class's alignment. A class's own operator new[] may have called any
+ * allocator, so a bare count passes too, unless its end is the start of another block. */
+static bool looks_like_empty_array(const zp_live_blocks *blocks, size_t index) {
+    const zp_snapshot_block *block = &blocks->items[index];
+    uint64_t size_bytes = block->size_bytes;
+    uintptr_t end = end_of(block);
+    if (size_bytes < sizeof(size_t) || size_bytes > ZP_PAGE_BYTES || size_bytes & (size_bytes - 1))
+        return false;
+    bool has_neighbour = index + 1 < blocks->count && block[1].address == end;
+    size_t limit_bytes = count_bytes_limit[block->cell];
+    if (limit_bytes ? size_bytes > limit_bytes : size_bytes > sizeof(size_t) || has_neighbour)
+        return false;
+    bool is_zero = false;
+    zp_pages_visit((zp_range){end - sizeof(size_t), end}, note_if_zero, &is_zero);
+    return is_zero;
+}
+
 zp_live_blocks zp_blocks_index(void) {
     if (all.count > ZP_SNAPSHOT_COUNT_LIMIT) zp_scan_fail(ZP_SNAPSHOT_FAULT_TOO_LARGE, 0);
     buckets = zp_scan_map(ZP_REGION_COUNT * sizeof *buckets);
-    zp_live_blocks blocks = {all.items, all.count, 0, 0};
+    zp_live_blocks blocks = {.items = all.items, .count = all.count};
+    is_empty_array = zp_scan_map(all.count + 1);
     if (blocks.count) blocks.low = blocks.items[0].address - 1;
     for (size_t i = 0; i < blocks.count; i++) {
         index_block(&blocks.items[i], (uint32_t)i);
-        if (end_of(&blocks.items[i]) - blocks.low > blocks.span_bytes)
-            blocks.span_bytes = end_of(&blocks.items[i]) - blocks.low;
+        if (looks_like_empty_array(&blocks, i)) is_empty_array[i] = blocks.has_empty_arrays = true;
+        blocks.span_bytes = zp_larger(blocks.span_bytes, end_of(&blocks.items[i]) + 1 - blocks.low);
     }
     return blocks;
 }
@@ -159,6 +200,12 @@ void zp_blocks_find(const uintptr_t *addresses, uint32_t *found, size_t count) {
         __builtin_prefetch((zp_snapshot_block *)all.items + found[i]);
     }
     for (size_t i = 0; i < count; i++) found[i] = find_from(found[i], addresses[i]);
+}
+
+uint32_t zp_empty_array_at(uintptr_t address) {
+    uint32_t index = find_from(*bucket_of(address - 1), address - 1);
+    bool is_at_end = index != ZP_NO_BLOCK && is_empty_array[index] && !holds(index, address);
+    return is_at_end ? index : ZP_NO_BLOCK;
 }
 
 bool zp_is_in_block(uintptr_t address) {

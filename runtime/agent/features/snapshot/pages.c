@@ -3,8 +3,10 @@
 #include "base/maps.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/record/recording.h"
 #include "libc/private.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -20,8 +22,22 @@ static size_t region_count;
 static long pagemap_fd;
 static volatile zp_range being_read;
 
+/* An allocator may keep its blocks in a file that has no name, such as a memfd. */
+static bool is_needless_file(const zp_region *region) {
+    struct dl_find_object object;
+    return region->path[0] && region->path[0] != '[' && strcmp(region->path, "/dev/zero") != 0 &&
+           !(region->writable && strstr(region->path, " (deleted)")) &&
+           _dl_find_object((void *)region->start, &object) != 0 &&
+           _dl_find_object((void *)(region->end - 1), &object) != 0;
+}
+
 static bool add_region(const zp_region *from, void *unused) {
     (void)unused;
+    if (from->start - (uintptr_t)zp_recording.header < zp_recording.size_bytes) return true;
+    if (is_needless_file(from)) {
+        zp_syscall(SYS_munmap, from->start, from->end - from->start);
+        return true;
+    }
     if (region_count == REGION_LIMIT) zp_scan_fail(ZP_SNAPSHOT_FAULT_TOO_LARGE, 0);
     zp_scan_region region = {.range = {from->start, from->end},
                              .is_readable = from->readable,
@@ -29,8 +45,13 @@ static bool add_region(const zp_region *from, void *unused) {
                              .is_first_stack = strcmp(from->path, "[stack]") == 0,
                              .is_break = strcmp(from->path, "[heap]") == 0};
     region.is_anonymous =
-        !from->shared && (!from->path[0] || region.is_first_stack || region.is_break ||
-                          zp_after_prefix(from->path, "[anon:"));
+        !from->shared &&
+        (!from->path[0] || region.is_first_stack || region.is_break ||
+         zp_after_prefix(from->path, "[anon:") || zp_after_prefix(from->path, "/dev/zero") ||
+         zp_after_prefix(from->path, "/anon_hugepage"));
+    region.is_shared_memory =
+        from->shared && from->writable &&
+        (zp_after_prefix(from->path, "/dev/zero") || zp_after_prefix(from->path, "[anon_shmem:"));
     if (from->start != (uintptr_t)regions) regions[region_count++] = region;
     return true;
 }
@@ -98,11 +119,26 @@ static bool was_touched(uintptr_t address) {
     return !count || entries[page - first] & PAGEMAP_IN_USE;
 }
 
-static void visit_touched(zp_range range, zp_range_visitor *visit, void *context) {
+/* The copy has no page tables for shared memory, and reading a hole in that would fill it. */
+static bool is_resident(uintptr_t address) {
+    static unsigned char pages[512];
+    static size_t first, count;
+    size_t page = address / ZP_PAGE_BYTES;
+    if (page - first >= count) {
+        first = page;
+        count = zp_smaller(sizeof pages, region_from(address)->range.end / ZP_PAGE_BYTES - page);
+        if (zp_syscall(SYS_mincore, page * ZP_PAGE_BYTES, count * ZP_PAGE_BYTES, pages) < 0)
+            count = 0;
+    }
+    return !count || pages[page - first] & 1;
+}
+
+static void visit_touched(zp_range range, bool (*has_data)(uintptr_t), zp_range_visitor *visit,
+                          void *context) {
     for (uintptr_t start = range.start, end; start < range.end; start = end) {
-        bool is_touched = was_touched(start);
+        bool is_touched = has_data(start);
         end = (start & -ZP_PAGE_BYTES) + ZP_PAGE_BYTES;
-        while (end < range.end && was_touched(end) == is_touched) end += ZP_PAGE_BYTES;
+        while (end < range.end && has_data(end) == is_touched) end += ZP_PAGE_BYTES;
         if (is_touched) visit((zp_range){start, end < range.end ? end : range.end}, context);
     }
 }
@@ -116,8 +152,10 @@ size_t zp_pages_visit(zp_range range, zp_range_visitor *visit, void *context) {
         zp_range part = {range.start > region->range.start ? range.start : region->range.start,
                          range.end < region->range.end ? range.end : region->range.end};
         unread_bytes -= part.end - part.start;
-        if (region->is_anonymous && pagemap_fd >= 0 && part.end - part.start >= SPARSE_BYTES)
-            visit_touched(part, visit, context);
+        if (region->is_shared_memory)
+            visit_touched(part, is_resident, visit, context);
+        else if (region->is_anonymous && pagemap_fd >= 0 && part.end - part.start >= SPARSE_BYTES)
+            visit_touched(part, was_touched, visit, context);
         else
             visit(part, context);
     }

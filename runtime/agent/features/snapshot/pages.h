@@ -9,9 +9,11 @@ typedef struct {
     bool is_readable, is_data; /* data is writable and private */
     bool is_anonymous;         /* private, and with no file; so are the next two */
     bool is_first_stack, is_break;
+    bool is_shared_memory; /* writable, and with no file */
 } zp_scan_region;
 
-/* Call before the scanner maps any memory of its own. */
+/* Call before the scanner maps any memory of its own. It unmaps the files that the scan has no use
+ * for, since a mapping keeps its file open and locked. */
 void zp_pages_start(void);
 
 /* In order of address. */

@@ -10,6 +10,7 @@
 #include "core/process/thread.h"
 #include "core/unwind/modules.h"
 #include "features/snapshot/blocks.h"
+#include "features/snapshot/breaks.h"
 #include "features/snapshot/pages.h"
 #include "libc/arenas.h"
 #include "libc/threads.h"
@@ -24,6 +25,7 @@
 static uintptr_t first_thread_pointer;
 
 static zp_scan_list roots, claimed;
+static zp_scan_list stacks; /* of zp_thread_mapping, for running and ended threads */
 
 void zp_roots_start(void) {
     first_thread_pointer = (uintptr_t)__builtin_thread_pointer();
@@ -31,6 +33,7 @@ void zp_roots_start(void) {
 
 static bool list_binary(const zp_region *region, void *context) {
     zp_scan_request *request = context;
+    zp_kernel_words_add_ring(&request->kernel, region);
     struct dl_find_object object;
     if (!region->writable || region->shared || _dl_find_object((void *)region->start, &object) != 0)
         return true;
@@ -43,7 +46,8 @@ static bool list_binary(const zp_region *region, void *context) {
     return request->binary_count < ZP_SCAN_BINARY_LIMIT;
 }
 
-void zp_scan_list_binaries(zp_scan_request *request) {
+void zp_scan_prepare(zp_scan_request *request) {
+    zp_kernel_words_read(&request->kernel);
     request->binary_count = 0;
     zp_maps_visit(list_binary, request);
 }
@@ -63,9 +67,44 @@ static void add_root(zp_snapshot_root root, zp_root_kind kind, uintptr_t start, 
     }
 }
 
-static uintptr_t descriptor_at_end(const zp_scan_region *region) {
-    if (!region || !region->is_anonymous || !region->is_data) return 0;
-    return zp_descriptor_at_end(region->range.start, region->range.end, first_thread_pointer);
+static void find_stacks_in(zp_range part, void *unused) {
+    (void)unused;
+    for (uintptr_t page = part.start; page < part.end; page += ZP_PAGE_BYTES) {
+        if (zp_is_in_block(page)) continue;
+        zp_thread_mapping found = zp_thread_mapping_within(page, page + ZP_PAGE_BYTES);
+        if (found.end) *(zp_thread_mapping *)zp_scan_list_add(&stacks, sizeof found) = found;
+    }
+}
+
+static uintptr_t thread_pointer_for(uintptr_t sp) {
+    const zp_thread_mapping *all = stacks.items;
+    for (size_t i = 0; i < stacks.count; i++)
+        if (sp >= all[i].start && sp < all[i].end) return all[i].thread_pointer;
+    return 0;
+}
+
+static void find_stacks(void) {
+    size_t count;
+    const zp_scan_region *regions = zp_scan_regions(&count);
+    for (const zp_scan_region *region = regions; region < regions + count; region++) {
+        zp_range range = region->range;
+        if (!region->is_anonymous || !region->is_data || region->is_break ||
+            region->is_first_stack || zp_memory_holds(range.start))
+            continue;
+        if (range.start % ZP_GLIBC_HEAP_BYTES == 0)
+            range.start += zp_glibc_heap_bytes_at(range.start);
+        if (range.start < range.end) zp_pages_visit(range, find_stacks_in, NULL);
+    }
+}
+
+/* Memory that the program gave a thread may have been reused, unless that is all of its region. */
+static void claim_stacks(void) {
+    const zp_thread_mapping *all = stacks.items;
+    for (const zp_thread_mapping *stack = all; stack < all + stacks.count; stack++) {
+        zp_range region = zp_region_at(stack->thread_pointer)->range;
+        if (stack->has_guard || (stack->start <= region.start && stack->end == region.end))
+            claim(stack->start, stack->end);
+    }
 }
 
 static bool executable_has_tls(void) {
@@ -113,10 +152,11 @@ static void add_thread(const zp_stopped_thread *thread) {
     uintptr_t sp = thread->sp, tp = thread->tp;
     const zp_scan_region *current = zp_region_at(sp);
     if (!tp && current)
-        tp = current->is_first_stack ? first_thread_pointer : descriptor_at_end(current);
+        tp = current->is_first_stack ? first_thread_pointer : thread_pointer_for(sp);
 
     const zp_scan_region *home = zp_is_in_block(tp) ? NULL : zp_region_at(tp);
     zp_range own = home ? (zp_range){home->range.start, add_tls(root, tp, home)} : (zp_range){0};
+    own.start = zp_smaller(zp_larger(own.start, zp_thread_mapping_of(tp).start), own.end);
     if (tp == first_thread_pointer) own = first_stack() ? first_stack()->range : (zp_range){0};
     bool is_on_own = sp >= own.start && sp < own.end;
     claim(own.start, own.end);
@@ -136,6 +176,16 @@ static void claim_arenas(zp_range range) {
     }
 }
 
+static void claim_break(zp_range range) {
+    size_t count;
+    const zp_range *parts = zp_break_parts(&count);
+    for (size_t i = 0; i < count && parts[i].start < range.end; i++) {
+        if (parts[i].start > range.start) claim(range.start, parts[i].start);
+        range.start = zp_larger(range.start, parts[i].end);
+    }
+    if (range.start < range.end) claim(range.start, range.end);
+}
+
 static void claim_stale_memory(bool has_untracked_blocks) {
     size_t count;
     const zp_mapping *mappings = zp_memory_mappings(&count);
@@ -144,9 +194,10 @@ static void claim_stale_memory(bool has_untracked_blocks) {
     const zp_scan_region *regions = zp_scan_regions(&count);
     for (const zp_scan_region *region = regions; region < regions + count; region++) {
         if (!region->is_anonymous || !region->is_data) continue;
-        if (region->is_first_stack || (region->is_break && !has_untracked_blocks) ||
-            (!region->is_break && descriptor_at_end(region)))
+        if (region->is_first_stack)
             claim(region->range.start, region->range.end);
+        else if (region->is_break && !has_untracked_blocks)
+            claim_break(region->range);
         else if (!has_untracked_blocks)
             claim_arenas(region->range);
     }
@@ -160,7 +211,7 @@ static void add_unclaimed(zp_root_kind kind) {
     size_t count;
     const zp_scan_region *regions = zp_scan_regions(&count);
     for (const zp_scan_region *region = regions; region < regions + count; region++) {
-        if (!region->is_anonymous || !region->is_data) continue;
+        if (!(region->is_anonymous && region->is_data) && !region->is_shared_memory) continue;
         for (; next < last && next->start < region->range.end; next++) {
             add_root(root, kind, zp_larger(covered_to, region->range.start), next->start);
             covered_to = zp_larger(covered_to, next->end);
@@ -184,10 +235,19 @@ zp_scan_list zp_roots_collect(const zp_scan_request *request, zp_scan_list resiz
         add_root(root, ZP_ROOT_GLOBALS, binary->range.start, binary->range.end);
         claim(binary->range.start, binary->range.end);
     }
+    const zp_kernel_words *kernel = &request->kernel;
+    add_root((zp_snapshot_root){.thread = ZP_NO_THREAD}, ZP_ROOT_KERNEL, (uintptr_t)kernel->words,
+             (uintptr_t)(kernel->words + kernel->count));
+    bool scans_mappings = zp_heap_is_glibcs() || request->has_untracked_blocks;
+    bool lacks_thread_pointer = false;
+    for (size_t i = 0; i < request->world.count; i++)
+        lacks_thread_pointer |= request->world.threads[i].sp && !request->world.threads[i].tp;
+    if (scans_mappings || lacks_thread_pointer) find_stacks();
     for (size_t i = 0; i < request->world.count; i++)
         if (request->world.threads[i].sp) add_thread(&request->world.threads[i]);
     /* Another allocator's mappings cannot be told from the program's. */
-    if (!zp_heap_is_glibcs() && !request->has_untracked_blocks) return roots;
+    if (!scans_mappings) return roots;
+    claim_stacks();
     claim_stale_memory(request->has_untracked_blocks);
     add_unclaimed(request->has_untracked_blocks ? ZP_ROOT_UNTRACKED_HEAP : ZP_ROOT_MAPPING);
     return roots;

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -72,22 +73,27 @@ static uint32_t saturated(uintptr_t number) {
     return number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
 }
 
+static void add_pointer(size_t candidate, uint32_t block) {
+    uint32_t source = candidates->sources[candidate];
+    if (block == ZP_NO_BLOCK || block == source) return;
+    zp_snapshot_pointer *out = pointers.items + pointers.count;
+    if (source != pointers.source) *out++ = (zp_snapshot_pointer){ZP_POINTER_SOURCE, source};
+    pointers.source = source;
+    uint32_t inside_bytes = saturated(candidates->values[candidate] - blocks.items[block].address);
+    if (inside_bytes) *out++ = (zp_snapshot_pointer){ZP_POINTER_INSIDE, inside_bytes};
+    *out++ = (zp_snapshot_pointer){block, candidates->words[candidate]};
+    pointers.count = (size_t)(out - pointers.items);
+}
+
 static void resolve_candidates(void) {
     uint32_t found[BATCH];
     zp_blocks_find(candidates->values, found, candidates->count);
-    zp_snapshot_pointer *out = pointers.items + pointers.count;
     for (size_t i = 0; i < candidates->count; i++) {
-        uint32_t source = candidates->sources[i];
-        if (found[i] == ZP_NO_BLOCK || found[i] == source) continue;
-        if (source != pointers.source) *out++ = (zp_snapshot_pointer){ZP_POINTER_SOURCE, source};
-        pointers.source = source;
-        uint32_t inside_bytes = saturated(candidates->values[i] - blocks.items[found[i]].address);
-        if (inside_bytes) *out++ = (zp_snapshot_pointer){ZP_POINTER_INSIDE, inside_bytes};
-        *out++ = (zp_snapshot_pointer){found[i], candidates->words[i]};
+        if (blocks.has_empty_arrays) add_pointer(i, zp_empty_array_at(candidates->values[i]));
+        add_pointer(i, found[i]);
     }
     candidates->count = 0;
-    pointers.count = (size_t)(out - pointers.items);
-    if (pointers.count + (size_t)3 * BATCH > BUFFERED_POINTERS) flush_pointers();
+    if (pointers.count + (size_t)6 * BATCH > BUFFERED_POINTERS) flush_pointers();
 }
 
 static void scan_part(zp_range part, void *context) {
@@ -133,10 +139,8 @@ static void close_other_descriptors(void) {
         if (fd != output_fd) zp_syscall(SYS_close, fd);
 }
 
-/* Else a pipe would stay open, and the process would seem to live, for as long as the scan. */
 static void leave_program(void) {
     close_other_descriptors();
-    zp_syscall(SYS_munmap, zp_recording.header, zp_recording.size_bytes);
     zp_syscall(SYS_prctl, PR_SET_NAME, "zprof-snapshot");
     zp_lift_resource_limit(RLIMIT_AS);
     zp_lift_resource_limit(RLIMIT_DATA);
@@ -152,6 +156,11 @@ void zp_scan(const zp_scan_request *request) {
     header = request->header;
     leave_program();
     zp_pages_start();
+    *request->flags |= ZP_SNAPSHOT_DETACHED;
+    zp_syscall(SYS_futex, request->flags, FUTEX_WAKE, 1);
+    zp_blocks_note_array_cells();
+    /* Else the process would seem to live for as long as the scan. */
+    zp_syscall(SYS_munmap, zp_recording.header, zp_recording.size_bytes);
     zp_blocks_collect();
     zp_scan_list resized = zp_resizes_collect(&request->world);
     blocks = zp_blocks_index();

@@ -8,6 +8,7 @@
 #ifndef ZP_AGENT_SNAPSHOT_SCANNER_H
 #define ZP_AGENT_SNAPSHOT_SCANNER_H
 
+#include "features/snapshot/kernel.h"
 #include "features/snapshot/stop.h"
 
 #define ZP_SCAN_BINARY_LIMIT 16384
@@ -26,14 +27,17 @@ typedef struct {
 typedef struct {
     long fd; /* of the file, which is locked and holds `header` */
     zp_snapshot_header header;
+    _Atomic uint32_t *flags; /* of the record, for ZP_SNAPSHOT_DETACHED */
     bool has_untracked_blocks;
     size_t binary_count;
     zp_loaded_binary binaries[ZP_SCAN_BINARY_LIMIT];
+    zp_kernel_words kernel;
     zp_world world;
 } zp_scan_request;
 
-/* Fills the binaries. This runs in the process, which alone may add modules to the recording. */
-void zp_scan_list_binaries(zp_scan_request *request);
+/* Fills the binaries and the kernel's words. This runs in the process, which alone may add modules
+ * to the recording. */
+void zp_scan_prepare(zp_scan_request *request);
 
 _Noreturn void zp_scan(const zp_scan_request *request);
 

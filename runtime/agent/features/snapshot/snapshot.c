@@ -15,6 +15,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -23,6 +24,8 @@
 #include <sys/wait.h>
 
 #define SNAPSHOT_LIMIT 65536
+/* Closing a file can wait for a stopped thread, as in a program that serves it through FUSE. */
+#define DETACHMENT_TIMEOUT_NS (2 * ZP_NS_PER_S)
 #define STACK_BYTES (32 * ZP_PAGE_BYTES)
 
 typedef struct {
@@ -131,6 +134,20 @@ static long create_file(snapshot *taken, zp_snapshot_header *header) {
     return written < 0 ? written : -ENOSPC;
 }
 
+/* While the copy has the program's descriptors and mapped files, closing one would not release its
+ * lock, its port or the other end of its pipe. */
+static void await_detachment(long pid) {
+    const struct timespec moment = {.tv_nsec = 5 * ZP_NS_PER_MS};
+    uint64_t start_ns = zp_clock_ns(CLOCK_MONOTONIC);
+    for (uint32_t flags; !((flags = *space->request.flags) & ZP_SNAPSHOT_DETACHED);) {
+        siginfo_t ending = {0};
+        zp_syscall(SYS_waitid, P_PID, pid, &ending, WEXITED | WNOHANG | WNOWAIT | __WALL);
+        if (ending.si_pid || zp_clock_ns(CLOCK_MONOTONIC) - start_ns > DETACHMENT_TIMEOUT_NS)
+            return;
+        zp_syscall(SYS_futex, space->request.flags, FUTEX_WAIT, flags, &moment);
+    }
+}
+
 static zp_snapshot_outcome start_scanner(void) {
     zp_memory_advise_wiped(MADV_KEEPONFORK);
     long pid = zp_syscall(SYS_clone, CLONE_UNTRACED);
@@ -138,6 +155,7 @@ static zp_snapshot_outcome start_scanner(void) {
     zp_memory_advise_wiped(MADV_WIPEONFORK);
     if (pid < 0) return (zp_snapshot_outcome){ZP_SNAPSHOT_FAULT_COPY, (uint32_t)-pid};
     space->scanner_pid = pid;
+    await_detachment(pid);
     return (zp_snapshot_outcome){0};
 }
 
@@ -152,10 +170,14 @@ static zp_snapshot_outcome copy_process(snapshot *taken, const order *wanted) {
     zp_scan_request *request = &space->request;
     zp_snapshot_record *record = taken->summary.record;
     uint64_t start_ns = zp_clock_ns(CLOCK_MONOTONIC);
+    request->flags = &record->flags;
     request->has_untracked_blocks = has_untracked_blocks();
     zp_snapshot_outcome outcome = zp_world_stop(&request->world, wanted->interrupted, wanted->sp);
     if (!outcome.fault) {
-        zp_scan_list_binaries(request);
+        zp_scan_prepare(request);
+        if (request->kernel.has_rings) record->flags |= ZP_SNAPSHOT_HAS_RINGS;
+        if (request->kernel.count > ZP_KERNEL_WORD_LIMIT)
+            outcome.fault = ZP_SNAPSHOT_FAULT_TOO_LARGE;
         if (!request->binary_count) outcome.fault = ZP_SNAPSHOT_FAULT_PROC;
     }
     if (!outcome.fault) outcome = start_scanner();

@@ -26,11 +26,23 @@ static struct {
     size_t count;
 } held;
 
+/* The kernel keeps these two pointers for each thread. */
+static void add_kernel_words(zp_stopped_thread *thread, const ucontext_t *context) {
+    stack_t signal_stack = {0};
+    uintptr_t robust_list = 0;
+    zp_syscall(SYS_sigaltstack, NULL, &signal_stack);
+    if (!signal_stack.ss_sp && context) signal_stack = context->uc_stack; /* SS_AUTODISARM */
+    zp_syscall(SYS_get_robust_list, 0, &robust_list, &(size_t){0});
+    thread->registers[thread->register_count++] = (uintptr_t)signal_stack.ss_sp;
+    thread->registers[thread->register_count++] = robust_list;
+}
+
 static void describe_self(zp_stopped_thread *thread, const ucontext_t *context) {
     thread->register_count =
         context ? zp_context_live_words(context, thread->registers, &thread->sp) : 0;
     thread->tp = (uintptr_t)__builtin_thread_pointer();
     thread->registers[thread->register_count++] = thread->tp;
+    add_kernel_words(thread, context);
 }
 
 static void park(zp_world *world, zp_stopped_thread *thread, const ucontext_t *context) {
@@ -100,6 +112,17 @@ static thread_status status_of(uint32_t tid) {
                            mask && zp_parse_number(&mask, 16) & ZP_SIGNAL_BIT(ZP_SIGNAL)};
 }
 
+/* io_uring and vhost start threads that never run the program's code. */
+static bool is_kernel_worker(uint32_t tid) {
+    enum { IO_WORKER = 0x10, USER_WORKER = 0x4000, FIELDS_FROM_NAME_TO_FLAGS = 7 };
+    char text[256];
+    const char *field = text + zp_read_task_file(tid, "stat", text, sizeof text);
+    while (field > text && *field != ')') field--;
+    for (int spaces = 0; *field && spaces < FIELDS_FROM_NAME_TO_FLAGS; field++)
+        spaces += *field == ' ';
+    return zp_parse_number(&field, 10) & (IO_WORKER | USER_WORKER);
+}
+
 /* Such a call would hand the signal to the program. */
 static bool awaits_signal(const zp_system_call *call) {
     uintptr_t set = call->arguments[0];
@@ -150,6 +173,7 @@ static void pursue(zp_world *world, zp_stopped_thread *thread, uint64_t waited_n
         return;
     }
     thread_status status = status_of(thread->tid);
+    status.has_ended |= status.blocks_signal && is_kernel_worker(thread->tid);
     zp_system_call call = status.has_ended ? (zp_system_call){0} : zp_system_call_of(thread->tid);
     /* On its way out of sigwait a thread shows neither that call nor its mask. */
     const zp_thread *slot = call.pc ? NULL : zp_thread_with_tid(thread->tid);

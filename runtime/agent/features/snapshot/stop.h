@@ -12,7 +12,9 @@
 #include "machine/context.h"
 
 #define ZP_STOP_THREAD_LIMIT 65536
-#define ZP_REGISTER_WORDS (ZP_CONTEXT_WORDS + 1) /* with the thread pointer */
+#define ZP_REGISTER_WORDS                                                                          \
+    (ZP_CONTEXT_WORDS + 3) /* with tp, the signal stack and the robust list                        \
+                            */
 
 typedef struct {
     uint32_t tid;
