@@ -157,3 +157,30 @@ def test_the_chart_survives_a_kill_in_bounded_space(folder):
     assert stats(profile)["rss"]["live_bytes"] is None
     rows = [line.partition("│")[2] for line in profile.view("--gc-stats").splitlines()]
     assert any("█" in row and len(row) < 64 for row in rows)
+
+
+def test_zprofs_share_is_known_after_a_kill(folder):
+    body = """int main(int count, char **arguments) {
+        TIMES(1000000) KEEP((char *)malloc(24));
+        for (clock_t end = clock() + CLOCKS_PER_SEC / 4; clock() < end;) continue;
+        if (count > 1) raise(SIGKILL);
+    }"""
+    app = build(folder, body)
+    whole = app.profile()
+    exact = stats(whole)["rss"]["zprof_bytes"]
+    assert not whole.warns("most of the RSS")
+    assert app.run("kill").returncode == -signal.SIGKILL
+    killed = Profile(folder / "app.ecoprof")
+    assert abs(stats(killed)["rss"]["zprof_bytes"] - exact) < 1e6 < exact
+    assert killed.report("--gc-stats")["memory_over_time"][-1]["zprof_bytes"] > exact - 1e6
+    assert "Without zprof's own" in killed.view("--gc-stats")
+
+
+def test_memory_outside_the_heap_is_warned_of(folder):
+    body = """#include <sys/mman.h>
+    int main(void) {
+        char *pool = mmap(NULL, 30 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        memset(KEEP(pool), 1, 30 << 20);
+        CHURN(10, 100);
+    }"""
+    assert build(folder, body).profile().warns("outside the heap that zprof sees")

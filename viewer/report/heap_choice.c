@@ -29,6 +29,7 @@ bool zp_report_heap_change(const zp_report *report, zp_heap_view *view, const zp
 
     zp_heap_sums holders = zp_heap_sum_holders(view);
     zp_heap_view earlier = zp_heap_view_open(report->selection, index);
+    earlier.omits_runtime = view->omits_runtime;
     zp_heap_sums old_types = zp_heap_sum_types(&earlier),
                  old_holders = zp_heap_sum_holders(&earlier);
     *change = (zp_heap_change){earlier.snapshot, .by_type = zp_heap_growth(&old_types, types),

@@ -5,6 +5,7 @@
 
 #include "analysis/heap/collections.h"
 #include "analysis/heap/paths.h"
+#include "analysis/heap/roots.h"
 #include "report/heap_choice.h"
 #include "report/paths.h"
 
@@ -77,20 +78,33 @@ static void describe_sums(const describer *self, const zp_heap_sums *sums, bool 
     }
 }
 
+static json_object *add_node(const ecoprof_node *node, int64_t retained_bytes, json_object *rows) {
+    json_object *row = zp_json_add_row(rows);
+    zp_json_set_number(row, "id", node->id);
+    take_text(row, "address", zp_format("0x%" PRIx64, node->address));
+    zp_json_set_text(row, "type", node->type);
+    zp_json_set_number(row, "retained_bytes", retained_bytes);
+    return row;
+}
+
+static void describe_roots(describer *self, json_object *rows) {
+    zp_root_sets top = zp_heap_rank_roots(&self->view, self->node_rows);
+    for (const zp_root_set *set = top.items; set < top.items + top.count; set++) {
+        ecoprof_node node;
+        ecoprof_heap_node(self->view.heap, set->node, &node);
+        json_object *row = add_node(&node, set->retained_bytes, rows);
+        take_text(row, "name", zp_root_set_name(&self->view, set, true));
+        json_object_object_add(row, "shared", json_object_new_boolean(set->count > 1));
+    }
+    free(top.items);
+}
+
 static void describe_nodes(describer *self, zp_heap_candidates candidates, json_object *rows) {
     zp_ranking top = zp_heap_rank(&self->view, candidates, self->node_rows);
     for (size_t i = 0; i < top.count; i++) {
         ecoprof_node node;
         ecoprof_heap_node(self->view.heap, top.ids[i], &node);
-        json_object *row = zp_json_add_row(rows);
-        zp_json_set_number(row, "id", node.id);
-        take_text(row, "address", zp_format("0x%" PRIx64, node.address));
-        zp_json_set_text(row, "type", node.type);
-        zp_json_set_number(row, "retained_bytes", (int64_t)node.retained_bytes);
-        if (candidates == ZP_RANK_ROOTS) {
-            zp_json_set_text(row, "name", node.name);
-            continue;
-        }
+        json_object *row = add_node(&node, (int64_t)node.retained_bytes, rows);
         zp_json_set_number(row, "size", (int64_t)node.size_bytes);
         zp_json_set_text(row, "state", state_keys[node.state]);
         take_text(row, "held_by", zp_heap_path_text(&self->view, node.id, self->is_whole));
@@ -149,7 +163,7 @@ void zp_heap_describe(const zp_report *report, json_object *root) {
     zp_json_set_number(heap, "max_depth", (int64_t)depth.blocks);
     zp_json_set_number(heap, "nesting_levels", (int64_t)depth.levels);
     describe_leaks(&self, zp_json_set_array(heap, "leaks"));
-    describe_nodes(&self, ZP_RANK_ROOTS, zp_json_set_array(heap, "roots"));
+    describe_roots(&self, zp_json_set_array(heap, "roots"));
     describe_nodes(&self, ZP_RANK_BLOCKS, zp_json_set_array(heap, "largest"));
     describe_nodes(&self, ZP_RANK_HOLDERS, zp_json_set_array(heap, "holders"));
     describe_collections(&self, zp_json_set_array(heap, "collections"));

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analysis/combine/window.h"
+#include "analysis/memory/footprint.h"
 
 /* With fewer, a share of one half is uncertain by more than ten points. */
 #define ENOUGH_SAMPLES 100
@@ -56,6 +57,14 @@ static zp_warnings collect(const zp_selection *selection, bool shows_time) {
     for (size_t id = 1; id < profile->warnings.count; id++)
         ZP_PUSH(&warnings,
                 zp_format("%s", ecoprof_text(profile, profile->warnings.items[id].text)));
+    zp_unseen_memory unseen;
+    if (zp_footprint_is_mostly_unseen(profile, &unseen))
+        ZP_PUSH(
+            &warnings,
+            zp_format(
+                "most of the RSS (%.0f of %.0f MB) is outside the heap that zprof sees, as with "
+                "mmap, static data or an allocator of the program's own; see --gc-stats",
+                (double)unseen.bytes / 1e6, (double)unseen.of_bytes / 1e6));
 
     int64_t samples = zp_total(selection, ZP_METRIC_SAMPLES);
     if (shows_time && !miss && zp_metric_is_recorded(profile, ZP_METRIC_SAMPLES) &&

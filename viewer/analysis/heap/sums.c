@@ -14,6 +14,11 @@ static void add_block(zp_heap_amount *amount, const zp_heap_node *node) {
     amount->bytes += (int64_t)node->size_bytes;
 }
 
+static bool is_summed(const zp_heap_view *view, ecoprof_node_id id) {
+    return zp_view_keeps(view, id) &&
+           !(view->omits_runtime && view->graph->nodes.items[id].state == ECOPROF_RUNTIME);
+}
+
 zp_heap_amount zp_snapshot_total(const ecoprof_snapshot *snapshot) {
     zp_heap_amount total = {0};
     for (size_t id = zp_graph_block_count(snapshot->graph); id-- > 0;)
@@ -76,14 +81,14 @@ static void add_retained(const zp_heap_view *view, const ecoprof_heap *heap,
     }
     for (ecoprof_node_id at = root; at != ECOPROF_NO_NODE;) {
         if (!first_child[at]) {
-            open[zp_group_of(view, at)] -= zp_view_keeps(view, at);
+            open[zp_group_of(view, at)] -= is_summed(view, at);
             at = heap->dominators[at];
             continue;
         }
         ecoprof_node_id child = first_child[at] - 1;
         first_child[at] = next_sibling[child];
         at = child;
-        if (zp_view_keeps(view, at) && open[zp_group_of(view, at)]++ == 0)
+        if (is_summed(view, at) && open[zp_group_of(view, at)]++ == 0)
             by_group[zp_group_of(view, at)].retained_bytes += (int64_t)heap->retained_bytes[at];
     }
     free(first_child);
@@ -94,7 +99,7 @@ static void add_retained(const zp_heap_view *view, const ecoprof_heap *heap,
 zp_heap_sums zp_heap_sum_types(zp_heap_view *view) {
     zp_heap_sum *by_group = zp_allocate(view->graph->origins.count, sizeof *by_group);
     for (size_t id = 0; id < view->block_count; id++)
-        if (zp_view_keeps(view, id))
+        if (is_summed(view, id))
             add_block(&by_group[zp_group_of(view, id)].amount, &view->graph->nodes.items[id]);
     add_retained(view, zp_heap_analysed(view), by_group);
     zp_heap_sums sums = {0};
@@ -160,7 +165,7 @@ zp_heap_sums zp_heap_sum_holders(zp_heap_view *view) {
             nodes[id].steps_left = nodes[parent].steps_left - 1;
     }
     for (size_t id = 0; sums.count > 0 && id < view->block_count; id++)
-        if (zp_view_keeps(view, id) && heap->parents[id] != ECOPROF_NO_NODE)
+        if (is_summed(view, id) && heap->parents[id] != ECOPROF_NO_NODE)
             add_block(&sums.items[nodes[id].holder].amount, &graph->nodes.items[id]);
     free(nodes);
     free(is_single);

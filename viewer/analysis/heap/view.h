@@ -19,6 +19,7 @@ typedef struct {
     ecoprof_heap *heap; /* NULL until zp_heap_analysed */
     bool *is_kept;      /* by origin */
     uint32_t *groups;   /* by origin: the first origin of its group */
+    bool omits_runtime; /* sums by type and by holder leave out the runtime's own blocks */
 } zp_heap_view;
 
 zp_heap_view zp_heap_view_open(const zp_selection *selection, size_t snapshot_index);

@@ -7,6 +7,7 @@
 typedef struct {
     size_t count; /* 0 if it was not recorded */
     const int64_t *times_ns, *heap_bytes, *rss_bytes;
+    const int64_t *zprof_bytes, *file_bytes; /* parts of the RSS; NULL in an older profile */
 } zp_footprint;
 
 /* The profile's points. Their times rise, and no value is negative. */
@@ -16,5 +17,13 @@ zp_footprint zp_footprint_of(const ecoprof *profile);
  * the latest earlier one. */
 void zp_footprint_resample(const zp_footprint *footprint, const int64_t *values, int64_t *spans,
                            size_t width);
+
+typedef struct {
+    int64_t bytes, of_bytes; /* the second is the RSS without zprof's share */
+} zp_unseen_memory;
+
+/* Returns true if, at some point, most of the RSS was neither files nor the heap that zprof
+ * counted. */
+bool zp_footprint_is_mostly_unseen(const ecoprof *profile, zp_unseen_memory *most);
 
 #endif

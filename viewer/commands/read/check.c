@@ -120,7 +120,7 @@ const zp_command zp_command_check = {
                    "so a program that does the same work gets the same verdict.\n",
     .examples =
         (const zp_example[]){
-            {"zprof check app.ecoprof --max leaked-bytes=0", "no leaks (run with --heap)"},
+            {"zprof check app.ecoprof --max leaked-blocks=0", "no leaks (run with --heap)"},
             {"zprof check app.ecoprof --base main.ecoprof --max allocs=5%", "at most 5% more"},
             {"zprof check app.ecoprof --focus render --max allocs=0", "none under render"},
             {0}},

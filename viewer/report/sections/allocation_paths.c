@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/calls/top_paths.h"
+#include "analysis/memory/runtime_blocks.h"
 #include "output/figures.h"
 #include "report/paths.h"
 #include "report/section.h"
@@ -93,34 +94,42 @@ static void print_stacks(const question *asked, const answer *found, const zp_tr
     }
 }
 
-static void print_live_total(const zp_report *report, zp_page *page) {
-    const zp_selection *selection = report->selection;
+static void print_live_total(const zp_report *report, const zp_selection *own, zp_page *page) {
     const char *title = report->profile->run.complete ? "Live at exit" : "Live at the end";
-    int64_t blocks = zp_total(selection, ZP_METRIC_LIVE_BLOCKS);
+    int64_t blocks = zp_total(own, ZP_METRIC_LIVE_BLOCKS),
+            bytes = zp_total(own, ZP_METRIC_LIVE_BYTES);
+    int64_t runtime_bytes = zp_total(report->selection, ZP_METRIC_LIVE_BYTES) - bytes;
+    char *rest = zp_format(", apart from %s that the runtime keeps for itself",
+                           zp_bytes(runtime_bytes).text);
     if (report->options->view != ZP_VIEW_SUMMARY) zp_page_blank(page);
-    zp_page_paragraph(page, ZP_INK_HEADING, title, ": %s in %s",
-                      zp_bytes(zp_total(selection, ZP_METRIC_LIVE_BYTES)).text,
-                      zp_counted(blocks, "block").text);
+    zp_page_paragraph(page, ZP_INK_HEADING, title, ": %s in %s%s", zp_bytes(bytes).text,
+                      zp_counted(blocks, "block").text, runtime_bytes ? rest : "");
+    free(rest);
 }
 
-static void print(const zp_report *report, zp_page *page) {
+static bool is_about_live(const question *asked) {
+    return asked->amounts[1].metric == ZP_METRIC_LIVE_BYTES;
+}
+
+/* Answers either the question about live blocks, or all the others. */
+static void print_answers(const zp_report *report, const zp_selection *selection, bool of_live,
+                          zp_page *page) {
     const zp_report_options *options = report->options;
-    const zp_selection *selection = options->allocation_stacks ? report->selection : report->mine;
-    if (zp_total(selection, ZP_METRIC_ALLOCS) == 0) return;
-    size_t limit = zp_report_rows(report, options->allocation_stacks ? 1 : ROWS);
-    zp_metric orders[ZP_COUNT_OF(questions) + 1] = {[ZP_COUNT_OF(questions)] = ZP_METRIC_COUNT};
-    for (size_t i = 0; i < ZP_COUNT_OF(questions); i++)
-        orders[i] = questions[i].amounts[questions[i].ranked_by].metric;
+    size_t limit = zp_report_rows(report, options->allocation_stacks ? 1 : ROWS), order_count = 0;
+    zp_metric orders[ZP_COUNT_OF(questions) + 1];
+    for (const question *asked = questions; asked < questions + ZP_COUNT_OF(questions); asked++)
+        if (is_about_live(asked) == of_live)
+            orders[order_count++] = asked->amounts[asked->ranked_by].metric;
+    orders[order_count] = ZP_METRIC_COUNT;
     zp_selection dearest = zp_top_paths_select(selection, ZP_TREE_BY_LINE, orders, limit);
     zp_tree tree = zp_tree_build(&dearest, ZP_TREE_BY_LINE);
     for (const question *asked = questions; asked < questions + ZP_COUNT_OF(questions); asked++) {
+        if (is_about_live(asked) != of_live) continue;
         if (asked->in_depth_only && options->view != ZP_VIEW_ALLOCATIONS) continue;
         answer found = ask(asked, &dearest, &tree, limit);
         zp_names names = zp_path_names(&tree, found.top, &options->filters);
-        if (asked->amounts[1].metric == ZP_METRIC_LIVE_BYTES)
-            print_live_total(report, page);
-        else if (options->view != ZP_VIEW_SUMMARY && !options->allocation_stacks &&
-                 asked > questions && found.top.count > 0)
+        if (!of_live && options->view != ZP_VIEW_SUMMARY && !options->allocation_stacks &&
+            asked > questions && found.top.count > 0)
             zp_page_blank(page);
         (options->allocation_stacks ? print_stacks : print_table)(asked, &found, &tree, &names,
                                                                   page);
@@ -129,6 +138,17 @@ static void print(const zp_report *report, zp_page *page) {
     }
     zp_tree_free(&tree);
     zp_top_paths_free(&dearest);
+}
+
+static void print(const zp_report *report, zp_page *page) {
+    const zp_selection *selection =
+        report->options->allocation_stacks ? report->selection : report->mine;
+    if (zp_total(selection, ZP_METRIC_ALLOCS) == 0) return;
+    print_answers(report, selection, false, page);
+    zp_selection own = zp_select_without_runtime_blocks(selection);
+    print_live_total(report, &own, page);
+    if (zp_total(&own, ZP_METRIC_LIVE_BLOCKS)) print_answers(report, &own, true, page);
+    free(own.marks);
 }
 
 static void describe(const zp_report *report, json_object *root) {

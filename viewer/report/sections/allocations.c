@@ -1,4 +1,5 @@
 /* Allocations: the heap's totals. The section of paths follows it. */
+#include "analysis/memory/runtime_blocks.h"
 #include "output/figures.h"
 #include "report/section.h"
 
@@ -30,6 +31,10 @@ static void describe(const zp_report *report, json_object *root) {
     zp_json_set_number(totals, "peak_bytes", zp_peak_bytes(selection));
     zp_json_set_total(totals, "live_blocks", selection, ZP_METRIC_LIVE_BLOCKS);
     zp_json_set_total(totals, "live_bytes", selection, ZP_METRIC_LIVE_BYTES);
+    zp_runtime_share runtime = zp_runtime_blocks(selection);
+    zp_json_set_number(totals, "runtime_blocks", runtime.blocks);
+    zp_json_set_number(totals, "runtime_bytes", runtime.bytes);
+    zp_json_set_total(totals, "leaked_blocks", selection, ZP_METRIC_LEAKED_BLOCKS);
     zp_json_set_total(totals, "leaked_bytes", selection, ZP_METRIC_LEAKED_BYTES);
 }
 

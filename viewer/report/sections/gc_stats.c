@@ -22,6 +22,7 @@ typedef struct {
     int64_t trims, useful_trims, purges, purged_bytes;
     int64_t collections, collected_bytes, collector_allocated_bytes, collector_heap_bytes;
     int64_t rss_bytes, peak_rss_bytes;
+    int64_t zprof_bytes, peak_zprof_bytes; /* parts of those two */
     bool has_parts;
 } stats;
 
@@ -47,8 +48,16 @@ static void find_rss(const zp_report *report, stats *found) {
                        : footprint.count ? footprint.rss_bytes[footprint.count - 1]
                                          : -1;
     found->peak_rss_bytes = at_least(fact(report, "peak_rss_bytes"), found->rss_bytes);
-    for (size_t i = 0; i < footprint.count; i++)
+    size_t highest = 0;
+    for (size_t i = 0; i < footprint.count; i++) {
         found->peak_rss_bytes = at_least(found->peak_rss_bytes, footprint.rss_bytes[i]);
+        if (footprint.rss_bytes[i] >= footprint.rss_bytes[highest]) highest = i;
+    }
+    bool has_shares = footprint.count && footprint.zprof_bytes;
+    found->zprof_bytes = found->has_parts ? fact(report, "rss_zprof_bytes")
+                         : has_shares     ? footprint.zprof_bytes[footprint.count - 1]
+                                          : -1;
+    found->peak_zprof_bytes = has_shares ? footprint.zprof_bytes[highest] : -1;
 }
 
 static stats find_stats(const zp_report *report) {
@@ -106,6 +115,13 @@ static void print_rss(const zp_report *report, const stats *found, zp_page *page
     zp_page_heading(page, "RSS", ": %s at the end, peak %s%s", zp_bytes(found->rss_bytes).text,
                     zp_bytes(found->peak_rss_bytes).text,
                     found->has_parts ? "" : "; its parts are read only when the program exits");
+    if (found->peak_zprof_bytes >= 0)
+        zp_page_paragraph(page, ZP_INK_PLAIN, "Without zprof's own",
+                          ": %s at the end, peak about %s",
+                          zp_bytes(found->rss_bytes - found->zprof_bytes).text,
+                          zp_bytes(at_least(found->peak_rss_bytes - found->peak_zprof_bytes,
+                                            found->rss_bytes - found->zprof_bytes))
+                              .text);
     zp_grid *grid = zp_page_grid(page, columns, ZP_COUNT_OF(parts));
     for (size_t i = 0; found->has_parts && i < ZP_COUNT_OF(parts); i++) {
         int64_t bytes = fact(report, parts[i].fact);
@@ -161,6 +177,8 @@ static void describe(const zp_report *report, json_object *root) {
     set_if_read(rss, "peak_bytes", found.peak_rss_bytes);
     for (size_t i = 0; i < ZP_COUNT_OF(parts); i++)
         set_if_read(rss, parts[i].key, fact(report, parts[i].fact));
+    set_if_read(rss, "zprof_bytes", found.zprof_bytes);
+    set_if_read(rss, "peak_zprof_bytes", found.peak_zprof_bytes);
 }
 
 const zp_section zp_section_gc_stats = {ZP_IN_VIEW(GC_STATS), print, ZP_IN_VIEW(GC_STATS),

@@ -3,6 +3,7 @@
 
 #include "analysis/heap/collections.h"
 #include "analysis/heap/paths.h"
+#include "analysis/heap/roots.h"
 #include "analysis/heap/sums.h"
 #include "output/figures.h"
 #include "report/heap_choice.h"
@@ -122,22 +123,24 @@ static void print_types(const printer *self, const zp_heap_sums *types) {
 static void print_roots(printer *self) {
     static const zp_column columns[] = {
         {"retained", ZP_COLUMN_FIGURE}, {"root", ZP_COLUMN_NAME}, {"type", ZP_COLUMN_TEXT}, {0}};
-    zp_ranking top = zp_heap_rank(&self->view, ZP_RANK_ROOTS, self->rows);
+    zp_root_sets top = zp_heap_rank_roots(&self->view, self->rows);
     zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
-    for (size_t i = 0; i < top.count; i++) {
-        const zp_heap_origin *origin = zp_origin_of(self->view.graph, top.ids[i]);
-        add_bytes(grid, (int64_t)self->view.heap->retained_bytes[top.ids[i]]);
-        add_name(self, grid, ecoprof_text(self->view.profile, origin->name));
-        add_name(self, grid, ecoprof_text(self->view.profile, origin->type));
+    for (const zp_root_set *set = top.items; set < top.items + top.count; set++) {
+        const char *type =
+            ecoprof_text(self->view.profile, zp_origin_of(self->view.graph, set->node)->type);
+        add_bytes(grid, set->retained_bytes);
+        zp_grid_take(grid, zp_root_set_name(&self->view, set, self->is_whole));
+        add_name(self, grid, set->count > 1 ? "(shared)" : type);
     }
     if (top.count > 0) zp_page_blank(self->page);
-    free(top.ids);
+    free(top.items);
 }
 
 static void print_holders(printer *self) {
     static const zp_column columns[] = {
         {"retained", ZP_COLUMN_FIGURE}, {"size", ZP_COLUMN_FIGURE}, {"block", ZP_COLUMN_NAME}, {0}};
-    zp_page_heading(self->page, "Holders", ": what each alone keeps alive");
+    zp_page_heading(self->page, "Holders",
+                    ": what each keeps alive, alone or with the roots that share it");
     print_roots(self);
     zp_ranking top = zp_heap_rank(&self->view, ZP_RANK_HOLDERS, self->rows);
     zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
@@ -278,6 +281,7 @@ static void print(const zp_report *report, zp_page *page) {
     printer self = {report, page, .rows = zp_report_rows(report, ROWS),
                     .is_whole = report->options->filters.full_names};
     if (!zp_report_heap_open(report, &self.view)) return;
+    self.view.omits_runtime = true;
     if (report->options->view == ZP_VIEW_HEAP)
         print_in_depth(&self);
     else

@@ -22,7 +22,7 @@
  * @property {{opening: ?string, isMine: boolean, isServed: boolean, isLive: boolean,
  *   filters: string[], profiles: Profile[]}} index
  * @property {{blocks: (Paragraph | Grid)[], warnings: string[], peakBytes: number,
- *   time_ns: Column, heap_bytes: Column, rss_bytes: Column}} summary
+ *   time_ns: Column, heap_bytes: Column, rss_bytes: Column, zprof_bytes: Column}} summary
  * @property {NamesPart} names
  * @property {TreePart} tree
  * @property {{nodes: Uint32Array, threads: Column, routes: Column}} rows
@@ -36,7 +36,7 @@
  *   threads: {number: number, name: ?string, counts: number[]}[]} &
  *   Record<"starts" | "lengths" | "names" | "statuses" | "flows" | "heapTimes" | "heapBytes",
  *   Column>} timeline
- * @property {{types: HeapSum[], holders: HeapSum[],
+ * @property {{types: HeapSum[], holders: HeapSum[], roots: HeapSum[],
  *   states: {blocks: number, bytes: number}[]}} heap_sums
  * @property {{types: HeapSum[], holders: HeapSum[]}} heap_growth
  * @property {{fields: string[], paths: string[],

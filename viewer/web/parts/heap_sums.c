@@ -2,9 +2,22 @@
  * each needs the snapshot's dominators and takes part in many comparisons. */
 #include <stdlib.h>
 
+#include "analysis/heap/roots.h"
 #include "analysis/source/names.h"
 #include "report/heap_json.h"
 #include "web/parts/parts.h"
+
+#define MOST_ROOTS 1000
+
+static zp_heap_sums sum_roots(zp_heap_view *view) {
+    zp_root_sets top = zp_heap_rank_roots(view, MOST_ROOTS);
+    zp_heap_sums sums = {0};
+    for (size_t i = 0; i < top.count; i++)
+        ZP_PUSH(&sums, (zp_heap_sum){zp_root_set_name(view, &top.items[i], true),
+                                     .amount.bytes = top.items[i].retained_bytes});
+    free(top.items);
+    return sums;
+}
 
 static const zp_snapshot_sums *sums_of(zp_site *site, size_t profile, size_t snapshot) {
     for (size_t i = 0; i < site->snapshots.count; i++) {
@@ -12,9 +25,10 @@ static const zp_snapshot_sums *sums_of(zp_site *site, size_t profile, size_t sna
         if (known->profile == profile && known->snapshot == snapshot) return known;
     }
     zp_heap_view view = zp_heap_view_open(zp_site_selection(site, profile, false), snapshot);
+    view.omits_runtime = true;
     zp_snapshot_sums *sums = zp_allocate(1, sizeof *sums);
     *sums = (zp_snapshot_sums){profile, snapshot, zp_heap_sum_types(&view),
-                               .holders = zp_heap_sum_holders(&view)};
+                               .holders = zp_heap_sum_holders(&view), .roots = sum_roots(&view)};
     zp_heap_sum_states(&view, sums->states);
     zp_heap_view_close(&view);
     ZP_PUSH(&site->snapshots, sums);
@@ -24,6 +38,7 @@ static const zp_snapshot_sums *sums_of(zp_site *site, size_t profile, size_t sna
 void zp_snapshot_sums_free(zp_snapshot_sums *sums) {
     zp_heap_sums_free(&sums->types);
     zp_heap_sums_free(&sums->holders);
+    zp_heap_sums_free(&sums->roots);
     free(sums);
 }
 
@@ -45,6 +60,7 @@ bool zp_part_heap_sums(const zp_part_request *request, zp_part *part) {
         sums_of(request->site, at[ZP_AXIS_PROFILE], at[ZP_AXIS_SNAPSHOT]);
     describe_sums(&sums->types, zp_json_set_array(part->json, "types"));
     describe_sums(&sums->holders, zp_json_set_array(part->json, "holders"));
+    describe_sums(&sums->roots, zp_json_set_array(part->json, "roots"));
     json_object *states = zp_json_set_array(part->json, "states");
     for (size_t i = 0; i < ECOPROF_STATE_COUNT; i++)
         zp_json_set_heap_amount(zp_json_add_row(states), sums->states[i]);

@@ -56,7 +56,7 @@ void zp_comparison_free(zp_comparison *comparison);
 
 typedef struct {
     size_t profile, snapshot;
-    zp_heap_sums types, holders;
+    zp_heap_sums types, holders, roots;
     zp_heap_amount states[ECOPROF_STATE_COUNT];
 } zp_snapshot_sums;
 

@@ -10,6 +10,8 @@ static void add_memory(const ecoprof *profile, zp_part *part) {
     zp_part_add_values(part, "time_ns", memory.times_ns, memory.count);
     zp_part_add_values(part, "heap_bytes", memory.heap_bytes, memory.count);
     zp_part_add_values(part, "rss_bytes", memory.rss_bytes, memory.count);
+    zp_part_add_values(part, "zprof_bytes", memory.zprof_bytes,
+                       memory.zprof_bytes ? memory.count : 0);
 }
 
 bool zp_part_summary(const zp_part_request *request, zp_part *part) {

@@ -1,4 +1,4 @@
-// The heap explorer: a snapshot by type, by holder or as its dominator tree, or what changed since
+// The heap explorer: a snapshot by type, holder or root, or as its dominator tree, or what changed since
 // another snapshot. Choosing a type or an object shows who holds it and who allocated it.
 import { note, setting } from "zprof/address.js";
 import { choice, searchBox, segments, toolbar } from "zprof/controls.js";
@@ -82,6 +82,19 @@ function sumColumns(sums, by, isGrowth) {
   return [...figures, name];
 }
 
+/** @param {Sums} sums @returns {SumColumn[]} */
+function rootColumns(sums) {
+  return [
+    amountColumn("size", "bytes", (sum) => sum.bytes, bytesOf(sums.states)),
+    {
+      title: "kept alive by this root, or by these together",
+      kind: "wide",
+      value: (sum) => sum.brief ?? "",
+      show: (sum) => element("span", { title: sum.name ?? "" }, sum.brief),
+    },
+  ];
+}
+
 /** @param {HeapSum[]} rows @param {SumColumn[]} columns @param {?ObjectPanel} panel */
 function sumTable(rows, columns, panel) {
   const chosen = rows.find(({ name }) => name === setting("type")) ?? rows[0];
@@ -111,7 +124,7 @@ export async function heapView(context) {
   const shown = profile.snapshots[wanted] ? wanted : profile.snapshots.length - 1;
   const others = otherSnapshots(context, shown);
   const since = others.find(([place]) => place === setting("since"))?.[0] ?? "";
-  const ways = since ? ["types", "holders"] : ["types", "holders", "dominators"];
+  const ways = since ? ["types", "holders"] : ["types", "holders", "roots", "dominators"];
   const by = ways.includes(setting("by")) ? setting("by") : "types";
   const bar = toolbar(
     segments("by", ways, by, { sort: null, search: null }),
@@ -137,7 +150,7 @@ export async function heapView(context) {
   const panel = new ObjectPanel(objects, functionsOf(names));
   const split = element("div", "split");
   const key = by === "holders" ? "holders" : "types";
-  const rows = (growth ?? sums)[key];
+  const rows = by === "roots" ? sums.roots : (growth ?? sums)[key];
   if (rows.length === 0) {
     const nothing = growth ? "Nothing changed" : "The heap is empty";
     fill(
@@ -151,10 +164,10 @@ export async function heapView(context) {
       panel.element,
     );
   } else {
-    const hasPanel = key === "types";
+    const hasPanel = by === "types";
     const { table, search } = sumTable(
       rows,
-      sumColumns(sums, key, growth !== null),
+      by === "roots" ? rootColumns(sums) : sumColumns(sums, key, growth !== null),
       hasPanel ? panel : null,
     );
     bar.append(search);

@@ -6,8 +6,13 @@ import { amount, roundStep } from "zprof/figures.js";
 
 const MARGIN = { left: 64, right: 16, top: 10, bottom: 24 };
 
+/** The resident sizes without zprof's share. @param {Summary} summary */
+const ownResident = ({ rss_bytes: resident, zprof_bytes: zprof }) =>
+  Array.from(resident, (bytes, row) => bytes - (zprof[row] ?? 0));
+
 /** @param {HTMLCanvasElement} canvas @param {Summary} summary @param {number} marked a row, or -1 */
-function draw(canvas, { time_ns: times, heap_bytes: heap, rss_bytes: resident }, marked) {
+function draw(canvas, summary, marked) {
+  const { time_ns: times, heap_bytes: heap, rss_bytes: resident } = summary;
   const { clientWidth: width, clientHeight: height } = canvas;
   [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
   const pen = canvas.getContext("2d");
@@ -37,7 +42,8 @@ function draw(canvas, { time_ns: times, heap_bytes: heap, rss_bytes: resident },
     pen.fillText(amount(time, "ns"), x(time), bottom + 13);
 
   for (const [sizes, name] of /** @type {const} */ ([
-    [resident, "resident"],
+    [summary.zprof_bytes.length > 0 ? resident : [], "faint"],
+    [ownResident(summary), "resident"],
     [heap, "accent"],
   ])) {
     if (sizes.length === 0) continue;
@@ -62,7 +68,8 @@ function draw(canvas, { time_ns: times, heap_bytes: heap, rss_bytes: resident },
 
 /** @param {Summary} summary */
 export function memoryChart(summary) {
-  const { time_ns: times, heap_bytes: heap, rss_bytes: resident } = summary;
+  const { time_ns: times, heap_bytes: heap, zprof_bytes: zprof } = summary;
+  const resident = ownResident(summary);
   const canvas = element("canvas", {
     className: "chart",
     role: "img",
@@ -73,14 +80,18 @@ export function memoryChart(summary) {
   canvas.onmousemove = ({ offsetX }) => {
     const share = (offsetX - MARGIN.left) / (canvas.clientWidth - MARGIN.left - MARGIN.right);
     const row = times.findIndex((time) => time >= Math.min(share, 1) * times[times.length - 1]);
-    const sizes = [heap, resident].map((column) => amount(column[row] ?? 0, "bytes"));
+    const sizes = [heap, resident, zprof].map((column) => amount(column[row] ?? 0, "bytes"));
     reading.textContent = `at ${amount(times[row], "ns")}: heap ${sizes[0]}, resident ${sizes[1]}`;
+    if (zprof.length > 0) reading.textContent += `, and zprof's own ${sizes[2]}`;
     draw(canvas, summary, row);
   };
   canvas.onmouseleave = () => {
     reading.textContent = "";
     draw(canvas, summary, -1);
   };
-  const key = legend(["accent", "heap"], ["resident", "resident"]);
+  const key =
+    zprof.length > 0
+      ? legend(["accent", "heap"], ["resident", "resident"], ["faint", "with zprof's own"])
+      : legend(["accent", "heap"], ["resident", "resident, with zprof's own"]);
   return element("section", "card", element("h2", {}, "Memory over time", reading, key), canvas);
 }

@@ -20,6 +20,7 @@ function tiles(profile, summary) {
     "peak-bytes": "Peak heap",
     "live-bytes": "Not freed",
     "leaked-bytes": "Leaked",
+    "leaked-blocks": "Leaked blocks",
     copies: "Copies",
   };
   const made = Object.entries(labels).map(([name, label]) => {
