@@ -130,8 +130,8 @@ static void note_if_zero(zp_range word, void *is_zero) {
     *(bool *)is_zero = !*(const size_t *)word.start;
 }
 
-/* The count is padded to the class's alignment. A class's own operator new[] may have called any
- * allocator, so a bare count passes too, unless its end is the start of another block. */
+/* The count is padded to the class's alignment. If no block starts at its end, a mistake is
+ * unlikely, so more passes: any padding, and a bare count from a class's own operator new[]. */
 static bool looks_like_empty_array(const zp_live_blocks *blocks, size_t index) {
     const zp_snapshot_block *block = &blocks->items[index];
     uint64_t size_bytes = block->size_bytes;
@@ -140,7 +140,7 @@ static bool looks_like_empty_array(const zp_live_blocks *blocks, size_t index) {
         return false;
     bool has_neighbour = index + 1 < blocks->count && block[1].address == end;
     size_t limit_bytes = count_bytes_limit[block->cell];
-    if (limit_bytes ? size_bytes > limit_bytes : size_bytes > sizeof(size_t) || has_neighbour)
+    if (has_neighbour ? size_bytes > limit_bytes : !limit_bytes && size_bytes > sizeof(size_t))
         return false;
     bool is_zero = false;
     zp_pages_visit((zp_range){end - sizeof(size_t), end}, note_if_zero, &is_zero);
