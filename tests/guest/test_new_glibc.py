@@ -1,4 +1,4 @@
-"""Known-answer programs on Debian sid's glibc, whose threads have their guard inside their stack."""
+"""Known-answer programs on Debian sid's glibc, which puts a thread's guard inside its stack."""
 
 import pytest
 from harness import PROGRAMS

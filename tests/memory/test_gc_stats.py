@@ -179,7 +179,8 @@ def test_zprofs_share_is_known_after_a_kill(folder):
 def test_memory_outside_the_heap_is_warned_of(folder):
     body = """#include <sys/mman.h>
     int main(void) {
-        char *pool = mmap(NULL, 30 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        char *pool = mmap(NULL, 30 << 20, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         memset(KEEP(pool), 1, 30 << 20);
         CHURN(10, 100);
     }"""

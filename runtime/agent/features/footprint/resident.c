@@ -24,7 +24,7 @@ typedef struct {
 } survey;
 
 static uint64_t resident_bytes_in(uintptr_t start, size_t size_bytes) {
-    unsigned char pages[PAGES_AT_ONCE];
+    unsigned char pages[PAGES_AT_ONCE] = {0};
     uint64_t bytes = 0;
     for (size_t left = zp_round_up(size_bytes, ZP_PAGE_BYTES) / ZP_PAGE_BYTES; left;) {
         size_t count = left < PAGES_AT_ONCE ? left : PAGES_AT_ONCE;
