@@ -50,6 +50,30 @@ static void sqlite_has_more_kinds_of_name(void **state) {
     expect(ZP_SQL_SQLITE, "/* /* */ 'a */ secret'", "?");
 }
 
+static void bare_words_that_may_be_values_go(void **state) {
+    (void)state;
+    expect(ZP_SQL_SQLITE, "select a is distinct from \"secret\" from \"t\"",
+           "select a is distinct from ? from \"t\"");
+    expect(ZP_SQL_SQLITE, "attach database secret as db key secret; select a",
+           "attach database ? as ? key ?; select a");
+    expect(ZP_SQL_SQLITE, "explain attach [secret] as `b` key off", "explain attach ? as ? key ?");
+    expect(ZP_SQL_SQLITE, "vacuum main into \"secret\"", "vacuum main into ?");
+    expect(ZP_SQL_SQLITE, "pragma cipher_salt(secret); pragma journal_mode = WAL",
+           "pragma cipher_salt(?); pragma journal_mode = WAL");
+    expect(ZP_SQL_SQLITE, "create table t(a default secret, b default null)",
+           "create table t(a default ?, b default null)");
+    expect(ZP_SQL_SQLITE, "create virtual table t using m(secret)",
+           "create virtual table t using m(?)");
+    expect(ZP_SQL_SQLITE, "create trigger g begin select raise(fail, secret), a; end",
+           "create trigger g begin select raise(?, ?), a; end");
+    expect(ZP_SQL_POSTGRES, "set app.token to \"secret\"; update t set a = b",
+           "set app.token to ?; update t set a = b");
+    expect(ZP_SQL_POSTGRES, "alter role r set a.b = secret", "alter role r set a.b = ?");
+    expect(ZP_SQL_POSTGRES, "create user u password \"secret\"", "create user u password ?");
+    expect(ZP_SQL_POSTGRES, "create table t (password text) with (a = secret)",
+           "create table t (password text) with (? = ?)");
+}
+
 static void a_long_query_is_cut_between_tokens(void **state) {
     (void)state;
     expect_in_both("select first_column, second_column, third_column, fourth_column, fifth_column",
@@ -76,6 +100,7 @@ int main(void) {
         cmocka_unit_test(literals_and_comments_go),
         cmocka_unit_test(postgres_has_more_kinds_of_string),
         cmocka_unit_test(sqlite_has_more_kinds_of_name),
+        cmocka_unit_test(bare_words_that_may_be_values_go),
         cmocka_unit_test(a_long_query_is_cut_between_tokens),
         cmocka_unit_test(statements_are_counted),
     };

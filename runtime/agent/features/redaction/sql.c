@@ -113,21 +113,89 @@ static bool is(token word, const char *lower_case) {
     return zp_begins_with(word.start, length, lower_case) && strlen(lower_case) == length;
 }
 
+/* `list` has a space after each word. */
+static bool is_among(token word, const char *list) {
+    size_t length = (size_t)(word.end - word.start);
+    for (const char *end; (end = strchr(list, ' ')); list = end + 1) {
+        size_t same = 0;
+        while (same < length && list + same < end && zp_to_lower(word.start[same]) == list[same])
+            same++;
+        if (same == length && list + same == end) return true;
+    }
+    return false;
+}
+
+/* In queries a bare word is a name. Other statements also take one for a string, as in
+ * ATTACH secret or SET app.token = secret, so in their values only known keywords are kept. */
+#define SAFE_VALUES                                                                                \
+    "on off true false yes no null not default none local as database key to wal delete truncate " \
+    "persist memory normal full extra exclusive incremental passive restart current_time "         \
+    "current_date current_timestamp stdin stdout with format csv binary text header "
+
+typedef struct {
+    token verb, previous, before_previous;
+    bool is_in_value, is_secret, has_set, is_virtual, is_about_role;
+    size_t value_depth; /* the value ends when fewer parentheses are open */
+} value_finder;
+
+/* Whether a value that lasts to the end of the statement comes after `previous`. */
+static bool opens_last_value(const value_finder *finder, zp_sql_dialect dialect) {
+    token verb = finder->verb, previous = finder->previous;
+    if (is(verb, "pragma")) return is_among(previous, "= ( ");
+    if (is(verb, "vacuum")) return is(previous, "into");
+    if (is(verb, "copy")) return is_among(previous, "from to ");
+    if (finder->is_about_role && is(previous, "password")) return true;
+    if (finder->has_set && dialect == ZP_SQL_POSTGRES) return is_among(previous, "= to zone ");
+    return is_among(verb, "attach detach ");
+}
+
+/* Whether `previous` opens parentheses that hold values. */
+static bool opens_values(const value_finder *finder) {
+    return is(finder->previous, "(") && is_among(finder->verb, "create alter import ") &&
+           (finder->is_virtual || is_among(finder->before_previous, "raise with options set "));
+}
+
+static void follow_statement(value_finder *finder, size_t depth, zp_sql_dialect dialect) {
+    token previous = finder->previous;
+    if (finder->is_in_value && depth < finder->value_depth) finder->is_in_value = false;
+    bool defines = is_among(finder->verb, "create alter ");
+    bool is_second = finder->before_previous.start == finder->verb.start;
+    finder->is_virtual |= defines && is_second && is(previous, "virtual");
+    finder->is_about_role |= defines && is_second && is_among(previous, "role user group ");
+    finder->has_set |= is(previous, "set") && (defines || is(finder->verb, "set"));
+    finder->is_secret |= is_among(finder->verb, "pragma attach ") &&
+                         previous.end - previous.start >= 3 &&
+                         zp_begins_with(previous.end - 3, 3, "key");
+    finder->is_secret |= finder->is_about_role && is(previous, "password");
+    if (finder->is_in_value) return;
+    finder->value_depth = opens_values(finder) ? depth : 0;
+    finder->is_in_value = finder->value_depth || opens_last_value(finder, dialect);
+}
+
 /* SQLite takes "text" for a string wherever it is not the name of a column. */
-static bool must_be_name(token previous, token quoted) {
-    static const char *const leads[] = {".",     "from",  "join", "into",    "update",
-                                        "table", "index", "view", "trigger", "set"};
-    for (size_t i = 0; i < sizeof leads / sizeof *leads; i++)
-        if (is(previous, leads[i])) return true;
-    return *quoted.end == '.';
+static bool must_be_name(const value_finder *finder, token quoted) {
+    if (is(finder->previous, "from") && is(finder->before_previous, "distinct")) return false;
+    return *quoted.end == '.' ||
+           is_among(finder->previous, ". from join into update table index view trigger set ");
+}
+
+static bool may_be_data(const value_finder *finder, token next, zp_sql_dialect dialect) {
+    if (next.kind == TOKEN_LITERAL) return true;
+    if (next.kind == TOKEN_SIGN || (strchr("$?", *next.start) && zp_is_digit(next.start[1])))
+        return false;
+    if (finder->is_secret) return true;
+    bool is_sqlite = dialect == ZP_SQL_SQLITE;
+    bool is_default = is_sqlite && is(finder->previous, "default") &&
+                      is_among(finder->verb, "create alter ") && !is(next, "values");
+    if (finder->is_in_value || is_default) return !is_among(next, SAFE_VALUES);
+    return next.kind == TOKEN_DOUBLE_QUOTED && is_sqlite && !must_be_name(finder, next);
 }
 
 /* Counts statements. A semicolon in parentheses or in the body of a trigger ends none. */
 typedef struct {
     uint32_t count;
     size_t depth;
-    bool is_open, creates, is_in_body, is_pragma;
-    bool sets_key; /* it is a pragma such as key or hexrekey, whose value needs no quotes */
+    bool is_open, creates, is_in_body;
 } statement_counter;
 
 static void count_token(statement_counter *counter, token previous, token next) {
@@ -137,9 +205,6 @@ static void count_token(statement_counter *counter, token previous, token next) 
     } else if (!counter->is_open) {
         *counter = (statement_counter){counter->count + 1, .is_open = true, is(next, "create")};
     }
-    counter->is_pragma |= is(next, "pragma");
-    counter->sets_key |= counter->is_pragma && previous.end - previous.start >= 3 &&
-                         zp_begins_with(previous.end - 3, 3, "key");
     counter->is_in_body |= counter->creates && !counter->depth && is(next, "begin");
     counter->depth = counter->depth + is(next, "(") - (counter->depth && is(next, ")"));
 }
@@ -173,11 +238,16 @@ uint32_t zp_sql_redact(const char *sql, zp_sql_dialect dialect, zp_text *name) {
     printer out = {.name = name};
     statement_counter counter = {0};
     token previous = {TOKEN_SPACE, sql, sql};
+    value_finder finder = {0};
     for (const char *at = sql; *at;) {
         token next = read_token(at, dialect);
         at = next.end;
         out.needs_space |= next.kind == TOKEN_SPACE;
         if (next.kind == TOKEN_SPACE) continue;
+        if (!counter.is_open || is_among(finder.verb, "explain query plan "))
+            finder = (value_finder){.verb = next};
+        else
+            follow_statement(&finder, counter.depth, dialect);
         count_token(&counter, previous, next);
         if (next.kind == TOKEN_DOUBTFUL) {
             print(&out, "? " REST, strlen("? " REST));
@@ -187,14 +257,13 @@ uint32_t zp_sql_redact(const char *sql, zp_sql_dialect dialect, zp_text *name) {
         if (list_end) {
             print(&out, "(?", 2);
             at = list_end;
-        } else if (next.kind == TOKEN_LITERAL || (next.kind == TOKEN_WORD && counter.sets_key) ||
-                   (next.kind == TOKEN_DOUBLE_QUOTED && dialect == ZP_SQL_SQLITE &&
-                    !must_be_name(previous, next))) {
+        } else if (may_be_data(&finder, next, dialect)) {
             print(&out, "?", 1);
         } else {
             print(&out, next.start, (size_t)(next.end - next.start));
         }
-        previous = next;
+        finder.before_previous = finder.previous;
+        finder.previous = previous = next;
     }
     /* SQLite keeps the semicolon of some statements and not of others. */
     while (name->length && strchr("; ", name->chars[name->length - 1]))
