@@ -27,9 +27,34 @@ FRAME void sleeps_in_the_server(void) {
     finish(PQsendQuery(connection, "select pg_sleep(0.1)"));
 }
 
+static void send_query(const char *sql) {
+    REQUIRE(PQsendQueryParams(connection, sql, 0, NULL, NULL, NULL, NULL, 0));
+}
+
+static void take_batch(int command_count) {
+    while (command_count--) finish(1);
+    PGresult *sync = PQgetResult(connection);
+    REQUIRE(PQresultStatus(sync) == PGRES_PIPELINE_SYNC);
+    PQclear(sync);
+}
+
+FRAME void pipelines(void) {
+    REQUIRE(PQenterPipelineMode(connection));
+    send_query("select 1 as early"), PQpipelineSync(connection);
+    REQUIRE(PQsendPrepare(connection, "third", "select 1", 0, NULL));
+    REQUIRE(PQsendDescribePrepared(connection, "third"));
+    send_query("select pg_sleep(0.5) as slow"), PQpipelineSync(connection);
+    send_query("select 1 as late"), PQpipelineSync(connection);
+    send_query("select 1 as mixed"), send_query("select pg_sleep(0.5) as mixed");
+    PQpipelineSync(connection);
+    take_batch(1), take_batch(3), take_batch(1), take_batch(2);
+    REQUIRE(PQexitPipelineMode(connection));
+}
+
 int main(int argc, char **argv) {
     REQUIRE(argc == 3 && PQstatus(connection = PQconnectdb(argv[1])) == CONNECTION_OK);
     const char *secret = argv[2];
+    if (strcmp(secret, "pipeline") == 0) return pipelines(), 0;
     REQUIRE(PQsetClientEncoding(connection, "UTF8") == 0);
     runs("create temp table \"Keys\"(key text); insert into \"Keys\" values ('%s;')", secret);
     runs("select E'\\'%s', $$'%s$$, $a$ $$ %s $a$ /* /* */ %s */", secret);

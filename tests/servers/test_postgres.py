@@ -52,3 +52,12 @@ def test_each_statement_counts_once_and_keeps_no_literal(folder, connection_stri
     assert profile.total("queries", "main", "runs") == 3
     assert profile.row("spans", "select pg_sleep(?)")["time_us"] > 0
     assert secret.encode() not in profile.path.read_bytes()
+
+
+def test_a_pipelines_time_goes_to_the_query_that_took_it(folder, connection_string):
+    app = build(folder, Path(__file__).with_name("postgres_client.c"), flags=["-lpq"])
+    settings = {"ZPROF_TRACE": "queries", "ZPROF_TIMESTAMPS": 1}
+    report = app.profile(connection_string, "pipeline", env=settings).report()
+    slow = {span["name"] for span in report["spans"] if (span["time_us"] or 0) > 250_000}
+    assert slow == {"select pg_sleep(?) as slow", "(pipeline)"}
+    assert report["subsystems"]["queries"] == 5

@@ -1,49 +1,21 @@
 /* PostgreSQL's libpq. Its blocking calls are built on the others, so a call from libpq itself is
  * no query. A query that is sent without blocking lasts until its last result is taken. */
+#include "features/servers/pipelines.h"
 #include "features/servers/queries.h"
 #include "hooks/hook.h"
 #include "hooks/shared/libraries.h"
 
-#define PENDING_BITS 10
+#define PIPELINE_SYNC 10 /* PGRES_PIPELINE_SYNC: a result that belongs to no command */
 
 typedef const char *const *texts;
-
-/* The latest such query of each connection. Two that share a place cost one of them its time. */
-typedef struct {
-    _Atomic(const void *) connection;
-    zp_span query;
-} pending_query;
-
-static pending_query pending[1 << PENDING_BITS];
-
-/* Takes the place for `connection` if `holder` has it. The table's own address marks it as busy. */
-static pending_query *take_place(const void *connection, const void *holder) {
-    pending_query *place = &pending[zp_mix(0, (uintptr_t)connection) >> (64 - PENDING_BITS)];
-    return atomic_compare_exchange_strong(&place->connection, &holder, pending) ? place : NULL;
-}
-
-static void end_pending(const void *connection) {
-    pending_query *place = zp_spans_are_timed ? take_place(connection, connection) : NULL;
-    if (!place) return;
-    zp_thread *thread = zp_thread_recording();
-    if (thread) zp_span_close(thread, &place->query);
-    place->connection = NULL;
-}
-
-static void begin_pending(zp_thread *thread, const void *connection, zp_span query) {
-    end_pending(connection);
-    zp_span_begin(thread, &query);
-    zp_span_leave(thread, &query);
-    pending_query *place = zp_spans_are_timed ? take_place(connection, NULL) : NULL;
-    if (!place) return;
-    place->query = query;
-    place->connection = connection;
-}
 
 /* clang-format off */
 #define FUNCTIONS(X)                                                                               \
     X(PQexec) X(PQexecParams) X(PQexecPrepared) X(PQprepare) X(PQgetResult)                        \
-    X(PQsendQuery) X(PQsendQueryParams) X(PQsendQueryPrepared) X(PQsendPrepare)
+    X(PQsendQuery) X(PQsendQueryParams) X(PQsendQueryPrepared) X(PQsendPrepare)                   \
+    X(PQsendDescribePrepared) X(PQsendDescribePortal) X(PQsendClosePrepared) X(PQsendClosePortal)  \
+    X(PQenterPipelineMode) X(PQexitPipelineMode) X(PQpipelineSync) X(PQsendPipelineSync)           \
+    X(PQsendFlushRequest) X(PQfinish) X(PQpipelineStatus) X(PQresultStatus)
 /* clang-format on */
 #define INDEX(name) INDEX_##name,
 #define NAME(name) #name,
@@ -56,6 +28,23 @@ static const char *const names[] = {FUNCTIONS(NAME) NULL};
     ZP_FIND_LIBRARY(names);                                                                        \
     __typeof__(zp_hook_##name) *next = library->functions[INDEX_##name].address;                   \
     zp_thread *thread = connection && !library->is_caller ? zp_thread_recording() : NULL
+
+static bool is_pipelined(const zp_library *library, void *connection) {
+    int (*status)(void *) = library->functions[INDEX_PQpipelineStatus].address;
+    return status && status(connection);
+}
+
+/* Call once a command has been sent. `query` is NULL if it is none. */
+static void note_sent(const zp_library *library, zp_thread *thread, void *connection,
+                      zp_span *query) {
+    if (query) {
+        zp_span_begin(thread, query);
+        zp_span_leave(thread, query);
+    }
+    zp_pipeline_add(is_pipelined(library, connection) ? zp_pipeline_of(connection)
+                                                      : zp_pipeline_open(connection, false),
+                    thread, query);
+}
 
 /* `text` is the SQL or the name of a prepared statement, and `span` the query that it makes. */
 #define HOOK_QUERY(blocking_name, sending_name, parameters, arguments, span)                       \
@@ -72,7 +61,9 @@ static const char *const names[] = {FUNCTIONS(NAME) NULL};
     ZP_REPLACE(int, sending_name, parameters) {                                                    \
         FIND_NEXT(sending_name);                                                                   \
         int is_sent = next ? next arguments : 0;                                                   \
-        if (is_sent && thread && text) begin_pending(thread, connection, span);                    \
+        if (!is_sent || !thread || !text) return is_sent;                                          \
+        zp_span query = span;                                                                      \
+        note_sent(library, thread, connection, &query);                                            \
         return is_sent;                                                                            \
     }
 
@@ -89,22 +80,69 @@ HOOK_QUERY(PQexecPrepared, PQsendQueryPrepared,
            (connection, text, count, values, lengths, formats, result_format),
            zp_query_prepared_span(connection, text))
 
-#define HOOK_PREPARE(result, name)                                                                 \
+#define HOOK_PREPARE(result, name, is_sent)                                                        \
     ZP_REPLACE(result, name,                                                                       \
                (void *connection, const char *statement, const char *sql, int count,               \
                 const unsigned *types)) {                                                          \
         FIND_NEXT(name);                                                                           \
         if (!next) return 0;                                                                       \
         if (thread && statement && sql) zp_query_prepare(connection, statement, sql);              \
-        return next(connection, statement, sql, count, types);                                     \
+        result outcome = next(connection, statement, sql, count, types);                           \
+        if (thread && (is_sent)) note_sent(library, thread, connection, NULL);                     \
+        return outcome;                                                                            \
     }
 
-HOOK_PREPARE(void *, PQprepare)
-HOOK_PREPARE(int, PQsendPrepare)
+HOOK_PREPARE(void *, PQprepare, false)
+HOOK_PREPARE(int, PQsendPrepare, outcome)
+
+#define HOOK_COMMAND(name)                                                                         \
+    ZP_REPLACE(int, name, (void *connection, const char *subject)) {                               \
+        FIND_NEXT(name);                                                                           \
+        int is_sent = next ? next(connection, subject) : 0;                                        \
+        if (is_sent && thread) note_sent(library, thread, connection, NULL);                       \
+        return is_sent;                                                                            \
+    }
+
+HOOK_COMMAND(PQsendDescribePrepared)
+HOOK_COMMAND(PQsendDescribePortal)
+HOOK_COMMAND(PQsendClosePrepared)
+HOOK_COMMAND(PQsendClosePortal)
+
+#define HOOK_PIPELINE(name, on_success)                                                            \
+    ZP_REPLACE(int, name, (void *connection)) {                                                    \
+        FIND_NEXT(name);                                                                           \
+        int is_done = next ? next(connection) : 0;                                                 \
+        if (is_done && thread) on_success(zp_pipeline_of(connection));                             \
+        return is_done;                                                                            \
+    }
+
+HOOK_PIPELINE(PQpipelineSync, zp_pipeline_end_batch)
+HOOK_PIPELINE(PQsendPipelineSync, zp_pipeline_end_batch)
+HOOK_PIPELINE(PQsendFlushRequest, zp_pipeline_end_batch)
+HOOK_PIPELINE(PQexitPipelineMode, zp_pipeline_close)
+
+ZP_REPLACE(int, PQenterPipelineMode, (void *connection)) {
+    FIND_NEXT(PQenterPipelineMode);
+    bool is_new = thread && !is_pipelined(library, connection);
+    int is_done = next ? next(connection) : 0;
+    if (is_done && is_new) zp_pipeline_open(connection, true);
+    return is_done;
+}
+
+ZP_REPLACE(void, PQfinish, (void *connection)) {
+    FIND_NEXT(PQfinish);
+    if (thread) zp_pipeline_close(zp_pipeline_of(connection));
+    if (next) next(connection);
+}
 
 ZP_REPLACE(void *, PQgetResult, (void *connection)) {
     FIND_NEXT(PQgetResult);
     void *result = next ? next(connection) : NULL;
-    if (thread && !result) end_pending(connection);
+    zp_pipeline *pipeline = thread ? zp_pipeline_of(connection) : NULL;
+    int (*status)(void *) = library->functions[INDEX_PQresultStatus].address;
+    if (!result)
+        zp_pipeline_end_results(pipeline, thread);
+    else if (pipeline && (!status || status(result) != PIPELINE_SYNC))
+        zp_pipeline_take_result(pipeline);
     return result;
 }

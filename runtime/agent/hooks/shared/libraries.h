@@ -8,7 +8,7 @@
 
 #include "libc/symbols.h"
 
-#define ZP_LIBRARY_FUNCTION_LIMIT 9
+#define ZP_LIBRARY_FUNCTION_LIMIT 21
 
 typedef struct {
     zp_symbol functions[ZP_LIBRARY_FUNCTION_LIMIT];
