@@ -194,6 +194,15 @@ const scenarios = {
     assert.match(editor.printed, /take_orders/);
   },
 
+  async environment() {
+    const editor = new Editor();
+    await editor.begin(["last"], { env: ["LD_PRELOAD=libm.so.6", "ASAN_OPTIONS=detect_leaks=0"] });
+    assert.ok(await editor.ask("zprof/report"));
+    assert.match(await editor.value('(char *)getenv("LD_PRELOAD")'), /"libm.so.6"/);
+    await editor.runToEnd();
+    await editor.leave();
+  },
+
   async attach() {
     const app = spawn(program, ["wait"], { stdio: ["ignore", "pipe", "ignore"] });
     await once(app.stdout, "data");

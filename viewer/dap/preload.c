@@ -25,18 +25,32 @@ static zp_words read_environment(json_object *arguments) {
     return entries;
 }
 
-/* The value that the program would get, or NULL. */
+static bool is_entry_for(const char *entry, const char *name, size_t length) {
+    return strncmp(entry, name, length) == 0 && entry[length] == '=';
+}
+
+/* The value that the program would get, or NULL. lldb-dap takes the first entry of a name. */
 static const char *value_of(const zp_words *entries, const char *name) {
-    for (size_t i = entries->count; i-- > 0;)
-        if (zp_starts_with(entries->items[i], name) && entries->items[i][strlen(name)] == '=')
+    for (size_t i = 0; i < entries->count; i++)
+        if (is_entry_for(entries->items[i], name, strlen(name)))
             return entries->items[i] + strlen(name) + 1;
     return getenv(name);
 }
 
-/* The last entry of a name is the one that counts. */
+/* Leaves one entry of the name, so it does not matter which an adapter would take. */
 static void prepend_to_list(zp_words *entries, const char *name, const char *first) {
     const char *rest = value_of(entries, name);
     zp_words_add_format(entries, "%s=%s%s%s", name, first, rest ? ":" : "", rest ? rest : "");
+    size_t kept = 0;
+    for (size_t i = 0; i < entries->count; i++) {
+        char *entry = entries->items[i];
+        entries->items[i] = NULL;
+        if (i + 1 < entries->count && is_entry_for(entry, name, strlen(name)))
+            free(entry);
+        else
+            entries->items[kept++] = entry;
+    }
+    entries->count = kept;
 }
 
 static char *path_in(const char *folder, const char *path) {
