@@ -17,6 +17,7 @@
 
 #define ZP_RECORDING_MAGIC "zprofrec"
 #define ZP_RECORDING_VERSION 1
+#define ZP_PID_NAMESPACE_FILE "/proc/self/ns/pid"
 
 /* Bytes from the start of the file. 0 is none. */
 typedef uint64_t zp_offset;
@@ -283,6 +284,10 @@ typedef struct {
     /* Every allocation reads the epoch, so it is away from all that changes more often. */
     _Alignas(64) _Atomic uint32_t peak_epoch;
     _Atomic uint64_t peak_bytes;
+
+    /* Each of these is 0 if it is not known. */
+    uint64_t pid_namespace;   /* the inode of ZP_PID_NAMESPACE_FILE */
+    uint64_t children_cpu_ns; /* of the children that it had waited for when it ended */
 } zp_recording_header;
 
 #endif

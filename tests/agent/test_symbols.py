@@ -39,7 +39,8 @@ CONFINED = {
     "fork": {"hooks/endings.c"},
     "pthread_attr_init": {"hooks/threads.c"},
     "pthread_attr_getstacksize": {"hooks/threads.c"},
-    "_r_debug": {"libc/symbols.c"},
+    "vsnprintf": {"hooks/transfers.c"},
+    "_r_debug": {"base/settings.c", "libc/symbols.c"},
     "dl_iterate_phdr": {"features/probes/probes.c", "libc/symbols.c", "hooks/shared/linkage.c"},
 }
 

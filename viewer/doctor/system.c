@@ -42,9 +42,10 @@ zp_finding zp_check_kernel(void) {
     if (access("/proc/self/maps", R_OK) != 0)
         return zp_finding_make(ZP_HEALTH_BROKEN, "mount it", "/proc is missing");
     if (!kernel_takes_advice(MADV_WIPEONFORK))
-        return zp_finding_make(ZP_HEALTH_BROKEN, "use Linux 4.14 or later",
-                               "%s has no MADV_WIPEONFORK, by which zprof notices a fork",
-                               system.release);
+        return zp_finding_make(
+            ZP_HEALTH_LIMITED, "use Linux 4.14 or later, outside gVisor",
+            "%s has no MADV_WIPEONFORK, so a fork that bypasses libc is counted with its parent",
+            system.release);
     if (!kernel_takes_advice(MADV_POPULATE_WRITE))
         return zp_finding_make(
             ZP_HEALTH_LIMITED, "use Linux 5.14 or later",

@@ -8,6 +8,7 @@
 
 static zp_mapping mappings[MAPPING_LIMIT];
 static _Atomic size_t mapping_count;
+bool zp_memory_needs_wiping;
 
 void *zp_mmap(void *address, size_t size_bytes, int protection, int flags, long fd) {
     long start = zp_syscall(SYS_mmap, address, size_bytes, protection, flags, fd, 0);
@@ -31,12 +32,13 @@ void *zp_memory_map(size_t size_bytes, zp_inheritance inheritance) {
     zp_syscall(SYS_munlock, start, size_bytes);
     size_t index = atomic_fetch_add(&mapping_count, 1);
     if (index >= MAPPING_LIMIT ||
-        zp_syscall(SYS_mprotect, start, size_bytes, PROT_READ | PROT_WRITE) < 0 ||
-        (inheritance == ZP_WIPED_ON_FORK &&
-         zp_syscall(SYS_madvise, start, size_bytes, MADV_WIPEONFORK) < 0)) {
+        zp_syscall(SYS_mprotect, start, size_bytes, PROT_READ | PROT_WRITE) < 0) {
         zp_syscall(SYS_munmap, start, size_bytes);
         return NULL;
     }
+    if (inheritance == ZP_WIPED_ON_FORK &&
+        zp_syscall(SYS_madvise, start, size_bytes, MADV_WIPEONFORK) < 0)
+        zp_memory_needs_wiping = true;
     zp_syscall(SYS_madvise, start, size_bytes, MADV_DONTDUMP);
     /* The tables are sparse, and a huge page would make each touch cost 2 MB. */
     if (size_bytes >= 512 * ZP_PAGE_BYTES)
@@ -64,4 +66,8 @@ void zp_memory_advise_wiped(int advice) {
     for (size_t i = 0; i < count; i++)
         if (all[i].inheritance == ZP_WIPED_ON_FORK)
             zp_syscall(SYS_madvise, all[i].start, all[i].size_bytes, advice);
+}
+
+void zp_memory_wipe_in_child(void) {
+    if (zp_memory_needs_wiping) zp_memory_advise_wiped(MADV_DONTNEED);
 }

@@ -27,6 +27,12 @@ bool zp_memory_holds(uintptr_t address);
 /* Gives madvise's `advice` for all that is ZP_WIPED_ON_FORK. */
 void zp_memory_advise_wiped(int advice);
 
+/* The kernel has refused MADV_WIPEONFORK, as gVisor does, so a child must wipe that memory. */
+ZP_INTERNAL bool zp_memory_needs_wiping;
+
+/* Call first in a child that has its own copy of the memory. */
+void zp_memory_wipe_in_child(void);
+
 /* Memory for one call, where the stack may be too small. Returns NULL on failure. */
 void *zp_scratch_take(size_t size_bytes);
 void zp_scratch_return(void *scratch, size_t size_bytes);

@@ -5,6 +5,7 @@
 #include "base/messages.h"
 #include "base/text.h"
 
+#include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
 
@@ -126,7 +127,8 @@ void zp_settings_read(char **environment) {
     const char *output = zp_setting("OUTPUT");
     keep(zp_settings.output, output ? output : built_in_output());
     zp_settings.vdso = getauxval(AT_SYSINFO_EHDR);
-    zp_settings.loader = getauxval(AT_BASE);
+    /* AT_BASE is 0 if the loader was itself the command. */
+    zp_settings.loader = getauxval(AT_BASE) ?: _r_debug.r_ldbase;
 }
 
 void zp_settings_restore_environment(void) {

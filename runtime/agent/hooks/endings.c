@@ -62,9 +62,9 @@ static bool is_on_path(const char *file) {
             zp_end_before_exec();                                                                  \
             zp_limits_before_exec();                                                               \
         }                                                                                          \
-        zp_signal_begin_wait(false);                                                               \
+        bool is_held = zp_signal_begin_wait(false);                                                \
         int result = ZP_NEXT(name) arguments;                                                      \
-        zp_signal_end_wait();                                                                      \
+        if (is_held) zp_signal_end_wait();                                                         \
         zp_resume_after_failed_exec();                                                             \
         return result;                                                                             \
     }

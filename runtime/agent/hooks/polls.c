@@ -1,5 +1,6 @@
 /* Waits for descriptors. An event loop's is idle time, and ends the thread's work for a request.
  * A wait for one descriptor is I/O, as when a request waits for its database. */
+#include "core/signal/signal.h"
 #include "features/servers/requests.h"
 #include "hooks/blocking.h"
 
@@ -55,38 +56,44 @@ static zp_wait_kind begin_polling(int only) {
 }
 
 /* With no descriptor at all, the call is a sleep, and its request goes on. */
-#define HOOK_POLL(name, system_call, parameters, arguments, has_any, only)                         \
+#define HOOK_POLL(name, system_call, parameters, arguments, has_any, only, mask)                   \
     ZP_HOOK_IF(IS_WATCHED || (ZP_NEXT_IS_LIBC(name) && MAY_SLEEP(timeout)), int, name, parameters, \
                arguments) {                                                                        \
         zp_wait_kind kind = IS_WATCHED && (has_any) ? begin_polling(only) : ZP_WAIT_IDLE;          \
-        if (!zp_waits_are_on) return ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments);           \
-        return ZP_WAITING(#name, kind, ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments));        \
+        bool is_held = zp_signal_begin_wait_under(mask);                                           \
+        int result =                                                                               \
+            zp_waits_are_on                                                                        \
+                ? ZP_WAITING(#name, kind, ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments))      \
+                : ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments);                              \
+        if (is_held) zp_signal_end_wait();                                                         \
+        return result;                                                                             \
     }
 
 HOOK_POLL(poll, ZP_SYS_POLL, (struct pollfd * fds, nfds_t count, int timeout),
-          (fds, count, timeout), count, only_polled(fds, count))
+          (fds, count, timeout), count, only_polled(fds, count), NULL)
 HOOK_POLL(__poll_chk, ZP_SYS_POLL, (struct pollfd * fds, nfds_t count, int timeout, size_t room),
-          (fds, count, timeout, room), count, only_polled(fds, count))
+          (fds, count, timeout, room), count, only_polled(fds, count), NULL)
 HOOK_POLL(ppoll, SYS_ppoll,
           (struct pollfd * fds, nfds_t count, duration timeout, const sigset_t *mask),
-          (fds, count, timeout, mask), count, only_polled(fds, count))
+          (fds, count, timeout, mask), count, only_polled(fds, count), mask)
 HOOK_POLL(__ppoll_chk, SYS_ppoll,
           (struct pollfd * fds, nfds_t count, duration timeout, const sigset_t *mask, size_t room),
-          (fds, count, timeout, mask, room), count, only_polled(fds, count))
+          (fds, count, timeout, mask, room), count, only_polled(fds, count), mask)
 HOOK_POLL(select, SYS_pselect6,
           (int limit, fd_set *readers, fd_set *writers, fd_set *others, struct timeval *timeout),
-          (limit, readers, writers, others, timeout), limit, only_selected(limit, readers, writers))
+          (limit, readers, writers, others, timeout), limit, only_selected(limit, readers, writers),
+          NULL)
 HOOK_POLL(pselect, SYS_pselect6,
           (int limit, fd_set *readers, fd_set *writers, fd_set *others, duration timeout,
            const sigset_t *mask),
           (limit, readers, writers, others, timeout, mask), limit,
-          only_selected(limit, readers, writers))
+          only_selected(limit, readers, writers), mask)
 HOOK_POLL(epoll_wait, ZP_SYS_EPOLL_WAIT,
           (int fd, struct epoll_event *events, int room, int timeout), (fd, events, room, timeout),
-          true, MANY)
+          true, MANY, NULL)
 HOOK_POLL(epoll_pwait, SYS_epoll_pwait,
           (int fd, struct epoll_event *events, int room, int timeout, const sigset_t *mask),
-          (fd, events, room, timeout, mask), true, MANY)
+          (fd, events, room, timeout, mask), true, MANY, mask)
 HOOK_POLL(epoll_pwait2, SYS_epoll_pwait2,
           (int fd, struct epoll_event *events, int room, duration timeout, const sigset_t *mask),
-          (fd, events, room, timeout, mask), true, MANY)
+          (fd, events, room, timeout, mask), true, MANY, mask)

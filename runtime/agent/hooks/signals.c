@@ -34,6 +34,7 @@ static sighandler_t change_handler(sighandler_t handler, int flags) {
 
 HOOK_SIGNAL(signal, SA_RESTART)
 HOOK_SIGNAL(bsd_signal, SA_RESTART)
+HOOK_SIGNAL(ssignal, SA_RESTART)
 HOOK_SIGNAL(sysv_signal, SA_RESETHAND | SA_NODEFER)
 HOOK_SIGNAL(__sysv_signal, SA_RESETHAND | SA_NODEFER)
 
@@ -52,14 +53,36 @@ ZP_HOOK(int, sigprocmask, (int how, const sigset_t *signals, sigset_t *old)) {
     return zp_signal_change_mask(ZP_NEXT(sigprocmask), how, signals, old);
 }
 
+/* Returns whether it was blocked. */
+static bool change_own_bit(int how) {
+    sigset_t own = {{ZP_SIGNAL_BIT(ZP_SIGNAL)}}, old = {0};
+    zp_hook_sigprocmask(how, &own, &old);
+    return sigismember(&old, ZP_SIGNAL) == 1;
+}
+
+ZP_HOOK(int, sigrelse, (int number)) {
+    if (!is_shared(number)) return ZP_NEXT(sigrelse)(number);
+    change_own_bit(SIG_UNBLOCK);
+    return 0;
+}
+
+ZP_HOOK(sighandler_t, sigset, (int number, sighandler_t handler)) {
+    if (!is_shared(number)) return ZP_NEXT(sigset)(number, handler);
+    struct sigaction old = {0};
+    zp_hook_sigaction(
+        number, handler == SIG_HOLD ? NULL : &(struct sigaction){.sa_handler = handler}, &old);
+    return change_own_bit(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK) ? SIG_HOLD
+                                                                         : old.sa_handler;
+}
+
 /* The value of `call`. `takes_signal` says whether it would take or let in ZP_SIGNAL. */
 #define AWAITING(name, takes_signal, system_call, call)                                            \
     ({                                                                                             \
         bool is_taken = takes_signal;                                                              \
         __builtin_unwind_init(); /* a snapshot cannot stop it, and reads registers here */         \
-        if (is_taken) zp_signal_begin_wait(true);                                                  \
+        bool is_held = is_taken && zp_signal_begin_wait(true);                                     \
         int awaited = ZP_WAITING(name, ZP_WAIT_IDLE, ZP_RESUMABLE(system_call, call));             \
-        if (is_taken) zp_signal_end_wait();                                                        \
+        if (is_held) zp_signal_end_wait();                                                         \
         awaited;                                                                                   \
     })
 

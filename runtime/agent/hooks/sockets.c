@@ -5,7 +5,6 @@
 
 #include <limits.h>
 #include <linux/close_range.h>
-#include <linux/futex.h>
 #include <stdio.h>
 #include <sys/socket.h>
 
@@ -33,10 +32,6 @@ static void forget(int fd) {
     zp_connections_close((unsigned)fd, (unsigned)fd);
 }
 
-static void forget_range(unsigned first, unsigned last, unsigned flags) {
-    if (!(flags & CLOSE_RANGE_CLOEXEC)) zp_connections_close(first, last);
-}
-
 ZP_HOOK_IF(zp_has_connections, int, close, (int fd), (fd)) {
     forget(fd);
     return ZP_NEXT(close)(fd);
@@ -44,7 +39,7 @@ ZP_HOOK_IF(zp_has_connections, int, close, (int fd), (fd)) {
 
 ZP_HOOK_IF(zp_has_connections, int, close_range, (unsigned first, unsigned last, int flags),
            (first, last, flags)) {
-    forget_range(first, last, (unsigned)flags);
+    if (!((unsigned)flags & CLOSE_RANGE_CLOEXEC)) zp_connections_close(first, last);
     return ZP_NEXT(close_range)(first, last, flags);
 }
 
@@ -77,23 +72,4 @@ ZP_HOOK_IF(zp_has_connections, FILE *, fdopen, (int fd, const char *mode), (fd, 
     if (zp_connection_of(fd) && zp_thread_recording()) zp_count_loss(ZP_LOSS_CONNECTIONS_IN_STDIO);
     forget(fd);
     return ZP_NEXT(fdopen)(fd, mode);
-}
-
-static bool is_futex_wait(long number, long operation) {
-    long command = (int)operation & FUTEX_CMD_MASK;
-    return number == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET);
-}
-
-static bool closes(long number) {
-    return number == SYS_close || number == SYS_close_range;
-}
-
-/* libuv closes this way, and the C++ library waits this way for futures and atomics. */
-ZP_HOOK_IF((zp_has_connections && closes(number)) || (zp_waits_are_on && is_futex_wait(number, b)),
-           long, syscall, (long number, long a, long b, long c, long d, long e, long f),
-           (number, a, b, c, d, e, f)) {
-    if (number == SYS_close) forget((int)a);
-    if (number == SYS_close_range) forget_range((unsigned)a, (unsigned)b, (unsigned)c);
-    if (closes(number)) return ZP_NEXT(syscall)(number, a, b, c, d, e, f);
-    return ZP_WAITING("futex", ZP_WAIT_IDLE, ZP_NEXT(syscall)(number, a, b, c, d, e, f));
 }

@@ -1,7 +1,11 @@
 /* Reads and writes: they may wait, and on an accepted socket they carry requests. */
+#include "base/memory.h"
 #include "features/servers/requests.h"
 #include "hooks/blocking.h"
 
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <sys/socket.h>
 
 #define IS_WATCHED(fd) (zp_waits_are_on || (zp_has_connections && zp_connection_of(fd)))
@@ -90,3 +94,42 @@ ZP_HOOK_IF(IS_WATCHED(from) || IS_WATCHED(to), ssize_t, splice,
     end_transfer(&begun, length, OUT_OF_SIGHT, 0);
     return length;
 }
+
+/* dprintf writes inside libc, so its text is formatted a second time to be seen. */
+static void end_printing(const transfer *begun, int length, const char *format, va_list values) {
+    char usual[512], *data = NULL;
+    size_t size = begun->connection && length > 0 ? (size_t)length + 1 : 0;
+    if (size) data = size <= sizeof usual ? usual : zp_scratch_take(size);
+    bool is_seen = data && vsnprintf(data, size, format, values) == length;
+    end_transfer(begun, length, is_seen ? &(struct iovec){data, size} : NULL, is_seen, 0);
+    if (data && data != usual) zp_scratch_return(data, size);
+}
+
+#define HOOK_PRINT(name, parameters, arguments)                                                    \
+    ZP_HOOK_IF(IS_WATCHED(fd), int, name, parameters, arguments) {                                 \
+        va_list again;                                                                             \
+        va_copy(again, values);                                                                    \
+        transfer begun = begin_transfer("dprintf", fd, ZP_SENDING);                                \
+        int length = ZP_NEXT(name) arguments, host_errno = errno;                                  \
+        end_printing(&begun, length, format, again);                                               \
+        errno = host_errno;                                                                        \
+        va_end(again);                                                                             \
+        return length;                                                                             \
+    }
+
+HOOK_PRINT(vdprintf, (int fd, const char *format, va_list values), (fd, format, values))
+HOOK_PRINT(__vdprintf_chk, (int fd, int level, const char *format, va_list values),
+           (fd, level, format, values))
+
+#define HOOK_PRINT_LIST(name, parameters, call)                                                    \
+    ZP_REPLACE(int, name, parameters) {                                                            \
+        va_list values;                                                                            \
+        va_start(values, format);                                                                  \
+        int length = call;                                                                         \
+        va_end(values);                                                                            \
+        return length;                                                                             \
+    }
+
+HOOK_PRINT_LIST(dprintf, (int fd, const char *format, ...), zp_hook_vdprintf(fd, format, values))
+HOOK_PRINT_LIST(__dprintf_chk, (int fd, int level, const char *format, ...),
+                zp_hook___vdprintf_chk(fd, level, format, values))

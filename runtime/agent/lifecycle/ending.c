@@ -7,6 +7,8 @@
 #include "core/process/tool.h"
 #include "core/record/names.h"
 #include "core/record/recording.h"
+#include "core/signal/signal.h"
+#include "features/snapshot/snapshot.h"
 #include "libc/private.h"
 #include "libc/streams.h"
 #include "lifecycle/features.h"
@@ -15,6 +17,7 @@
 #include "machine/stacks.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 
 /* A child that runs for less than this between fork and exec, and of which no feature has much to
  * show, gets no profile. */
@@ -24,7 +27,24 @@ static bool is_forked(void) {
     return zp_recording.header->flags & ZP_RECORDING_FORKED;
 }
 
+/* What the process's children had used before this program began. */
+static uint64_t earlier_children_ns;
+
+static uint64_t children_cpu_ns(void) {
+    struct rusage usage = {0};
+    zp_syscall(SYS_getrusage, RUSAGE_CHILDREN, &usage);
+    return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * ZP_NS_PER_S +
+           (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
+}
+
+void zp_ending_note_start(void) {
+    earlier_children_ns = children_cpu_ns();
+}
+
 static void note_ending(zp_ending ending, int status) {
+    /* A snapshot's scanner is a child too, and its time cannot be told from the others'. */
+    if (!zp_snapshots_exist())
+        zp_recording.header->children_cpu_ns = children_cpu_ns() - earlier_children_ns;
     zp_recording.header->last_monotonic_ns = zp_clock_ns(CLOCK_MONOTONIC);
     zp_recording.header->ending_code = status & 0xff;
     zp_recording.header->ending = ending;
@@ -52,6 +72,7 @@ static void end_recording(zp_ending ending, int status) {
     zp_process_stage stage = ZP_PROCESS_RECORDING;
     if (atomic_compare_exchange_strong(&zp_process->stage, &stage, ZP_PROCESS_STOPPED)) {
         if (zp_self) zp_thread_note_name(zp_self);
+        zp_signal_note_if_taken();
         note_ending(ending, status);
         stop_other_threads();
         ZP_TELL_FEATURES(close, ending);

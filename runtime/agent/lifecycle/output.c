@@ -97,6 +97,13 @@ void zp_output_name(zp_text *path, uint32_t pid, bool is_forked) {
         if (path->length > 1) zp_text_add(path, "/");
     }
     while (zp_after_prefix(pattern, "./")) pattern += 2;
+    /* The name of a folder that exists is no pattern. */
+    size_t start = path->length;
+    zp_text_add_part(path, pattern, (size_t)(zp_base_name(pattern) - pattern));
+    if (zp_syscall(SYS_faccessat, AT_FDCWD, path->chars, F_OK) == 0)
+        pattern = zp_base_name(pattern);
+    else
+        cut_to(path, start);
     add_with_pid(path, pattern, pid);
     if (strstr(pattern, "%p")) return;
 

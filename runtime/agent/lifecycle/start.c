@@ -13,6 +13,7 @@
 #include "core/unwind/modules.h"
 #include "features/sample/clocks.h"
 #include "features/timeline/timeline.h"
+#include "lifecycle/ending.h"
 #include "lifecycle/features.h"
 #include "lifecycle/output.h"
 #include "lifecycle/threads.h"
@@ -20,6 +21,13 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+
+static uint64_t pid_namespace(void) {
+    struct stat status = {0};
+    zp_syscall(SYS_newfstatat, AT_FDCWD, ZP_PID_NAMESPACE_FILE, &status, 0);
+    return status.st_ino;
+}
 
 static void describe_run(bool is_forked) {
     zp_recording_header *header = zp_recording.header;
@@ -34,6 +42,8 @@ static void describe_run(bool is_forked) {
     zp_text program = ZP_TEXT(header->program), directory = ZP_TEXT(header->directory);
     zp_text_add(&program, zp_base_name(zp_settings.executable));
     zp_text_add(&directory, zp_settings.directory);
+    header->pid_namespace = pid_namespace();
+    zp_ending_note_start();
     zp_recording_publish();
     zp_module_at(zp_settings.program_headers);
 }
@@ -77,6 +87,7 @@ bool zp_process_records(void) {
 }
 
 static void on_fork_child(void) {
+    zp_memory_wipe_in_child();
     zp_recording_disown();
     ZP_TELL_FEATURES(fork);
 }

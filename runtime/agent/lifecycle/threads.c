@@ -141,7 +141,7 @@ zp_thread *zp_thread_prepare(zp_start_call start, size_t stack_bytes) {
     if (!thread) return NULL;
     thread->start = start;
     thread->stack_bytes = stack_bytes;
-    thread->blocks_signal_at_start = zp_local.blocks_signal;
+    thread->blocks_signal_at_start = zp_signal_is_blocked();
     zp_thread_entry *entry = &zp_recording.threads[thread->entry];
     if (thread->entry < ZP_THREADS_LISTED)
         entry->function = zp_path_of_address(ZP_PATH_ROOT, (uintptr_t)start.function);
@@ -163,13 +163,13 @@ zp_start_call zp_thread_entered(void *slot, uintptr_t return_address) {
     zp_rules_add_root(return_address);
     zp_local.stack_high = (uintptr_t)pthread_self();
     zp_local.stack_low = zp_local.stack_high + ZP_DESCRIPTOR_ROOM_BYTES - thread->stack_bytes;
-    mask = zp_signal_inherit_mask(mask, thread->blocks_signal_at_start);
+    bool creator_blocks = thread->blocks_signal_at_start;
     /* A handler may have run first, and had the thread adopted. */
     if (zp_self || zp_process_stage_now() != ZP_PROCESS_RECORDING)
         thread->state = ZP_SLOT_FREE;
     else
         begin_recording(thread);
-    zp_change_signal_mask(SIG_SETMASK, mask);
+    zp_change_signal_mask(SIG_SETMASK, zp_signal_inherit_mask(mask, creator_blocks));
     return start;
 }
 

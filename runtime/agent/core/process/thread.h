@@ -86,6 +86,7 @@ typedef struct {
     uintptr_t stack_low, stack_high;  /* 0 if they are not known */
     bool is_unrecorded;               /* there was no room for its slot */
     bool blocks_signal, holds_signal; /* see core/signal/signal.h */
+    bool has_witness;                 /* the same */
     struct zp_timed_call *timed_call; /* see core/signal/system_call.h */
 } zp_thread_local_facts;
 

@@ -1,11 +1,16 @@
 #include "core/signal/signal.h"
 
 #include "core/process/process.h"
+#include "core/record/names.h"
+#include "core/signal/go.h"
 #include "libc/private.h"
+#include "machine/context.h"
 
 #include <errno.h>
 
 #define BIT ZP_SIGNAL_BIT(ZP_SIGNAL)
+/* Linux never sends this signal, so it is blocked only by a program that blocks nearly all. */
+#define WITNESS ZP_SIGNAL_BIT(SIGSTKFLT)
 
 /* An alternate stack smaller than this may have no room for a sample on top of its handler. */
 #define ROOMY_STACK_BYTES ((size_t)64 << 10)
@@ -13,6 +18,7 @@
 static bool is_shared;
 static _Atomic bool has_small_stack;
 static struct sigaction program_action;
+static bool is_go_handler;
 /* The signals to whose action's mask the agent has added its own. */
 static _Atomic uint64_t shielded;
 
@@ -45,6 +51,55 @@ static void set_held(bool held) {
 
 static bool has_handler(const struct sigaction *action) {
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+/* Whether the program has the signal blocked, given the mask that the kernel has. */
+static bool is_blocked_under(uint64_t mask) {
+    if (zp_local.holds_signal && mask & BIT) return zp_local.blocks_signal;
+    if (zp_local.has_witness) return mask & WITNESS;
+    return zp_local.blocks_signal && !(zp_local.holds_signal && has_handler(&program_action));
+}
+
+/* Takes note of changes to the mask that no hook saw. */
+static void catch_up(uint64_t mask) {
+    bool blocked = is_blocked_under(mask), has_lost_hold = zp_local.holds_signal && !(mask & BIT);
+    if ((blocked == zp_local.blocks_signal && !has_lost_hold) || zp_process_is_vfork_child())
+        return;
+    set_blocked(blocked);
+    if (has_lost_hold) set_held(false);
+}
+
+static bool may_be_blocked(void) {
+    return zp_local.blocks_signal || zp_local.has_witness;
+}
+
+bool zp_signal_is_blocked(void) {
+    return may_be_blocked() && is_blocked_under(zp_change_signal_mask(SIG_BLOCK, 0));
+}
+
+/* With no witness, only the kernel can tell when the program's handler may run again. */
+static bool must_hold(void) {
+    return zp_local.blocks_signal && !zp_local.has_witness && has_handler(&program_action);
+}
+
+/* Blocks the signal at a moment when no request to stop can be on its way. A wait for the signal
+ * would hand that to the program. */
+static void block_between_requests(void) {
+    const struct timespec moment = {.tv_nsec = ZP_NS_PER_MS / 2};
+    for (;;) {
+        /* A snapshot sets the flag before it reads any thread's mask. */
+        uint64_t mask = zp_change_signal_mask(SIG_BLOCK, BIT);
+        if (!zp_process->is_signalling_threads || mask & BIT) return;
+        zp_change_signal_mask(SIG_SETMASK, mask);
+        zp_syscall(SYS_nanosleep, &moment, NULL);
+    }
+}
+
+static void hold(void) {
+    /* The clocks stop first, so that none of their signals is left pending for the program. */
+    if (recording_thread()) zp_features_hold_signal(zp_self, true);
+    block_between_requests();
+    set_held(true);
 }
 
 static void run_program_action(siginfo_t *info, ucontext_t *context) {
@@ -103,17 +158,31 @@ static void pass_on(siginfo_t *info, ucontext_t *context) {
         set_held(false);
 }
 
-static void on_signal(int number, siginfo_t *info, void *context) {
+/* Whether the interrupted code has just unblocked the signal by name. */
+static bool follows_unblocking(ucontext_t *context) {
+    return zp_context_is_after_system_call(context) && zp_context_call_result(context) == 0 &&
+           (int)*zp_context_call_argument(context, 0) == SIG_UNBLOCK &&
+           *zp_context_call_argument(context, 3) == sizeof(uint64_t) &&
+           zp_word_at(*zp_context_call_argument(context, 1)) & BIT;
+}
+
+static void on_signal(int number, siginfo_t *info, void *interrupted) {
     (void)number;
+    ucontext_t *context = interrupted;
     int host_errno = errno;
     bool is_ours = zp_features_take_signal(info, context);
     errno = host_errno;
-    if (is_ours) return;
+    if (is_ours && !is_go_handler) return;
+    if (!is_ours && zp_local.holds_signal && follows_unblocking(context)) {
+        zp_local.has_witness = false;
+        set_blocked(false);
+    }
+    catch_up(*word_of(&context->uc_sigmask));
     /* One that arrives while held was let in by sigsuspend or the like. */
-    if (zp_local.blocks_signal && !zp_local.holds_signal)
-        pass_on(info, context);
-    else
+    if (!zp_local.blocks_signal || zp_local.holds_signal)
         run_program_action(info, context);
+    else if (!is_ours)
+        pass_on(info, context);
 }
 
 /* No clock interrupts a system call, so these flags matter only for the program's own signals. */
@@ -127,14 +196,24 @@ static int install_handler(struct sigaction *old) {
 
 uint64_t zp_signal_inherit_mask(uint64_t mask, bool creator_blocks) {
     if (!is_shared) return mask;
-    zp_local.blocks_signal = creator_blocks || mask & BIT;
-    return mask & ~BIT;
+    set_blocked(creator_blocks || mask & BIT);
+    zp_local.has_witness = zp_local.blocks_signal && mask & WITNESS;
+    if (!must_hold()) return mask & ~BIT;
+    set_held(true);
+    return mask | BIT;
 }
 
 void zp_signal_start(void) {
     is_shared = install_handler(&program_action) == 0;
     zp_change_signal_mask(SIG_SETMASK,
                           zp_signal_inherit_mask(zp_change_signal_mask(SIG_BLOCK, 0), false));
+}
+
+void zp_signal_note_if_taken(void) {
+    struct sigaction action;
+    if (is_shared && __sigaction(ZP_SIGNAL, NULL, &action) == 0 && action.sa_sigaction != on_signal)
+        zp_record_note("the program took SIGURG with a bare system call, so no time was sampled "
+                       "after that; use perf for its time");
 }
 
 static int change_other_action(zp_action_function *real, int number, const struct sigaction *action,
@@ -176,9 +255,11 @@ int zp_signal_change_action(zp_action_function *real, int number, const struct s
     struct sigaction previous = program_action;
     if (action) {
         program_action = *action;
+        is_go_handler = has_handler(action) && zp_is_go_code((void *)action->sa_handler);
         install_handler(NULL);
     }
     zp_change_signal_mask(SIG_SETMASK, mask);
+    if (must_hold()) hold();
     if (old) *old = previous;
     return 0;
 }
@@ -188,54 +269,81 @@ static void release_hold(void) {
     zp_change_signal_mask(SIG_UNBLOCK, BIT);
 }
 
-int zp_signal_change_mask(zp_mask_function *real, int how, const sigset_t *signals, sigset_t *old) {
-    bool was_blocked = zp_local.blocks_signal, is_named = signals && has_signal(signals);
-    bool blocks = is_named && how != SIG_UNBLOCK;
-    bool unblocks = signals && (how == SIG_SETMASK ? !is_named : how == SIG_UNBLOCK && is_named);
-    if (((blocks && !was_blocked) || (unblocks && was_blocked)) && zp_process_is_vfork_child())
-        return real(how, signals, old);
+static uint64_t mask_after(uint64_t mask, int how, uint64_t signals) {
+    return how == SIG_SETMASK ? signals : how == SIG_BLOCK ? mask | signals : mask & ~signals;
+}
 
-    sigset_t changed;
+static int change_mask(zp_mask_function *real, int how, const sigset_t *signals, sigset_t *old,
+                       bool is_bare) {
+    uint64_t named = signals ? *(const uint64_t *)signals : 0;
+    if (!signals) how = SIG_BLOCK;
+    bool is_valid = how == SIG_BLOCK || how == SIG_UNBLOCK || how == SIG_SETMASK;
+    bool blocks = named & BIT && how != SIG_UNBLOCK, unblocks = !mask_after(BIT, how, named & BIT);
+    if (!is_valid || (!blocks && !may_be_blocked())) return real(how, signals, old);
+
+    uint64_t before = zp_change_signal_mask(SIG_BLOCK, 0);
+    catch_up(before);
+    bool was_blocked = zp_local.blocks_signal;
+    bool sees_witness = mask_after(before, how, named) & WITNESS;
     /* If the kernel blocks it already, this is a handler, and the kernel will restore the mask. */
-    if (blocks && !(zp_change_signal_mask(SIG_BLOCK, 0) & BIT)) {
-        changed = *signals;
-        *word_of(&changed) &= ~BIT;
-        signals = &changed;
-        if (how == SIG_BLOCK || how == SIG_SETMASK) set_blocked(true);
+    bool is_left_to_kernel = (before & BIT && !zp_local.holds_signal && !unblocks) ||
+                             (is_bare && blocks && !has_handler(&program_action));
+    bool will_block = blocks || (was_blocked && !unblocks);
+    bool has_witness =
+        will_block ? sees_witness && !(is_bare && blocks) : zp_local.has_witness && !sees_witness;
+    bool changes = will_block != was_blocked || has_witness != zp_local.has_witness;
+    if (changes && zp_process_is_vfork_child()) return real(how, signals, old);
+
+    sigset_t changed = {0};
+    if (!is_left_to_kernel) {
+        zp_local.has_witness = has_witness;
+        set_blocked(will_block);
+        if (will_block && signals && how != SIG_UNBLOCK) {
+            *word_of(&changed) = zp_local.holds_signal ? named | BIT : named & ~BIT;
+            signals = &changed;
+        }
     }
-    if (unblocks) set_blocked(false);
     int result = real(how, signals, old);
     if (result == 0 && old && was_blocked) *word_of(old) |= BIT;
-    if (zp_local.holds_signal && (unblocks || !is_pending())) release_hold();
+    if (is_left_to_kernel) return result;
+    /* A signal in between has seen the old mask. */
+    set_blocked(will_block);
+    if (must_hold())
+        hold();
+    else if (zp_local.holds_signal && (!will_block || !is_pending()))
+        release_hold();
     return result;
 }
 
-/* Blocks the signal at a moment when no request to stop can be on its way. A wait for the signal
- * would hand that to the program. */
-static void block_between_requests(void) {
-    const struct timespec moment = {.tv_nsec = ZP_NS_PER_MS / 2};
-    for (;;) {
-        /* A snapshot sets the flag before it reads any thread's mask. */
-        uint64_t mask = zp_change_signal_mask(SIG_BLOCK, BIT);
-        if (!zp_process->is_signalling_threads) return;
-        zp_change_signal_mask(SIG_SETMASK, mask);
-        zp_syscall(SYS_nanosleep, &moment, NULL);
-    }
+int zp_signal_change_mask(zp_mask_function *real, int how, const sigset_t *signals, sigset_t *old) {
+    return change_mask(real, how, signals, old, false);
 }
 
-void zp_signal_begin_wait(bool takes_signal) {
-    if (!zp_local.blocks_signal) return;
-    bool is_own_process = !zp_process_is_vfork_child();
-    /* The clocks stop first, so that none of their signals is left pending for the program. */
-    if (is_own_process && recording_thread()) zp_features_hold_signal(zp_self, true);
-    block_between_requests();
-    if (!is_own_process) return;
-    set_held(true);
+int zp_signal_change_bare_mask(zp_mask_function *real, int how, const sigset_t *signals,
+                               sigset_t *old) {
+    return change_mask(real, how, signals, old, true);
+}
+
+bool zp_signal_begin_wait(bool takes_signal) {
+    if (!zp_signal_is_blocked()) return false;
+    if (zp_process_is_vfork_child()) {
+        block_between_requests();
+        return false;
+    }
+    set_blocked(true);
+    hold();
     if (recording_thread()) zp_self->wants_signal = takes_signal;
+    return true;
+}
+
+bool zp_signal_begin_wait_under(const sigset_t *mask) {
+    return mask && has_handler(&program_action) && zp_is_readable((uintptr_t)mask) &&
+           !has_signal(mask) && zp_signal_begin_wait(true);
 }
 
 void zp_signal_end_wait(void) {
-    if (!zp_local.blocks_signal || !zp_local.holds_signal) return;
+    /* A handler that ran during the wait had another mask, and may have changed these. */
     set_blocked(true);
-    if (!is_pending()) release_hold();
+    set_held(true);
+    if (!must_hold() && !is_pending()) release_hold();
 }

@@ -6,7 +6,12 @@
  * else this thread really blocks it, and goes unsampled until the signal has been taken.
  *
  * So zp_local has two flags: `blocks_signal` is the program's view, and `holds_signal` is set while
- * the signal is really blocked. */
+ * the signal is really blocked.
+ *
+ * A mask also changes where no hook sees it: in siglongjmp, setcontext, a handler's return or a
+ * system call in assembly. When the program blocks nearly all signals, one of the others is the
+ * *witness*: it is really blocked, so it is saved and restored with the mask, and its state is
+ * taken for that of ZP_SIGNAL. With no witness, a program that has a handler gets a real block. */
 #ifndef ZP_AGENT_SIGNAL_H
 #define ZP_AGENT_SIGNAL_H
 
@@ -21,6 +26,12 @@ void zp_signal_start(void);
 /* For a new thread: takes note of its mask, and returns the one that it should really have. */
 uint64_t zp_signal_inherit_mask(uint64_t mask, bool creator_blocks);
 
+/* Whether the program has the signal blocked in this thread. */
+bool zp_signal_is_blocked(void);
+
+/* Leaves a warning in the recording if the agent's handler has been replaced. */
+void zp_signal_note_if_taken(void);
+
 /* Whether the calls below are needed. */
 bool zp_signal_is_shared(void);
 
@@ -32,12 +43,20 @@ int zp_signal_change_action(zp_action_function *real, int number, const struct s
                             struct sigaction *old);
 int zp_signal_change_mask(zp_mask_function *real, int how, const sigset_t *signals, sigset_t *old);
 
+/* The same for the bare system call. Its sets are one word long, and what it blocks is blocked. */
+int zp_signal_change_bare_mask(zp_mask_function *real, int how, const sigset_t *signals,
+                               sigset_t *old);
+
 /* Call before an alternate stack is installed. Once one is small, samples wait for the end of
  * every handler that runs on such stacks. */
 void zp_signal_note_stack(const stack_t *stack);
 
-/* Call around whatever depends on the real mask: sigwait, sigsuspend, exec. */
-void zp_signal_begin_wait(bool takes_signal);
+/* Call around whatever depends on the real mask: sigwait, sigsuspend, exec. The second is called
+ * only if the first returned true. */
+bool zp_signal_begin_wait(bool takes_signal);
 void zp_signal_end_wait(void);
+
+/* The same beginning for ppoll and its like, which may let the signal in. `mask` may be NULL. */
+bool zp_signal_begin_wait_under(const sigset_t *mask);
 
 #endif

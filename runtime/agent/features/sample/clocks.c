@@ -218,11 +218,17 @@ void zp_clocks_give_back(zp_thread *thread) {
     stop_perf(clocks);
 }
 
+static void note_held_time(uint64_t spent_ns) {
+    if (spent_ns > LATE_TICK_NS)
+        zp_recording.header->losses[ZP_LOSS_SAMPLING_BLOCKED_MS] += spent_ns / ZP_NS_PER_MS;
+}
+
 void zp_clocks_retire_thread(zp_thread *thread) {
     const thread_clocks *clocks = clocks_of(thread);
     bool was_sampled = clocks->has_timer && !clocks->is_held;
     zp_clocks_give_back(thread);
     uint64_t spent_ns = account_cpu(thread);
+    if (clocks->is_held) note_held_time(spent_ns);
     if (!was_sampled || zp_is_paused() || clocks->sample_count || !thread->start.function) return;
     /* Too short to meet a tick: all that is known is its function. */
     zp_path_id path = zp_path_of_address(ZP_PATH_ROOT, (uintptr_t)thread->start.function);
@@ -247,7 +253,7 @@ void zp_clocks_hold(zp_thread *thread, bool is_held) {
         set_timer(clocks->timer, 0, 0);
         stop_perf(clocks);
     } else {
-        account_cpu(thread);
+        note_held_time(account_cpu(thread));
         clocks->is_held = false;
         run_timer(clocks);
     }

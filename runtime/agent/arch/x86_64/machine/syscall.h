@@ -6,6 +6,7 @@
 
 /* The calls by which libc makes these. Newer processors have only their successors. */
 #define ZP_SYS_PAUSE SYS_pause
+#define ZP_SYS_FORK SYS_fork
 #define ZP_SYS_POLL SYS_poll
 #define ZP_SYS_EPOLL_WAIT SYS_epoll_wait
 
