@@ -19,11 +19,12 @@ static bool fail_to_write(const char *path, ecoprof_error *error) {
 }
 
 /* /dev/stdout may lead to a regular file, which the shell has open and must not be replaced. */
-static bool is_stream(const char *path) {
+bool zp_file_is_stream(const char *path) {
     struct stat status;
     if (lstat(path, &status) != 0) return false;
     if (S_ISLNK(status.st_mode) &&
-        (zp_starts_with(path, "/dev/") || zp_starts_with(path, "/proc/")))
+        (zp_starts_with(path, "/dev/std") || zp_starts_with(path, "/dev/fd/") ||
+         zp_starts_with(path, "/proc/")))
         return true;
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
@@ -50,7 +51,8 @@ static FILE *open_beside(const char *target, char **temporary) {
 
 bool zp_file_replace(const char *path, zp_file_filler *fill, const void *content,
                      ecoprof_error *error) {
-    if (is_stream(path)) return fill_and_close(fopen(path, "ae"), path, fill, content, error);
+    if (zp_file_is_stream(path))
+        return fill_and_close(fopen(path, "ae"), path, fill, content, error);
 
     char *resolved = realpath(path, NULL), *temporary = NULL;
     const char *target = resolved ? resolved : path;

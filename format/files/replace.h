@@ -10,6 +10,9 @@
 /* Writes the content. It need not check its writes to `out`. */
 typedef bool zp_file_filler(FILE *out, const void *content, ecoprof_error *error);
 
+/* Whether writing adds to what is there, as with a device, a pipe or /dev/stdout. */
+bool zp_file_is_stream(const char *path);
+
 bool zp_file_replace(const char *path, zp_file_filler *fill, const void *content,
                      ecoprof_error *error);
 

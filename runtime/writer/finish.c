@@ -2,13 +2,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "abi/launch.h"
+#include "files/spare.h"
 #include "writer/base/files.h"
 #include "writer/recording/reader.h"
 
-enum { MAX_EXEC_CHAIN = 1000, FIRST_POLL_US = 200, SLOWEST_POLL_US = 50000 };
+enum { MAX_EXEC_CHAIN = 1000, TURN_ATTEMPTS = 40, FIRST_POLL_US = 200, SLOWEST_POLL_US = 50000 };
 
 static bool read_run(const char *path, ecoprof_run *run) {
     struct stat status;
@@ -29,21 +32,38 @@ static char *name_for_kept(const char *output, const ecoprof_run *run) {
     return path;
 }
 
-/* ZPROF_OUTPUT may name the program or its source by mistake, and nothing has checked it so far. */
-static bool spares_other_files(const char *output, ecoprof_error *error) {
-    struct stat status;
-    if (zp_ends_with(output, ECOPROF_SUFFIX) || stat(output, &status) != 0 ||
-        !S_ISREG(status.st_mode))
-        return true;
-    ecoprof_error cause;
-    ecoprof *earlier = ecoprof_read(output, &cause);
-    if (earlier) ecoprof_free(earlier);
-    return earlier || cause.status != ECOPROF_FOREIGN ||
-           ecoprof_fail(error, "%s is not a profile, so it is left as it is", output);
+/* Whether the name has the pid in it as a number of its own, as %p and a fork give it. */
+static bool is_named_after(const char *output, uint32_t pid) {
+    const char *name = zp_base_name(output);
+    for (char *end; *(name += strcspn(name, "0123456789")); name = end)
+        if (strtoul(name, &end, 10) == pid) return true;
+    return false;
 }
 
-/* Of the programs that one process runs, the last gets `output`, in whatever order they finish. */
-static bool write_beside_execs(const ecoprof *profile, const char *output, ecoprof_error *error) {
+/* Two runs with one pid are programs of one process, or processes in two PID namespaces. Only a
+ * run that is repeated under a fixed name replaces the one before it. */
+static bool must_keep(const ecoprof_run *earlier, const ecoprof_run *later, const char *output) {
+    return earlier->ending == ECOPROF_ENDING_EXEC || is_named_after(output, earlier->pid) ||
+           (earlier->ending != ECOPROF_ENDING_RUNNING &&
+            later->start_unix_ns - earlier->start_unix_ns < earlier->wall_ns);
+}
+
+/* If two recordings have this output and pid, both may be finishing now, so they take turns. The
+ * wait has an end, since a program may hold the same lock. Returns a descriptor to close, or -1. */
+static int wait_for_turn(const char *output, pid_t pid) {
+    zp_pool pool = {0};
+    bool has_rival =
+        access(zp_pool_format(&pool, "%s.%d-1" ZP_RECORDING_SUFFIX, output, pid), F_OK) == 0;
+    int fd = has_rival ? open(zp_file_folder(&pool, output), O_RDONLY | O_CLOEXEC) : -1;
+    zp_pool_free(&pool);
+    for (int i = 0; fd >= 0 && i < TURN_ATTEMPTS && flock(fd, LOCK_EX | LOCK_NB) != 0; i++)
+        usleep(SLOWEST_POLL_US);
+    return fd;
+}
+
+/* Of the runs with one pid, the last to start gets `output`, in whatever order they finish. */
+static bool write_beside_namesakes(const ecoprof *profile, const char *output,
+                                   ecoprof_error *error) {
     const ecoprof_run *run = &profile->run;
     ecoprof_run there;
     if (!read_run(output, &there) || there.pid != run->pid ||
@@ -51,7 +71,8 @@ static bool write_beside_execs(const ecoprof *profile, const char *output, ecopr
         return ecoprof_write(profile, output, error);
 
     const ecoprof_run *earlier = there.start_unix_ns < run->start_unix_ns ? &there : run;
-    if (earlier->ending != ECOPROF_ENDING_EXEC) return ecoprof_write(profile, output, error);
+    if (!must_keep(earlier, earlier == run ? &there : run, output))
+        return ecoprof_write(profile, output, error);
     char *kept = name_for_kept(output, earlier);
     bool done;
     if (earlier == run)
@@ -71,9 +92,12 @@ static ecoprof *write_profile(const char *path, const char *output,
     ecoprof *profile = zp_recording_read(path, options, error);
     ecoprof_error cause;
     if (!output) output = info.output;
-    if (!profile ||
-        (spares_other_files(output, &cause) && write_beside_execs(profile, output, &cause)))
-        return profile;
+    if (!profile) return NULL;
+    int turn = wait_for_turn(output, info.pid);
+    bool is_written = zp_file_may_become_profile(output, &cause) &&
+                      write_beside_namesakes(profile, output, &cause);
+    if (turn >= 0) close(turn);
+    if (is_written) return profile;
     ecoprof_fail(error, "%s. Nothing is lost: run `zprof finish %s -o FILE`", cause.message, path);
     ecoprof_free(profile);
     return NULL;

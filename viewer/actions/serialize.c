@@ -5,6 +5,7 @@
 
 #include "containers/strings.h"
 #include "driver/words.h"
+#include "files/spare.h"
 #include "views/views.h"
 
 bool zp_snapshot_write(const ecoprof *profile, size_t index, const char *output,
@@ -18,7 +19,7 @@ bool zp_snapshot_write(const ecoprof *profile, size_t index, const char *output,
     ecoprof alone = *profile;
     alone.snapshots.items += index;
     alone.snapshots.count = 1;
-    return ecoprof_write(&alone, output, error);
+    return zp_file_may_become_profile(output, error) && ecoprof_write(&alone, output, error);
 }
 
 bool zp_snapshot_serialize_from(const char *recording, uint32_t uid, const char *output,

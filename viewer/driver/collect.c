@@ -39,7 +39,7 @@ ecoprof *zp_collect_program(const zp_ended_run *run, bool *is_summarized, ecopro
     const zp_recording_info *last = NULL;
     for (size_t i = 0; i < found.count; i++) {
         const zp_recording_info *recording = &found.items[i];
-        if (recording->start_unix_ns < run->start_unix_ns) continue;
+        if (recording->is_foreign || recording->start_unix_ns < run->start_unix_ns) continue;
         /* Its remover may not have woken yet, and no file should outlast the run. */
         if (recording->ended_by_exec && access(run->output, F_OK) == 0)
             zp_recording_remove(recording->path);
@@ -57,6 +57,7 @@ ecoprof *zp_collect_program(const zp_ended_run *run, bool *is_summarized, ecopro
 static bool is_abandoned(const zp_recording_info *recording, const zp_ended_run *run) {
     if (recording->live || recording->ended_by_exec) return false;
     if (recording->start_unix_ns < run->start_unix_ns) return false;
+    if (recording->is_foreign) return false;
     if (recording->pid == run->pid) return strcmp(recording->output, run->output) != 0;
     return recording->parent_pid <= 1 || (kill(recording->parent_pid, 0) != 0 && errno == ESRCH);
 }

@@ -11,6 +11,7 @@
 #include "containers/strings.h"
 #include "driver/files.h"
 #include "driver/words.h"
+#include "files/spare.h"
 
 /* Returns 0, or the errno that writing would give. */
 static int obstacle_to_writing(const char *path) {
@@ -35,22 +36,26 @@ bool zp_destination_check(const char *path, ecoprof_error *error) {
                                      path, strerror(obstacle));
 }
 
-static bool holds_something_else(const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0) return false;
-    if (!S_ISREG(status.st_mode)) return true;
-    if (zp_ends_with(path, ECOPROF_SUFFIX)) return false;
-    ecoprof_error error;
-    ecoprof *earlier = ecoprof_read(path, &error);
-    if (earlier) ecoprof_free(earlier);
-    return !earlier && error.status == ECOPROF_FOREIGN;
-}
-
 bool zp_destination_check_profile(const char *path, ecoprof_error *error) {
     if (!zp_destination_check(path, error)) return false;
-    return !holds_something_else(path) ||
-           ecoprof_fail(error, "%s is not a profile, and -o would replace it; choose another name",
+    struct stat status;
+    if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
+        return zp_file_may_become_profile(path, error);
+    return ecoprof_fail(error, "%s is not a profile, and -o would replace it; choose another name",
                         path);
+}
+
+bool zp_destination_spares(const char *path, char *const *inputs, ecoprof_error *error) {
+    struct stat output, input;
+    if (!zp_file_has_content(path) || stat(path, &output) != 0) return true;
+    for (; *inputs; inputs++)
+        if (stat(*inputs, &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return ecoprof_fail(
+                error,
+                "%s is an input of the run, so it is left as it is; choose another file with -o",
+                path);
+    return true;
 }
 
 char *zp_destination_absolute(const char *path) {
@@ -64,7 +69,11 @@ char *zp_destination_absolute(const char *path) {
 
 char *zp_destination_expand(const char *path, pid_t pid) {
     char *expanded = zp_format("%s", path);
-    for (char *mark; (mark = strstr(expanded, "%p"));) {
+    /* As in the agent, the name of a folder that exists is no pattern. */
+    char *folder = zp_folder_of(path);
+    size_t start = zp_is_folder(folder) ? (size_t)(zp_base_name(path) - path) : 0;
+    free(folder);
+    for (char *mark; (mark = strstr(expanded + start, "%p"));) {
         char *next = zp_format("%.*s%d%s", (int)(mark - expanded), expanded, pid, mark + 2);
         free(expanded);
         expanded = next;

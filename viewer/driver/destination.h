@@ -18,4 +18,7 @@ char *zp_destination_expand(const char *path, pid_t pid); /* with the pid for ea
 /* The end of an absolute `path` that names it from the working folder, or all of it. */
 const char *zp_destination_shown(const char *path);
 
+/* Fails if `path` is one of the files among `inputs`, which end with NULL. */
+bool zp_destination_spares(const char *path, char *const *inputs, ecoprof_error *error);
+
 #endif

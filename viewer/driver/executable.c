@@ -17,6 +17,9 @@
 #include "driver/files.h"
 #include "driver/words.h"
 
+#define LOADER_OPTIONS_WITH_VALUE                                                                  \
+    "--library-path --inhibit-rpath --audit --preload --argv0 --glibc-hwcaps-*"
+
 typedef struct {
     const char *bytes;
     size_t size;
@@ -60,6 +63,9 @@ static bool check_elf(zp_executable *executable, byte_range file, ecoprof_error 
     byte_range loader = first_segment(file, &header, PT_INTERP);
     if (loader.size == 0 && header.e_entry == 0)
         return ecoprof_fail(error, "%s is a library; give a program that uses it", path);
+    executable->is_loader =
+        loader.size == 0 && holds(names, "ld-linux") && holds(names, "_rtld_global");
+    if (executable->is_loader) return true;
     /* Only the agent has this string. */
     if (loader.size == 0 && !holds(file, ZP_FINISH_FROM_AGENT))
         return ecoprof_fail(error,
@@ -136,6 +142,32 @@ bool zp_executable_open(zp_executable *executable, const char *name, ecoprof_err
                             "so the loader will not add zprof to it; profile a plain copy",
                             executable->path);
     return check_file(executable, (size_t)status.st_size, error);
+}
+
+const char *zp_program_among(char *const *words) {
+    if (!zp_word_matches(zp_base_name(words[0]), "ld.so ld-*.so ld-*.so.*")) return words[0];
+    char *const *word = words + 1;
+    while (*word && zp_starts_with(*word, "--"))
+        word += zp_word_matches(*word, LOADER_OPTIONS_WITH_VALUE) && word[1] ? 2 : 1;
+    return *word ? *word : words[0];
+}
+
+bool zp_executable_follow_loader(zp_executable *executable, char *const *words,
+                                 ecoprof_error *error) {
+    if (!executable->is_loader) return true;
+    if (executable->fd > 0) close(executable->fd);
+    executable->fd = 0;
+    /* The loader also runs a file that is not executable, and searches for a bare name itself. */
+    const char *name = zp_program_among(words);
+    zp_executable program = {.path = (char *)name};
+    struct stat status;
+    if (name == words[0] || !strchr(name, '/') || stat(name, &status) != 0 ||
+        !S_ISREG(status.st_mode))
+        return true;
+    bool is_usable = check_file(&program, (size_t)status.st_size, error);
+    executable->fd = program.fd;
+    executable->loads_asan = program.loads_asan;
+    return is_usable;
 }
 
 void zp_executable_close(zp_executable *executable) {

@@ -11,6 +11,7 @@
 #include "containers/strings.h"
 #include "driver/clang_line.h"
 #include "driver/cmake_build.h"
+#include "driver/executable.h"
 #include "driver/files.h"
 #include "driver/source_build.h"
 
@@ -164,8 +165,8 @@ bool zp_subject_prepare(zp_subject *subject, const zp_arguments *arguments, bool
     else if (request.first_source)
         is_ready = prepare_sources(subject, &request, error);
     else
-        subject->default_output =
-            zp_format("%s" ECOPROF_SUFFIX, zp_base_name(arguments->program_words[0]));
+        subject->default_output = zp_format(
+            "%s" ECOPROF_SUFFIX, zp_base_name(zp_program_among(arguments->program_words)));
     zp_words_add_all(&subject->words, (const char *const *)arguments->program_words);
     free_request(&request);
     return is_ready;

@@ -14,6 +14,7 @@
 #include "export/pprof.h"
 #include "export/speedscope.h"
 #include "files/replace.h"
+#include "output/report_file.h"
 #include "report/heap_choice.h"
 #include "report/sections/table.h"
 #include "report/timeline.h"
@@ -135,5 +136,6 @@ static bool fill_file(FILE *out, const void *content, ecoprof_error *error) {
 bool zp_report_save(const ecoprof *profile, const char *path, const zp_report_options *options,
                     const char *output, ecoprof_error *error) {
     zp_report report = {.profile = profile, .path = path, .options = options};
-    return zp_file_replace(output, fill_file, &report, error);
+    return zp_file_may_become_report(output, options->view == ZP_VIEW_FOLDED, error) &&
+           zp_file_replace(output, fill_file, &report, error);
 }

@@ -100,6 +100,8 @@ void zp_convert_run(zp_conversion *self) {
     describe_ending(self, run);
     run->wall_ns = measure_wall_ns(header, run->ending);
     add_threads(self);
+    if (header->children_cpu_ns && header->children_cpu_ns < MAX_CPU_NS)
+        ecoprof_set_fact(self->profile, "children_cpu_ns", (int64_t)header->children_cpu_ns);
     drop_impossible_cells(self->recording);
 }
 

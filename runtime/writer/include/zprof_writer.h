@@ -22,6 +22,7 @@ typedef struct {
     uint64_t start_unix_ns;
     bool live;          /* its process is still recording */
     bool ended_by_exec; /* its process went on to run another program */
+    bool is_foreign;    /* its pids are those of another PID namespace */
 } zp_recording_info;
 
 typedef struct {

@@ -27,6 +27,11 @@ static void place_output(zp_recording_info *info, const char *folder) {
     free(output);
 }
 
+static bool is_other_namespace(uint64_t inode) {
+    struct stat own;
+    return inode && stat(ZP_PID_NAMESPACE_FILE, &own) == 0 && own.st_ino != inode;
+}
+
 bool zp_recording_inspect(const char *path, zp_recording_info *info, ecoprof_error *error) {
     zp_recording recording;
     if (!zp_recording_open(&recording, path, error)) return false;
@@ -37,6 +42,7 @@ bool zp_recording_inspect(const char *path, zp_recording_info *info, ecoprof_err
         .start_unix_ns = header->start_unix_ns,
         .live = recording.is_locked,
         .ended_by_exec = header->ending == ZP_ENDING_EXEC,
+        .is_foreign = is_other_namespace(header->pid_namespace),
     };
     copy_text(info->path, sizeof info->path, path);
     copy_text(info->program, sizeof info->program, header->program);

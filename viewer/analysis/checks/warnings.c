@@ -5,11 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/combine/merge.h"
 #include "analysis/combine/window.h"
 #include "analysis/memory/footprint.h"
 
 /* With fewer, a share of one half is uncertain by more than ten points. */
 #define ENOUGH_SAMPLES 100
+#define LEAST_CHILDREN_NS 10000000
 
 char *zp_describe_ending(const ecoprof_run *run) {
     switch (run->ending) {
@@ -40,9 +42,22 @@ static char *describe_cut(const ecoprof *profile) {
     if (run->ending == ECOPROF_ENDING_RUNNING)
         return zp_format("the program was still running, so this is the run so far");
     char *ending = zp_describe_ending(run);
-    char *text = zp_format("the run was cut short (%s), so live blocks need not be leaks", ending);
+    char *text = zp_format("the run was cut short (%s), so live blocks need not be leaks%s", ending,
+                           run->ending == ECOPROF_ENDING_UNKNOWN
+                               ? ", and elapsed time counts only up to its last activity"
+                               : "");
     free(ending);
     return text;
+}
+
+/* The CPU time of the run's child processes if they did most of its work, or else 0. */
+static int64_t work_of_children_ns(const ecoprof *profile, bool has_few_samples) {
+    const int64_t *children_ns = ecoprof_find_fact(profile, "children_cpu_ns");
+    if (!children_ns || *children_ns < LEAST_CHILDREN_NS ||
+        ecoprof_find_fact(profile, ZP_FACT_PROCESSES))
+        return 0;
+    return (uint64_t)*children_ns / (has_few_samples ? 1 : 4) > profile->run.cpu_ns ? *children_ns
+                                                                                    : 0;
 }
 
 static zp_warnings collect(const zp_selection *selection, bool shows_time) {
@@ -67,8 +82,14 @@ static zp_warnings collect(const zp_selection *selection, bool shows_time) {
                 (double)unseen.bytes / 1e6, (double)unseen.of_bytes / 1e6));
 
     int64_t samples = zp_total(selection, ZP_METRIC_SAMPLES);
-    if (shows_time && !miss && zp_metric_is_recorded(profile, ZP_METRIC_SAMPLES) &&
-        samples < ENOUGH_SAMPLES)
+    int64_t children_ns = work_of_children_ns(profile, samples < ENOUGH_SAMPLES);
+    if (shows_time && children_ns)
+        ZP_PUSH(&warnings,
+                zp_format("child processes did most of the work (%.2f s of CPU), and it is not in "
+                          "this profile; with `zprof run --children` each writes its own",
+                          (double)children_ns / 1e9));
+    else if (shows_time && !miss && zp_metric_is_recorded(profile, ZP_METRIC_SAMPLES) &&
+             samples < ENOUGH_SAMPLES)
         ZP_PUSH(&warnings, zp_format("few samples (%" PRId64 "), so CPU shares are rough; give the "
                                      "program more work, or raise --hz",
                                      samples));

@@ -10,6 +10,7 @@
 #include "export/flamegraph.h"
 #include "export/folded.h"
 #include "files/replace.h"
+#include "output/report_file.h"
 #include "report/comparison.h"
 #include "terminal/progress.h"
 #include "views/views.h"
@@ -61,7 +62,8 @@ static int compare(const ecoprof *before, const ecoprof *after, const zp_argumen
     zp_diff *diff = zp_diff_create(before, after, &error);
     if (!diff) return zp_say_failed("%s", error.message);
     zp_comparison comparison = {diff, arguments->operands[0], arguments->operands[1], options};
-    bool is_written = output ? zp_file_replace(output, write_report, &comparison, &error)
+    bool is_written = output ? zp_file_may_become_report(output, false, &error) &&
+                                   zp_file_replace(output, write_report, &comparison, &error)
                              : write_report(stdout, &comparison, &error);
     char *miss = zp_filters_miss(diff->joint, &options->filters);
     if (miss && is_written) zp_say("%s", miss);

@@ -3,6 +3,7 @@
 #include "actions/open_profile.h"
 #include "cli/arguments.h"
 #include "cli/messages.h"
+#include "files/spare.h"
 #include "output/figures.h"
 #include "terminal/progress.h"
 
@@ -18,7 +19,8 @@ static int add_file(zp_merge *sum, const char *path) {
 static int save(const ecoprof *profile, size_t count, const char *output) {
     ecoprof_error error;
     zp_progress_show("writing %s", output);
-    if (!ecoprof_write(profile, output, &error)) return zp_say_failed("%s", error.message);
+    if (!zp_file_may_become_profile(output, &error) || !ecoprof_write(profile, output, &error))
+        return zp_say_failed("%s", error.message);
     zp_say("summed %s in %s", zp_counted((int64_t)count, "profile").text, output);
     for (size_t id = 1; id < profile->warnings.count; id++)
         zp_say("warning: %s", ecoprof_text(profile, profile->warnings.items[id].text));

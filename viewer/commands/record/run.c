@@ -18,6 +18,8 @@
 #include "driver/launch.h"
 #include "driver/process.h"
 #include "driver/workers.h"
+#include "files/spare.h"
+#include "output/report_file.h"
 #include "system/clocks.h"
 #include "views/views.h"
 
@@ -114,14 +116,15 @@ static bool report(const run_plan *plan, const ecoprof *profile, const char *pat
 static bool report_run(const run_plan *plan, const zp_ended_run *run, const ecoprof *profile,
                        ecoprof_error *error) {
     bool has_any_name = is_on(plan->arguments, ZP_OPTION_CHILDREN) ||
-                        (plan->profile_output && strstr(plan->profile_output, "%p"));
+                        (plan->profile_output && strstr(zp_base_name(plan->profile_output), "%p"));
     zp_merge *merge =
         plan->defaults.is_server ? zp_workers_merge(run, profile, has_any_name) : NULL;
     if (!merge) return report(plan, profile, zp_destination_shown(run->output), error);
     const ecoprof *sum = zp_merge_finish(merge);
     char *output = zp_workers_output(run);
-    bool is_reported =
-        ecoprof_write(sum, output, error) && report(plan, sum, zp_destination_shown(output), error);
+    bool is_reported = zp_file_may_become_profile(output, error) &&
+                       ecoprof_write(sum, output, error) &&
+                       report(plan, sum, zp_destination_shown(output), error);
     free(output);
     zp_merge_free(merge);
     return is_reported;
@@ -177,6 +180,7 @@ static bool profile_subject(const run_plan *plan, const zp_subject *subject, int
     zp_executable executable;
     bool is_reported =
         zp_executable_open(&executable, subject->words.items[0], error) &&
+        zp_executable_follow_loader(&executable, subject->words.items, error) &&
         (plan->profile_output || zp_destination_check_profile(output, error)) &&
         profile_executable(plan, &executable, subject->words.items, absolute, wait_status, error);
     zp_executable_close(&executable);
@@ -185,8 +189,14 @@ static bool profile_subject(const run_plan *plan, const zp_subject *subject, int
 }
 
 static bool check_outputs(const run_plan *plan, ecoprof_error *error) {
-    if (plan->report_output) return zp_destination_check(plan->report_output, error);
-    return !plan->profile_output || zp_destination_check_profile(plan->profile_output, error);
+    const char *output = plan->report_output ? plan->report_output : plan->profile_output;
+    if (!output) return true;
+    bool is_fit =
+        plan->report_output
+            ? zp_destination_check(output, error) &&
+                  zp_file_may_become_report(output, plan->report.view == ZP_VIEW_FOLDED, error)
+            : zp_destination_check_profile(output, error);
+    return is_fit && zp_destination_spares(output, plan->arguments->program_words, error);
 }
 
 /* A snapshot needs every block, and light mode knows only a sample of them. */

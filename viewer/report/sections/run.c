@@ -46,11 +46,17 @@ static void print(const zp_report *report, zp_page *page) {
     char merged[96] = "";
     if (processes && *processes > 1)
         snprintf(merged, sizeof merged, "%s processes, the longest ", zp_count(*processes).text);
-    zp_page_paragraph(page, ZP_INK_PLAIN, "", "%s: %s%s elapsed, %s CPU%s%s%s, %s", program, merged,
-                      zp_duration((int64_t)profile->run.wall_ns).text,
-                      zp_duration(cpu_ns(report)).text,
+    /* Nobody saw such a run end, and it may have been idle for long before that. */
+    bool is_unknown = profile->run.ending == ECOPROF_ENDING_UNKNOWN;
+    char *elapsed = is_unknown && !profile->run.wall_ns
+                        ? zp_format("elapsed time unknown")
+                        : zp_format("%s%s elapsed", is_unknown ? "at least " : "",
+                                    zp_duration((int64_t)profile->run.wall_ns).text);
+    zp_page_paragraph(page, ZP_INK_PLAIN, "", "%s: %s%s, %s CPU%s%s%s, %s", program, merged,
+                      elapsed, zp_duration(cpu_ns(report)).text,
                       zp_filters_narrow(&report->options->filters) ? " after filters" : "",
                       threads > 1 ? ", " : "", on_threads.text, ending);
+    free(elapsed);
     free(ending);
     free(program);
 }
