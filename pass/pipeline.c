@@ -16,6 +16,7 @@ static const struct {
     void (*run)(zp_unit *unit);
 } steps[] = {
     {ZP_STAGE_EARLY, zp_api_connect},
+    {ZP_STAGE_EARLY, zp_system_folders_note},
     {ZP_STAGE_EARLY, zp_allocations_keep_apart},
     {ZP_STAGE_EARLY, zp_types_list_sites},
     {ZP_STAGE_EARLY, zp_bytewise_copies_label},

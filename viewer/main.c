@@ -1,4 +1,5 @@
 /* The zprof command: picks a command from the table, parses its words and runs it. */
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,5 +23,7 @@ static int dispatch(char **words) {
 }
 
 int main(int argc, char **argv) {
+    /* Names are UTF-8 whatever the user's locale is, and "." in a filter is one letter of them. */
+    setlocale(LC_CTYPE, "C.UTF-8");
     return zp_exit_status(dispatch(argc > 0 ? argv + 1 : argv));
 }

@@ -89,6 +89,12 @@ enum {
     ECOPROF_FUNCTION_ALLOCATOR =
         2, /* malloc, operator new, std::allocator: folds into its caller */
     ECOPROF_FUNCTION_SYNTHETIC = 4, /* no code: [program], [truncated], [zprof] */
+    /* Facts of the build, from which a reader tells whose line a cost belongs to. */
+    ECOPROF_FUNCTION_ISYSTEM = 8,        /* its source is in an -isystem folder */
+    ECOPROF_FUNCTION_IMPLICIT = 16,      /* a special member that the compiler wrote */
+    ECOPROF_FUNCTION_GIVES_MEMORY = 32,  /* it takes an integer and returns void * */
+    ECOPROF_FUNCTION_GIVES_BYTES = 64,   /* named like an allocator, it gives char * or void * */
+    ECOPROF_FUNCTION_GIVES_OBJECT = 128, /* named like an allocator, it gives anything else */
 };
 
 /* Two functions are the same only if every field is, so overloads, template instances and static

@@ -24,7 +24,7 @@ static bool has_library_symbol(const char *symbol) {
     return starts_with_any(symbol + 2 + strspn(symbol + 2, "ZNKVRO"), scopes);
 }
 
-static void read_file_name(LLVMMetadataRef file, char path[PATH_MAX]) {
+void zp_source_file_name(LLVMMetadataRef file, char path[PATH_MAX]) {
     unsigned name_length = 0, folder_length = 0;
     const char *name = LLVMDIFileGetFilename(file, &name_length);
     const char *folder = LLVMDIFileGetDirectory(file, &folder_length);
@@ -41,7 +41,7 @@ void zp_source_describe(const zp_unit *unit, LLVMValueRef function, zp_source_fu
     LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
     LLVMMetadataRef file = subprogram ? LLVMDIScopeGetFile(subprogram) : NULL;
     if (file) {
-        read_file_name(file, source->file);
+        zp_source_file_name(file, source->file);
         source->line = LLVMDISubprogramGetLine(subprogram);
         source->is_system = zp_is_system_header(source->file);
     } else {

@@ -17,24 +17,27 @@ static bool is_in_standard_folder(const char *path) {
     return false;
 }
 
-static bool is_inside(const char *real_path, const char *folder) {
+/* The length of the part of `real_path` that follows `folder`, or 0 if it is not inside. */
+static size_t length_inside(const char *real_path, const char *folder) {
     char real_folder[PATH_MAX];
-    if (!realpath(folder, real_folder)) return false;
+    if (!realpath(folder, real_folder)) return 0;
     size_t length = strlen(real_folder);
-    return strncmp(real_path, real_folder, length) == 0 && real_path[length] == '/';
+    bool is_inside = strncmp(real_path, real_folder, length) == 0 && real_path[length] == '/';
+    return is_inside ? strlen(real_path + length) : 0;
 }
 
-static bool is_in_isystem_folder(const char *path) {
+size_t zp_length_in_isystem_folder(const char *path) {
     char real_path[PATH_MAX];
     FILE *command_line = realpath(path, real_path) ? fopen("/proc/self/cmdline", "re") : NULL;
-    if (!command_line) return false;
+    if (!command_line) return 0;
     char *word = NULL;
     size_t capacity = 0;
-    bool found = false, folder_is_next = false;
+    size_t found = 0;
+    bool folder_is_next = false;
     while (!found && getdelim(&word, &capacity, '\0', command_line) > 0) {
-        if (folder_is_next) found = is_inside(real_path, word);
+        if (folder_is_next) found = length_inside(real_path, word);
         if (strncmp(word, OPTION, strlen(OPTION)) == 0)
-            found = is_inside(real_path, word + strlen(OPTION));
+            found = length_inside(real_path, word + strlen(OPTION));
         folder_is_next = strcmp(word, OPTION) == 0;
     }
     free(word);
@@ -49,7 +52,7 @@ bool zp_is_system_header(const char *path) {
     static _Thread_local bool last_answer;
     if (strcmp(path, last_path) != 0) {
         snprintf(last_path, sizeof last_path, "%s", path);
-        last_answer = is_in_isystem_folder(path);
+        last_answer = zp_length_in_isystem_folder(path) > 0;
     }
     return last_answer;
 }

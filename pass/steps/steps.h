@@ -33,6 +33,9 @@ void zp_frames_mark(zp_unit *unit);
 /* startup.c */
 void zp_startup_add(zp_unit *unit);
 
+/* system_folders.c */
+void zp_system_folders_note(zp_unit *unit);
+
 /* types/types.c */
 void zp_types_list_sites(zp_unit *unit);
 

@@ -17,6 +17,7 @@ typedef enum {
     ZP_NOTE_SPAN_PROBES,    /* some file was built with --tap */
     ZP_NOTE_TAPS,           /* some file uses ZPROF_TAP */
     ZP_NOTE_SCOPED_SPANS,   /* some file uses ZPROF_SPAN */
+    ZP_NOTE_SYSTEM_FOLDER,  /* an -isystem folder, as the debug information spells it */
     ZP_NOTE_OUTPUT =
         0x200, /* the profile's default path; cmake/package/output_note.c.in writes it */
 } zp_build_note;

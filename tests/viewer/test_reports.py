@@ -37,8 +37,8 @@ def rows(text):
 
 def test_the_summary_charges_libraries_to_the_users_clauses(folder):
     summary = shop().save(folder).view()
-    assert "60.0% 1,234,567 117 MB app.c:9 load(path)" in rows(summary)
-    assert "30.0% 3 - app.c:9 total += price_of(item)" in rows(summary)
+    assert "60.0% 1,234,567 117 MB app.c:9 load(path) mostly in vector::push_back" in rows(summary)
+    assert "30.0% 3 - app.c:9 total += price_of(item) mostly in pow" in rows(summary)
     assert "10.0% work ×3" in rows(summary)
     assert "Time: 1.00 s of CPU from 1,000 samples, 10.0% in the allocator\n" in summary
     assert "1,234,580 allocs (2 reallocs), 1 free, 117 MB in all, peak 5.00 kB" in summary
@@ -150,7 +150,9 @@ def test_zprofs_own_time_is_named_and_dilutes_no_share(folder):
     profile.spend([Frame("[zprof]", flags=SYNTHETIC)], 250)
     saved = profile.save(folder)
     assert "; [zprof] took 250 ms more" in saved.view()
-    assert "60.0% 1,234,567 117 MB app.c:9 load(path)" in rows(saved.view())
+    assert "60.0% 1,234,567 117 MB app.c:9 load(path) mostly in vector::push_back" in rows(
+        saved.view()
+    )
     assert "[zprof] 250000" in saved.view("--folded", "time").splitlines()
     assert saved.report()["cpu_us"] == 1_250_000
 

@@ -2,6 +2,7 @@
  * `views`, and at most one view may be asked for. */
 #include "actions/report_arguments.h"
 
+#include "actions/code_rules.h"
 #include "cli/messages.h"
 #include "containers/array.h"
 #include "views/views.h"
@@ -64,6 +65,7 @@ int zp_report_options_from(const zp_arguments *arguments, zp_report_options *opt
         .full_names = zp_arguments_has(arguments, ZP_OPTION_FULL_NAMES),
         .all_frames = zp_arguments_has(arguments, ZP_OPTION_ALL_FRAMES),
     };
+    zp_code_rules_from(arguments, &options->filters);
     options->snapshot = zp_arguments_text(arguments, ZP_OPTION_SNAPSHOT);
     options->since = zp_arguments_text(arguments, ZP_OPTION_SINCE);
     /* --heap also asks a run for its snapshot, so it gives way to any other view. */

@@ -137,6 +137,11 @@
     X(ROUTE, "--route", ZP_IN(FILTER), "only work for requests whose route matches",               \
       .value = "RE")                                                                               \
     X(MINE, "--mine", ZP_IN(FILTER), "charge library cost to the innermost line of your own")      \
+    X(OWN, "--own", ZP_IN(FILTER), "count these sources or binaries as your own", .value = "GLOB") \
+    X(LIBRARY, "--library", ZP_IN(FILTER), "count these sources or binaries as libraries",         \
+      .value = "GLOB")                                                                             \
+    X(WRAPPER, "--wrapper", ZP_IN(FILTER), "charge such a function's allocations to its caller",   \
+      .value = "RE")                                                                               \
     X(FULL_NAMES, "--full-names", ZP_IN(FILTER), "keep parameters and template arguments")         \
     X(ALL_FRAMES, "--all-frames", ZP_IN(FILTER), "keep the allocator's own frames")                \
     X(ROWS, "--rows", ZP_IN(FILTER), "rows in each table", .value = "N", .least = 1,               \

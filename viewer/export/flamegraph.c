@@ -115,7 +115,7 @@ static unsigned colour_of(const graph *self, const box *frame) {
     uint32_t flags = self->tree.profile->functions.items[function].flags;
     if (!frame->node || flags & ECOPROF_FUNCTION_SYNTHETIC) return neutral;
     size_t shade = zp_hash_text(frame->name) % ZP_COUNT_OF(own);
-    return flags & ECOPROF_FUNCTION_USER ? own[shade] : library[shade];
+    return self->selection->is_own[function] ? own[shade] : library[shade];
 }
 
 static void write_cost(const graph *self, uint32_t node) {

@@ -7,11 +7,14 @@
 
 #include "analysis/source/names.h"
 #include "output/figures.h"
+#include "output/path_fit.h"
 #include "terminal/text.h"
 
 #define MARGIN 1
 #define GAP 2
 #define NARROWEST_TEXT 8
+#define NARROWEST_BEFORE_NOTE 18
+#define COMPARED_ROWS 10 /* a path is told apart from those this near to it */
 
 void zp_grid_text(zp_grid *grid, const char *text) {
     ZP_PUSH(&grid->cells, text && *text ? zp_text_printable(text) : NULL);
@@ -76,8 +79,14 @@ static char *fit_noted(const char *text, size_t width) {
     const char *gap = strstr(text, "  ");
     if (!gap) return zp_text_keep_start(text, width);
     char *closed_up = zp_format("%.*s  %s", (int)(gap - text), text, gap + strspn(gap, " "));
-    if (zp_text_width(closed_up) > width) closed_up[gap - text] = '\0';
-    char *fitted = zp_text_keep_start(closed_up, width);
+    const char *note = gap + strspn(gap, " ");
+    size_t note_width = GAP + zp_text_width(note);
+    bool has_room =
+        zp_text_width(closed_up) <= width || note_width + NARROWEST_BEFORE_NOTE <= width;
+    closed_up[gap - text] = '\0';
+    char *start = zp_text_keep_start(closed_up, has_room ? width - note_width : width);
+    char *fitted = has_room ? zp_format("%s  %s", start, note) : zp_format("%s", start);
+    free(start);
     free(closed_up);
     return fitted;
 }
@@ -95,6 +104,19 @@ char *zp_grid_fit(const char *text, zp_column_kind kind, size_t width) {
     return start;
 }
 
+static char *fit_cell(const zp_grid *grid, size_t cell, size_t width) {
+    const char *whole = grid->cells.items[cell], *others[2 * COMPARED_ROWS + 1];
+    size_t stride = grid->column_count, reach = COMPARED_ROWS * stride, count = 0;
+    zp_column_kind kind = grid->columns[cell % stride].kind;
+    if (kind != ZP_COLUMN_NAME || zp_text_width(whole) <= width)
+        return zp_grid_fit(whole, kind, width);
+    for (size_t i = cell > reach ? cell - reach : cell % stride;
+         i < grid->cells.count && i <= cell + reach; i += stride)
+        others[count++] = grid->cells.items[i];
+    char *path = zp_path_fit(whole, others, count, width);
+    return path ? path : zp_grid_fit(whole, kind, width);
+}
+
 /* `cells` is NULL for the titles. Padding is owed until more text comes, so no line ends in it. */
 static void print_row(const zp_grid *grid, const size_t *widths, char *const *cells,
                       const zp_style *style, FILE *out) {
@@ -104,7 +126,8 @@ static void print_row(const zp_grid *grid, const size_t *widths, char *const *ce
         zp_column_kind kind = grid->columns[i].kind;
         const char *whole = cells ? cells[i] : grid->columns[i].title;
         if (whole && *whole) {
-            char *text = zp_grid_fit(whole, kind, widths[i]);
+            char *text = cells ? fit_cell(grid, cells + i - grid->cells.items, widths[i])
+                               : zp_grid_fit(whole, kind, widths[i]);
             size_t spare = widths[i] - zp_text_width(text);
             fprintf(out, "%*s", (int)(owed + (kind == ZP_COLUMN_FIGURE ? spare : 0)), "");
             zp_ink ink = kind == ZP_COLUMN_PLACE ? ZP_INK_PLACE : ZP_INK_PLAIN;

@@ -223,7 +223,7 @@ static void print_notes(printing *self, bool has_rows) {
 
 void zp_comparison_print(const zp_comparison *comparison, FILE *out) {
     zp_filters filters = comparison->options->filters;
-    filters.mine = true;
+    filters.mine = filters.past_wrappers = true;
     printing self = {comparison, zp_diff_select(comparison->diff, filters),
                      .page.style = zp_style_of(out)};
     self.sides.before.dropped = self.sides.after.dropped |= ZP_STACK_OVERHEAD;

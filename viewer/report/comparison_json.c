@@ -76,6 +76,7 @@ static void describe_lines(const describing *self, const zp_diff_sides *mine, js
 static void describe(const describing *self, json_object *root) {
     const zp_diff *diff = self->comparison->diff;
     zp_filters filters = self->comparison->options->filters;
+    filters.past_wrappers = filters.mine;
     zp_diff_sides sides = zp_diff_select(diff, filters);
     zp_json_set_text(root, "time", zp_selection_shows_elapsed(&sides.after) ? "elapsed" : "cpu");
     json_object *totals = zp_json_set_object(root, "totals");

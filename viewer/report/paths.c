@@ -6,8 +6,8 @@
 
 #include "analysis/calls/lines.h"
 
-/* More than any line can show; it bounds the work on a very deep path. */
-#define MOST_STEPS 64
+/* It bounds the work on a very deep path. A table may show any of these, to tell rows apart. */
+#define MOST_STEPS 256
 
 zp_names zp_path_names(const zp_tree *tree, zp_ranking nodes, const zp_filters *filters) {
     zp_names names = {

@@ -141,7 +141,7 @@ static size_t report_verdicts(judging *self, FILE *out) {
 
 size_t zp_verdict_print(const zp_audit *audit, FILE *out) {
     zp_filters filters = audit->options->filters;
-    filters.mine = true;
+    filters.mine = filters.past_wrappers = true;
     judging self = {audit, zp_select(audit->profile, filters), .page.style = zp_style_of(out)};
     if (audit->diff) self.sides = zp_diff_select(audit->diff, filters);
     self.sides.before.dropped = self.sides.after.dropped = self.own.dropped |= ZP_STACK_OVERHEAD;

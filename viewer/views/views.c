@@ -108,7 +108,8 @@ bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_o
     if (view->stream) return view->stream(profile, &settled, out, error) && flush(out, error);
 
     /* The summary shows nothing else, and one selection of a large profile is cheaper than two. */
-    settled.filters.mine |= settled.view == ZP_VIEW_SUMMARY && !settled.json;
+    if (settled.view == ZP_VIEW_SUMMARY && !settled.json)
+        settled.filters.mine = settled.filters.past_wrappers = true;
     zp_selection selection = zp_select(profile, settled.filters);
     if (view->export)
         view->export(&selection, metric, out);

@@ -73,8 +73,9 @@ static uint64_t read_period_ns(void) {
 
 /* `zprof finish` gets only what decides how its summary looks. */
 static void keep_tool_environment(void) {
-    static const char *const names[] = {"NO_COLOR", "TERM", "LANG", "LC_ALL", "LC_CTYPE"};
-    static char copies[ZP_PASSED_ENVIRONMENT_LIMIT][64];
+    static const char *const names[] = {"NO_COLOR", "TERM",      "LANG",          "LC_ALL",
+                                        "LC_CTYPE", "ZPROF_OWN", "ZPROF_LIBRARY", "ZPROF_WRAPPER"};
+    static char copies[ZP_PASSED_ENVIRONMENT_LIMIT][1024];
     static_assert(sizeof names / sizeof *names <= ZP_PASSED_ENVIRONMENT_LIMIT, "each has a place");
     size_t count = 0;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {

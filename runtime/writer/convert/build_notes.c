@@ -1,5 +1,5 @@
-/* What only the whole program shows about its build: globs that matched nothing in any file, and
- * files that were built without the call probes that others have. */
+/* What only the whole program shows about its build: globs that matched nothing in any file, files
+ * that were built without the call probes that others have, and its -isystem folders. */
 #include "abi/calls.h"
 #include "writer/base/files.h"
 #include "writer/convert/steps.h"
@@ -38,10 +38,25 @@ static const zp_build_note_record *find_note(const zp_records *notes, zp_build_n
     return NULL;
 }
 
+static void mark_system_folder(zp_conversion *self, const char *spelled) {
+    ecoprof *profile = self->profile;
+    const char *folder = zp_file_resolve(&self->recording->pool, NULL, spelled);
+    size_t length = strlen(folder);
+    for (size_t id = 1; id < profile->functions.count; id++) {
+        ecoprof_function *function = &profile->functions.items[id];
+        const char *file = ecoprof_text(profile, function->file);
+        if (length && strncmp(file, folder, length) == 0 && file[length] == '/')
+            function->flags |= ECOPROF_FUNCTION_ISYSTEM;
+    }
+}
+
 void zp_convert_build_notes(zp_conversion *self) {
     zp_records notes =
         zp_recording_records(self->recording, ZP_LIST_BUILD_NOTES, sizeof(zp_build_note_record));
     warn_of_globs(self->profile, &notes);
+    for (size_t i = 0; i < notes.count; i++)
+        if (note_at(&notes, i)->type == ZP_NOTE_SYSTEM_FOLDER)
+            mark_system_folder(self, note_at(&notes, i)->text);
     const zp_build_note_record *unprobed = find_note(&notes, ZP_NOTE_NO_CALLS);
     if (unprobed && find_note(&notes, ZP_NOTE_CALLS))
         ecoprof_add_warning(self->profile,

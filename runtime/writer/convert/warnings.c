@@ -6,7 +6,7 @@
 #include "writer/base/files.h"
 #include "writer/convert/steps.h"
 
-enum { MAX_NOTES = 100, MAX_MODULE_WARNINGS = 8 };
+enum { MAX_NOTES = 100, MAX_NAMED_MODULES = 3 };
 
 static void warn_of_losses(zp_conversion *self) {
     for (int loss = 0; loss < ZP_LOSS_COUNT; loss++) {
@@ -45,31 +45,66 @@ static const char *fault_of_names(const zp_module *module) {
         return "has debug information that cannot all be read, so lines may be missing; try "
                "-gdwarf-4 -gz=none";
     if (!(flags & (ZP_MODULE_EXECUTABLE | ZP_MODULE_PROBED))) return NULL;
+    bool lacks_lines =
+        status.state != ZP_BINARY_DEBUG_INFO || (module->has_user_code && !module->has_user_lines);
+    zp_language language = lacks_lines ? zp_binary_language(module->binary) : ZP_LANGUAGE_C;
+    if (language == ZP_LANGUAGE_RUST)
+        return "has no debug information; set `debug = true` and `strip = false` in Cargo's "
+               "profile";
+    if (language == ZP_LANGUAGE_OTHER)
+        return status.state == ZP_BINARY_STRIPPED ? "is stripped, so some of its functions are "
+                                                    "shown as offsets; install its debug symbols"
+                                                  : NULL;
     if (status.state == ZP_BINARY_STRIPPED)
         return "is stripped, so its functions are shown as offsets; build it with -g and do not "
                "strip it";
     /* Debug information may have come with a static library alone. */
-    if (status.state == ZP_BINARY_SYMBOLS || (module->has_user_code && !module->has_user_lines))
+    if (lacks_lines)
         return "has no debug information; build it with -g to see lines and inlined functions";
     return NULL;
 }
 
-static void warn_of_modules(zp_conversion *self) {
-    size_t fault_count = 0, unprobed_count = 0;
+/* Each fault is told once, of the first binary that has it, and then names a few of the others. */
+static void warn_of_names(zp_conversion *self) {
+    size_t count = self->modules.count;
+    const zp_module *modules = self->modules.items;
+    const char **faults = zp_allocate(count, sizeof *faults);
+    for (size_t i = 0; i < count; i++)
+        if (modules[i].binary) faults[i] = fault_of_names(&modules[i]);
+    zp_pool *pool = &self->recording->pool;
+    for (size_t i = 0; i < count; i++) {
+        if (!faults[i]) continue;
+        const char *others = "";
+        size_t other_count = 0;
+        for (size_t later = i + 1; later < count; later++) {
+            if (!faults[later] || strcmp(faults[later], faults[i]) != 0) continue;
+            faults[later] = NULL;
+            if (other_count++ < MAX_NAMED_MODULES)
+                others = zp_pool_format(pool, "%s%s%s", others, *others ? ", " : " (likewise ",
+                                        zp_base_name(modules[later].record->path));
+        }
+        if (other_count > MAX_NAMED_MODULES)
+            others =
+                zp_pool_format(pool, "%s and %zu more", others, other_count - MAX_NAMED_MODULES);
+        ecoprof_add_warning(self->profile, "%s %s%s%s", zp_base_name(modules[i].record->path),
+                            faults[i], others, other_count ? ")" : "");
+    }
+    free((void *)faults);
+}
+
+static void warn_of_missing_probes(zp_conversion *self) {
+    size_t unprobed_count = 0;
     const char *unprobed = NULL;
     for (size_t i = 0; i < self->modules.count; i++) {
         const zp_module *module = &self->modules.items[i];
-        if (!module->binary) continue;
-        const char *name = zp_base_name(module->record->path), *fault = fault_of_names(module);
-        if (fault && fault_count++ < MAX_MODULE_WARNINGS)
-            ecoprof_add_warning(self->profile, "%s %s", name, fault);
-        if (module->has_user_code && !(module->record->flags & ZP_MODULE_PROBED) &&
-            !unprobed_count++)
-            unprobed = name;
+        uint32_t flags = module->record->flags;
+        if (!module->binary || flags & ZP_MODULE_PROBED) continue;
+        /* `zprof cc` cannot build a program that is in another language. */
+        if (flags & ZP_MODULE_EXECUTABLE && zp_binary_language(module->binary) != ZP_LANGUAGE_C)
+            return;
+        if (module->has_user_code && !unprobed_count++)
+            unprobed = zp_base_name(module->record->path);
     }
-    if (fault_count > MAX_MODULE_WARNINGS)
-        ecoprof_add_warning(self->profile, "%zu more binaries lack names or lines",
-                            fault_count - MAX_MODULE_WARNINGS);
     if (unprobed)
         ecoprof_add_warning(self->profile,
                             "%s%s built without probes, so only time and allocations are seen; "
@@ -130,6 +165,7 @@ void zp_convert_warnings(zp_conversion *self) {
     warn_of_pauses(self);
     warn_of_losses(self);
     zp_warn_of_stacks(self);
-    warn_of_modules(self);
+    warn_of_names(self);
+    warn_of_missing_probes(self);
     warn_of_run(self);
 }

@@ -10,12 +10,22 @@
 
 typedef struct zp_debug_info zp_debug_info;
 
+/* What a function hands to its caller, as far as that tells an allocator's wrapper. */
+typedef enum {
+    ZP_RESULT_UNKNOWN,
+    ZP_RESULT_MEMORY, /* it returns void *, and takes an integer that may be the size */
+    ZP_RESULT_BYTES,  /* it returns char *, or void * without a size, or fills in a void ** */
+    ZP_RESULT_OTHER,
+} zp_result_kind;
+
 /* A function as the compiler declared it. Any of the texts may be NULL. */
 typedef struct {
     const char *name; /* with its namespaces, classes and enclosing functions */
     const char *linkage_name;
     const char *file;
     uint32_t line;
+    bool is_artificial; /* the compiler wrote it */
+    zp_result_kind result;
 } zp_declaration;
 
 typedef struct {

@@ -4,6 +4,7 @@
  * which may point at its declaration in a class. With link-time optimization the chain crosses
  * units. The entries that hold the last link give the name its qualifiers. */
 #include "writer/base/files.h"
+#include "writer/dwarf/signature.h"
 #include "writer/dwarf/unit.h"
 
 enum { MAX_LINKS = 8, MAX_QUALIFIERS = 32 };
@@ -40,6 +41,8 @@ static void take_missing_facts(zp_unit *unit, Dwarf_Die entry, zp_declaration *f
     if (!facts->linkage_name) facts->linkage_name = zp_entry_text(entry, DW_AT_linkage_name);
     if (!facts->linkage_name) facts->linkage_name = zp_entry_text(entry, DW_AT_MIPS_linkage_name);
     if (!facts->line) facts->line = (uint32_t)zp_entry_number(entry, DW_AT_decl_line);
+    facts->is_artificial |= zp_entry_has(entry, DW_AT_artificial);
+    if (!facts->result) facts->result = zp_signature_result(unit->entries, entry);
     Dwarf_Bool has_file = false;
     if (!facts->file && dwarf_hasattr(entry, DW_AT_decl_file, &has_file, NULL) == DW_DLV_OK &&
         has_file)

@@ -83,7 +83,7 @@ static ecoprof_id add_function(zp_conversion *self, zp_module *module, const zp_
     function.linkage_name = ecoprof_add_string(profile, from->names.linkage_name);
     function.file = ecoprof_add_string(profile, from->file);
     function.flags = from->is_allocator ? ECOPROF_FUNCTION_ALLOCATOR
-                     : from->is_user    ? ECOPROF_FUNCTION_USER
+                     : from->is_user    ? ECOPROF_FUNCTION_USER | from->traits
                                         : 0;
     module->has_user_code |= from->is_user;
     module->has_user_lines |= from->is_user && from->file;

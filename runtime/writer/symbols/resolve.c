@@ -3,18 +3,7 @@
 
 #include "writer/base/files.h"
 #include "writer/symbols/binary.h"
-
-static bool is_users_source(const zp_binary *binary, const char *file) {
-    return !binary->is_system && !zp_path_is_system_source(file);
-}
-
-/* Without a source file, the binary decides. In one that has debug information, code that lacks it
- * came from a static library. */
-static bool is_users_symbol(const zp_binary *binary, const char *name) {
-    const zp_binary_identity *identity = &binary->identity;
-    return (identity->is_executable || identity->is_probed || identity->serves_installed_program) &&
-           !zp_name_is_reserved(name) && (!binary->debug_info || strcmp(name, "main") == 0);
-}
+#include "writer/symbols/ownership.h"
 
 static const zp_function *remember(zp_binary *binary, uint32_t *slot, zp_function function) {
     function.is_allocator = zp_name_is_allocator(function.names.name);
@@ -37,8 +26,9 @@ static const zp_function *from_declaration(zp_binary *binary, const zp_declarati
         .file = declared->file ? declared->file : file_here,
         .line = declared->line,
     };
-    function.is_user = function.file ? is_users_source(binary, function.file)
-                                     : is_users_symbol(binary, function.names.name);
+    function.is_user = function.file ? zp_is_users_source(binary, function.file)
+                                     : zp_is_users_symbol(binary, function.names.name, 0);
+    function.traits = zp_traits_of(declared, function.names.name);
     return remember(binary, slot, function);
 }
 
@@ -56,8 +46,8 @@ static zp_function describe_symbol(zp_binary *binary, const char *symbol, uint64
     zp_function function = {.names = zp_symbol_names_make(&binary->pool, symbol, NULL),
                             .file = position.file,
                             .line = position.line};
-    function.is_user = function.file ? is_users_source(binary, function.file)
-                                     : is_users_symbol(binary, function.names.name);
+    function.is_user = function.file ? zp_is_users_source(binary, function.file)
+                                     : zp_is_users_symbol(binary, function.names.name, start);
     return function;
 }
 
@@ -70,7 +60,7 @@ static zp_function describe_stub(zp_binary *binary, const char *target) {
 static zp_function describe_offset(zp_binary *binary, uint64_t start) {
     const char *name =
         zp_pool_format(&binary->pool, "%s+0x%" PRIx64, zp_base_name(binary->identity.path), start);
-    return (zp_function){.names.name = name, .is_user = is_users_symbol(binary, "")};
+    return (zp_function){.names.name = name, .is_user = zp_is_users_symbol(binary, "", start)};
 }
 
 static const zp_function *from_symbols(zp_binary *binary, uint64_t address) {

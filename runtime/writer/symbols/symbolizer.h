@@ -38,6 +38,7 @@ typedef struct {
     const char *file; /* NULL if unknown */
     uint32_t line;
     bool is_user, is_allocator;
+    uint32_t traits; /* ECOPROF_FUNCTION_IMPLICIT and ECOPROF_FUNCTION_GIVES_ flags */
 } zp_function;
 
 typedef struct {
@@ -55,5 +56,11 @@ zp_binary *zp_symbolizer_open(zp_symbolizer *symbolizer, const zp_binary_identit
 const zp_frame *zp_binary_resolve(zp_binary *binary, uint64_t address, size_t *count);
 
 zp_binary_status zp_binary_describe(const zp_binary *binary);
+
+typedef enum { ZP_LANGUAGE_C, ZP_LANGUAGE_RUST, ZP_LANGUAGE_OTHER } zp_language;
+
+/* What its user writes in: C or C++, unless it shows otherwise or is an interpreter. It searches
+ * the file, so ask only to word a warning. */
+zp_language zp_binary_language(const zp_binary *binary);
 
 #endif

@@ -16,8 +16,7 @@ zp_groups zp_group_by_line(const zp_selection *selection) {
     return groups;
 }
 
-zp_groups zp_group_by_clause(const zp_selection *selection) {
-    const ecoprof *profile = selection->profile;
+ecoprof_id *zp_clauses_of_frames(const ecoprof *profile) {
     ecoprof_id *alike = zp_frames_alike(profile, ZP_TREE_BY_LINE);
     zp_map lines = {0}, clauses = {0};
     for (ecoprof_id id = 1; id < profile->frames.count; id++) {
@@ -31,10 +30,15 @@ zp_groups zp_group_by_clause(const zp_selection *selection) {
         uint32_t *first = zp_map_at(&clauses, zp_key_pair(*line, extent));
         alike[id] = *first = *first ? *first : id;
     }
-    zp_groups groups = zp_group_by_frame(selection, alike, profile->frames.count);
     zp_map_free(&lines);
     zp_map_free(&clauses);
-    free(alike);
+    return alike;
+}
+
+zp_groups zp_group_by_clause(const zp_selection *selection) {
+    ecoprof_id *clauses = zp_clauses_of_frames(selection->profile);
+    zp_groups groups = zp_group_by_frame(selection, clauses, selection->profile->frames.count);
+    free(clauses);
     return groups;
 }
 
@@ -51,7 +55,9 @@ char *zp_frame_code(const ecoprof *profile, const ecoprof_frame *frame) {
     char *clause = zp_frame_clause(profile, frame);
     if (clause && strcmp(clause, "}") != 0) return clause;
     char *name = zp_name_shorten(zp_function_name(profile, frame->function, false), 0);
-    const char *preface = clause ? "} closing a block of" : frame->line ? "in" : "elsewhere in";
+    const char *preface = clause                        ? "} closing a block of"
+                          : frame->line || !frame->file ? "in"
+                                                        : "elsewhere in";
     char *text = zp_format("%s %s", preface, name);
     free(name);
     free(clause);

@@ -17,7 +17,7 @@ static uint64_t *hash_paths(const zp_selection *selection, zp_tree_detail detail
         ecoprof_stack stack = profile->stacks.items[id];
         uint64_t hash = (hashes[stack.parent] + alike[stack.frame] + 1) * 0x9e3779b97f4a7c15;
         hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
-        hashes[id] = selection->shown[id] == id ? hash ^ hash >> 29 : hashes[stack.parent];
+        hashes[id] = selection->shown[id] == id ? hash ^ hash >> 29 : hashes[selection->shown[id]];
     }
     free(alike);
     return hashes;
@@ -105,8 +105,9 @@ static void add_totals(const zp_selection *selection, zp_metric metric, zp_ranki
     zp_groups sets = {zp_allocate(profile->stacks.count, sizeof(uint32_t)), 1u << functions.count};
     for (ecoprof_id id = 1; id < profile->stacks.count; id++) {
         ecoprof_stack stack = profile->stacks.items[id];
+        ecoprof_id shown = selection->shown[id];
         sets.of_stack[id] =
-            sets.of_stack[stack.parent] | (selection->shown[id] == id ? bits[stack.frame] : 0);
+            shown == id ? sets.of_stack[stack.parent] | bits[stack.frame] : sets.of_stack[shown];
     }
     int64_t *sums = zp_sum_by(selection, metric, &sets);
     for (size_t set = 0; set < sets.count; set++)

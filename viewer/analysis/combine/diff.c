@@ -9,6 +9,7 @@
 #include "analysis/combine/import.h"
 #include "analysis/combine/match_functions.h"
 #include "analysis/combine/match_lines.h"
+#include "analysis/combine/merge.h"
 #include "analysis/source/extents.h"
 #include "containers/array.h"
 
@@ -171,6 +172,13 @@ static void join_profiles(joining *join) {
     diff->joint->run.program = zp_import_string(&join->after, diff->after->run.program);
 }
 
+static bool has_warning_like(const ecoprof *profile, const char *text) {
+    for (size_t id = 1; id < profile->warnings.count; id++)
+        if (zp_warnings_are_alike(ecoprof_text(profile, profile->warnings.items[id].text), text))
+            return true;
+    return false;
+}
+
 static void warn_of_one_side(zp_diff *diff, const ecoprof *side, const ecoprof *other,
                              const char *name) {
     if (!side->run.complete)
@@ -190,8 +198,11 @@ static void warn_of_one_side(zp_diff *diff, const ecoprof *side, const ecoprof *
         ecoprof_add_warning(diff->joint, "only the %s run recorded %s, so that is not compared",
                             name, zp_metrics[metric].name);
     }
-    for (size_t id = 1; id < side->warnings.count; id++)
-        ecoprof_add_warning(diff->joint, "%s", ecoprof_text(side, side->warnings.items[id].text));
+    for (size_t id = 1; id < side->warnings.count; id++) {
+        const char *text = ecoprof_text(side, side->warnings.items[id].text);
+        if (side == diff->after || !has_warning_like(diff->after, text))
+            ecoprof_add_warning(diff->joint, "%s", text);
+    }
 }
 
 static bool shares_a_metric(const ecoprof *before, const ecoprof *after) {

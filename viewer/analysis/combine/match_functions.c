@@ -78,6 +78,33 @@ static int by_key_and_place(const void *left, const void *right) {
     return order ? order : (a->id > b->id) - (a->id < b->id);
 }
 
+static bool has_rvalue_parameter(const ecoprof *profile, ecoprof_id id) {
+    const char *parameters = strrchr(zp_function_name(profile, id, true), '(');
+    return parameters && strstr(parameters, "&&");
+}
+
+/* Whether it is a constructor or an assignment from an object of its own class. */
+static bool copies_or_moves(const ecoprof *profile, ecoprof_id id) {
+    const char *symbol = ecoprof_text(profile, profile->functions.items[id].linkage_name);
+    static const char *const marks[] = {"C1ERKS", "C2ERKS", "aSERKS", "C1EOS", "C2EOS", "aSEOS"};
+    for (size_t i = 0; i < ZP_COUNT_OF(marks); i++)
+        if (strstr(symbol, marks[i])) return true;
+    return false;
+}
+
+/* A profile has only the functions that ran. So of two namesakes with other parameters, one may
+ * have been edited into the other, or a caller may have changed over from one overload to another.
+ */
+static bool are_overloads(side before, ecoprof_id was, side after, ecoprof_id is) {
+    const ecoprof_function *old = &before.profile->functions.items[was];
+    const ecoprof_function *new = &after.profile->functions.items[is];
+    if (!old->full_name || !new->full_name) return false;
+    return !(old->flags & new->flags &ECOPROF_FUNCTION_USER) ||
+           copies_or_moves(before.profile, was) || copies_or_moves(after.profile, is) ||
+           (old->line != new->line &&has_rvalue_parameter(before.profile, was) !=
+            has_rvalue_parameter(after.profile, is));
+}
+
 static void pair_round(side before, side after, pairing_rule rule) {
     candidates list = {0};
     add_candidates(&list, before, false, rule);
@@ -89,6 +116,9 @@ static void pair_round(side before, side after, pairing_rule rule) {
             middle += !list.items[end].is_after;
         if (!rule.in_order && end - start != 2) continue;
         for (size_t a = start, b = middle; a < middle && b < end; a++, b++) {
+            if (!rule.with_parameters &&
+                are_overloads(before, list.items[a].id, after, list.items[b].id))
+                continue;
             before.counterparts[list.items[a].id] = list.items[b].id;
             after.counterparts[list.items[b].id] = list.items[a].id;
         }

@@ -107,8 +107,7 @@ static void add_facts(zp_merge *merge, const ecoprof *profile) {
     }
 }
 
-/* Warnings that differ only in their figures are the same warning. */
-static bool says_the_same(const char *a, const char *b) {
+bool zp_warnings_are_alike(const char *a, const char *b) {
     for (;; a++, b++) {
         a += strspn(a, "0123456789.,");
         b += strspn(b, "0123456789.,");
@@ -118,7 +117,7 @@ static bool says_the_same(const char *a, const char *b) {
 
 static void add_warning(zp_merge *merge, const char *text) {
     for (size_t i = 0; i < merge->warnings.count; i++)
-        if (says_the_same(merge->warnings.items[i], text)) return;
+        if (zp_warnings_are_alike(merge->warnings.items[i], text)) return;
     if (merge->warnings.count < MOST_WARNINGS)
         ZP_PUSH(&merge->warnings, zp_format("%s", text));
     else

@@ -19,4 +19,7 @@ bool zp_merge_add(zp_merge *merge, const ecoprof *profile, ecoprof_error *error)
 /* Call it once. The merge owns the result. */
 const ecoprof *zp_merge_finish(zp_merge *merge);
 
+/* Warnings that differ only in their figures are the same warning. */
+bool zp_warnings_are_alike(const char *a, const char *b);
+
 #endif

@@ -2,12 +2,14 @@
  * string, never against each stack, of which there may be millions. */
 #include "analysis/costs/filters.h"
 
+#include <fnmatch.h>
 #include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "containers/array.h"
+#include "containers/map.h"
+#include "containers/strings.h"
 
 #define SYNTAX (REG_EXTENDED | REG_NOSUB)
 
@@ -27,6 +29,10 @@ static bool check_pattern(const char *option, const char *pattern, ecoprof_error
 }
 
 bool zp_filters_check(const zp_filters *filters, ecoprof_error *error) {
+    for (size_t i = 0; i < filters->rule_count; i++)
+        if (filters->rules[i].kind == ZP_RULE_WRAPPER &&
+            !check_pattern("--wrapper", filters->rules[i].pattern, error))
+            return false;
     return check_pattern("--focus", filters->focus, error) &&
            check_pattern("--ignore", filters->ignore, error) &&
            check_pattern("--thread", filters->thread, error) &&
@@ -81,6 +87,41 @@ bool *zp_match_strings(const ecoprof *profile, const char *pattern) {
     return match(profile, pattern, profile->strings.count, string_itself);
 }
 
+/* `known` maps each path that was tried to 1 plus the answer. */
+static bool matches_path(const ecoprof *profile, const char *glob, ecoprof_string path,
+                         zp_map *known) {
+    if (!path) return false;
+    uint32_t *answer = zp_map_at(known, path);
+    for (const char *tail = ecoprof_text(profile, path); !*answer;) {
+        const char *slash = strchr(tail, '/');
+        if (fnmatch(glob, tail, FNM_LEADING_DIR) == 0)
+            *answer = 2;
+        else if (slash)
+            tail = slash + 1;
+        else
+            *answer = 1;
+    }
+    return *answer == 2;
+}
+
+zp_code_match *zp_match_code(const ecoprof *profile, const char *glob) {
+    char *plain = zp_format("%s", glob + (zp_starts_with(glob, "./") ? strlen("./") : 0));
+    if (zp_ends_with(plain, "/")) plain[strlen(plain) - 1] = '\0';
+    zp_code_match *matches = zp_allocate(profile->functions.count, sizeof *matches);
+    zp_map known = {0};
+    for (size_t id = 1; id < profile->functions.count; id++) {
+        const ecoprof_function *function = &profile->functions.items[id];
+        if (matches_path(profile, plain, function->file, &known))
+            matches[id] = ZP_MATCHES_SOURCE;
+        else if (matches_path(profile, plain, profile->modules.items[function->module].path,
+                              &known))
+            matches[id] = ZP_MATCHES_BINARY;
+    }
+    zp_map_free(&known);
+    free(plain);
+    return matches;
+}
+
 /* Frees `matches`. */
 static bool is_miss(bool *matches, size_t count) {
     bool missed = matches && !memchr(matches, true, count);
@@ -97,6 +138,22 @@ static bool misses_routes(const ecoprof *profile, const char *pattern) {
     return !is_found;
 }
 
+static char *describe_miss(const ecoprof *profile, zp_code_rule rule) {
+    size_t count = profile->functions.count;
+    if (rule.kind == ZP_RULE_WRAPPER)
+        return is_miss(zp_match_functions(profile, rule.pattern), count)
+                   ? zp_format("no function matches --wrapper '%s'; --text lists them",
+                               rule.pattern)
+                   : NULL;
+    zp_code_match *matches = zp_match_code(profile, rule.pattern);
+    bool is_found = false;
+    for (size_t id = 1; id < count; id++) is_found |= matches[id] != ZP_MATCHES_NOTHING;
+    free(matches);
+    if (is_found) return NULL;
+    return zp_format("no source file or binary matches %s '%s'; --json has their paths",
+                     rule.kind == ZP_RULE_OWN ? "--own" : "--library", rule.pattern);
+}
+
 char *zp_filters_miss(const ecoprof *profile, const zp_filters *filters) {
     if (is_miss(zp_match_functions(profile, filters->focus), profile->functions.count))
         return zp_format("no function matches --focus '%s'; --text lists them", filters->focus);
@@ -106,5 +163,8 @@ char *zp_filters_miss(const ecoprof *profile, const zp_filters *filters) {
         return zp_format("no thread matches --thread '%s'; --text lists them", filters->thread);
     if (filters->route && misses_routes(profile, filters->route))
         return zp_format("no route matches --route '%s'; --requests lists them", filters->route);
-    return NULL;
+    char *miss = NULL;
+    for (size_t i = 0; !miss && i < filters->rule_count; i++)
+        miss = describe_miss(profile, filters->rules[i]);
+    return miss;
 }

@@ -4,13 +4,24 @@
 
 #include <ecoprof.h>
 
+typedef enum { ZP_RULE_OWN, ZP_RULE_LIBRARY, ZP_RULE_WRAPPER } zp_rule_kind;
+
+/* What the user says of some code: a glob for its paths or, for a wrapper, an expression. */
+typedef struct {
+    zp_rule_kind kind;
+    const char *pattern;
+} zp_code_rule;
+
 /* The expressions are POSIX extended, and match anywhere in a name. */
 typedef struct {
-    const char *focus;  /* only stacks through a function that matches */
-    const char *ignore; /* no stacks through a function that matches */
-    const char *thread; /* only threads whose name matches, or whose tid it is */
-    const char *route;  /* only what was spent on a request whose route matches */
-    bool mine;          /* charge library code to the user's code that called it */
+    const char *focus;         /* only stacks through a function that matches */
+    const char *ignore;        /* no stacks through a function that matches */
+    const char *thread;        /* only threads whose name matches, or whose tid it is */
+    const char *route;         /* only what was spent on a request whose route matches */
+    bool mine;                 /* charge library code to the user's code that called it */
+    bool past_wrappers;        /* charge what an allocator's wrapper passes on to its caller */
+    const zp_code_rule *rules; /* a later one overrides an earlier */
+    size_t rule_count;
     bool full_names;
     bool all_frames; /* keep the allocators' own frames */
 } zp_filters;
@@ -25,6 +36,16 @@ bool zp_filters_narrow(const zp_filters *filters);
 bool *zp_match_functions(const ecoprof *profile, const char *pattern);
 bool *zp_match_threads(const ecoprof *profile, const char *pattern);
 bool *zp_match_strings(const ecoprof *profile, const char *pattern);
+
+typedef enum __attribute__((packed)) {
+    ZP_MATCHES_NOTHING,
+    ZP_MATCHES_BINARY,
+    ZP_MATCHES_SOURCE,
+} zp_code_match;
+
+/* For each function, which of its paths the glob matches, for free(). A glob may leave folders off
+ * the front of a path, and one that matches a folder matches all that is in it. */
+zp_code_match *zp_match_code(const ecoprof *profile, const char *glob);
 
 /* A sentence about a filter that matches nothing in the profile, for free(), or NULL. */
 char *zp_filters_miss(const ecoprof *profile, const zp_filters *filters);

@@ -5,62 +5,93 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/costs/ownership.h"
+#include "analysis/costs/wrappers.h"
 #include "containers/array.h"
 
 #define LIBRARY_FRAME 0x80 /* beside the ZP_STACK_ marks */
 
-static bool has_user_code(const ecoprof *profile) {
-    for (size_t id = 1; id < profile->functions.count; id++)
-        if (profile->functions.items[id].flags & ECOPROF_FUNCTION_USER) return true;
-    return false;
-}
+#define ANY_WRAPPER (ZP_STACK_IN_WRAPPER | ZP_STACK_UNDER_WRAPPER)
 
 static bool is_zprof(const ecoprof *profile, ecoprof_id function) {
     return strcmp(ecoprof_text(profile, profile->functions.items[function].name), "[zprof]") == 0;
 }
 
 /* For each frame, the marks that it sets. Millions of stacks then read a byte each. For free(). */
-static uint8_t *mark_frames(const ecoprof *profile, const bool *focused, const bool *ignored) {
+static uint8_t *mark_frames(const zp_selection *selection, const bool *focused,
+                            const bool *ignored) {
+    const ecoprof *profile = selection->profile;
+    zp_wrapping *wrappings = zp_find_wrappers(profile, &selection->filters);
     uint8_t *marks = zp_allocate(profile->frames.count, sizeof *marks);
     for (ecoprof_id frame = 0; frame < profile->frames.count; frame++) {
         ecoprof_id function = profile->frames.items[frame].function;
         uint32_t flags = profile->functions.items[function].flags;
-        if (!(flags & (ECOPROF_FUNCTION_USER | ECOPROF_FUNCTION_SYNTHETIC)))
+        if (selection->is_own[function]
+                ? zp_frame_is_compiler_made(profile, &profile->frames.items[frame])
+                : !(flags & ECOPROF_FUNCTION_SYNTHETIC))
             marks[frame] |= LIBRARY_FRAME;
+        if (wrappings[frame] == ZP_WRAPPER_NOTICED) marks[frame] |= ZP_STACK_IN_WRAPPER;
+        if (wrappings[frame] == ZP_WRAPPER_NAMED) marks[frame] |= ZP_STACK_UNDER_WRAPPER;
         if (focused && focused[function]) marks[frame] |= ZP_STACK_FOCUSED;
         if (ignored && ignored[function]) marks[frame] |= ZP_STACK_IGNORED;
         if (flags & ECOPROF_FUNCTION_ALLOCATOR) marks[frame] |= ZP_STACK_IN_ALLOCATOR;
         if ((flags & ECOPROF_FUNCTION_SYNTHETIC) && is_zprof(profile, function))
             marks[frame] |= ZP_STACK_OVERHEAD;
     }
+    free(wrappings);
     return marks;
+}
+
+/* `stack` has called an allocator. A first frame stays, wrapper or not. */
+static ecoprof_id above_wrappers(const zp_selection *selection, ecoprof_id stack) {
+    const ecoprof_stack *stacks = selection->profile->stacks.items;
+    while ((selection->marks[stack] & ANY_WRAPPER) && stacks[stack].parent)
+        stack = stacks[stack].parent;
+    return stack;
+}
+
+ecoprof_id zp_allocating_function(const zp_selection *selection, ecoprof_id stack) {
+    const ecoprof *profile = selection->profile;
+    const ecoprof_stack *stacks = profile->stacks.items;
+    while (selection->marks[stack] & ZP_STACK_IN_ALLOCATOR) stack = stacks[stack].parent;
+    stack = above_wrappers(selection, stack);
+    while (stack && (selection->frame_marks[stacks[stack].frame] & LIBRARY_FRAME))
+        stack = stacks[stack].parent;
+    ecoprof_id function = zp_stack_frame(profile, stack)->function;
+    return selection->is_own[function] ? function : 0;
 }
 
 static void select_stacks(zp_selection *selection, const bool *focused, const bool *ignored) {
     const ecoprof *profile = selection->profile;
     const zp_filters filters = selection->filters;
-    uint8_t *of_frame = mark_frames(profile, focused, ignored);
+    const uint8_t *of_frame = selection->frame_marks = mark_frames(selection, focused, ignored);
     selection->marks[0] = focused ? 0 : ZP_STACK_FOCUSED;
     for (ecoprof_id id = 1; id < profile->stacks.count; id++) {
         ecoprof_stack stack = profile->stacks.items[id];
         bool is_library = of_frame[stack.frame] & LIBRARY_FRAME;
-        unsigned marks = selection->marks[stack.parent];
+        unsigned callers = selection->marks[stack.parent], marks = callers & ~ZP_STACK_IN_WRAPPER;
         if (!is_library) marks &= ~ZP_STACK_IN_ALLOCATOR;
         marks |= of_frame[stack.frame] & ~LIBRARY_FRAME;
         selection->marks[id] = marks;
 
         bool is_hidden =
             marks & ZP_STACK_IN_ALLOCATOR ? !filters.all_frames : is_library && filters.mine;
-        selection->shown[id] = is_hidden && stack.parent ? selection->shown[stack.parent] : id;
+        ecoprof_id caller = stack.parent;
+        /* A library's function with an allocator's name, such as je_malloc, may call no other. */
+        if ((callers & ANY_WRAPPER) && (marks & (ZP_STACK_IN_ALLOCATOR | ZP_STACK_IN_WRAPPER)) &&
+            filters.past_wrappers)
+            caller = above_wrappers(selection, caller);
+        selection->shown[id] = is_hidden && caller ? selection->shown[caller] : id;
     }
-    free(of_frame);
 }
 
 zp_selection zp_select(const ecoprof *profile, zp_filters filters) {
-    filters.mine = filters.mine && has_user_code(profile);
+    bool *is_own = zp_own_functions(profile, &filters);
+    filters.mine = filters.mine && memchr(is_own, true, profile->functions.count);
     zp_selection selection = {
         .profile = profile,
         .filters = filters,
+        .is_own = is_own,
         .shown = zp_allocate(profile->stacks.count, sizeof *selection.shown),
         .marks = zp_allocate(profile->stacks.count, sizeof *selection.marks),
         .threads = zp_match_threads(profile, filters.thread),
@@ -77,6 +108,8 @@ zp_selection zp_select(const ecoprof *profile, zp_filters filters) {
 
 void zp_selection_free(zp_selection *selection) {
     free(selection->shown);
+    free(selection->is_own);
+    free(selection->frame_marks);
     free(selection->marks);
     free(selection->threads);
     free(selection->routes);
@@ -142,8 +175,11 @@ int64_t *zp_sum_by(const zp_selection *selection, zp_metric metric, const zp_gro
     zp_metric_rows rows = zp_selection_rows(selection, metric);
     if (!rows.amounts) return NULL;
     int64_t *sums = zp_allocate(groups->count, sizeof *sums);
+    /* A caller takes on the costs of a hidden function, but was not called in its place. */
+    bool needs_own_frame = metric == ZP_METRIC_CALLS;
     for (size_t row = 0; row < rows.row_count; row++)
-        if (rows.amounts[row] && zp_selection_keeps(selection, &rows, row))
+        if (rows.amounts[row] && zp_selection_keeps(selection, &rows, row) &&
+            (!needs_own_frame || selection->shown[rows.stacks[row]] == rows.stacks[row]))
             sums[groups->of_stack[rows.stacks[row]]] += rows.amounts[row];
     return sums;
 }

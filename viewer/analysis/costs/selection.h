@@ -10,15 +10,20 @@
 enum {
     ZP_STACK_FOCUSED = 1,
     ZP_STACK_IGNORED = 2,
-    ZP_STACK_IN_ALLOCATOR = 4, /* in an allocator, or in library code that one called */
-    ZP_STACK_OVERHEAD = 8,     /* in zprof itself */
+    ZP_STACK_IN_ALLOCATOR = 4,   /* in an allocator, or in library code that one called */
+    ZP_STACK_OVERHEAD = 8,       /* in zprof itself */
+    ZP_STACK_IN_WRAPPER = 16,    /* its last frame is one of an allocator's wrapper */
+    ZP_STACK_UNDER_WRAPPER = 32, /* in or below a function that --wrapper names */
 };
 
 typedef struct {
     const ecoprof *profile;
     zp_filters filters;
-    /* For each stack: itself if its last frame is shown, or else the nearest caller that is. */
+    /* For each stack: itself if its last frame is shown, or else the nearest caller that is.
+     * With `past_wrappers`, an allocator's stack skips the wrappers that called it. */
     ecoprof_id *shown;
+    bool *is_own;           /* for each function, whether it is the user's */
+    uint8_t *frame_marks;   /* for each frame */
     uint8_t *marks;         /* for each stack */
     bool *threads, *routes; /* which ids are kept; NULL keeps all */
     unsigned dropped;       /* a stack that has one of these marks is left out */
@@ -32,6 +37,9 @@ void zp_selection_free(zp_selection *selection);
 static inline const ecoprof_frame *zp_stack_frame(const ecoprof *profile, ecoprof_id stack) {
     return &profile->frames.items[profile->stacks.items[stack].frame];
 }
+
+/* The innermost function of an allocation's stack that is the user's and no wrapper; or 0. */
+ecoprof_id zp_allocating_function(const zp_selection *selection, ecoprof_id stack);
 
 static inline bool zp_selection_keeps(const zp_selection *selection, const zp_metric_rows *rows,
                                       size_t row) {

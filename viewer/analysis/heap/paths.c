@@ -19,9 +19,10 @@ typedef struct {
 static char *step_name(const zp_heap_view *view, ecoprof_node_id node, bool is_whole) {
     const zp_heap_origin *origin = zp_origin_of(view->graph, node);
     bool is_untyped = origin->kind == ECOPROF_NODE_BLOCK && !origin->type;
-    const char *text = ecoprof_text(view->profile, origin->kind == ECOPROF_NODE_BLOCK && !is_untyped
-                                                       ? origin->type
-                                                       : origin->name);
+    const char *text =
+        ecoprof_text(view->profile, origin->kind == ECOPROF_NODE_BLOCK && !is_untyped
+                                        ? origin->type
+                                        : zp_allocating_name(view->selection, origin));
     char *name = is_whole ? zp_format("%s", text) : zp_name_shorten(text, 0);
     if (!is_untyped) return name;
     char *described = zp_format("[from %s]", name[0] ? name : ZP_UNKNOWN_NAME);

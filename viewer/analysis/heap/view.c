@@ -59,6 +59,12 @@ static bool keeps_origin(const zp_selection *selection, const zp_heap_origin *or
     return origin->kind != ECOPROF_NODE_BLOCK || zp_selection_keeps(selection, &row, 0);
 }
 
+ecoprof_string zp_allocating_name(const zp_selection *selection, const zp_heap_origin *origin) {
+    ecoprof_id function =
+        origin->kind == ECOPROF_NODE_BLOCK ? zp_allocating_function(selection, origin->stack) : 0;
+    return function ? selection->profile->functions.items[function].name : origin->name;
+}
+
 zp_heap_view zp_heap_view_open(const zp_selection *selection, size_t snapshot_index) {
     const ecoprof_snapshot *snapshot = &selection->profile->snapshots.items[snapshot_index];
     const zp_graph *graph = snapshot->graph;
@@ -75,8 +81,9 @@ zp_heap_view zp_heap_view_open(const zp_selection *selection, size_t snapshot_in
         view.is_kept[i] = keeps_origin(selection, origin);
         view.groups[i] = i;
         if (origin->kind != ECOPROF_NODE_BLOCK) continue;
-        uint32_t *first =
-            zp_map_at(&firsts, zp_key_pair(origin->type, origin->type ? 0 : origin->name));
+        uint32_t *first = zp_map_at(
+            &firsts,
+            zp_key_pair(origin->type, origin->type ? 0 : zp_allocating_name(selection, origin)));
         if (!*first) *first = i + 1;
         view.groups[i] = *first - 1;
     }
@@ -100,8 +107,9 @@ const ecoprof_heap *zp_heap_analysed(zp_heap_view *view) {
 char *zp_origin_name(const zp_heap_view *view, uint32_t id, bool is_whole) {
     const zp_heap_origin *origin = &view->graph->origins.items[id];
     bool is_block = origin->kind == ECOPROF_NODE_BLOCK;
-    const char *text =
-        ecoprof_text(view->profile, is_block && origin->type ? origin->type : origin->name);
+    const char *text = ecoprof_text(
+        view->profile,
+        is_block && origin->type ? origin->type : zp_allocating_name(view->selection, origin));
     char *name = is_whole ? zp_format("%s", text) : zp_name_shorten(text, is_block && origin->type);
     if (!is_block || origin->type) return name;
     char *described = zp_format("[unknown type in %s]", name[0] ? name : ZP_UNKNOWN_NAME);

@@ -42,6 +42,9 @@ static inline bool zp_is_of_interest(const zp_heap_view *view, ecoprof_node_id n
     return zp_view_keeps(view, node) && state != ECOPROF_RUNTIME && state != ECOPROF_SUPPRESSED;
 }
 
+/* A root's own name, or the function that blocks of no known type are named after. */
+ecoprof_string zp_allocating_name(const zp_selection *selection, const zp_heap_origin *origin);
+
 /* "node", "[unknown type in parse]", or a root's own name. Template arguments are shortened unless
  * `is_whole`. For free(). */
 char *zp_origin_name(const zp_heap_view *view, uint32_t id, bool is_whole);

@@ -14,9 +14,12 @@ const zp_metric zp_type_metrics[ZP_TYPE_AMOUNTS] = {ZP_METRIC_ALLOCS, ZP_METRIC_
 static ecoprof_id function_above(const zp_selection *selection, ecoprof_id stack,
                                  int64_t wrapper_frames) {
     const ecoprof_stack *stacks = selection->profile->stacks.items;
+    ecoprof_id charged = selection->shown[stack];
     for (; wrapper_frames > 0 && stacks[stack].parent; wrapper_frames--)
         stack = stacks[stack].parent;
-    return zp_stack_frame(selection->profile, selection->shown[stack])->function;
+    /* Of two callers on one stack, the outer has the lower id. */
+    if (selection->shown[stack] < charged) charged = selection->shown[stack];
+    return zp_stack_frame(selection->profile, charged)->function;
 }
 
 static void add_groups(zp_types *types, const zp_selection *selection, bool by_function) {

@@ -6,6 +6,8 @@
 
 #include "analysis/source/names.h"
 
+#include "analysis/costs/ownership.h"
+
 /* With these no sum can overflow. */
 #define MAX_NUMBER (INT64_C(1) << 61)
 #define MAX_HEAP_CHANGE (INT64_C(1) << 29)
@@ -30,18 +32,18 @@ static void match_names(zp_timeline *self, const ecoprof *profile, const zp_filt
     bool *focused = zp_match_strings(profile, filters->focus);
     bool *ignored = zp_match_strings(profile, filters->ignore);
     bool *routes = zp_match_strings(profile, filters->route);
+    bool *is_own = zp_own_functions(profile, filters);
     for (size_t i = 0; i < self->names.count; i++) {
         zp_timeline_name *name = &self->names.items[i];
         ecoprof_id function = name->function;
         name->is_focus = focused && (function ? focused_functions[function] : focused[texts[i]]);
         name->is_ignored = ignored && (function ? ignored_functions[function] : ignored[texts[i]]);
         name->is_route = routes && routes[texts[i]] && strcmp(name->category, "request") == 0;
-        name->is_hidden = filters->mine && name->is_call &&
-                          !(profile->functions.items[function].flags & ECOPROF_FUNCTION_USER);
+        name->is_hidden = filters->mine && name->is_call && !is_own[function];
     }
     self->needs_focus = focused != NULL;
     self->needs_route = routes != NULL;
-    bool *lists[] = {focused_functions, ignored_functions, focused, ignored, routes};
+    bool *lists[] = {focused_functions, ignored_functions, focused, ignored, routes, is_own};
     for (size_t i = 0; i < ZP_COUNT_OF(lists); i++) free(lists[i]);
 }
 

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <zprof_writer.h>
 
+#include "actions/code_rules.h"
 #include "actions/serialize.h"
 #include "cli/arguments.h"
 #include "cli/messages.h"
@@ -27,8 +28,10 @@ static bool finish_one(const zp_arguments *arguments, const char *path, ecoprof_
     ecoprof *profile = zp_recording_finish(path, output, &options, error);
     if (!profile) return false;
     const char *shown = zp_destination_shown(output ? output : recording.output);
+    zp_report_options summary = {0};
+    zp_code_rules_from(arguments, &summary.filters);
     bool is_reported = zp_arguments_has(arguments, ZP_OPTION_QUIET) ||
-                       zp_report_print(profile, shown, &(zp_report_options){0}, stderr, error);
+                       zp_report_print(profile, shown, &summary, stderr, error);
     ecoprof_free(profile);
     return is_reported;
 }

@@ -76,6 +76,7 @@ zp_survey zp_survey_start(const ecoprof *profile, const zp_top_query *query) {
     /* A line has no room for a library's frames. */
     zp_filters filters = query->filters;
     filters.mine |= !zp_top_has_amount(query->place.kind, ZP_TOP_CPU);
+    filters.past_wrappers = filters.mine;
     zp_survey survey = {
         .profile = profile, .query = query, .selection = zp_select(profile, filters)};
     survey.tree = zp_tree_build(&survey.selection, ZP_TREE_BY_LINE);

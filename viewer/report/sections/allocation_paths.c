@@ -9,6 +9,8 @@
 #include "report/section.h"
 
 #define ROWS 3
+/* Longer rankings are read in order, and stay apart. */
+#define MOST_MERGED_ROWS 100
 
 typedef struct {
     const char *key, *title;
@@ -39,6 +41,10 @@ static const question questions[] = {
 };
 /* clang-format on */
 
+enum { BY_COUNT, BY_BYTES };
+static const question by_both = {.title = "top paths by count and by bytes",
+                                 .amounts = {ALLOCS, BYTES}};
+
 /* The ranked nodes with their two amounts. The sums of all nodes are large, so none are kept. */
 typedef struct {
     zp_ranking top;
@@ -65,6 +71,35 @@ static void free_answer(answer *found) {
     free(found->top.ids);
     free(found->amounts[0]);
     free(found->amounts[1]);
+}
+
+static bool is_ranked(const answer *found, uint32_t node) {
+    for (size_t i = 0; i < found->top.count; i++)
+        if (found->top.ids[i] == node) return true;
+    return false;
+}
+
+static void add_rank(answer *merged, const answer *from, size_t rank) {
+    if (rank >= from->top.count || is_ranked(merged, from->top.ids[rank])) return;
+    for (size_t k = 0; k < 2; k++)
+        merged->amounts[k][merged->top.count] = from->amounts[k] ? from->amounts[k][rank] : 0;
+    merged->top.ids[merged->top.count++] = from->top.ids[rank];
+}
+
+/* If the two rankings share a path, replaces the first by both. It takes from each in turn, so a
+ * table that is shortened keeps the top of either. */
+static bool merge_if_alike(answer *first, const answer *second) {
+    size_t most = first->top.count + second->top.count;
+    answer merged = {{zp_allocate(most, sizeof(uint32_t)), 0},
+                     {zp_allocate(most, sizeof(int64_t)), zp_allocate(most, sizeof(int64_t))}};
+    for (size_t rank = 0; rank < most; rank++) {
+        add_rank(&merged, first, rank);
+        add_rank(&merged, second, rank);
+    }
+    bool is_alike = merged.top.count < most;
+    free_answer(is_alike ? first : &merged);
+    if (is_alike) *first = merged;
+    return is_alike;
 }
 
 static void print_table(const question *asked, const answer *found, const zp_tree *tree,
@@ -127,14 +162,22 @@ static void print_answers(const zp_report *report, const zp_selection *selection
         if (is_about_live(asked) != of_live) continue;
         if (asked->in_depth_only && options->view != ZP_VIEW_ALLOCATIONS) continue;
         answer found = ask(asked, &dearest, &tree, limit);
+        bool is_merged = false;
+        if (asked == &questions[BY_COUNT] && !options->allocation_stacks &&
+            limit <= MOST_MERGED_ROWS) {
+            answer by_bytes = ask(&questions[BY_BYTES], &dearest, &tree, limit);
+            is_merged = merge_if_alike(&found, &by_bytes);
+            free_answer(&by_bytes);
+        }
         zp_names names = zp_path_names(&tree, found.top, &options->filters);
         if (!of_live && options->view != ZP_VIEW_SUMMARY && !options->allocation_stacks &&
             asked > questions && found.top.count > 0)
             zp_page_blank(page);
-        (options->allocation_stacks ? print_stacks : print_table)(asked, &found, &tree, &names,
-                                                                  page);
+        (options->allocation_stacks ? print_stacks : print_table)(is_merged ? &by_both : asked,
+                                                                  &found, &tree, &names, page);
         zp_names_free(&names);
         free_answer(&found);
+        asked += is_merged;
     }
     zp_tree_free(&tree);
     zp_top_paths_free(&dearest);

@@ -61,9 +61,11 @@ static void build_without_recursion(outline *self) {
     free(shown);
 }
 
-static bool is_library(const zp_tree *tree, uint32_t node) {
-    uint32_t flags = tree->profile->functions.items[zp_node_frame(tree, node)->function].flags;
-    return node && !(flags & (ECOPROF_FUNCTION_USER | ECOPROF_FUNCTION_SYNTHETIC));
+static bool is_library(const outline *self, uint32_t node) {
+    ecoprof_id function = zp_node_frame(&self->tree, node)->function;
+    uint32_t flags = self->tree.profile->functions.items[function].flags;
+    return node && !self->report->selection->is_own[function] &&
+           !(flags & ECOPROF_FUNCTION_SYNTHETIC);
 }
 
 /* The library function that the user's code called always stays. */
@@ -71,8 +73,8 @@ static void leave_out_go_betweens(outline *self, int64_t *scores) {
     const zp_tree *tree = &self->tree;
     for (size_t node = 1; node < tree->nodes.count; node++) {
         uint32_t parent = tree->nodes.items[node].parent;
-        if ((double)scores[node] > HANDED_ON * (double)scores[parent] && is_library(tree, parent) &&
-            is_library(tree, tree->nodes.items[parent].parent))
+        if ((double)scores[node] > HANDED_ON * (double)scores[parent] && is_library(self, parent) &&
+            is_library(self, tree->nodes.items[parent].parent))
             self->is_left_out[parent] = true;
     }
     for (size_t node = 1; node < tree->nodes.count; node++)

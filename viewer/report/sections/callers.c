@@ -12,6 +12,7 @@
 typedef struct {
     zp_subject *subject;
     zp_edges edges;
+    bool *is_entry; /* for each edge: on some path, it leads to the function's outermost call */
 } neighbourhood;
 
 typedef enum { CALLERS, CALLEES } direction;
@@ -28,6 +29,35 @@ static ecoprof_id far_end(const neighbourhood *self, uint32_t edge, direction wa
     return way == CALLERS ? site_of(self, edge)->function : self->edges.list.items[edge].callee;
 }
 
+static bool *find_entries(const zp_subject *subject, const zp_edges *edges) {
+    const zp_tree *tree = &subject->tree;
+    bool *is_entry = zp_allocate(edges->list.count, sizeof *is_entry);
+    bool *is_inside = zp_allocate(tree->nodes.count, sizeof *is_inside);
+    for (size_t node = 1; node < tree->nodes.count; node++) {
+        bool is_nested = is_inside[tree->nodes.items[node].parent];
+        is_inside[node] = is_nested || is_subject(subject, zp_node_frame(tree, node)->function);
+        is_entry[edges->of_node[node]] |= is_inside[node] && !is_nested;
+    }
+    free(is_inside);
+    return is_entry;
+}
+
+/* Each recursive call holds nearly all of the cost, so those would push out the rest. */
+static void put_recursion_last(const neighbourhood *self, direction way, zp_ranking edges) {
+    uint32_t *recursive = zp_allocate(edges.count, sizeof *recursive);
+    size_t count = 0, recursive_count = 0;
+    for (size_t i = 0; i < edges.count; i++) {
+        uint32_t edge = edges.ids[i];
+        if (way == CALLERS ? self->is_entry[edge]
+                           : !is_subject(self->subject, far_end(self, edge, way)))
+            edges.ids[count++] = edge;
+        else
+            recursive[recursive_count++] = edge;
+    }
+    for (size_t i = 0; i < recursive_count; i++) edges.ids[count + i] = recursive[i];
+    free(recursive);
+}
+
 static zp_ranking rank_edges(const neighbourhood *self, direction way) {
     size_t count = self->edges.list.count;
     int64_t *scores = zp_cost_table_scores(&self->subject->costs, count);
@@ -37,6 +67,8 @@ static zp_ranking rank_edges(const neighbourhood *self, direction way) {
             scores[edge] = 0;
     zp_ranking ranking = zp_rank(scores, count, ZP_ALL_ROWS);
     free(scores);
+    if (ranking.count > zp_report_rows(self->subject->report, ROWS))
+        put_recursion_last(self, way, ranking);
     return ranking;
 }
 
@@ -93,7 +125,8 @@ static void show(zp_subject *subject) {
     ecoprof_id *ids = zp_allocate(count, sizeof *ids);
     for (size_t id = 0; id < count; id++)
         ids[id] = is_subject(subject, id) ? subject->function : id;
-    neighbourhood self = {subject, zp_edges_of(&subject->tree, ids)};
+    neighbourhood self = {subject, zp_edges_of(&subject->tree, ids), NULL};
+    self.is_entry = find_entries(subject, &self.edges);
     zp_subject_sum_costs(self.subject, self.edges.of_node, self.edges.list.count, 0);
     if (subject->page) {
         zp_grid *grid = zp_cost_table_grid(&subject->costs, columns, subject->page);
@@ -108,6 +141,7 @@ static void show(zp_subject *subject) {
         describe_edges(&self, CALLERS, zp_json_set_array(subject->object, "callers"));
         describe_edges(&self, CALLEES, zp_json_set_array(subject->object, "callees"));
     }
+    free(self.is_entry);
     zp_edges_free(&self.edges);
     free(ids);
 }

@@ -78,8 +78,8 @@ static void print_json(const zp_report *report, FILE *out) {
 
 void zp_sections_print(zp_report report, FILE *out) {
     zp_filters filters = report.options->filters;
-    filters.mine = true;
-    bool is_shared = report.selection->filters.mine;
+    filters.mine = filters.past_wrappers = true;
+    bool is_shared = report.selection->filters.past_wrappers;
     zp_selection mine = is_shared ? *report.selection : zp_select(report.profile, filters);
     zp_selection selection = *report.selection;
     if (!report.options->json) {

@@ -2,6 +2,7 @@
  * paths to them. */
 #include <stdlib.h>
 
+#include "analysis/calls/callees.h"
 #include "analysis/calls/top_paths.h"
 #include "output/figures.h"
 #include "report/functions.h"
@@ -32,19 +33,18 @@ static void print_heading(const zp_report *report, zp_page *page) {
 }
 
 static void print_functions(const zp_report *report, int64_t total, zp_page *page) {
-    static const zp_column columns[] = {{"self", ZP_COLUMN_FIGURE},
-                                        {"", ZP_COLUMN_FIGURE},
-                                        {"inclusive", ZP_COLUMN_FIGURE},
-                                        {"calls", ZP_COLUMN_FIGURE},
-                                        {"function", ZP_COLUMN_NAME},
-                                        {"source", ZP_COLUMN_PLACE},
-                                        {0}};
+    static const zp_column columns[] = {
+        {"self", ZP_COLUMN_FIGURE},      {"", ZP_COLUMN_FIGURE},
+        {"inclusive", ZP_COLUMN_FIGURE}, {"calls", ZP_COLUMN_FIGURE},
+        {"function", ZP_COLUMN_NAME},    {"source", ZP_COLUMN_PLACE},
+        {"mostly in", ZP_COLUMN_NAME},   {0}};
     zp_groups functions = zp_group_by_function(report->mine);
     zp_costs costs = {.selection = report->mine, .groups = &functions};
     const int64_t *self = zp_costs_of(&costs, ZP_METRIC_TIME);
     zp_ranking top = zp_rank(self, functions.count, zp_report_rows(report, FUNCTION_ROWS));
     int64_t *inclusive = zp_totals_of_few(report->mine, ZP_METRIC_TIME, top);
     zp_names names = zp_function_names(report->mine, top);
+    zp_main_callee *callees = zp_main_callees(report->mine, ZP_METRIC_TIME, &functions, self, top);
     zp_grid *grid = zp_page_grid(page, columns, FUNCTION_ROWS);
     for (size_t i = 0; i < top.count; i++) {
         ecoprof_id id = top.ids[i];
@@ -53,7 +53,9 @@ static void print_functions(const zp_report *report, int64_t total, zp_page *pag
         zp_grid_share(grid, inclusive, id, total);
         zp_grid_amount(grid, ZP_METRIC_CALLS, zp_costs_of(&costs, ZP_METRIC_CALLS), id);
         zp_grid_function(grid, &names, id);
+        zp_grid_take(grid, zp_main_callee_name(report->mine, callees[i], NULL));
     }
+    free(callees);
     zp_names_free(&names);
     free(top.ids);
     free(inclusive);
@@ -71,11 +73,17 @@ static void print_paths(const zp_report *report, int64_t total, zp_page *page) {
     int64_t *self = zp_sum_by(&hottest, ZP_METRIC_TIME, &tree.groups);
     zp_ranking top = zp_rank(self, tree.nodes.count, limit);
     zp_names names = zp_path_names(&tree, top, &report->mine->filters);
+    zp_main_callee *callees = zp_main_callees(&hottest, ZP_METRIC_TIME, &tree.groups, self, top);
     zp_grid *grid = zp_page_grid(page, columns, PATH_ROWS);
     for (size_t i = 0; i < top.count; i++) {
         zp_grid_share(grid, self, top.ids[i], total);
-        zp_grid_take(grid, zp_path_text(&tree, top.ids[i], &names));
+        char *path = zp_path_text(&tree, top.ids[i], &names);
+        char *callee = callees[i].called ? zp_callee_name(&hottest, callees[i].called) : NULL;
+        zp_grid_take(grid, zp_format("%s%s%s", path, callee ? " > " : "", callee ? callee : ""));
+        free(callee);
+        free(path);
     }
+    free(callees);
     zp_names_free(&names);
     free(top.ids);
     free(self);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/calls/callees.h"
 #include "analysis/calls/lines.h"
 #include "analysis/costs/ranking.h"
 #include "analysis/memory/copies.h"
@@ -10,33 +11,64 @@
 #include "report/section.h"
 
 #define ROWS 10
-/* A note of copies follows the code in a column. */
+/* A note of copies, or of the library function that takes the time, follows the code in a column.
+ */
 #define NOTED_CODE_WIDTH 24
 /* Libraries make small bytewise copies everywhere, which would hide the ones that matter. */
 #define NOTABLE_COPY_BYTES 64
 /* The summary leaves out a line that has less than this share of everything. */
 #define NEGLIGIBLE_SHARE 0.01
+/* Below this share of the CPU, a line's code is worth more room than what it calls. */
+#define NOTED_CALLEE_SHARE 0.04
 
-/* Moves every stack that is not charged to the user's source into group 0. */
-static zp_groups group_by_users_clause(const zp_selection *mine) {
+static bool has_users_lines(const zp_selection *mine) {
     const ecoprof *profile = mine->profile;
-    zp_groups clauses = zp_group_by_clause(mine);
-    for (ecoprof_id stack = 0; stack < profile->stacks.count; stack++) {
-        const ecoprof_frame *frame = &profile->frames.items[clauses.of_stack[stack]];
-        bool is_users = profile->functions.items[frame->function].flags & ECOPROF_FUNCTION_USER;
-        if (!is_users || !frame->file) clauses.of_stack[stack] = 0;
+    for (ecoprof_id id = 1; id < profile->frames.count; id++)
+        if (profile->frames.items[id].file && mine->is_own[profile->frames.items[id].function])
+            return true;
+    return false;
+}
+
+/* Moves every stack that is not charged to the user's source into group 0. Among lines, a table for
+ * people also has the functions that were built without -g, or it might lack the hottest. */
+static zp_groups group_by_users_clause(const zp_report *report) {
+    const ecoprof *profile = report->profile;
+    bool needs_file = report->options->json || !has_users_lines(report->mine);
+    ecoprof_id *clauses = zp_clauses_of_frames(profile);
+    for (ecoprof_id id = 0; id < profile->frames.count; id++) {
+        const ecoprof_frame *frame = &profile->frames.items[id];
+        if (!report->mine->is_own[frame->function] || (needs_file && !frame->file)) clauses[id] = 0;
     }
-    return clauses;
+    zp_groups groups = zp_group_by_frame(report->mine, clauses, profile->frames.count);
+    free(clauses);
+    return groups;
 }
 
 static bool is_negligible(zp_costs *costs, const zp_metric *metrics, ecoprof_id clause) {
     for (; *metrics != ZP_METRIC_COUNT; metrics++) {
         const int64_t *sums = zp_costs_of(costs, *metrics);
-        if (sums &&
-            (double)sums[clause] > NEGLIGIBLE_SHARE * (double)zp_total(costs->selection, *metrics))
-            return false;
+        int64_t total = 0;
+        for (size_t id = 0; sums && id < costs->groups->count; id++) total += sums[id];
+        if (sums && (double)sums[clause] > NEGLIGIBLE_SHARE * (double)total) return false;
     }
     return true;
+}
+
+static zp_main_callee *main_callees(zp_costs *costs, zp_ranking top) {
+    return zp_main_callees(costs->selection, ZP_METRIC_CPU, costs->groups,
+                           zp_costs_of(costs, ZP_METRIC_CPU), top);
+}
+
+static bool is_brief(const zp_report_options *options) {
+    return options->view == ZP_VIEW_SUMMARY && !options->json && !options->rows;
+}
+
+/* The optimizer gives no line to code that it has merged. Unless it calls or allocates, its row
+ * tells no more than the table of functions has told. */
+static bool says_nothing(zp_costs *costs, ecoprof_id clause, zp_main_callee callee) {
+    const ecoprof_frame *frame = &costs->selection->profile->frames.items[clause];
+    const int64_t *allocs = zp_costs_of(costs, ZP_METRIC_ALLOCS);
+    return frame->file && !frame->line && !callee.called && !(allocs && allocs[clause]);
 }
 
 static zp_ranking rank_clauses(const zp_report *report, zp_costs *costs, size_t limit) {
@@ -48,11 +80,11 @@ static zp_ranking rank_clauses(const zp_report *report, zp_costs *costs, size_t 
                            ZP_METRIC_COUNT};
     bool is_about_memory = report->options->view == ZP_VIEW_ALLOCATIONS;
     zp_ranking top = zp_rank_by_shares(costs, by_time + is_about_memory, limit + 1);
-    const zp_report_options *options = report->options;
-    bool is_brief = options->view == ZP_VIEW_SUMMARY && !options->json && !options->rows;
+    bool omits_negligible = is_brief(report->options);
     size_t kept = 0;
     for (size_t i = 0; i < top.count && kept < limit; i++)
-        if (top.ids[i] != 0 && !(is_brief && kept && is_negligible(costs, by_time, top.ids[i])))
+        if (top.ids[i] != 0 &&
+            !(omits_negligible && kept && is_negligible(costs, by_time, top.ids[i])))
             top.ids[kept++] = top.ids[i];
     top.count = kept;
     return top;
@@ -88,6 +120,12 @@ static char *count_copies(const zp_report *report, const zp_copies *copies, ecop
     return zp_copy_type_name(report->mine, most);
 }
 
+static char *noted_code(const char *code, const char *copied_type, const char *callee) {
+    if (copied_type) return zp_format("%-*s  copies %s", NOTED_CODE_WIDTH, code, copied_type);
+    if (callee) return zp_format("%-*s  mostly in %s", NOTED_CODE_WIDTH, code, callee);
+    return zp_format("%s", code);
+}
+
 static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top, zp_page *page) {
     static const zp_column columns[] = {{"cpu", ZP_COLUMN_FIGURE},
                                         {"allocs", ZP_COLUMN_FIGURE},
@@ -100,26 +138,35 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
     const ecoprof *profile = report->profile;
     int64_t cpu = zp_total(report->mine, ZP_METRIC_CPU);
     zp_copies copies = zp_copies_find(report->mine, costs->groups);
+    zp_main_callee *callees = main_callees(costs, top);
     zp_page_heading(page, "Your lines", ", library cost included");
     zp_grid *grid = zp_page_grid(page, columns, ROWS);
     for (size_t i = 0; i < top.count; i++) {
         const ecoprof_frame *frame = &profile->frames.items[top.ids[i]];
+        if (is_brief(report->options) && top.count > 1 &&
+            says_nothing(costs, top.ids[i], callees[i]))
+            continue;
         zp_grid_share(grid, zp_costs_of(costs, ZP_METRIC_CPU), top.ids[i], cpu);
         for (size_t k = 0; k < ZP_COUNT_OF(amounts); k++)
             zp_grid_amount(grid, amounts[k], zp_costs_of(costs, amounts[k]), top.ids[i]);
         char *type = count_copies(report, &copies, top.ids[i], grid);
         char *code = zp_frame_code(profile, frame);
         zp_grid_take(grid, zp_place(profile, frame->function, frame->file, frame->line));
-        zp_grid_take(grid, type ? zp_format("%-*s  copies %s", NOTED_CODE_WIDTH, code, type)
-                                : zp_format("%s", code));
+        const int64_t *times = zp_costs_of(costs, ZP_METRIC_CPU);
+        bool is_hot = times && (double)times[top.ids[i]] >= NOTED_CALLEE_SHARE * (double)cpu;
+        char *callee =
+            is_hot || !frame->line ? zp_main_callee_name(report->mine, callees[i], code) : NULL;
+        zp_grid_take(grid, noted_code(code, type, callee));
+        free(callee);
         free(code);
         free(type);
     }
+    free(callees);
     zp_copies_free(&copies);
 }
 
 static void print(const zp_report *report, zp_page *page) {
-    zp_groups clauses = group_by_users_clause(report->mine);
+    zp_groups clauses = group_by_users_clause(report);
     zp_costs costs = {.selection = report->mine, .groups = &clauses};
     zp_ranking top = rank_clauses(report, &costs, zp_report_rows(report, ROWS));
     if (top.count > 0) print_rows(report, &costs, top, page);
@@ -137,9 +184,10 @@ static void describe(const zp_report *report, json_object *root) {
                    {"bytes", ZP_METRIC_ALLOC_BYTES},
                    {"copies", ZP_METRIC_COPIES}};
     const ecoprof *profile = report->profile;
-    zp_groups clauses = group_by_users_clause(report->mine);
+    zp_groups clauses = group_by_users_clause(report);
     zp_costs costs = {.selection = report->mine, .groups = &clauses};
     zp_ranking top = rank_clauses(report, &costs, zp_report_top_json_rows(report));
+    zp_main_callee *callees = main_callees(&costs, top);
     json_object *rows = zp_json_set_array(root, "your_lines");
     for (size_t i = 0; i < top.count; i++) {
         const ecoprof_frame *frame = &profile->frames.items[top.ids[i]];
@@ -150,8 +198,12 @@ static void describe(const zp_report *report, json_object *root) {
         for (size_t k = 0; k < ZP_COUNT_OF(amounts); k++)
             zp_json_set_amount(row, amounts[k].key, amounts[k].metric,
                                zp_costs_of(&costs, amounts[k].metric), top.ids[i]);
+        char *callee = zp_main_callee_name(report->mine, callees[i], NULL);
+        zp_json_set_text(row, "mostly_in", callee);
+        free(callee);
         free(code);
     }
+    free(callees);
     free(top.ids);
     zp_costs_free(&costs);
     free(clauses.of_stack);

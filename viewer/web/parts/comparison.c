@@ -15,7 +15,7 @@ static zp_comparison *comparison_of(const zp_part_request *request) {
     self->diff = zp_diff_create(content->profiles[base].profile, request->profile, &self->refusal);
     for (size_t mine = 0; self->diff && mine < 2; mine++) {
         zp_filters filters = content->filters;
-        filters.mine = mine;
+        filters.mine = filters.past_wrappers = mine;
         zp_diff_sides *sides = &self->sides[mine];
         *sides = zp_diff_select(self->diff, filters);
         sides->before.dropped |= ZP_STACK_OVERHEAD;

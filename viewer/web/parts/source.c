@@ -35,7 +35,8 @@ static uint32_t list_line(listing *list, ecoprof_string file, uint32_t line) {
 }
 
 /* Returns each frame's line in the list, for free(). */
-static uint32_t *list_lines(const ecoprof *profile, zp_part *part, size_t *count) {
+static uint32_t *list_lines(const zp_selection *mine, zp_part *part, size_t *count) {
+    const ecoprof *profile = mine->profile;
     listing list = {.profile = profile};
     list.paths.array = zp_json_set_array(part->json, "paths");
     list.texts = zp_json_set_array(part->json, "texts");
@@ -48,7 +49,7 @@ static uint32_t *list_lines(const ecoprof *profile, zp_part *part, size_t *count
     uint32_t *of_frame = zp_allocate(profile->frames.count, sizeof *of_frame);
     for (size_t id = 1; id < profile->frames.count; id++) {
         const ecoprof_frame *frame = &profile->frames.items[id];
-        if (frame->file && profile->functions.items[frame->function].flags & ECOPROF_FUNCTION_USER)
+        if (frame->file && mine->is_own[frame->function])
             of_frame[id] = list_line(&list, frame->file, frame->line);
     }
     *count = list.lines->count;
@@ -60,7 +61,7 @@ static uint32_t *list_lines(const ecoprof *profile, zp_part *part, size_t *count
 bool zp_part_source(const zp_part_request *request, zp_part *part) {
     const zp_selection *mine = zp_site_selection(request->site, request->at[ZP_AXIS_PROFILE], true);
     size_t count;
-    uint32_t *of_frame = list_lines(request->profile, part, &count);
+    uint32_t *of_frame = list_lines(mine, part, &count);
     zp_tree tree = zp_tree_build(mine, ZP_TREE_BY_LINE);
     for (size_t i = 0; i < ZP_COUNT_OF(shown); i++) {
         int64_t *costs = zp_sum_by(mine, shown[i].metric, &tree.groups);

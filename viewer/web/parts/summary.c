@@ -15,10 +15,14 @@ static void add_memory(const ecoprof *profile, zp_part *part) {
 }
 
 bool zp_part_summary(const zp_part_request *request, zp_part *part) {
-    size_t index = request->at[ZP_AXIS_PROFILE];
     const zp_selection *selection = request->selection;
-    zp_outline_summary(selection, zp_site_selection(request->site, index, true),
-                       request->site->content.rows, zp_json_set_array(part->json, "blocks"));
+    zp_filters filters = selection->filters;
+    filters.mine = filters.past_wrappers = true;
+    zp_selection mine = zp_select(request->profile, filters);
+    mine.dropped = selection->dropped;
+    zp_outline_summary(selection, &mine, request->site->content.rows,
+                       zp_json_set_array(part->json, "blocks"));
+    zp_selection_free(&mine);
 
     zp_warnings warnings = zp_warnings_of(selection);
     json_object *texts = zp_json_set_array(part->json, "warnings");

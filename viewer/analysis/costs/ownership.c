@@ -1,0 +1,127 @@
+/* A function's distance is the number of library folders in its path. The nearest functions are the
+ * user's: so a project that itself lies under vendor/ keeps its lines, and its own deps/ is still a
+ * library. */
+#include "analysis/costs/ownership.h"
+
+#include "containers/map.h"
+#include "containers/strings.h"
+
+enum { RUST_LIBRARY_DISTANCE = 1000, NEVER_OWN = 1000000 };
+
+#define PACKAGED_SOURCES "/usr/src/debug/"
+
+static unsigned count_folders(const char *path, const char *const *folders, size_t count) {
+    unsigned found = 0;
+    for (const char *at = path; at; at = strchr(at, '/') ? strchr(at, '/') + 1 : NULL)
+        for (size_t i = 0; i < count; i++) found += zp_starts_with(at, folders[i]);
+    return found;
+}
+
+static unsigned distance_of_path(const char *path) {
+    static const char *const libraries[] = {
+        "third_party/", "third-party/",  "thirdparty/",      "3rdparty/",   "vendor/",
+        "external/",    "deps/",         "_deps/",           "vcpkg/",      "vcpkg_installed/",
+        ".conan/",      ".conan2/",      ".cargo/registry/", ".cargo/git/", "cargo/registry/",
+        "cargo/git/",   "usr/src/debug/"};
+    static const char *const rust[] = {"rustc/", "usr/src/rustc-", "rustlib/", "rust/deps/"};
+    if (count_folders(path, rust, ZP_COUNT_OF(rust)) || strstr(path, "library/core/src/") ||
+        strstr(path, "library/alloc/src/") || strstr(path, "library/std/src/"))
+        return RUST_LIBRARY_DISTANCE;
+    return count_folders(path, libraries, ZP_COUNT_OF(libraries));
+}
+
+static bool is_rust_library_symbol(const ecoprof *profile, const ecoprof_function *function) {
+    static const char *const crates[] = {"core::", "alloc::", "std::", "hashbrown::"};
+    const char *symbol = ecoprof_text(profile, function->linkage_name);
+    const char *name = ecoprof_text(profile, function->name);
+    if (!zp_starts_with(symbol, "_R") && !strstr(symbol, "17h")) return false;
+    for (size_t i = 0; i < ZP_COUNT_OF(crates); i++)
+        if (zp_starts_with(name + (*name == '<'), crates[i])) return true;
+    return false;
+}
+
+/* Earlier versions of the writer took all packaged sources for the system's. */
+static bool may_be_own(const ecoprof *profile, const ecoprof_function *function) {
+    if (function->flags & (ECOPROF_FUNCTION_ALLOCATOR | ECOPROF_FUNCTION_SYNTHETIC)) return false;
+    const char *file = ecoprof_text(profile, function->file);
+    return (function->flags & ECOPROF_FUNCTION_USER) ||
+           (zp_starts_with(file, PACKAGED_SOURCES) && !strstr(file, "/include/c++/") &&
+            !strstr(file, "/libstdc++-v3/"));
+}
+
+/* `known` maps a path to its distance plus 1. */
+static unsigned distance_of(const ecoprof *profile, const ecoprof_function *function,
+                            zp_map *known) {
+    if (!may_be_own(profile, function)) return NEVER_OWN;
+    if (!function->file && is_rust_library_symbol(profile, function)) return RUST_LIBRARY_DISTANCE;
+    ecoprof_string path = function->file;
+    if (!path) return 0;
+    uint32_t *distance = zp_map_at(known, path);
+    if (!*distance) *distance = 1 + distance_of_path(ecoprof_text(profile, path));
+    return *distance - 1 + ((function->flags & ECOPROF_FUNCTION_ISYSTEM) != 0);
+}
+
+static void apply_defaults(const ecoprof *profile, bool *is_own) {
+    unsigned *distances = zp_allocate(profile->functions.count, sizeof *distances);
+    unsigned nearest = NEVER_OWN - 1;
+    zp_map known = {0};
+    for (size_t id = 1; id < profile->functions.count; id++) {
+        const ecoprof_function *function = &profile->functions.items[id];
+        distances[id] = distance_of(profile, function, &known);
+        /* Code without a file has no lines to offer in place of those that it would push out. */
+        if (function->file && distances[id] < nearest) nearest = distances[id];
+    }
+    if (nearest == NEVER_OWN - 1) nearest = 0;
+    for (size_t id = 1; id < profile->functions.count; id++) is_own[id] = distances[id] <= nearest;
+    zp_map_free(&known);
+    free(distances);
+}
+
+static void apply_rule(const ecoprof *profile, zp_code_rule rule, bool *is_own) {
+    zp_code_match *matches = zp_match_code(profile, rule.pattern);
+    for (size_t id = 1; id < profile->functions.count; id++) {
+        const ecoprof_function *function = &profile->functions.items[id];
+        if (!matches[id]) continue;
+        /* To claim a binary is not to claim the standard library's code in it. */
+        bool is_systems =
+            matches[id] == ZP_MATCHES_BINARY && !may_be_own(profile, function) &&
+            (function->file || zp_starts_with(ecoprof_text(profile, function->name), "std::"));
+        is_own[id] = rule.kind == ZP_RULE_OWN && !is_systems &&
+                     !(function->flags & (ECOPROF_FUNCTION_ALLOCATOR | ECOPROF_FUNCTION_SYNTHETIC));
+    }
+    free(matches);
+}
+
+bool *zp_own_functions(const ecoprof *profile, const zp_filters *filters) {
+    bool *is_own = zp_allocate(profile->functions.count, sizeof *is_own);
+    apply_defaults(profile, is_own);
+    for (size_t i = 0; i < filters->rule_count; i++)
+        if (filters->rules[i].kind != ZP_RULE_WRAPPER)
+            apply_rule(profile, filters->rules[i], is_own);
+    return is_own;
+}
+
+/* Compilers place an implicit member on the line that opens its class. */
+static bool is_declared_by_compiler(const char *name, const char *line) {
+    const char *member = strrchr(name, ':');
+    if (!member || !line) return false;
+    member++;
+    bool is_assignment = strcmp(member, "operator=") == 0;
+    const char *class_name = member + (*member == '~');
+    if (!is_assignment && *member != '~' && strstr(name, class_name) == class_name) return false;
+    const char *body = strchr(line, '{');
+    if (!body && (strstr(line, "= default") || strstr(line, "=default"))) return true;
+    const char *start = line + strspn(line, " \t");
+    if (!zp_starts_with(start, "struct ") && !zp_starts_with(start, "class ")) return false;
+    return !strchr(line, '(') && (is_assignment || strstr(line, class_name));
+}
+
+bool zp_frame_is_compiler_made(const ecoprof *profile, const ecoprof_frame *frame) {
+    const ecoprof_function *function = &profile->functions.items[frame->function];
+    if (frame->line && frame->line != function->line) return false;
+    /* The text decides for a member that is defaulted, and for a profile without the flag. */
+    return (function->flags & ECOPROF_FUNCTION_IMPLICIT) ||
+           (strchr(ecoprof_text(profile, function->name), ':') &&
+            is_declared_by_compiler(ecoprof_text(profile, function->name),
+                                    ecoprof_find_source(profile, function->file, function->line)));
+}
