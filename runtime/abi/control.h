@@ -33,6 +33,8 @@ typedef enum {
     ZP_CONTROL_STOP,
     ZP_CONTROL_SNAPSHOT, /* the result is its uid */
     ZP_CONTROL_DELETE_SNAPSHOT,
+    ZP_CONTROL_EXACT, /* these two only for a process that was started in light mode */
+    ZP_CONTROL_LIGHT,
 } zp_control_command;
 
 typedef struct {

@@ -62,6 +62,9 @@ typedef enum {
     /* detail: the name of the type, perhaps with ZP_COPY_UNWALKED */
     ZP_CELL_BYTEWISE_COPY,
     ZP_CELL_CONSTRUCTOR_COPY,
+    /* Light mode. A sample is like a heap cell, but each block stands for many. */
+    ZP_CELL_HEAP_SAMPLE,
+    ZP_CELL_LIGHT,
     ZP_CELL_KIND_COUNT,
 } zp_cell_kind;
 
@@ -97,6 +100,17 @@ typedef struct {
     int64_t bytes_at_peak;
 } zp_heap_counters;
 
+/* The counts in a ZP_CELL_HEAP_SAMPLE have this many bits of fraction. Its bytes have none. */
+#define ZP_SAMPLE_COUNT_BITS 16
+
+/* Exact totals for all that a thread did while allocations were sampled. Its path is the root. */
+typedef struct {
+    zp_tally allocated;
+    uint64_t frees, reallocs;
+    uint64_t sample_at_bytes; /* the block that takes allocated.bytes past this is sampled */
+    uint64_t mean_sample_bytes;
+} zp_light_counters;
+
 /* The cell holds the copies that one probe counted without a walk. Its path is the probe's address
  * alone, under ZP_PATH_TRUNCATED. */
 #define ZP_COPY_UNWALKED 0x10000
@@ -126,6 +140,7 @@ typedef struct {
     union {
         zp_sample_counters sample;
         zp_heap_counters heap;
+        zp_light_counters light;
         zp_copy_counters copy;
         zp_timed_counters timed; /* of waits and spans */
     };
@@ -255,6 +270,8 @@ enum {
     ZP_RECORDING_PAUSED = 0x100, /* at this moment */
     ZP_RECORDING_STARTED_PAUSED = 0x200,
     ZP_RECORDING_PAUSED_LATER = 0x400,
+    ZP_RECORDING_LIGHT = 0x10000,     /* it was started in light mode */
+    ZP_RECORDING_EXACT_NOW = 0x20000, /* and has been switched to exact, at this moment */
 };
 
 typedef struct {

@@ -115,6 +115,8 @@ def test_json_has_every_promised_key(folder):
         ("work", 10),
     ]
     assert report["allocations"] == {
+        "estimated": False,
+        "standard_errors": {},
         **{"allocs": 1234580, "reallocs": 2, "frees": 1, "temp_allocs": 9, "bytes": 117_000_000},
         **{"peak_bytes": 5000, "live_blocks": 2, "live_bytes": 64, "leaked_bytes": None},
         **{"leaked_blocks": None, "runtime_blocks": 0, "runtime_bytes": 0},

@@ -7,6 +7,7 @@
 #include "actions/live_arguments.h"
 #include "actions/open_profile.h"
 #include "actions/report_arguments.h"
+#include "analysis/costs/estimates.h"
 #include "cli/messages.h"
 #include "containers/strings.h"
 #include "terminal/progress.h"
@@ -25,6 +26,11 @@ static int show(const ecoprof *profile, const char *path, const zp_report_option
     char *miss = zp_report_is_export(options) ? zp_filters_miss(profile, &options->filters) : NULL;
     if (miss) zp_say("%s", miss);
     free(miss);
+    /* Folded stacks have no place for a comment. */
+    zp_metric metric;
+    if (options->view == ZP_VIEW_FOLDED && zp_metric_parse(options->argument, &metric, &error) &&
+        zp_estimates_of(profile).of_metric[metric])
+        zp_say("these %s are estimates, as the run was in light mode", zp_metrics[metric].name);
     return ZP_EXIT_DONE;
 }
 

@@ -9,18 +9,34 @@ bool zp_verb_status(zp_console *console, char **words, ecoprof_error *error) {
     const zp_target *process = &console->live->process;
     zp_target_state state = zp_target_state_of(process);
     if (state == ZP_TARGET_HAS_ENDED) return zp_target_explain_end(process, error);
-    printf("process %d is %s\n", process->pid, zp_live_describe(state));
+    printf("process %d is %s%s\n", process->pid, zp_live_describe(state),
+           zp_live_describe_mode(process));
     return true;
 }
 
+static bool send_order(zp_console *console, zp_order order, ecoprof_error *error) {
+    return zp_target_send(&console->live->process, &order, error) &&
+           zp_verb_status(console, NULL, error);
+}
+
 bool zp_verb_start(zp_console *console, char **words, ecoprof_error *error) {
-    return zp_target_send(&console->live->process, &(zp_order){.kind = ZP_ORDER_START}, error) &&
-           zp_verb_status(console, words, error);
+    (void)words;
+    return send_order(console, (zp_order){.kind = ZP_ORDER_START}, error);
 }
 
 bool zp_verb_stop(zp_console *console, char **words, ecoprof_error *error) {
-    return zp_target_send(&console->live->process, &(zp_order){.kind = ZP_ORDER_STOP}, error) &&
-           zp_verb_status(console, words, error);
+    (void)words;
+    return send_order(console, (zp_order){.kind = ZP_ORDER_STOP}, error);
+}
+
+bool zp_verb_exact(zp_console *console, char **words, ecoprof_error *error) {
+    (void)words;
+    return send_order(console, (zp_order){.kind = ZP_ORDER_EXACT}, error);
+}
+
+bool zp_verb_light(zp_console *console, char **words, ecoprof_error *error) {
+    (void)words;
+    return send_order(console, (zp_order){.kind = ZP_ORDER_LIGHT}, error);
 }
 
 bool zp_verb_reset(zp_console *console, char **words, ecoprof_error *error) {

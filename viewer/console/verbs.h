@@ -10,6 +10,8 @@
     X(status, "", 0, 0, true, "whether the process is recording")                                  \
     X(start, "", 0, 0, true, "start recording")                                                    \
     X(stop, "", 0, 0, true, "stop recording")                                                      \
+    X(exact, "", 0, 0, true, "in light mode: count every block from now on")                       \
+    X(light, "", 0, 0, true, "go back to sampling blocks")                                         \
     X(reset, "", 0, 0, true, "make this console's reports count from now")                         \
     X(wait, "TIME", 1, 1, true, "let the process run, as in `wait 10s`")                           \
     X(view, "[OPTIONS]", 0, ZP_ANY_WORDS, false, "any report or export of `zprof view`")           \

@@ -8,6 +8,7 @@
 
 #include "analysis/calls/edges.h"
 #include "analysis/calls/lines.h"
+#include "analysis/costs/estimates.h"
 #include "export/contents.h"
 #include "terminal/text.h"
 
@@ -75,9 +76,12 @@ static void write_event(zp_metric metric, FILE *out) {
 static void write_header(exporter *self, const zp_selection *selection) {
     char *program = zp_text_printable(ecoprof_text(self->profile, self->profile->run.program));
     fprintf(self->out,
-            "# callgrind format\nversion: 1\ncreator: zprof " ZPROF_VERSION
-            "\npid: %u\ncmd: %s\npositions: line\nevents:",
+            "# callgrind format\nversion: 1\ncreator: zprof " ZPROF_VERSION "\npid: %u\ncmd: %s\n",
             self->profile->run.pid, program);
+    char *note = zp_estimates_describe(self->profile);
+    if (note) fprintf(self->out, "desc: %s\n", note);
+    free(note);
+    fputs("positions: line\nevents:", self->out);
     for (size_t i = 0; i < self->contents.metric_count; i++) {
         fputc(' ', self->out);
         write_event(self->contents.metrics[i], self->out);

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     const zp_selection *selection;
     zp_metric metric;
+    zp_estimates estimates;
     zp_tree tree;
     int64_t *before, *after, *widths; /* of each node with its callees; `before` may be NULL */
     ZP_ARRAY(box) boxes;              /* the root first */
@@ -119,8 +120,10 @@ static unsigned colour_of(const graph *self, const box *frame) {
 }
 
 static void write_cost(const graph *self, uint32_t node) {
-    if (self->before) fprintf(self->out, "%s → ", zp_amount(self->metric, self->before[node]).text);
-    fputs(zp_amount(self->metric, self->after[node]).text, self->out);
+    if (self->before)
+        fprintf(self->out, "%s → ",
+                zp_marked_amount(&self->estimates, self->metric, self->before[node]).text);
+    fputs(zp_marked_amount(&self->estimates, self->metric, self->after[node]).text, self->out);
 }
 
 static void write_box(const graph *self, const box *frame) {
@@ -172,6 +175,7 @@ static void write_bar(const graph *self) {
     fprintf(out, "</text>\n<text x=\"1%%\" y=\"46\">%s%s", is_time ? clock : "",
             self->before ? "Red grew and blue shrank; a width is both runs together."
                          : "Your code is orange and libraries are blue.");
+    if (self->estimates.of_metric[self->metric]) fputs(" Light mode: ~ is an estimate.", out);
     if (self->is_cut)
         fprintf(out, " Only the %s widest frames are drawn.", zp_count(MOST_FRAMES).text);
     fputs("</text>\n<text id=\"details\" x=\"1%\" y=\"66\"/>\n"
@@ -230,7 +234,10 @@ static int64_t *costs_of(const graph *self, const zp_selection *selection) {
 
 void zp_flamegraph_write_change(const zp_selection *before, const zp_selection *after,
                                 zp_metric metric, FILE *out) {
-    graph self = {.selection = after, .metric = metric, .out = out};
+    graph self = {.selection = after,
+                  .metric = metric,
+                  .estimates = zp_estimates_of(after->profile),
+                  .out = out};
     self.tree =
         metric == ZP_METRIC_SELF ? flat_tree(after) : zp_tree_build(after, ZP_TREE_BY_FUNCTION);
     self.before = before ? costs_of(&self, before) : NULL;

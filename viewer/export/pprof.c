@@ -9,6 +9,7 @@
 
 #include "analysis/checks/warnings.h"
 #include "analysis/combine/window.h"
+#include "analysis/costs/estimates.h"
 #include "analysis/source/names.h"
 #include "containers/map.h"
 #include "containers/strings.h"
@@ -111,6 +112,8 @@ static void put_run(exporter *self) {
         if (i == kind->default_type) head.default_quantity = quantity.name;
     }
     zp_warnings warnings = zp_warnings_of(self->selection);
+    char *note = zp_estimates_describe(profile);
+    if (note) ZP_PUSH(&warnings, note);
     ecoprof_error missing;
     if (self->is_for_collectors && !zp_metric_require(profile, kind->period->metric, &missing))
         ZP_PUSH(&warnings, zp_format("%s", missing.message));
@@ -118,6 +121,9 @@ static void put_run(exporter *self) {
     set_times(self, &head);
     head.period_quantity = &period;
     head.period = kind->period->metric == ZP_METRIC_CPU ? (int64_t)profile->run.period_ns : 1;
+    zp_estimates estimates = zp_estimates_of(profile);
+    if (estimates.of_metric[kind->period->metric] && estimates.sample_bytes)
+        head.period = estimates.sample_bytes;
     head.n_comments = warnings.count;
     head.comments = zp_allocate(warnings.count, sizeof *head.comments);
     for (size_t i = 0; i < warnings.count; i++) head.comments[i] = intern(self, warnings.items[i]);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "analysis/calls/tree.h"
+#include "analysis/costs/estimates.h"
 #include "export/contents.h"
 #include "output/json.h"
 
@@ -68,8 +69,10 @@ static void write_profile(const zp_selection *selection, const zp_tree *tree, zp
         [ZP_UNIT_COUNT] = "none", [ZP_UNIT_BYTES] = "bytes", [ZP_UNIT_NANOSECONDS] = "nanoseconds"};
     int64_t *sums = zp_sum_by(selection, metric, &tree->groups), total = 0;
     sampling state = {.out = out, .tree = tree, .sums = sums};
-    fprintf(out, "\n{\"type\":\"sampled\",\"name\":\"%s\",\"unit\":\"%s\",\"samples\":[",
-            zp_metrics[metric].name, units[zp_metrics[metric].unit]);
+    fprintf(out, "\n{\"type\":\"sampled\",\"name\":\"%s%s\",\"unit\":\"%s\",\"samples\":[",
+            zp_metrics[metric].name,
+            zp_estimates_of(selection->profile).of_metric[metric] ? " (estimated)" : "",
+            units[zp_metrics[metric].unit]);
     if (sums) {
         enter(&state, 0); /* what has no stack is under the unknown function */
         leave(&state, 0);

@@ -81,8 +81,10 @@ ecoprof *zp_live_take_snapshot(zp_live *live, const char *title, ecoprof_error *
 ecoprof *zp_live_order_snapshot(zp_live *live, zp_order order, ecoprof_error *error) {
     if (!zp_target_send(&live->process, &order, error)) {
         ecoprof_error ignored;
+        bool is_unexplained =
+            order.was_refused && zp_target_mode_of(&live->process) != ZP_TARGET_IS_LIGHT;
         ecoprof *profile =
-            order.was_refused ? read_whole_run(live, (zp_writer_options){0}, &ignored) : NULL;
+            is_unexplained ? read_whole_run(live, (zp_writer_options){0}, &ignored) : NULL;
         if (profile) explain_lost_snapshot(profile, error);
         ecoprof_free(profile);
         return NULL;
@@ -106,4 +108,13 @@ const char *zp_live_describe(zp_target_state state) {
         [ZP_TARGET_HAS_ENDED] = "ended",
     };
     return words[state];
+}
+
+const char *zp_live_describe_mode(const zp_target *process) {
+    static const char *const words[] = {
+        [ZP_TARGET_IS_EXACT] = "",
+        [ZP_TARGET_IS_LIGHT] = " in light mode",
+        [ZP_TARGET_IS_EXACT_FOR_NOW] = " in exact mode",
+    };
+    return words[zp_target_mode_of(process)];
 }

@@ -40,5 +40,7 @@ ecoprof *zp_live_order_snapshot(zp_live *live, zp_order order, ecoprof_error *er
 
 /* "recording", "paused" and so on. */
 const char *zp_live_describe(zp_target_state state);
+/* What follows that: " in light mode" and so on, or nothing for a process that is always exact. */
+const char *zp_live_describe_mode(const zp_target *process);
 
 #endif

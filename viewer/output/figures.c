@@ -4,9 +4,13 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "containers/array.h"
+
+/* Of an estimate, as a share of it. A smaller standard error is not shown. */
+#define NOTABLE_ERROR 0.1
 
 zp_figure zp_count(int64_t count) {
     char digits[24];
@@ -64,4 +68,36 @@ zp_figure zp_amount(zp_metric metric, int64_t amount) {
     default:
         return zp_count(amount);
     }
+}
+
+static int64_t to_three_digits(int64_t count) {
+    int64_t step = 1;
+    while (llabs(count) / step >= 1000) step *= 10;
+    return (count + (count < 0 ? -step : step) / 2) / step * step;
+}
+
+static zp_figure reading_of(zp_metric metric, zp_reading reading, const char *noun) {
+    bool is_rounded = reading.is_estimate && zp_metrics[metric].unit == ZP_UNIT_COUNT;
+    int64_t amount = is_rounded ? to_three_digits(reading.amount) : reading.amount;
+    zp_figure plain = noun ? zp_counted(amount, noun) : zp_amount(metric, amount), figure;
+    if (!reading.is_estimate) return plain;
+    double error = amount ? sqrt(reading.variance) / fabs((double)reading.amount) : 0;
+    if (error > NOTABLE_ERROR)
+        snprintf(figure.text, sizeof figure.text, "~%.50s ±%.0f%%", plain.text,
+                 100 * fmin(error, 1));
+    else
+        snprintf(figure.text, sizeof figure.text, "~%.50s", plain.text);
+    return figure;
+}
+
+zp_figure zp_reading_figure(zp_metric metric, zp_reading reading) {
+    return reading_of(metric, reading, NULL);
+}
+
+zp_figure zp_marked_amount(const zp_estimates *estimates, zp_metric metric, int64_t amount) {
+    return reading_of(metric, zp_reading_of(estimates, metric, amount), NULL);
+}
+
+zp_figure zp_total_figure(const zp_selection *selection, zp_metric metric, const char *noun) {
+    return reading_of(metric, zp_best_total(selection, metric), noun);
 }

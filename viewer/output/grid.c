@@ -26,7 +26,8 @@ void zp_grid_take(zp_grid *grid, char *text) {
 }
 
 void zp_grid_amount(zp_grid *grid, zp_metric metric, const int64_t *sums, size_t id) {
-    zp_figure figure = sums ? zp_amount(metric, sums[id]) : (zp_figure){""};
+    zp_figure figure =
+        sums ? zp_marked_amount(&grid->estimates, metric, sums[id]) : (zp_figure){""};
     zp_grid_text(grid, sums && sums[id] == 0 ? "-" : figure.text);
 }
 

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "analysis/costs/metrics.h"
+#include "analysis/costs/estimates.h"
 #include "containers/array.h"
 #include "terminal/style.h"
 
@@ -28,6 +28,7 @@ typedef struct {
     zp_column columns[ZP_GRID_MAX_COLUMNS];
     size_t column_count;
     ZP_ARRAY(char *) cells;
+    zp_estimates estimates; /* which amounts are marked */
 } zp_grid;
 
 /* Each adds the next cell. Text may be anything; NULL is blank. zp_grid_take frees its text. */

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/costs/estimates.h"
 #include "terminal/progress.h"
 #include "terminal/text.h"
 
@@ -40,7 +41,7 @@ void zp_json_set_amount(json_object *object, const char *key, zp_metric metric, 
 
 void zp_json_set_total(json_object *object, const char *key, const zp_selection *selection,
                        zp_metric metric) {
-    int64_t total = zp_total(selection, metric);
+    int64_t total = zp_best_total(selection, metric).amount;
     bool is_recorded = zp_metric_is_recorded(selection->profile, metric);
     zp_json_set_amount(object, key, metric, is_recorded ? &total : NULL, 0);
 }

@@ -17,7 +17,7 @@ void zp_json_set_flag(json_object *object, const char *key, bool flag);
 /* `sums[id]`, time in microseconds, or null if `sums` is NULL. */
 void zp_json_set_amount(json_object *object, const char *key, zp_metric metric, const int64_t *sums,
                         size_t id);
-/* The selection's total, or null if the metric was not recorded. */
+/* The selection's best total, or null if the metric was not recorded. */
 void zp_json_set_total(json_object *object, const char *key, const zp_selection *selection,
                        zp_metric metric);
 /* "file" and "line", each null if unknown. */

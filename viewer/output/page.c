@@ -73,6 +73,7 @@ void zp_page_paragraph(zp_page *page, zp_ink ink, const char *lead, const char *
 zp_grid *zp_page_grid(zp_page *page, const zp_column *columns, unsigned weight) {
     struct zp_block *block = add_block(page);
     block->weight = weight;
+    block->grid.estimates = page->estimates;
     for (; columns->title; columns++) {
         assert(block->grid.column_count < ZP_GRID_MAX_COLUMNS);
         block->grid.columns[block->grid.column_count++] = *columns;

@@ -10,6 +10,7 @@
 typedef struct {
     zp_style style;
     ZP_ARRAY(struct zp_block *) blocks;
+    zp_estimates estimates; /* for its grids */
 } zp_page;
 
 /* The formatted text may be anything, and is wrapped to the page's width. */

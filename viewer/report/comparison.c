@@ -29,14 +29,18 @@ typedef struct {
     const zp_comparison *comparison;
     zp_diff_sides sides;
     zp_page page;
-    bool has_marked_noise, has_copies;
+    bool has_marked_noise, has_copies, has_estimates;
 } printing;
 
 zp_figure zp_change_figure(zp_metric metric, zp_change change) {
     int64_t difference = change.after - change.before;
     zp_figure figure;
-    snprintf(figure.text, sizeof figure.text, "%s%.60s", difference > 0 ? "+" : "",
-             zp_amount(metric, difference).text);
+    snprintf(
+        figure.text, sizeof figure.text, "%s%.60s",
+        difference > 0   ? "+"
+        : difference < 0 ? "-"
+                         : "",
+        zp_reading_figure(metric, (zp_reading){llabs(difference), change.is_estimate, 0}).text);
     return figure;
 }
 
@@ -69,11 +73,17 @@ static bool is_total_shown(const ecoprof *joint, zp_metric metric) {
 static char *remark_on(const zp_selection *side, zp_metric metric, zp_change change) {
     if (zp_change_is_noise(change))
         return zp_format("within sampling noise (±%s)", zp_amount(metric, change.noise).text);
-    if (zp_metrics[metric].unit != ZP_UNIT_NANOSECONDS || change.before == change.after)
-        return NULL;
-    if (!zp_metric_is_sampled(side, metric))
+    bool varies = zp_metrics[metric].unit == ZP_UNIT_NANOSECONDS || change.is_estimate;
+    if (!varies || change.before == change.after) return NULL;
+    if (!change.is_estimate && !zp_metric_is_sampled(side, metric))
         return zp_format("elapsed, which varies from run to run");
     return zp_format("more than sampling explains (±%s)", zp_amount(metric, change.noise).text);
+}
+
+static zp_figure figure_of_run(const ecoprof *run, zp_metric metric, zp_change change,
+                               int64_t amount) {
+    bool is_estimate = change.is_estimate && zp_estimates_of(run).of_metric[metric];
+    return zp_reading_figure(metric, (zp_reading){amount, is_estimate, 0});
 }
 
 static void print_totals(printing *self) {
@@ -92,9 +102,10 @@ static void print_totals(printing *self) {
         zp_change change = zp_total_change(diff, &self->sides, metric);
         bool is_same = change.before == change.after;
         if (is_same && change.after == 0) continue;
+        self->has_estimates |= change.is_estimate;
         zp_grid_text(grid, zp_metrics[metric].name);
-        zp_grid_text(grid, zp_amount(metric, change.before).text);
-        zp_grid_text(grid, zp_amount(metric, change.after).text);
+        zp_grid_text(grid, figure_of_run(diff->before, metric, change, change.before).text);
+        zp_grid_text(grid, figure_of_run(diff->after, metric, change, change.after).text);
         zp_grid_text(grid, is_same ? "-" : zp_change_figure(metric, change).text);
         zp_grid_text(grid, is_same ? "" : zp_change_percent(change).text);
         zp_grid_take(grid, remark_on(&self->sides.after, metric, change));
@@ -146,10 +157,13 @@ static void print_figures(printing *self, zp_changes *changes, const table_plan 
     for (size_t i = 0; i < plan->count; i++) {
         zp_change change = zp_change_of(changes, plan->metrics[i], group);
         bool is_noise = zp_change_is_noise(change);
-        self->has_marked_noise |= is_noise;
+        self->has_marked_noise |= is_noise && !change.is_estimate;
+        self->has_estimates |= change.is_estimate;
         self->has_copies |= plan->metrics[i] == ZP_METRIC_COPIES;
         if (change.before == change.after)
             zp_grid_text(grid, "-");
+        else if (is_noise && change.is_estimate)
+            zp_grid_text(grid, NOISE_MARK "0");
         else
             zp_grid_take(grid, zp_format("%s%s", is_noise ? NOISE_MARK " " : "",
                                          zp_change_figure(plan->metrics[i], change).text));
@@ -211,6 +225,9 @@ static void print_notes(printing *self, bool has_rows) {
                         "No function or line changed by more than sampling noise.");
     if (self->has_marked_noise)
         zp_page_heading(&self->page, "", NOISE_MARK " marks a time that is within sampling noise.");
+    if (self->has_estimates)
+        zp_page_heading(&self->page, "",
+                        "Light mode: ~ is an estimate, and ~0 a change within its sampling noise.");
     if (self->has_copies && zp_metric_is_estimate(self->comparison->diff->after, ZP_METRIC_COPIES))
         zp_page_paragraph(
             &self->page, ZP_INK_PLAIN, "",

@@ -22,7 +22,8 @@ static void describe_change(const zp_selection *side, zp_metric metric, zp_chang
     zp_json_set_amount(object, "before", metric, amounts, 0);
     zp_json_set_amount(object, "after", metric, amounts, 1);
     zp_json_set_amount(object, "change", metric, amounts, 2);
-    if (!zp_metric_is_sampled(side, metric)) return;
+    if (change.is_estimate) zp_json_set_flag(object, "estimated", true);
+    if (!change.is_estimate && !zp_metric_is_sampled(side, metric)) return;
     zp_json_set_amount(object, "noise", metric, amounts, 3);
     json_object_object_add(object, "within_noise",
                            json_object_new_boolean(llabs(amounts[2]) <= change.noise));

@@ -8,6 +8,7 @@
 
 #define SHARE_WIDTH (sizeof "100.0%" - 1)
 #define SCALED_WIDTH (sizeof "99.9 MB" - 1)
+#define ERROR_WIDTH 6 /* " ±100%" */
 #define GAP 2
 
 static const struct {
@@ -25,9 +26,11 @@ static size_t position_of(zp_metric metric) {
     return position;
 }
 
-static size_t width_of(zp_metric metric, int64_t total) {
+static size_t width_of(const zp_page *page, zp_metric metric, int64_t total) {
     size_t width = strlen(zp_count(total).text), title = strlen(offered[position_of(metric)].title);
     if (zp_metrics[metric].unit != ZP_UNIT_COUNT) width = SCALED_WIDTH;
+    if (page && page->estimates.of_metric[metric])
+        width += zp_metrics[metric].unit == ZP_UNIT_BYTES ? 1 + ERROR_WIDTH : 1;
     return GAP + (width > title ? width : title);
 }
 
@@ -39,8 +42,8 @@ zp_cost_table zp_cost_table_for(const zp_selection *selection, const zp_page *pa
         zp_metric metric = offered[i].metric;
         int64_t total = zp_total(selection, metric);
         if (page ? total <= 0 : !zp_metric_is_recorded(selection->profile, metric)) continue;
-        if (table.count > 0 && table.width + width_of(metric, total) > room) continue;
-        table.width += width_of(metric, total);
+        if (table.count > 0 && table.width + width_of(page, metric, total) > room) continue;
+        table.width += width_of(page, metric, total);
         size_t position = table.count++;
         if (table.whole <= 0 && total > 0 && metric != ZP_METRIC_CALLS) {
             memmove(table.metrics + 1, table.metrics, position * sizeof *table.metrics);

@@ -15,7 +15,11 @@ typedef struct {
     const zp_report_options *options; /* of these, the filters, the rows and `json` count */
 } zp_audit;
 
-/* Returns how many budgets are exceeded. Sampled time is so only by more than its noise. */
-size_t zp_verdict_print(const zp_audit *audit, FILE *out);
+typedef struct {
+    size_t over_count;   /* sampled time or an estimate is over only by more than its noise */
+    size_t unsure_count; /* budgets that are finer than light mode's estimates */
+} zp_failures;
+
+zp_failures zp_verdict_print(const zp_audit *audit, FILE *out);
 
 #endif

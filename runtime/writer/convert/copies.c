@@ -132,7 +132,7 @@ static bool has_probes(const zp_conversion *self) {
 
 void zp_convert_copies(zp_conversion *self) {
     const zp_recording *recording = self->recording;
-    if (!has_probes(self)) return;
+    if (!has_probes(self) || recording->header.flags & ZP_RECORDING_LIGHT) return;
     ZP_ARRAY(const zp_cell *) cells = {0};
     for (size_t i = 0; i < recording->cell_count; i++) {
         const zp_cell *cell = &recording->cells[i];

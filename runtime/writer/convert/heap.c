@@ -19,6 +19,7 @@ enum {
     LIVE_BLOCKS,
     LIVE_BYTES,
     PEAK_BYTES,
+    SAMPLE_BYTES, /* last, since only light mode has it */
     COLUMN_COUNT
 };
 
@@ -36,6 +37,7 @@ static const ecoprof_column columns[COLUMN_COUNT] = {
     [LIVE_BLOCKS] = {.name = "live_blocks", .kind = ECOPROF_AMOUNT},
     [LIVE_BYTES] = {.name = "live_bytes", .kind = ECOPROF_AMOUNT},
     [PEAK_BYTES] = {.name = "peak_bytes", .kind = ECOPROF_AMOUNT},
+    [SAMPLE_BYTES] = {.name = "sample_bytes", .kind = ECOPROF_NUMBER},
 };
 
 typedef struct {
@@ -48,6 +50,7 @@ typedef struct {
     ecoprof_id leaves[ZP_ALLOCATOR_COUNT];
     zp_map type_strings; /* by the address of the name */
     int64_t live_bytes;
+    int64_t sample_bytes; /* 0 for the cells that count every block */
     int64_t excess_frees; /* releases counted as frees that were really reallocations */
 } heap_builder;
 
@@ -116,7 +119,10 @@ static void add_cell(heap_builder *self, const zp_cell *cell, balance own, balan
         [LIVE_BLOCKS] = take(&left->live_blocks, own.live_blocks),
         [LIVE_BYTES] = take(&left->live_bytes, own.live_bytes),
         [PEAK_BYTES] = take(&left->peak_bytes, own.peak_bytes),
+        [SAMPLE_BYTES] = self->sample_bytes,
     };
+    /* Each thread's count of sampled blocks was rounded by itself. */
+    if (self->sample_bytes && !row[LIVE_BYTES]) row[LIVE_BLOCKS] = 0;
     if (!row[ALLOCS] && !row[TEMP_ALLOCS]) return;
     /* A block that was resized and then freed is a free of the path that first allocated it. */
     if (row[REALLOCS])
@@ -145,29 +151,42 @@ static void add_key(heap_builder *self, const zp_cell *const *cells, size_t coun
 
 /* The recording does not say where a resized block that is still live began. So the total of frees
  * is exact, but the rows that give them back are arbitrary. */
-static void return_excess_frees(heap_builder *self) {
+static void return_excess_frees(heap_builder *self, size_t first_row) {
     int64_t *frees = self->table->columns[FREES].values;
-    for (size_t i = 0; i < self->table->row_count; i++)
+    for (size_t i = first_row; i < self->table->row_count; i++)
         frees[i] -= take(&self->excess_frees, frees[i]);
+    self->excess_frees = 0;
+}
+
+static void add_cells(heap_builder *self, zp_cell_kind kind) {
+    const zp_recording *recording = self->conversion->recording;
+    ZP_ARRAY(const zp_cell *) cells = {0};
+    for (size_t i = 0; i < recording->cell_count; i++)
+        if (recording->cells[i].kind == kind) ZP_PUSH(&cells, &recording->cells[i]);
+    if (cells.count) qsort((void *)cells.items, cells.count, sizeof *cells.items, compare_cells);
+
+    size_t first_row = self->table->row_count;
+    for (size_t first = 0, end = 0; first < cells.count; first = end) {
+        while (end < cells.count && compare_keys(cells.items[first], cells.items[end]) == 0) end++;
+        add_key(self, cells.items + first, end - first);
+    }
+    free((void *)cells.items);
+    return_excess_frees(self, first_row);
 }
 
 void zp_convert_heap(zp_conversion *self) {
     const zp_recording *recording = self->recording;
     if (recording->header.flags & ZP_RECORDING_NO_HEAP) return;
-    ZP_ARRAY(const zp_cell *) cells = {0};
-    for (size_t i = 0; i < recording->cell_count; i++)
-        if (recording->cells[i].kind == ZP_CELL_HEAP) ZP_PUSH(&cells, &recording->cells[i]);
-    if (cells.count) qsort((void *)cells.items, cells.count, sizeof *cells.items, compare_cells);
-
-    heap_builder builder = {
-        self, .table = ecoprof_add_table(self->profile, "heap", columns, COLUMN_COUNT)};
-    for (size_t first = 0, end = 0; first < cells.count; first = end) {
-        while (end < cells.count && compare_keys(cells.items[first], cells.items[end]) == 0) end++;
-        add_key(&builder, cells.items + first, end - first);
+    bool is_light = recording->header.flags & ZP_RECORDING_LIGHT;
+    heap_builder builder = {self,
+                            .table = ecoprof_add_table(self->profile, "heap", columns,
+                                                       is_light ? COLUMN_COUNT : SAMPLE_BYTES)};
+    add_cells(&builder, ZP_CELL_HEAP);
+    if (is_light) {
+        builder.sample_bytes = zp_mean_sample_bytes(recording);
+        add_cells(&builder, ZP_CELL_HEAP_SAMPLE);
     }
-    free((void *)cells.items);
     zp_map_free(&builder.type_strings);
-    return_excess_frees(&builder);
 
     /* The agent raises its peak in batches, so the last few blocks may be above it. */
     int64_t peak_bytes = (int64_t)recording->header.peak_bytes;

@@ -65,7 +65,7 @@ static bool counters_fit(const zp_cell *cell, uint64_t *total) {
     uint64_t sum = *total;
     for (size_t i = 0; i < ZP_COUNT_OF(counters); i++) {
         sum += counters[i] < 0 ? -(uint64_t)counters[i] : (uint64_t)counters[i];
-        bool may_be_negative = cell->kind == ZP_CELL_HEAP && i == ZP_COUNT_OF(counters) - 1;
+        bool may_be_negative = zp_cell_has_blocks(cell) && i == ZP_COUNT_OF(counters) - 1;
         if (sum > MAX_COUNTER_TOTAL || (counters[i] < 0 && !may_be_negative)) return false;
     }
     *total = sum;
@@ -76,8 +76,9 @@ static bool counters_fit(const zp_cell *cell, uint64_t *total) {
 static void drop_impossible_cells(zp_recording *recording) {
     uint64_t total = 0;
     for (size_t i = 0; i < recording->cell_count; i++) {
-        const zp_cell *cell = &recording->cells[i];
+        zp_cell *cell = &recording->cells[i];
         if (cell->kind == ZP_CELL_UNUSED) continue;
+        zp_settle_light_cell(&recording->header, cell);
         bool has_path = cell->path < ZP_PATH_FIRST_FRAME || cell->path < recording->path_count;
         if (cell->kind < ZP_CELL_KIND_COUNT && has_path && cell->thread < recording->thread_count &&
             counters_fit(cell, &total))

@@ -12,6 +12,7 @@
 void zp_convert_run(zp_conversion *self);
 void zp_convert_samples(zp_conversion *self);
 void zp_convert_heap(zp_conversion *self);
+void zp_convert_light(zp_conversion *self);
 void zp_convert_snapshots(zp_conversion *self);
 void zp_convert_footprint(zp_conversion *self);
 void zp_convert_copies(zp_conversion *self);
@@ -24,6 +25,17 @@ void zp_convert_build_notes(zp_conversion *self);
 void zp_convert_source(zp_conversion *self);
 void zp_convert_warnings(zp_conversion *self);
 void zp_warn_of_stacks(zp_conversion *self); /* a part of that */
+
+/* light.c */
+
+/* Leaves only whole counts in a cell of light mode. Other cells stay as they are. */
+void zp_settle_light_cell(const zp_recording_header *header, zp_cell *cell);
+/* The mean number of bytes between sampled blocks; at least 1. */
+int64_t zp_mean_sample_bytes(const zp_recording *recording);
+
+static inline bool zp_cell_has_blocks(const zp_cell *cell) {
+    return cell->kind == ZP_CELL_HEAP || cell->kind == ZP_CELL_HEAP_SAMPLE;
+}
 
 /* run.c */
 

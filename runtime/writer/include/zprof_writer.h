@@ -62,11 +62,27 @@ typedef enum {
 
 zp_target_state zp_target_state_of(const zp_target *process);
 
+typedef enum {
+    ZP_TARGET_IS_EXACT,
+    ZP_TARGET_IS_LIGHT,
+    ZP_TARGET_IS_EXACT_FOR_NOW, /* it was started in light mode, and can go back */
+} zp_target_mode;
+
+/* A process that has ended counts as exact. */
+zp_target_mode zp_target_mode_of(const zp_target *process);
+
 /* Says that it has ended and where its profile is, and returns false. */
 bool zp_target_explain_end(const zp_target *process, ecoprof_error *error);
 
 typedef struct {
-    enum { ZP_ORDER_START, ZP_ORDER_STOP, ZP_ORDER_SNAPSHOT, ZP_ORDER_DELETE_SNAPSHOT } kind;
+    enum {
+        ZP_ORDER_START,
+        ZP_ORDER_STOP,
+        ZP_ORDER_SNAPSHOT,
+        ZP_ORDER_DELETE_SNAPSHOT,
+        ZP_ORDER_EXACT,
+        ZP_ORDER_LIGHT,
+    } kind;
     const char *title; /* of a new snapshot, or NULL */
     uint32_t uid;      /* of the snapshot to delete; for a new one, it is set on success */
     /* If set, it is used in place of the signal. It must have the process call the function

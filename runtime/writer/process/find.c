@@ -151,6 +151,17 @@ zp_target_state zp_target_state_of(const zp_target *process) {
     return is_paused ? ZP_TARGET_IS_PAUSED : ZP_TARGET_IS_RECORDING;
 }
 
+zp_target_mode zp_target_mode_of(const zp_target *process) {
+    zp_recording recording;
+    ecoprof_error ignored;
+    if (!zp_recording_open(&recording, process->recording.path, &ignored))
+        return ZP_TARGET_IS_EXACT;
+    uint32_t flags = recording.is_locked ? recording.header.flags : 0;
+    zp_recording_close(&recording);
+    if (!(flags & ZP_RECORDING_LIGHT)) return ZP_TARGET_IS_EXACT;
+    return flags & ZP_RECORDING_EXACT_NOW ? ZP_TARGET_IS_EXACT_FOR_NOW : ZP_TARGET_IS_LIGHT;
+}
+
 bool zp_target_explain_end(const zp_target *process, ecoprof_error *error) {
     return ecoprof_fail(error, "process %d has ended; read its profile with `zprof view %s`",
                         process->pid, process->recording.output);

@@ -75,6 +75,8 @@ static bool post(exchange *self) {
         [ZP_ORDER_STOP] = ZP_CONTROL_STOP,
         [ZP_ORDER_SNAPSHOT] = ZP_CONTROL_SNAPSHOT,
         [ZP_ORDER_DELETE_SNAPSHOT] = ZP_CONTROL_DELETE_SNAPSHOT,
+        [ZP_ORDER_EXACT] = ZP_CONTROL_EXACT,
+        [ZP_ORDER_LIGHT] = ZP_CONTROL_LIGHT,
     };
     self->serial = peek(self, MAILBOX(request.serial), sizeof self->serial) + 1;
     if (self->serial == peek(self, MAILBOX(answered_serial), sizeof self->serial)) self->serial++;
@@ -137,6 +139,18 @@ static bool explain_refusal(const exchange *self) {
     if (self->order->kind == ZP_ORDER_DELETE_SNAPSHOT)
         return ecoprof_fail(self->error, "process %d has no snapshot %u; list them first", pid,
                             self->order->uid);
+    zp_target_mode mode = zp_target_mode_of(self->process);
+    bool is_switch = self->order->kind == ZP_ORDER_EXACT || self->order->kind == ZP_ORDER_LIGHT;
+    if (is_switch && mode == ZP_TARGET_IS_EXACT)
+        return ecoprof_fail(
+            self->error,
+            "process %d counts every block and cannot switch; start it with --light or ZPROF=light",
+            pid);
+    if (self->order->kind == ZP_ORDER_SNAPSHOT && mode == ZP_TARGET_IS_LIGHT)
+        return ecoprof_fail(self->error,
+                            "a snapshot needs every block, and process %d is in light mode; `echo "
+                            "exact | zprof console %d` counts them from now on",
+                            pid, pid);
     return ecoprof_fail(self->error, "process %d could not %s; `zprof view --pid %d` says why", pid,
                         self->order->kind == ZP_ORDER_SNAPSHOT ? "take a snapshot" : "do that",
                         pid);

@@ -28,15 +28,19 @@ static zp_change with_noise(zp_change change, int64_t samples_before, int64_t sa
 }
 
 /* Only the run itself knows the peak of its whole heap. */
-static int64_t total_of(const ecoprof *run, const zp_selection *side, zp_metric metric) {
+static zp_reading total_of(const ecoprof *run, const zp_selection *side, zp_metric metric) {
     const int64_t *peak = ecoprof_find_fact(run, "peak_bytes");
-    if (metric == ZP_METRIC_PEAK_BYTES && peak && !zp_filters_narrow(&side->filters)) return *peak;
-    return zp_total(side, metric);
+    zp_reading total = zp_best_total(side, metric);
+    if (metric == ZP_METRIC_PEAK_BYTES && peak && !zp_filters_narrow(&side->filters))
+        total.amount = *peak;
+    return total;
 }
 
 zp_change zp_total_change(const zp_diff *diff, const zp_diff_sides *sides, zp_metric metric) {
-    zp_change change = {total_of(diff->before, &sides->before, metric),
-                        total_of(diff->after, &sides->after, metric), 0};
+    zp_reading before = total_of(diff->before, &sides->before, metric);
+    zp_reading after = total_of(diff->after, &sides->after, metric);
+    zp_change change = {before.amount, after.amount,
+                        zp_noise_of_variance(before.variance + after.variance), after.is_estimate};
     if (!zp_metric_is_sampled(&sides->after, metric)) return change;
     return with_noise(change, zp_total(&sides->before, ZP_METRIC_SAMPLES),
                       zp_total(&sides->after, ZP_METRIC_SAMPLES));
@@ -47,7 +51,8 @@ static zp_changes *changes_by(const zp_diff_sides *sides, zp_groups groups) {
     *changes = (zp_changes){sides->after.profile,
                             groups,
                             {.selection = &sides->before, .groups = &changes->groups},
-                            {.selection = &sides->after, .groups = &changes->groups}};
+                            {.selection = &sides->after, .groups = &changes->groups},
+                            .estimates = zp_estimates_of(sides->after.profile)};
     return changes;
 }
 
@@ -74,6 +79,7 @@ zp_changes *zp_changes_by_line(const zp_diff_sides *sides) {
 void zp_changes_free(zp_changes *changes) {
     zp_costs_free(&changes->before);
     zp_costs_free(&changes->after);
+    for (zp_metric metric = 0; metric < ZP_METRIC_COUNT; metric++) free(changes->variances[metric]);
     free(changes->groups.of_stack);
     free(changes);
 }
@@ -83,9 +89,28 @@ static int64_t amount_of(zp_costs *costs, zp_metric metric, uint32_t group) {
     return sums ? sums[group] : 0;
 }
 
+double *zp_change_variances(const zp_selection *before, const zp_selection *after, zp_metric metric,
+                            const zp_groups *groups) {
+    double *sums = zp_variances_by(after, metric, groups);
+    double *earlier = zp_variances_by(before, metric, groups);
+    for (size_t id = 0; sums && id < groups->count; id++) sums[id] += earlier[id];
+    free(earlier);
+    return sums;
+}
+
+static double variance_of(zp_changes *changes, zp_metric metric, uint32_t group) {
+    if (!changes->variances[metric])
+        changes->variances[metric] = zp_change_variances(
+            changes->before.selection, changes->after.selection, metric, &changes->groups);
+    return changes->variances[metric][group];
+}
+
 zp_change zp_change_of(zp_changes *changes, zp_metric metric, uint32_t group) {
     zp_change change = {amount_of(&changes->before, metric, group),
-                        amount_of(&changes->after, metric, group), 0};
+                        amount_of(&changes->after, metric, group), 0,
+                        changes->estimates.of_metric[metric]};
+    if (change.is_estimate)
+        change.noise = zp_noise_of_variance(variance_of(changes, metric, group));
     if (change.before == change.after || !zp_metric_is_sampled(changes->after.selection, metric))
         return change;
     return with_noise(change, amount_of(&changes->before, ZP_METRIC_SAMPLES, group),

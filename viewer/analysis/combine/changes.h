@@ -3,11 +3,13 @@
 #define ZP_ANALYSIS_COMBINE_CHANGES_H
 
 #include "analysis/combine/diff.h"
+#include "analysis/costs/estimates.h"
 #include "analysis/costs/ranking.h"
 
 typedef struct {
     int64_t before, after;
-    int64_t noise; /* a change of up to this much says nothing; 0 for what is not sampled */
+    int64_t noise;    /* a change of up to this much says nothing; 0 for what is not sampled */
+    bool is_estimate; /* either amount is, because its run was in light mode */
 } zp_change;
 
 bool zp_change_is_noise(zp_change change);
@@ -18,10 +20,16 @@ bool zp_metric_is_sampled(const zp_selection *selection, zp_metric metric);
 /* The metric must be recorded in the joint profile. */
 zp_change zp_total_change(const zp_diff *diff, const zp_diff_sides *sides, zp_metric metric);
 
+/* As zp_variances_by, for each group's change between the sides of a diff. */
+double *zp_change_variances(const zp_selection *before, const zp_selection *after, zp_metric metric,
+                            const zp_groups *groups);
+
 typedef struct {
     const ecoprof *joint;
     zp_groups groups;
     zp_costs before, after;
+    zp_estimates estimates;
+    double *variances[ZP_METRIC_COUNT]; /* of each group's change; fetched on first use */
 } zp_changes;
 
 /* A group is a function's id. `sides` must outlive the result. */

@@ -10,6 +10,7 @@
 #include "analysis/combine/match_functions.h"
 #include "analysis/combine/match_lines.h"
 #include "analysis/combine/merge.h"
+#include "analysis/costs/estimates.h"
 #include "analysis/source/extents.h"
 #include "containers/array.h"
 
@@ -140,12 +141,30 @@ static bool is_comparable(const ecoprof *before, const ecoprof *after, zp_metric
     return sides == 2 || (sides == 1 && zp_metric_is_zero_if_absent(metric));
 }
 
+static bool is_sampled(const ecoprof *profile, const char *table) {
+    return ecoprof_find_column(ecoprof_find_table(profile, table), ZP_SAMPLE_BYTES_COLUMN,
+                               ECOPROF_NUMBER);
+}
+
+static void join_heap_totals(joining *join) {
+    const ecoprof_table *shape = ecoprof_find_table(join->diff->after, ZP_HEAP_TOTALS_TABLE);
+    if (!shape) shape = ecoprof_find_table(join->diff->before, ZP_HEAP_TOTALS_TABLE);
+    if (!shape) return;
+    ecoprof_table *table =
+        ecoprof_add_table(join->diff->joint, shape->name, shape->columns, shape->column_count);
+    join_rows(&join->after, table);
+    join_rows(&join->before, table);
+}
+
 static void join_table(joining *join, const char *name) {
     const zp_diff *diff = join->diff;
     ecoprof_column columns[ECOPROF_MAX_COLUMNS] = {{"stack", ECOPROF_STACK, NULL},
                                                    {"thread", ECOPROF_THREAD, NULL},
                                                    {"route", ECOPROF_STRING, NULL}};
-    size_t key_count = 3, count = key_count;
+    size_t key_count = 3;
+    if (is_sampled(diff->before, name) || is_sampled(diff->after, name))
+        columns[key_count++] = (ecoprof_column){ZP_SAMPLE_BYTES_COLUMN, ECOPROF_NUMBER, NULL};
+    size_t count = key_count;
     for (zp_metric metric = 0; metric < ZP_METRIC_COUNT; metric++)
         if (strcmp(zp_metrics[metric].table, name) == 0 && metric != ZP_METRIC_SELF &&
             is_comparable(diff->before, diff->after, metric))
@@ -168,6 +187,7 @@ static void join_profiles(joining *join) {
     for (zp_metric metric = 0; metric < ZP_METRIC_COUNT; metric++)
         if (!ecoprof_find_table(diff->joint, zp_metrics[metric].table))
             join_table(join, zp_metrics[metric].table);
+    join_heap_totals(join);
     diff->joint->run = diff->after->run;
     diff->joint->run.program = zp_import_string(&join->after, diff->after->run.program);
 }
@@ -263,7 +283,8 @@ bool zp_diff_require(const zp_diff *diff, zp_metric metric, ecoprof_error *error
                        : in_before           ? "the later run"
                                              : "the earlier run";
     return ecoprof_fail(error, "the metric '%s' was not recorded in %s; %s",
-                        zp_metrics[metric].name, runs, zp_metrics[metric].remedy);
+                        zp_metrics[metric].name, runs,
+                        zp_metric_remedy(in_after ? diff->before : diff->after, metric));
 }
 
 ecoprof_string zp_diff_removed_from(const zp_diff *diff, ecoprof_string file) {
@@ -296,6 +317,10 @@ static double variance(zp_sampled of) {
 }
 
 int64_t zp_sampling_noise(zp_sampled before, zp_sampled after) {
-    double noise = NOISE_STANDARD_ERRORS * sqrt(variance(before) + variance(after));
+    return zp_noise_of_variance(variance(before) + variance(after));
+}
+
+int64_t zp_noise_of_variance(double sum) {
+    double noise = NOISE_STANDARD_ERRORS * sqrt(sum);
     return noise < (double)(INT64_MAX / 2) ? (int64_t)noise : INT64_MAX / 2;
 }

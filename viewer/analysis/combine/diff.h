@@ -46,5 +46,7 @@ typedef struct {
 
 /* How far apart sampling alone may put two amounts for the same work. */
 int64_t zp_sampling_noise(zp_sampled before, zp_sampled after);
+/* The same for estimates whose variances add up to `sum`. */
+int64_t zp_noise_of_variance(double sum);
 
 #endif

@@ -31,6 +31,19 @@ zp_metric_rows zp_metric_rows_in(const ecoprof *profile, zp_metric metric) {
     return rows_of(profile, &zp_metrics[metric]);
 }
 
+bool zp_profile_is_light(const ecoprof *profile) {
+    return ecoprof_find_fact(profile, "light") != NULL;
+}
+
+const char *zp_metric_remedy(const ecoprof *profile, zp_metric metric) {
+    const zp_metric_info *info = &zp_metrics[metric];
+    if (zp_profile_is_light(profile) && strcmp(info->table, "leaks") == 0)
+        return "that needs every block, so run the program with --heap in place of --light";
+    if (zp_profile_is_light(profile) && strcmp(info->table, "copies") == 0)
+        return "build the program with --profile, and run it without --light";
+    return info->remedy;
+}
+
 bool zp_metric_is_recorded(const ecoprof *profile, zp_metric metric) {
     return zp_metric_rows_in(profile, metric).amounts != NULL;
 }
@@ -42,7 +55,7 @@ bool zp_metric_is_zero_if_absent(zp_metric metric) {
 bool zp_metric_require(const ecoprof *profile, zp_metric metric, ecoprof_error *error) {
     return zp_metric_is_recorded(profile, metric) ||
            ecoprof_fail(error, "the metric '%s' was not recorded in this profile; %s",
-                        zp_metrics[metric].name, zp_metrics[metric].remedy);
+                        zp_metrics[metric].name, zp_metric_remedy(profile, metric));
 }
 
 bool zp_metric_parse(const char *name, zp_metric *metric, ecoprof_error *error) {

@@ -66,6 +66,11 @@ typedef struct {
 zp_metric_rows zp_metric_rows_in(const ecoprof *profile, zp_metric metric);
 bool zp_time_is_elapsed(const ecoprof *profile);
 
+/* Whether the run, or one of those merged, was started in light mode. See estimates.h. */
+bool zp_profile_is_light(const ecoprof *profile);
+/* How to record a metric that the profile lacks. */
+const char *zp_metric_remedy(const ecoprof *profile, zp_metric metric);
+
 bool zp_metric_is_recorded(const ecoprof *profile, zp_metric metric);
 /* Whether a profile that lacks the metric had none of it, as opposed to not counting it. */
 bool zp_metric_is_zero_if_absent(zp_metric metric);

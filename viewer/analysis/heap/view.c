@@ -35,6 +35,9 @@ bool zp_snapshot_choose(const ecoprof *profile, const char *name, size_t *index,
             if (zp_starts_with(warning, "heap snapshot "))
                 return ecoprof_fail(error, "%s", warning);
         }
+        if (zp_profile_is_light(profile))
+            return ecoprof_fail(error, "this profile has no heap snapshot; %s",
+                                zp_metric_remedy(profile, ZP_METRIC_LEAKED_BYTES));
         return ecoprof_fail(error, "this profile has no heap snapshot; %s",
                             profile->run.complete
                                 ? "run the program again with --heap (ZPROF_HEAP=1)"

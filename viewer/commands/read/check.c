@@ -66,11 +66,15 @@ static int judge(const zp_audit *audit) {
              !zp_diff_require(audit->diff, budget->metric, &error)))
             return zp_say_failed("%s", error.message);
     }
-    size_t over_count = zp_verdict_print(audit, stdout);
+    zp_failures failures = zp_verdict_print(audit, stdout);
     fflush(stdout);
     say_doubts(audit);
-    if (over_count == 0) return ZP_EXIT_DONE;
-    return zp_say_failed("over budget in %zu of %zu", over_count, audit->budget_count);
+    if (failures.over_count)
+        return zp_say_failed("over budget in %zu of %zu", failures.over_count, audit->budget_count);
+    if (!failures.unsure_count) return ZP_EXIT_DONE;
+    return zp_say_failed("light mode's estimates cannot settle %zu of %zu budgets; run the program "
+                         "without --light, or lower --sample-bytes",
+                         failures.unsure_count, audit->budget_count);
 }
 
 static int judge_against(const char *base_path, const zp_suppressions *suppressions,
@@ -117,7 +121,8 @@ const zp_command zp_command_check = {
                    "may have a unit,\n"
                    "as in 64MB or 250ms. N% and +N limit the growth since the base. Counts and "
                    "bytes are exact,\n"
-                   "so a program that does the same work gets the same verdict.\n",
+                   "so a program that does the same work gets the same verdict. With --light, only "
+                   "totals are.\n",
     .examples =
         (const zp_example[]){
             {"zprof check app.ecoprof --max leaked-blocks=0", "no leaks (run with --heap)"},

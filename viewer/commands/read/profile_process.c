@@ -2,6 +2,7 @@
  * the last reading. */
 #include "commands/read/profile_process.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static bool refresh(void *context, zp_site_content *content) {
@@ -21,18 +22,25 @@ static bool refresh(void *context, zp_site_content *content) {
 
 static const char *control(void *context, const char *command, const char *title,
                            ecoprof_error *error) {
-    zp_live *live = ((zp_profile_process *)context)->live;
+    zp_profile_process *process = context;
+    zp_live *live = process->live;
     if (strcmp(command, "start") == 0)
         zp_target_send(&live->process, &(zp_order){.kind = ZP_ORDER_START}, error);
     else if (strcmp(command, "stop") == 0)
         zp_target_send(&live->process, &(zp_order){.kind = ZP_ORDER_STOP}, error);
+    else if (strcmp(command, "exact") == 0)
+        zp_target_send(&live->process, &(zp_order){.kind = ZP_ORDER_EXACT}, error);
+    else if (strcmp(command, "light") == 0)
+        zp_target_send(&live->process, &(zp_order){.kind = ZP_ORDER_LIGHT}, error);
     else if (strcmp(command, "snapshot") == 0)
         ecoprof_free(zp_live_take_snapshot(live, title, error));
     else if (strcmp(command, "status") != 0)
         return NULL;
     zp_target_state state = zp_target_state_of(&live->process);
     if (state == ZP_TARGET_HAS_ENDED) zp_target_explain_end(&live->process, error);
-    return zp_live_describe(state);
+    snprintf(process->state, sizeof process->state, "%s%s", zp_live_describe(state),
+             zp_live_describe_mode(&live->process));
+    return process->state;
 }
 
 /* A collector would take the figures of a paused process for those of an idle one. */

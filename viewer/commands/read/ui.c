@@ -134,7 +134,7 @@ static int serve_live(zp_live *live, const zp_arguments *arguments, zp_site_cont
     ecoprof *first =
         outcome == ZP_TOGGLE_SERVE ? zp_live_read(live, ZP_NO_SNAPSHOTS, &error) : NULL;
     if (!first) return zp_say_failed("%s", error.message);
-    zp_profile_process process = {live, settings, {first, live->label}};
+    zp_profile_process process = {.live = live, settings, {first, live->label}};
     int status = serve(zp_profile_process_source(&process), arguments, is_toggle ? live : NULL);
     ecoprof_free((ecoprof *)process.shown.profile);
     return status;

@@ -21,11 +21,15 @@ static int64_t per_second(const zp_board *board, int64_t amount) {
 }
 
 /* As a rate, CPU time is a share of one core. */
-static zp_figure figure_of(const zp_board *board, zp_top_amount amount, int64_t value) {
+static zp_figure figure_of(const zp_board *board, zp_top_amount amount, zp_reading value) {
     if (!zp_board_shows_rates(board) || amount == ZP_TOP_LIVE)
-        return zp_amount(zp_top_metrics[amount], value);
-    if (amount <= ZP_TOP_TOTAL) return zp_percent(value, (int64_t)board->window->run.wall_ns);
-    return zp_amount(zp_top_metrics[amount], per_second(board, value));
+        return zp_reading_figure(zp_top_metrics[amount], value);
+    if (amount <= ZP_TOP_TOTAL)
+        return zp_percent(value.amount, (int64_t)board->window->run.wall_ns);
+    int64_t rate = per_second(board, value.amount);
+    double scale = value.amount ? (double)rate / (double)value.amount : 0;
+    return zp_reading_figure(zp_top_metrics[amount],
+                             (zp_reading){rate, value.is_estimate, value.variance * scale * scale});
 }
 
 static void print_totals(const zp_board *board, FILE *out) {
@@ -34,7 +38,7 @@ static void print_totals(const zp_board *board, FILE *out) {
     zp_selection all = zp_select(profile, board->filters);
     zp_figure totals[ZP_TOP_AMOUNT_COUNT];
     for (zp_top_amount i = 0; i < ZP_TOP_AMOUNT_COUNT; i++)
-        totals[i] = figure_of(board, i, zp_total(&all, zp_top_metrics[i]));
+        totals[i] = figure_of(board, i, zp_best_total(&all, zp_top_metrics[i]));
     zp_selection_free(&all);
 
     if (has_rates)
@@ -48,13 +52,15 @@ static void print_totals(const zp_board *board, FILE *out) {
     fprintf(out, ", %s allocs%s, %s%s; %s live", totals[ZP_TOP_ALLOCS].text, unit,
             totals[ZP_TOP_BYTES].text, unit, totals[ZP_TOP_LIVE].text);
     if (has_rates && board->growth_bytes && !zp_filters_narrow(&board->filters))
-        fprintf(out, " (%s%s/s)", board->growth_bytes > 0 ? "+" : "",
+        fprintf(out, " (%s%s%s/s)", zp_profile_is_light(profile) ? "~" : "",
+                board->growth_bytes > 0 ? "+" : "",
                 zp_bytes(per_second(board, board->growth_bytes)).text);
 }
 
 void zp_frame_print_header(const zp_board *board, FILE *out) {
     char *label = zp_text_printable(board->live->label);
-    fprintf(out, "%s: %s, up %s\n", label, zp_live_describe(board->state),
+    fprintf(out, "%s: %s%s, up %s\n", label, zp_live_describe(board->state),
+            zp_live_describe_mode(&board->live->process),
             zp_uptime((int64_t)board->whole->run.wall_ns).text);
     free(label);
     print_totals(board, out);
@@ -95,8 +101,8 @@ static void add_cells(const zp_board *board, const zp_top_row *row, bool has_pla
     for (zp_top_amount i = 0; i < ZP_TOP_AMOUNT_COUNT; i++) {
         bool is_shown =
             zp_top_has_amount(kind, i) && zp_metric_is_recorded(board->whole, zp_top_metrics[i]);
-        zp_figure figure =
-            row->amounts[i] ? figure_of(board, i, row->amounts[i]) : (zp_figure){"-"};
+        zp_reading value = zp_reading_of(&grid->estimates, zp_top_metrics[i], row->amounts[i]);
+        zp_figure figure = value.amount ? figure_of(board, i, value) : (zp_figure){"-"};
         zp_grid_text(grid, is_shown ? figure.text : NULL);
     }
     zp_grid_text(grid, row->role);
@@ -124,7 +130,7 @@ void zp_frame_print_rows(const zp_board *board, const zp_style *style, FILE *out
     static const int widths[ZP_TOP_AMOUNT_COUNT] = {6, 6, 10, 8, 7};
     const zp_board_step *step = &board->steps[board->depth];
     char padded[ZP_TOP_AMOUNT_COUNT][32];
-    zp_grid grid = {0};
+    zp_grid grid = {.estimates = zp_estimates_of(zp_board_profile(board))};
     for (zp_top_amount i = 0; i < ZP_TOP_AMOUNT_COUNT; i++) {
         bool is_rate = zp_board_shows_rates(board) && (i == ZP_TOP_ALLOCS || i == ZP_TOP_BYTES);
         int room = widths[i] - (int)strlen(zp_top_amount_names[i]) - 2 * is_rate - 1;

@@ -122,7 +122,8 @@ static void print_stacks(const question *asked, const answer *found, const zp_tr
         zp_figure figures[2] = {{"-"}, {"-"}};
         for (size_t k = 0; k < 2; k++)
             if (found->amounts[k])
-                figures[k] = zp_amount(asked->amounts[k].metric, found->amounts[k][i]);
+                figures[k] = zp_marked_amount(&page->estimates, asked->amounts[k].metric,
+                                              found->amounts[k][i]);
         zp_page_heading(page, asked->heading, ", #%zu: %s %s, %s %s", i + 1, asked->amounts[0].key,
                         figures[0].text, asked->amounts[1].key, figures[1].text);
         zp_path_print_stack(tree, found->top.ids[i], names, page);
@@ -131,14 +132,16 @@ static void print_stacks(const question *asked, const answer *found, const zp_tr
 
 static void print_live_total(const zp_report *report, const zp_selection *own, zp_page *page) {
     const char *title = report->profile->run.complete ? "Live at exit" : "Live at the end";
-    int64_t blocks = zp_total(own, ZP_METRIC_LIVE_BLOCKS),
-            bytes = zp_total(own, ZP_METRIC_LIVE_BYTES);
+    int64_t bytes = zp_total(own, ZP_METRIC_LIVE_BYTES);
     int64_t runtime_bytes = zp_total(report->selection, ZP_METRIC_LIVE_BYTES) - bytes;
-    char *rest = zp_format(", apart from %s that the runtime keeps for itself",
-                           zp_bytes(runtime_bytes).text);
+    char *rest =
+        zp_format(", apart from %s that the runtime keeps for itself",
+                  zp_marked_amount(&page->estimates, ZP_METRIC_LIVE_BYTES, runtime_bytes).text);
     if (report->options->view != ZP_VIEW_SUMMARY) zp_page_blank(page);
-    zp_page_paragraph(page, ZP_INK_HEADING, title, ": %s in %s%s", zp_bytes(bytes).text,
-                      zp_counted(blocks, "block").text, runtime_bytes ? rest : "");
+    zp_page_paragraph(page, ZP_INK_HEADING, title, ": %s in %s%s",
+                      zp_total_figure(own, ZP_METRIC_LIVE_BYTES, NULL).text,
+                      zp_total_figure(own, ZP_METRIC_LIVE_BLOCKS, "block").text,
+                      runtime_bytes ? rest : "");
     free(rest);
 }
 

@@ -1,4 +1,6 @@
 /* Allocations: the heap's totals. The section of paths follows it. */
+#include <math.h>
+
 #include "analysis/memory/runtime_blocks.h"
 #include "output/figures.h"
 #include "report/section.h"
@@ -6,31 +8,51 @@
 static void print(const zp_report *report, zp_page *page) {
     const zp_selection *selection = report->selection;
     if (!zp_metric_is_recorded(report->profile, ZP_METRIC_ALLOCS)) return;
-    int64_t allocs = zp_total(selection, ZP_METRIC_ALLOCS);
-    if (allocs == 0) {
-        zp_page_heading(page, "Allocations", ": none");
+    zp_reading allocs = zp_best_total(selection, ZP_METRIC_ALLOCS);
+    if (allocs.amount == 0) {
+        zp_page_heading(page, "Allocations", ": none%s", allocs.is_estimate ? " sampled" : "");
         return;
     }
     zp_page_heading(page, "Allocations", ": %s (%s), %s, %s in all, peak %s",
-                    zp_counted(allocs, "alloc").text,
-                    zp_counted(zp_total(selection, ZP_METRIC_REALLOCS), "realloc").text,
-                    zp_counted(zp_total(selection, ZP_METRIC_FREES), "free").text,
-                    zp_bytes(zp_total(selection, ZP_METRIC_ALLOC_BYTES)).text,
-                    zp_bytes(zp_peak_bytes(selection)).text);
+                    zp_total_figure(selection, ZP_METRIC_ALLOCS, "alloc").text,
+                    zp_total_figure(selection, ZP_METRIC_REALLOCS, "realloc").text,
+                    zp_total_figure(selection, ZP_METRIC_FREES, "free").text,
+                    zp_total_figure(selection, ZP_METRIC_ALLOC_BYTES, NULL).text,
+                    zp_total_figure(selection, ZP_METRIC_PEAK_BYTES, NULL).text);
+    if (zp_total(selection, ZP_METRIC_ALLOCS) == 0)
+        zp_page_paragraph(page, ZP_INK_PLAIN, "",
+                          "None was sampled; a lower --sample-bytes would show their paths.");
+}
+
+/* A total that is an estimate also gets a standard error, under the same key. */
+static void describe_totals(const zp_selection *selection, json_object *totals) {
+    static const struct {
+        const char *key;
+        zp_metric metric;
+    } amounts[] = {{"allocs", ZP_METRIC_ALLOCS},
+                   {"reallocs", ZP_METRIC_REALLOCS},
+                   {"frees", ZP_METRIC_FREES},
+                   {"temp_allocs", ZP_METRIC_TEMP_ALLOCS},
+                   {"bytes", ZP_METRIC_ALLOC_BYTES},
+                   {"peak_bytes", ZP_METRIC_PEAK_BYTES},
+                   {"live_blocks", ZP_METRIC_LIVE_BLOCKS},
+                   {"live_bytes", ZP_METRIC_LIVE_BYTES}};
+    json_object *errors = json_object_new_object();
+    for (size_t i = 0; i < ZP_COUNT_OF(amounts); i++) {
+        zp_json_set_total(totals, amounts[i].key, selection, amounts[i].metric);
+        zp_reading total = zp_best_total(selection, amounts[i].metric);
+        if (total.is_estimate)
+            zp_json_set_number(errors, amounts[i].key, llround(sqrt(total.variance)));
+    }
+    zp_json_set_flag(totals, "estimated", json_object_object_length(errors) > 0);
+    json_object_object_add(totals, "standard_errors", errors);
 }
 
 static void describe(const zp_report *report, json_object *root) {
     const zp_selection *selection = report->selection;
     if (!zp_metric_is_recorded(report->profile, ZP_METRIC_ALLOCS)) return;
     json_object *totals = zp_json_set_object(root, "allocations");
-    zp_json_set_total(totals, "allocs", selection, ZP_METRIC_ALLOCS);
-    zp_json_set_total(totals, "reallocs", selection, ZP_METRIC_REALLOCS);
-    zp_json_set_total(totals, "frees", selection, ZP_METRIC_FREES);
-    zp_json_set_total(totals, "temp_allocs", selection, ZP_METRIC_TEMP_ALLOCS);
-    zp_json_set_total(totals, "bytes", selection, ZP_METRIC_ALLOC_BYTES);
-    zp_json_set_number(totals, "peak_bytes", zp_peak_bytes(selection));
-    zp_json_set_total(totals, "live_blocks", selection, ZP_METRIC_LIVE_BLOCKS);
-    zp_json_set_total(totals, "live_bytes", selection, ZP_METRIC_LIVE_BYTES);
+    describe_totals(selection, totals);
     zp_runtime_share runtime = zp_runtime_blocks(selection);
     zp_json_set_number(totals, "runtime_blocks", runtime.blocks);
     zp_json_set_number(totals, "runtime_bytes", runtime.bytes);

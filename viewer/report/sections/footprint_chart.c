@@ -62,7 +62,8 @@ static void print(const zp_report *report, zp_page *page) {
         return;
     }
     chart drawn = make_chart(&footprint, page->style.width);
-    zp_page_heading(page, "Over time", "%s", "");
+    zp_page_heading(page, "Over time", "%s",
+                    zp_profile_is_light(report->profile) ? ": the live heap is an estimate" : "");
     zp_grid *grid = zp_page_grid(page, columns, HEIGHT);
     for (int row = HEIGHT; row > 0; row--) add_row(&drawn, row, grid);
     zp_grid_text(grid, NULL);

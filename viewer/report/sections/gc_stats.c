@@ -4,6 +4,7 @@
 #include "report/section.h"
 
 #define LARGEST_FACT (INT64_C(1) << 59)
+#define PARTS_OF_HEAP 2 /* the first of those below */
 
 static const struct {
     const char *fact, *key, *meaning;
@@ -62,7 +63,7 @@ static void find_rss(const zp_report *report, stats *found) {
 
 static stats find_stats(const zp_report *report) {
     stats found = {
-        .allocated_bytes = zp_total(report->selection, ZP_METRIC_ALLOC_BYTES),
+        .allocated_bytes = zp_best_total(report->selection, ZP_METRIC_ALLOC_BYTES).amount,
         .live_bytes = zp_total(report->selection, ZP_METRIC_LIVE_BYTES),
         .trims = at_least(fact(report, "malloc_trims"), 0),
         .useful_trims = at_least(fact(report, "malloc_trims_that_released"), 0),
@@ -72,7 +73,7 @@ static stats find_stats(const zp_report *report) {
         .collector_allocated_bytes = fact(report, "boehm_allocated_bytes"),
         .collector_heap_bytes = fact(report, "boehm_heap_bytes"),
     };
-    found.reclaimed_bytes = found.allocated_bytes - found.live_bytes;
+    found.reclaimed_bytes = at_least(found.allocated_bytes - found.live_bytes, 0);
     int64_t in_use_bytes = found.collector_heap_bytes - fact(report, "boehm_free_bytes");
     found.collected_bytes = at_least(found.collector_allocated_bytes - in_use_bytes, 0);
     find_rss(report, &found);
@@ -125,6 +126,9 @@ static void print_rss(const zp_report *report, const stats *found, zp_page *page
     zp_grid *grid = zp_page_grid(page, columns, ZP_COUNT_OF(parts));
     for (size_t i = 0; found->has_parts && i < ZP_COUNT_OF(parts); i++) {
         int64_t bytes = fact(report, parts[i].fact);
+        /* The allocator's free space is what the live blocks leave. The other parts are measured.
+         */
+        if (i == PARTS_OF_HEAP) grid->estimates = (zp_estimates){0};
         zp_grid_amount(grid, ZP_METRIC_LIVE_BYTES, &bytes, 0);
         zp_grid_share(grid, &bytes, 0, found->rss_bytes);
         zp_grid_text(grid, parts[i].meaning);
@@ -133,9 +137,12 @@ static void print_rss(const zp_report *report, const stats *found, zp_page *page
 
 static void print(const zp_report *report, zp_page *page) {
     stats found = find_stats(report);
+    zp_reading reclaimed = zp_best_total(report->selection, ZP_METRIC_LIVE_BYTES);
+    reclaimed.amount = found.reclaimed_bytes;
     zp_page_heading(page, "Heap", ": %s allocated, %s reclaimed, %s live at the end",
-                    zp_bytes(found.allocated_bytes).text, zp_bytes(found.reclaimed_bytes).text,
-                    zp_bytes(found.live_bytes).text);
+                    zp_total_figure(report->selection, ZP_METRIC_ALLOC_BYTES, NULL).text,
+                    zp_reading_figure(ZP_METRIC_LIVE_BYTES, reclaimed).text,
+                    zp_total_figure(report->selection, ZP_METRIC_LIVE_BYTES, NULL).text);
     print_passes(&found, page);
     print_rss(report, &found, page);
 }

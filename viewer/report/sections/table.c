@@ -12,6 +12,7 @@
 
 #define ZP_SECTIONS(X)                                                                             \
     X(run)                                                                                         \
+    X(light)                                                                                       \
     X(routes)                                                                                      \
     X(subsystems)                                                                                  \
     X(waits)                                                                                       \
@@ -42,7 +43,7 @@ static const zp_section *const sections[] = {ZP_SECTIONS(SECTION_ADDRESS)};
 static void print_text(const zp_report *report, FILE *out) {
     const zp_report_options *options = report->options;
     bool is_summary = options->view == ZP_VIEW_SUMMARY;
-    zp_page page = {.style = zp_style_of(out)};
+    zp_page page = {.style = zp_style_of(out), .estimates = zp_estimates_of(report->profile)};
     page.style.cuts_text = !options->filters.full_names;
     if (is_summary && page.style.width > ZP_STANDARD_WIDTH) page.style.width = ZP_STANDARD_WIDTH;
     for (size_t i = 0; i < ZP_COUNT_OF(sections); i++)
@@ -102,7 +103,7 @@ void zp_outline_summary(const zp_selection *selection, const zp_selection *mine,
                         json_object *blocks) {
     zp_report_options options = {.rows = rows, .filters = selection->filters};
     zp_report report = {selection->profile, "", &options, selection, mine};
-    zp_page page = {.style.width = INT_MAX};
+    zp_page page = {.style.width = INT_MAX, .estimates = zp_estimates_of(report.profile)};
     for (size_t i = 0; i < ZP_COUNT_OF(sections); i++) {
         const zp_section *section = sections[i];
         if (section == &zp_section_run || section == &zp_section_warnings) continue;

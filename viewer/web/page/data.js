@@ -2,9 +2,10 @@
 
 /**
  * @typedef {Float64Array} Column
- * @typedef {"count" | "bytes" | "ns"} Unit
+ * @typedef {"count" | "bytes" | "ns"} ExactUnit
+ * @typedef {ExactUnit | {estimateOf: ExactUnit, sampleBytes: number}} Unit
  * @typedef {{id: number, name: string, unit: Unit, remedy: string, rows: number,
- *   isRecorded: boolean, isEstimate: boolean, total: number}} Metric
+ *   isRecorded: boolean, isEstimate: boolean, total: number, best: string}} Metric
  * @typedef {{path: string, program: ?string, ending: string, wallNs: number,
  *   isTimeElapsed: boolean, noSnapshot: ?string, metrics: Metric[],
  *   threads: {id: number, name: ?string, tid: number, count: number}[],
@@ -21,7 +22,7 @@
  * @typedef {object} Parts
  * @property {{opening: ?string, isMine: boolean, isServed: boolean, isLive: boolean,
  *   filters: string[], profiles: Profile[]}} index
- * @property {{blocks: (Paragraph | Grid)[], warnings: string[], peakBytes: number,
+ * @property {{blocks: (Paragraph | Grid)[], warnings: string[], isLight: boolean,
  *   time_ns: Column, heap_bytes: Column, rss_bytes: Column, zprof_bytes: Column}} summary
  * @property {NamesPart} names
  * @property {TreePart} tree

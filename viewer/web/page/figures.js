@@ -2,9 +2,19 @@
 
 const STEPS = { bytes: ["B", "kB", "MB", "GB", "TB", "PB", "EB"], ns: ["ns", "µs", "ms", "s"] };
 const grouping = new Intl.NumberFormat("en-US");
+const rounding = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+/** Of an estimate, as a share of it. A smaller standard error is not shown. */
+const NOTABLE_ERROR = 0.1;
 
-/** @param {number} value @param {import("zprof/data.js").Unit} unit */
+/** An estimate of light mode is rounded and marked, with its error if that is large.
+ * @param {number} value @param {import("zprof/data.js").Unit} unit @returns {string} */
 export function amount(value, unit) {
+  if (typeof unit !== "string") {
+    if (unit.estimateOf === "count") return `~${rounding.format(value)}`;
+    const error = value && Math.min(Math.sqrt(unit.sampleBytes / Math.abs(value)), 1);
+    const note = error > NOTABLE_ERROR ? ` ±${(100 * error).toFixed(0)}%` : "";
+    return `~${amount(value, unit.estimateOf)}${note}`;
+  }
   if (unit === "count") return grouping.format(value);
   let step = 0;
   for (; Math.abs(value) >= 999.5 && step + 1 < STEPS[unit].length; step++) value /= 1000;

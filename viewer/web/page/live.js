@@ -12,6 +12,8 @@ const state = element("strong", { role: "status" });
 const trouble = element("span", { className: "more", role: "alert" });
 const start = element("button", {}, "Start recording");
 const stop = element("button", {}, "Stop recording");
+const exact = element("button", { hidden: true }, "Count every block");
+const light = element("button", { hidden: true }, "Back to light mode");
 const title = element("input", { placeholder: "Title", ariaLabel: "Snapshot title", size: 14 });
 const snapshot = element("button", {}, "Take heap snapshot");
 const follow = element("input", { type: "checkbox", checked: true });
@@ -31,9 +33,13 @@ async function send(command) {
   state.textContent = `The process is ${now}`.replace("is ended", "has ended");
   if (error || command !== "status" || trouble.dataset.from === "status")
     fill(trouble, error).dataset.from = command;
-  start.disabled = now !== "not recording";
-  stop.disabled = now !== "recording";
-  snapshot.disabled = start.disabled && stop.disabled;
+  const [activity, mode] = now.split(" in ");
+  start.disabled = activity !== "not recording";
+  stop.disabled = activity !== "recording";
+  exact.hidden = mode !== "light mode";
+  light.hidden = mode !== "exact mode";
+  snapshot.disabled = (start.disabled && stop.disabled) || !exact.hidden;
+  snapshot.title = exact.hidden ? "" : "A snapshot needs every block to be counted";
   return !error;
 }
 
@@ -67,9 +73,11 @@ async function keepFollowing(reload) {
 export function showLiveBar(header, reload) {
   if (bar.isConnected) return;
   const label = element("label", "choice", follow, "Refresh by itself");
-  header.after(fill(bar, state, start, stop, title, snapshot, label, trouble));
+  header.after(fill(bar, state, start, stop, exact, light, title, snapshot, label, trouble));
   start.onclick = () => send("start").then(reload);
   stop.onclick = () => send("stop").then(reload);
+  exact.onclick = () => send("exact").then(reload);
+  light.onclick = () => send("light").then(reload);
   snapshot.onclick = async () => {
     snapshot.disabled = true;
     if (!(await send("snapshot"))) return;

@@ -1,6 +1,7 @@
 /* Two profiles compared, on the joint profile of zprof diff. */
 #include <stdlib.h>
 
+#include "analysis/combine/changes.h"
 #include "web/parts/parts.h"
 
 /* NULL for a profile and itself. The site keeps only the last pair, since each is large. */
@@ -59,16 +60,19 @@ bool zp_part_joint_tree(const zp_part_request *request, zp_part *part) {
     return true;
 }
 
-/* A metric on both sides, with the samples behind it if it is sampled time. */
+/* A metric on both sides, with the samples behind it if it is sampled time, or the variance of its
+ * change if it is an estimate. */
 enum { BEFORE, AFTER, SAMPLES_BEFORE, SAMPLES_AFTER, SUM_COUNT };
 
 typedef struct {
     int64_t *sums[SUM_COUNT];
+    double *variances;
 } change;
 
 static change change_by(const zp_diff_sides *sides, zp_metric metric, const zp_groups *groups) {
     change found = {
-        {zp_sum_by(&sides->before, metric, groups), zp_sum_by(&sides->after, metric, groups)}};
+        {zp_sum_by(&sides->before, metric, groups), zp_sum_by(&sides->after, metric, groups)},
+        zp_change_variances(&sides->before, &sides->after, metric, groups)};
     const ecoprof *joint = sides->after.profile;
     if (zp_selection_rows(&sides->after, metric).amounts ==
         zp_metric_rows_in(joint, ZP_METRIC_CPU).amounts) {
@@ -80,6 +84,9 @@ static change change_by(const zp_diff_sides *sides, zp_metric metric, const zp_g
 
 static bool is_noise(const change *found, size_t id) {
     int64_t *const *sums = found->sums;
+    if (found->variances)
+        return llabs(sums[AFTER][id] - sums[BEFORE][id]) <=
+               zp_noise_of_variance(found->variances[id]);
     if (!sums[SAMPLES_BEFORE] || !sums[SAMPLES_AFTER]) return false;
     zp_sampled before = {sums[BEFORE][id], sums[SAMPLES_BEFORE][id]};
     zp_sampled after = {sums[AFTER][id], sums[SAMPLES_AFTER][id]};
@@ -88,6 +95,7 @@ static bool is_noise(const change *found, size_t id) {
 
 static void free_change(change *found) {
     for (size_t i = 0; i < SUM_COUNT; i++) free(found->sums[i]);
+    free(found->variances);
 }
 
 /* Own costs, and whether the change with callees is noise. */
@@ -103,6 +111,8 @@ static void add_nodes(const zp_diff_sides *sides, const zp_ordered_tree *ordered
     }
     for (size_t i = 0; i < SUM_COUNT; i++)
         if (found.sums[i]) zp_tree_accumulate(&ordered->tree, found.sums[i]);
+    for (size_t node = count; found.variances && node-- > 1;)
+        found.variances[ordered->tree.nodes.items[node].parent] += found.variances[node];
     for (size_t node = 0; node < count; node++)
         placed[ordered->positions[node]] = is_noise(&found, node);
     zp_part_add_values(part, "isNoise", placed, count);

@@ -3,6 +3,7 @@
 
 #include "analysis/checks/warnings.h"
 #include "analysis/heap/view.h"
+#include "output/figures.h"
 #include "web/parts/parts.h"
 
 static const char *const unit_names[] = {
@@ -26,19 +27,32 @@ zp_metric zp_metric_with_same_rows(const zp_selection *selection, zp_metric metr
     return metric;
 }
 
+static void describe_unit(const zp_estimates *estimates, zp_metric metric, json_object *row) {
+    const char *name = unit_names[zp_metrics[metric].unit];
+    if (!estimates->of_metric[metric]) {
+        zp_json_set_text(row, "unit", name);
+        return;
+    }
+    json_object *unit = zp_json_set_object(row, "unit");
+    zp_json_set_text(unit, "estimateOf", name);
+    zp_json_set_number(unit, "sampleBytes", estimates->sample_bytes);
+}
+
 static void describe_metrics(const zp_selection *selection, json_object *metrics) {
     const ecoprof *profile = selection->profile;
+    zp_estimates estimates = zp_estimates_of(profile);
     for (zp_metric metric = 0; metric < ZP_METRIC_COUNT; metric++) {
         if (is_second_name(selection, metric)) continue;
         json_object *row = zp_json_add_row(metrics);
         zp_json_set_number(row, "id", metric);
         zp_json_set_text(row, "name", zp_metrics[metric].name);
-        zp_json_set_text(row, "unit", unit_names[zp_metrics[metric].unit]);
-        zp_json_set_text(row, "remedy", zp_metrics[metric].remedy);
+        describe_unit(&estimates, metric, row);
+        zp_json_set_text(row, "remedy", zp_metric_remedy(profile, metric));
         zp_json_set_number(row, "rows", zp_metric_with_same_rows(selection, metric));
         zp_json_set_flag(row, "isRecorded", zp_metric_is_recorded(profile, metric));
         zp_json_set_flag(row, "isEstimate", zp_metric_is_estimate(profile, metric));
         zp_json_set_number(row, "total", zp_total(selection, metric));
+        zp_json_set_text(row, "best", zp_total_figure(selection, metric, NULL).text);
     }
 }
 

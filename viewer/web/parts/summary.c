@@ -29,7 +29,7 @@ bool zp_part_summary(const zp_part_request *request, zp_part *part) {
     for (size_t i = 0; i < warnings.count; i++) zp_part_push_text(texts, warnings.items[i]);
     zp_strings_free(&warnings);
 
-    zp_json_set_number(part->json, "peakBytes", zp_peak_bytes(selection));
+    zp_json_set_flag(part->json, "isLight", zp_profile_is_light(request->profile));
     add_memory(request->profile, part);
     return true;
 }

@@ -70,6 +70,7 @@ function draw(canvas, summary, marked) {
 export function memoryChart(summary) {
   const { time_ns: times, heap_bytes: heap, zprof_bytes: zprof } = summary;
   const resident = ownResident(summary);
+  const name = summary.isLight ? "heap (estimated)" : "heap";
   const canvas = element("canvas", {
     className: "chart",
     role: "img",
@@ -81,7 +82,7 @@ export function memoryChart(summary) {
     const share = (offsetX - MARGIN.left) / (canvas.clientWidth - MARGIN.left - MARGIN.right);
     const row = times.findIndex((time) => time >= Math.min(share, 1) * times[times.length - 1]);
     const sizes = [heap, resident, zprof].map((column) => amount(column[row] ?? 0, "bytes"));
-    reading.textContent = `at ${amount(times[row], "ns")}: heap ${sizes[0]}, resident ${sizes[1]}`;
+    reading.textContent = `at ${amount(times[row], "ns")}: ${name} ${sizes[0]}, resident ${sizes[1]}`;
     if (zprof.length > 0) reading.textContent += `, and zprof's own ${sizes[2]}`;
     draw(canvas, summary, row);
   };
@@ -91,7 +92,7 @@ export function memoryChart(summary) {
   };
   const key =
     zprof.length > 0
-      ? legend(["accent", "heap"], ["resident", "resident"], ["faint", "with zprof's own"])
-      : legend(["accent", "heap"], ["resident", "resident, with zprof's own"]);
+      ? legend(["accent", name], ["resident", "resident"], ["faint", "with zprof's own"])
+      : legend(["accent", name], ["resident", "resident, with zprof's own"]);
   return element("section", "card", element("h2", {}, "Memory over time", reading, key), canvas);
 }

@@ -6,11 +6,10 @@ import { amount, counted } from "zprof/figures.js";
 import { nameElement } from "zprof/functions.js";
 import { memoryChart } from "zprof/views/memory_chart.js";
 
-/** @typedef {import("zprof/data.js").Parts["summary"]} Summary */
 /** @typedef {import("zprof/data.js").Grid} Grid */
 
-/** @param {import("zprof/data.js").Profile} profile @param {Summary} summary */
-function tiles(profile, summary) {
+/** @param {import("zprof/data.js").Profile} profile */
+function tiles(profile) {
   const labels = {
     time: profile.isTimeElapsed ? "Time in calls" : "CPU time",
     wait: "Blocked",
@@ -26,9 +25,8 @@ function tiles(profile, summary) {
   const made = Object.entries(labels).map(([name, label]) => {
     const metric = profile.metrics.find((each) => each.name === name && each.isRecorded);
     if (!metric) return null;
-    const total = name === "peak-bytes" ? summary.peakBytes : metric.total;
     const href = linkTo("flame", { metric: name });
-    const value = element("b", {}, amount(total, metric.unit));
+    const value = element("b", {}, metric.best);
     return element(
       "a",
       { href, className: "tile", title: "Open its flame graph" },
@@ -42,7 +40,7 @@ function tiles(profile, summary) {
 /** @param {Grid["columns"][number]} column @param {string} text @param {HTMLElement} cell */
 function content({ kind, title }, text, cell) {
   if (kind === "figure") {
-    if (text.endsWith("%")) withBar(cell, parseFloat(text) / 100);
+    if (text.endsWith("%") && !text.startsWith("~")) withBar(cell, parseFloat(text) / 100);
     return text === "-" ? element("span", "faint", "–") : text;
   }
   if (kind === "place") {
@@ -86,7 +84,7 @@ function gridElement({ columns, cells }) {
   return element("table", {}, element("thead", {}, element("tr", {}, ...titles)), body);
 }
 
-/** Each heading opens a card. @param {Summary["blocks"]} blocks */
+/** Each heading opens a card. @param {import("zprof/data.js").Parts["summary"]["blocks"]} blocks */
 function cards(blocks) {
   /** @type {HTMLElement[]} */
   const made = [];
@@ -123,7 +121,7 @@ export async function overviewView({ id, profile }) {
     "div",
     "overview",
     element("h1", {}, profile.program, element("small", {}, facts.join(" · "))),
-    tiles(profile, summary),
+    tiles(profile),
     ...summary.warnings.map(warning),
     ...sections,
   );
