@@ -87,6 +87,14 @@ static inline const zp_heap_origin *zp_origin_of(const zp_graph *graph, ecoprof_
     return &graph->origins.items[graph->nodes.items[node].origin];
 }
 
+/* Whether a block's size is no multiple of its type's, so that it is one object followed by other
+ * data, and no array. An array of words may have a few bytes to spare. */
+static inline bool zp_has_tail(const zp_graph *graph, ecoprof_node_id node) {
+    const zp_heap_origin *origin = zp_origin_of(graph, node);
+    return origin->element_bytes > sizeof(uint64_t) &&
+           (graph->nodes.items[node].size_bytes - origin->header_bytes) % origin->element_bytes;
+}
+
 static inline bool zp_is_leak(const zp_heap_node *node) {
     return node->state >= ECOPROF_LEAKED;
 }

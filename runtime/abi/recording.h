@@ -265,7 +265,8 @@ enum {
     ZP_RECORDING_NO_HEAP = 2, /* allocations are not recorded; a note says why */
     /* The executable has an allocator of its own. Calls to it are seen only if it is PROBED. */
     ZP_RECORDING_HIDDEN_ALLOCATOR = 4,
-    ZP_RECORDING_NO_SOURCE = 8, /* whoever finishes it must store no source text */
+    ZP_RECORDING_NO_SOURCE = 8,          /* whoever finishes it must store no source text */
+    ZP_RECORDING_AWAITS_SNAPSHOT = 0x40, /* one is wanted at the exit, which has yet to come */
     ZP_RECORDING_WAITS = 0x80,
     ZP_RECORDING_PAUSED = 0x100, /* at this moment */
     ZP_RECORDING_STARTED_PAUSED = 0x200,

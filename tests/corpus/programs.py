@@ -27,6 +27,9 @@ class Program:
     # A program that fills the room which malloc_usable_size reports reallocates more often under
     # Valgrind, whose blocks have none to spare. So heaptrack counts its allocations, and not DHAT.
     uses_spare_room: bool = False
+    # Go leaves by the bare system call, so it gets no snapshot at exit. This option keeps it
+    # running once its work is done, and the snapshot is taken on request.
+    stay_option: str = ""
 
     def command(self, use: Use, size: int, *tool: object) -> Command:
         executable = self.origin.executable(use)
@@ -150,5 +153,6 @@ PROGRAMS = (
             *("--quiet", "--noBuildLock", "--source", inputs.site(25 * size)),
             *("--destination", "/proc/self/cwd/out"),
         ],
+        stay_option="--watch",
     ),
 )

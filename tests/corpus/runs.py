@@ -2,16 +2,19 @@
 
 import contextlib
 import hashlib
+import json
 import os
 import signal
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from typing import Iterator
 
-from harness import start
+from harness import ZPROF, output_of, start
 from harness.process import Command
 
+from .origins import Use
 from .programs import Program
 
 
@@ -46,3 +49,19 @@ def run_once(program: Program, size: int, command: Command, limit_s: float) -> t
         output = (answers or stdout.read()) + b"".join(map(Path.read_bytes, files))
     assert output, f"{program.name} has no output to compare"
     return hashlib.sha256(output).hexdigest(), messages
+
+
+def leaked_bytes_on_request(program: Program, size: int, limit_s: float) -> int:
+    """Takes a snapshot once the program has written its output and gone idle."""
+    command = program.command(Use.ZPROF, size, ZPROF, "run", "-o", "app.ecoprof")
+    with tempfile.TemporaryDirectory(prefix="zprof-corpus-") as name:
+        folder, deadline, file_counts = Path(name), time.monotonic() + limit_s, [0]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with start([*command, program.stay_option], folder, **quiet):
+            while not file_counts[-1] or len(set(file_counts[-10:])) > 1:
+                assert time.monotonic() < deadline, f"still working after {limit_s} s"
+                time.sleep(0.1)
+                file_counts.append(len(list(folder.glob("out/**/*"))))
+            pid = next(folder.glob("app.ecoprof.*.rec")).name.split(".")[2]
+            heap = json.loads(output_of([ZPROF, "snapshot", "--json", pid], folder))["heap"]
+    return int(heap["leaked_directly"]["bytes"] + heap["leaked_indirectly"]["bytes"])

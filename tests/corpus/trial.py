@@ -13,7 +13,7 @@ from harness import ZPROF, Profile
 from .origins import Use
 from .peers import allocations_by_peer, leaked_bytes_by_memcheck
 from .programs import FULL, SMALL, Program
-from .runs import run_once, served
+from .runs import leaked_bytes_on_request, run_once, served
 
 HANG_LIMIT_S = 60
 MOST_BROKEN = 0.01
@@ -86,8 +86,10 @@ class Trial:
         self.cells |= {"peer's": f"{theirs:,}", "Memcheck's": f"{lost:,}"}
         profile = self.profile(f"{self.program.name}.heap", SMALL, "--heap")
         heap = profile.report()["allocations"]
-        assert heap and heap["leaked_bytes"] is not None, "the profile has no heap snapshot"
         ours, leaked = heap["allocs"], heap["leaked_bytes"]
+        if self.program.stay_option:
+            leaked = leaked_bytes_on_request(self.program, SMALL, HANG_LIMIT_S)
+        assert leaked is not None, "the profile has no heap snapshot"
         is_close = abs(ours - theirs) <= max(COUNT_SLACK, theirs * COUNT_TOLERANCE)
         fault = f"{ours:,} allocations, where the peer counts {theirs:,}"
         self.judge("allocations", f"{ours:,}", is_close, fault)

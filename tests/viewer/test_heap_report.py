@@ -1,7 +1,7 @@
 """The heap report's text, its filters, and suppressions."""
 
 import pytest
-from harness import PROGRAMS, Profile, build, zprof
+from harness import PROGRAMS, Profile, build, output_of, zprof
 
 SOURCE = """
 struct page { char *text; };
@@ -108,3 +108,37 @@ def test_the_command_runs_and_reports(profile, folder):
     done = zprof("heap", "--suppress", "drops_line", f"-I{PROGRAMS}", source, cwd=folder)
     assert done.returncode == 0 and "50 B  leaked, and suppressed" in done.stderr
     assert leaked(Profile(folder / "app.ecoprof")) == 1058
+
+
+def test_no_heading_stands_over_nothing(folder):
+    source = 'int main(void) { puts("in the buffer of stdout"); KEEP((char *)malloc(9)); }'
+    text = build(folder, source).profile(env={"ZPROF_HEAP": 1}).view("--heap")
+    assert "9 B  leaked" in text and "4.10 kB  kept by libc" in text
+    assert "Holders" not in text and "4.10 kB" not in text.split("Live by type")[1]
+
+
+def test_roots_without_symbols_are_told_apart(folder):
+    source = """struct { void *a; char gap[999]; void *b; } two;
+    int main(void) { KEEP(&two)->a = malloc(5000), two.b = malloc(3000); }"""
+    program = build(folder, source, "preload")
+    symbols = output_of(["nm", "app"], folder).splitlines()
+    address = next(int(line.split()[0], 16) for line in symbols if line.endswith(" two"))
+    output_of(["strip", "app"], folder)
+    roots = program.profile(env={"ZPROF_HEAP": 1}).report()["heap"]["roots"]
+    assert [(root["name"], root["retained_bytes"]) for root in roots[:2]] == [
+        (f"[data of app at {address:#x}]", 5000),
+        (f"[data of app at {address + 1008:#x}]", 3000),
+    ]
+
+
+def test_a_bare_exit_gets_the_summary_and_the_reason(folder):
+    source = """int main(void) {
+        CHURN(3, 8);
+        __asm__ volatile("syscall" : : "a"(231), "D"(0));
+    }"""
+    build(folder, source, "preload")
+    done = zprof("run", "--heap", "./app", cwd=folder)
+    text = " ".join(done.stderr.split())
+    assert done.returncode == 0 and "Allocations: 3 allocs" in text
+    assert "bare exit_group" in text and "zprof snapshot PID" in text
+    assert "bare exit_group" in zprof("view", "--heap", "app.ecoprof", cwd=folder).stderr

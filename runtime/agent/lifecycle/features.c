@@ -92,6 +92,7 @@ const zp_feature zp_features[] = {
     },
     {
         .start = zp_snapshot_triggers_start,
+        .open = zp_snapshot_triggers_open,
         .ready = zp_snapshot_triggers_arm,
         .take_signal = zp_world_take_signal,
         .before_exec = zp_snapshots_exist,

@@ -87,8 +87,25 @@ static void convert_one(zp_conversion *self, const zp_snapshot_record *record) {
     zp_snapshot_close(&file);
 }
 
+/* Only a seccomp filter, a tracer or patched code could stop a bare exit_group, and each of those
+ * changes what the program may do. */
+static void warn_of_unseen_exit(zp_conversion *self) {
+    const zp_recording *recording = self->recording;
+    if (!(recording->header.flags & ZP_RECORDING_AWAITS_SNAPSHOT) || recording->is_locked ||
+        recording->header.ending != ZP_ENDING_RUNNING)
+        return;
+    ecoprof_add_warning(self->profile,
+                        "heap snapshot at exit not taken, because the program %s; take one while "
+                        "it runs, with `zprof snapshot PID`",
+                        self->profile->run.ending == ECOPROF_ENDING_IMMEDIATE_EXIT
+                            ? "left by the bare exit_group system call, as Go programs do, which "
+                              "no hook sees"
+                            : "was killed or did not leave through libc");
+}
+
 void zp_convert_snapshots(zp_conversion *self) {
     if (self->options->omit_snapshots || self->profile->threads.count < 2) return;
+    warn_of_unseen_exit(self);
     zp_records records =
         zp_recording_records(self->recording, ZP_LIST_SNAPSHOTS, sizeof(zp_snapshot_record));
     const zp_snapshot_record *before = NULL;

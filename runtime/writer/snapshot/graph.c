@@ -66,7 +66,10 @@ static void note_fill(reading *self, zp_snapshot_pointer pointer) {
 static void add_edge(reading *self, ecoprof_node_id from, uint64_t offset_bytes, uint32_t to) {
     zp_graph *graph = self->graph;
     uint32_t origin = graph->nodes.items[from].origin;
-    uint32_t label = zp_label_at(&self->sources, origin, offset_bytes);
+    uint32_t label;
+    if (!zp_has_tail(graph, from) ||
+        !zp_label_in_tail(&self->sources, origin, offset_bytes, &label))
+        label = zp_label_at(&self->sources, origin, offset_bytes);
     if (graph->labels.items[label].container &&
         zp_is_vector_end(&self->sources, origin, offset_bytes))
         return;

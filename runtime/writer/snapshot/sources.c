@@ -9,6 +9,11 @@
 /* A word further into an untyped block is taken for an element of an array. */
 #define NUMBERED_BYTES (ZP_NEAR_WORDS * sizeof(uint64_t))
 
+/* In a block's tail, words further than this share one label. */
+#define NUMBERED_TAIL_BYTES 4096
+/* Pointers with no symbol are taken for one variable while they are at most this far apart. */
+#define RUN_GAP_BYTES 64
+
 void zp_sources_free(zp_sources *self) {
     free(self->facts.items);
     free(self->cell_origins);
@@ -122,17 +127,23 @@ zp_root_part zp_root_part_at(zp_sources *self, const zp_snapshot_root *root,
         zp_variable_at(self->conversion, module, root->linked_address + offset_bytes,
                        is_thread_local, &variable))
         return (zp_root_part){root->address + offset_bytes - variable.offset_bytes, variable};
-    return (zp_root_part){.address = root->address};
+    if (root->kind != ZP_ROOT_GLOBALS) return (zp_root_part){.address = root->address};
+    uint64_t address = root->address + offset_bytes;
+    if (address - self->run_end > RUN_GAP_BYTES) self->run_start = address;
+    self->run_end = address;
+    return (zp_root_part){.address = self->run_start};
 }
 
-static char *name_of_root(const zp_conversion *conversion, const zp_snapshot_root *root) {
+static char *name_of_root(const zp_conversion *conversion, const zp_snapshot_root *root,
+                          uint64_t address) {
     if (root->kind == ZP_ROOT_MAPPING) return zp_format("[mapped memory]");
     if (root->kind == ZP_ROOT_UNTRACKED_HEAP) return zp_format("[untracked memory]");
     if (root->kind == ZP_ROOT_RESIZED) return zp_format("[a block in realloc]");
     if (root->kind == ZP_ROOT_KERNEL) return zp_format("[kernel objects]");
     if (root->kind == ZP_ROOT_GLOBALS) {
         const char *module = module_name(conversion, root->module);
-        return zp_format("[data of %s]", module[0] ? module : "a library");
+        return zp_format("[data of %s at 0x%" PRIx64 "]", module[0] ? module : "a library",
+                         root->linked_address + address - root->address);
     }
     const char *part = root->kind == ZP_ROOT_STACK       ? "stack"
                        : root->kind == ZP_ROOT_REGISTERS ? "registers"
@@ -166,7 +177,7 @@ uint32_t zp_origin_of_root(zp_sources *self, const zp_snapshot_root *root,
     const zp_variable *variable = &part->variable;
     zp_heap_origin origin = {.kind = kinds[root->kind], .flags = flags_of_root(self, root, part)};
     if (root->thread < profile->threads.count - 1) origin.thread = root->thread + 1;
-    char *name = variable->name ? NULL : name_of_root(self->conversion, root);
+    char *name = variable->name ? NULL : name_of_root(self->conversion, root, part->address);
     origin.name = ecoprof_add_string(profile, name ? name : variable->name);
     free(name);
     if (variable->layout) origin.type = add_type(self, zp_layout_name(variable->layout));
@@ -223,8 +234,9 @@ static uint32_t find_label(zp_sources *self, uint32_t origin, uint64_t offset_by
     if (offset_bytes < source->header_bytes) layout = NULL;
     if (!layout && is_near) {
         char number[24] = "";
-        bool is_unnamed = ecoprof_text(self->conversion->profile, source->name)[0] == '[';
-        if (source->kind == ECOPROF_NODE_BLOCK || (!is_unnamed && offset_bytes > 0))
+        bool has_start = source->kind == ECOPROF_NODE_GLOBAL ||
+                         ecoprof_text(self->conversion->profile, source->name)[0] != '[';
+        if (source->kind == ECOPROF_NODE_BLOCK || (has_start && offset_bytes > 0))
             (void)snprintf(number, sizeof number, "+%" PRIu64, offset_bytes);
         return add_label(self, number, NULL, offset_bytes);
     }
@@ -245,6 +257,18 @@ uint32_t zp_label_at(zp_sources *self, uint32_t origin, uint64_t offset_bytes) {
     uint32_t *label = &self->facts.items[origin].near_labels[offset_bytes / sizeof(uint64_t)];
     if (!*label) *label = 1 + find_label(self, origin, offset_bytes);
     return *label - 1;
+}
+
+bool zp_label_in_tail(zp_sources *self, uint32_t origin, uint64_t offset_bytes, uint32_t *label) {
+    const zp_heap_origin *source = &self->graph->origins.items[origin];
+    if (offset_bytes < (uint64_t)source->header_bytes + source->element_bytes) return false;
+    const zp_layout *layout = layout_of(self, origin);
+    if (layout && zp_layout_is_flexible(layout)) return false;
+    char number[24] = "+…";
+    if (offset_bytes < NUMBERED_TAIL_BYTES)
+        (void)snprintf(number, sizeof number, "+%" PRIu64, offset_bytes);
+    *label = add_label(self, number, NULL, offset_bytes);
+    return true;
 }
 
 bool zp_is_vector_end(zp_sources *self, uint32_t origin, uint64_t offset_bytes) {

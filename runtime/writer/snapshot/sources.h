@@ -24,13 +24,15 @@ typedef struct {
     ZP_ARRAY(zp_source_facts) facts; /* by origin */
     uint32_t *cell_origins;          /* plus 1 */
     zp_map path_origins, labels_by_field, labels_by_content;
+    uint64_t run_start, run_end; /* of the latest pointers in data that has no symbols */
 } zp_sources;
 
 void zp_sources_free(zp_sources *self);
 
 uint32_t zp_origin_of_cell(zp_sources *self, uint32_t id);
 
-/* The part of a root that gets a node of its own: a variable, or else all of it. */
+/* The part of a root that gets a node of its own: a variable, or in a binary's data that has
+ * no symbols a run of pointers, or else all of it. */
 typedef struct {
     uint64_t address;
     zp_variable variable; /* with no name if there is none */
@@ -45,6 +47,10 @@ bool zp_root_sees_allocator(zp_sources *self, const zp_snapshot_root *root,
                             const zp_root_part *part);
 
 uint32_t zp_label_at(zp_sources *self, uint32_t origin, uint64_t offset_bytes);
+
+/* The label of a word in the tail of such a block as zp_has_tail finds. Returns false if the word
+ * is part of the object after all. */
+bool zp_label_in_tail(zp_sources *self, uint32_t origin, uint64_t offset_bytes, uint32_t *label);
 
 /* Whether the word is a vector's end or the end of its storage, either of which may lead just past
  * that storage and into the next block. */

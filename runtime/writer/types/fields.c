@@ -36,6 +36,12 @@ static bool is_flexible(const zp_layout *holder, const zp_member *member) {
            array->kind == ZP_LAYOUT_ARRAY && array->size_bytes <= array->inner->size_bytes;
 }
 
+bool zp_layout_is_flexible(const zp_layout *whole) {
+    zp_layout_read_members((zp_layout *)whole);
+    return whole->members.count &&
+           is_flexible(whole, &whole->members.items[whole->members.count - 1]);
+}
+
 /* Several members hold an offset in a union, or where one of them is an empty class. */
 static finding choose(finding first, finding second, const char *shared_path) {
     if (!second.is_pointer) return first.field.path ? first : second;

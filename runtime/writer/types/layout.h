@@ -29,6 +29,9 @@ typedef struct {
  * are cached, and equal paths of one layout are the same pointer. */
 zp_field zp_layout_field(const zp_layout *whole, uint64_t offset_bytes);
 
+/* Whether its last member is a flexible array. */
+bool zp_layout_is_flexible(const zp_layout *whole);
+
 typedef struct {
     const char *type; /* "std::vector<Point, std::allocator<Point> >" */
     const char *kind; /* "vector", "map", "unordered_set", "list", "deque", "string", ... */

@@ -79,7 +79,7 @@ static uint64_t capacity_of(const finder *self, ecoprof_node_id id) {
                    ? pointers
                    : 1;
     }
-    return size_bytes > origin->header_bytes
+    return size_bytes > origin->header_bytes && !zp_has_tail(graph, id)
                ? (size_bytes - origin->header_bytes) / origin->element_bytes
                : 1;
 }
@@ -92,6 +92,14 @@ static bool is_array(const finder *self, ecoprof_node_id id) {
 static ecoprof_node_id leader_of(ecoprof_node_id *leaders, ecoprof_node_id id) {
     while (leaders[id] != id) id = leaders[id] = leaders[leaders[id]];
     return id;
+}
+
+/* One function may allocate all that a program has. Its blocks of no type are taken to be alike if
+ * they have one size, or one stack. */
+static bool are_alike(const zp_graph *graph, ecoprof_node_id a, ecoprof_node_id b) {
+    return zp_origin_of(graph, a)->type ||
+           graph->nodes.items[a].size_bytes == graph->nodes.items[b].size_bytes ||
+           zp_origin_of(graph, a)->stack == zp_origin_of(graph, b)->stack;
 }
 
 /* `kinds` holds each block's group, or ECOPROF_NO_NODE for an array; leaks are kinds of their own.
@@ -114,7 +122,8 @@ static void join_linked(finder *self) {
                 __builtin_prefetch(self->leaders + edge[LOOK_AHEAD].to);
             }
             if (kinds[edge->to] != kinds[id] ||
-                graph->labels.items[edge->label].offset_bytes >= link_bytes)
+                graph->labels.items[edge->label].offset_bytes >= link_bytes ||
+                !are_alike(graph, id, edge->to))
                 continue;
             ecoprof_node_id a = leader_of(self->leaders, id),
                             b = leader_of(self->leaders, edge->to);

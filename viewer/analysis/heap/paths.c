@@ -34,7 +34,10 @@ char *zp_heap_step_text(const zp_heap_view *view, ecoprof_node_id node, uint32_t
                         bool is_whole) {
     const char *field = ecoprof_text(view->profile, view->graph->labels.items[label].field);
     char *name = step_name(view, node, is_whole);
-    char *step = zp_format("%s%s%s", name, strchr("[+", field[0]) ? "" : ".", field);
+    /* A bracketed name may hold an offset already, as in [from git+0x2896c0]. */
+    char *step = name[0] == '[' && field[0] == '+'
+                     ? zp_format("%.*s, byte %s]", (int)strlen(name) - 1, name, field + 1)
+                     : zp_format("%s%s%s", name, strchr("[+", field[0]) ? "" : ".", field);
     free(name);
     return step;
 }
@@ -99,12 +102,18 @@ static bool leads_to_interest(const zp_heap_view *view, ecoprof_node_id root) {
     return zp_filters_narrow(&view->selection->filters);
 }
 
+static bool is_omitted_leak(const zp_heap_view *view, ecoprof_node_id id) {
+    return view->omits_leaks && (zp_is_leak(&view->graph->nodes.items[id]) ||
+                                 zp_origin_of(view->graph, id)->kind == ECOPROF_NODE_LEAKS);
+}
+
 static bool is_candidate(const zp_heap_view *view, ecoprof_node_id id, zp_heap_candidates wanted) {
     if (wanted == ZP_RANK_ROOTS)
         return id >= view->block_count && id + 1 < view->graph->nodes.count &&
-               leads_to_interest(view, id);
+               !is_omitted_leak(view, id) && leads_to_interest(view, id);
     return id < view->block_count && zp_is_of_interest(view, id) &&
-           (wanted == ZP_RANK_BLOCKS || !continues_its_kind(view, id));
+           (wanted == ZP_RANK_BLOCKS ||
+            (!is_omitted_leak(view, id) && !continues_its_kind(view, id)));
 }
 
 zp_ranking zp_heap_rank(zp_heap_view *view, zp_heap_candidates candidates, size_t limit) {
@@ -130,9 +139,10 @@ zp_heap_depth zp_heap_measure_depth(zp_heap_view *view) {
         depths[id].blocks = depths[parent].blocks + 1;
         depths[id].levels =
             depths[parent].levels + (zp_group_of(view, id) != zp_group_of(view, parent));
-        if (!zp_is_of_interest(view, id)) continue;
+        if (!zp_is_of_interest(view, id) || is_omitted_leak(view, id)) continue;
         most.blocks = depths[id].blocks;
-        if (depths[id].levels <= most.levels) continue;
+        if (depths[id].levels < most.levels) continue;
+        most.deepest_blocks = depths[id].blocks;
         most.levels = depths[id].levels;
         most.deepest = id;
     }

@@ -25,7 +25,8 @@ zp_ranking zp_heap_rank(zp_heap_view *view, zp_heap_candidates candidates, size_
 typedef struct {
     size_t blocks;           /* on the longest of the shortest paths */
     size_t levels;           /* the same, where a run of one type is one level */
-    ecoprof_node_id deepest; /* by levels; ECOPROF_NO_NODE if there is no block */
+    ecoprof_node_id deepest; /* by levels, and then by blocks; or ECOPROF_NO_NODE */
+    size_t deepest_blocks;   /* on its path */
 } zp_heap_depth;
 
 zp_heap_depth zp_heap_measure_depth(zp_heap_view *view);

@@ -20,6 +20,7 @@ typedef struct {
     bool *is_kept;      /* by origin */
     uint32_t *groups;   /* by origin: the first origin of its group */
     bool omits_runtime; /* sums by type and by holder leave out the runtime's own blocks */
+    bool omits_leaks;   /* holders and the depth leave out leaks, which nothing holds */
 } zp_heap_view;
 
 zp_heap_view zp_heap_view_open(const zp_selection *selection, size_t snapshot_index);

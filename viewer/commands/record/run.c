@@ -104,8 +104,12 @@ static bool report(const run_plan *plan, const ecoprof *profile, const char *pat
     if (plan->report_output) return save_report(plan, profile, path, error);
     if (plan->is_for_programs) return zp_report_print(profile, path, &plan->report, stdout, error);
     if (plan->is_quiet) return true;
+    /* A run that ended with no snapshot still has a summary, whose warnings say why. */
+    zp_report_options options = plan->report;
+    if (options.view == ZP_VIEW_HEAP && !profile->snapshots.count && !options.snapshot)
+        options.view = ZP_VIEW_SUMMARY;
     /* A stderr that is closed or full is no reason to change the program's status. */
-    if (!zp_report_print(profile, path, &plan->report, stderr, error)) return ferror(stderr);
+    if (!zp_report_print(profile, path, &options, stderr, error)) return ferror(stderr);
     if (profile->run.ending == ECOPROF_ENDING_EXEC && !is_on(plan->arguments, ZP_OPTION_CHILDREN))
         zp_say("%s went on to execute another program; if that wrote no profile, add --children",
                ecoprof_text(profile, profile->run.program));

@@ -139,10 +139,12 @@ static void print_roots(printer *self) {
 static void print_holders(printer *self) {
     static const zp_column columns[] = {
         {"retained", ZP_COLUMN_FIGURE}, {"size", ZP_COLUMN_FIGURE}, {"block", ZP_COLUMN_NAME}, {0}};
-    zp_page_heading(self->page, "Holders",
-                    ": what each keeps alive, alone or with the roots that share it");
-    print_roots(self);
     zp_ranking top = zp_heap_rank(&self->view, ZP_RANK_HOLDERS, self->rows);
+    if (top.count > 0) {
+        zp_page_heading(self->page, "Holders",
+                        ": what each keeps alive, alone or with the roots that share it");
+        print_roots(self);
+    }
     zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
     for (size_t i = 0; i < top.count; i++) {
         ecoprof_node_id id = top.ids[i];
@@ -181,8 +183,9 @@ static void print_depth(printer *self) {
     zp_heap_depth depth = zp_heap_measure_depth(&self->view);
     if (depth.deepest == ECOPROF_NO_NODE) return;
     char *path = zp_heap_path_text(&self->view, depth.deepest, self->is_whole);
-    zp_page_heading(self->page, "Depth", ": up to %s from a root, and %s of nesting: %s",
+    zp_page_heading(self->page, "Depth", ": up to %s from a root%s %s of nesting: %s",
                     zp_counted((int64_t)depth.blocks, "block").text,
+                    depth.deepest_blocks == depth.blocks ? ", and" : ". A shorter path has",
                     zp_counted((int64_t)depth.levels, "level").text, path);
     free(path);
 }
@@ -281,7 +284,7 @@ static void print(const zp_report *report, zp_page *page) {
     printer self = {report, page, .rows = zp_report_rows(report, ROWS),
                     .is_whole = report->options->filters.full_names};
     if (!zp_report_heap_open(report, &self.view)) return;
-    self.view.omits_runtime = true;
+    self.view.omits_runtime = self.view.omits_leaks = true;
     if (report->options->view == ZP_VIEW_HEAP)
         print_in_depth(&self);
     else

@@ -25,7 +25,7 @@ static const zp_snapshot_sums *sums_of(zp_site *site, size_t profile, size_t sna
         if (known->profile == profile && known->snapshot == snapshot) return known;
     }
     zp_heap_view view = zp_heap_view_open(zp_site_selection(site, profile, false), snapshot);
-    view.omits_runtime = true;
+    view.omits_runtime = view.omits_leaks = true;
     zp_snapshot_sums *sums = zp_allocate(1, sizeof *sums);
     *sums = (zp_snapshot_sums){profile, snapshot, zp_heap_sum_types(&view),
                                .holders = zp_heap_sum_holders(&view), .roots = sum_roots(&view)};

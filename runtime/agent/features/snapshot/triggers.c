@@ -5,6 +5,7 @@
 #include "core/process/linkage.h"
 #include "core/process/process.h"
 #include "core/record/names.h"
+#include "core/record/recording.h"
 #include "core/signal/chosen.h"
 #include "core/signal/system_call.h"
 #include "core/unwind/rules.h"
@@ -41,8 +42,13 @@ bool zp_snapshot_triggers_start(void) {
     return true;
 }
 
+void zp_snapshot_triggers_open(void) {
+    if (is_wanted_at_exit) zp_recording.header->flags |= ZP_RECORDING_AWAITS_SNAPSHOT;
+}
+
 void zp_snapshot_triggers_arm(void) {
     is_wanted_at_exit = zp_setting_is_on("HEAP");
+    zp_snapshot_triggers_open();
     if (zp_setting_is_on("SNAPSHOT_SIGNAL")) listen_for(zp_setting("SNAPSHOT_SIGNAL"));
     zp_heap_is_tidy = is_wanted_at_exit || snapshot_signal;
 }
@@ -92,6 +98,7 @@ static void note_lost_signal(void) {
 void zp_snapshots_end(uintptr_t sp) {
     note_lost_signal();
     if (is_wanted_at_exit) {
+        zp_recording.header->flags &= ~(uint32_t)ZP_RECORDING_AWAITS_SNAPSHOT;
         uintptr_t live_sp =
             exiting.thread_pointer == __builtin_thread_pointer() ? exiting.sp : above_libc_frames();
         zp_snapshot_take_from("exit", NULL, live_sp ? live_sp : sp, ZP_SNAPSHOT_AT_EXIT);

@@ -6,6 +6,7 @@
 #include "base/system.h"
 
 bool zp_snapshot_triggers_start(void);
+void zp_snapshot_triggers_open(void);
 
 /* Reads the settings, and listens for the signal. */
 void zp_snapshot_triggers_arm(void);
