@@ -75,7 +75,7 @@ typedef struct {
 } zp_call_counters;
 
 /* The time that is not yet in any counters. */
-typedef struct {
+typedef struct zp_call_clock {
     uint64_t since_ticks;
     uint64_t running; /* the address of the position's counters, or 0 */
 } zp_call_clock;

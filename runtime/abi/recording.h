@@ -54,9 +54,9 @@ typedef struct {
 
 typedef enum {
     ZP_CELL_UNUSED,
-    ZP_CELL_SAMPLE,
-    ZP_CELL_HEAP, /* detail: a zp_allocator, perhaps with ZP_HEAP_RESIZED */
-    ZP_CELL_WAIT, /* this and the next five are in spans.h */
+    ZP_CELL_SAMPLE, /* detail: the number of the timed call that was being charged, or 0 */
+    ZP_CELL_HEAP,   /* detail: a zp_allocator, perhaps with ZP_HEAP_RESIZED */
+    ZP_CELL_WAIT,   /* this and the next five are in spans.h */
     ZP_CELL_SPAN,
     ZP_CELL_LAST_SPAN = ZP_CELL_SPAN + 4,
     /* detail: the name of the type, perhaps with ZP_COPY_UNWALKED */
@@ -88,6 +88,7 @@ typedef struct {
     uint64_t count;
     uint64_t direct_ns;
     uint64_t kernel_ns;
+    uint64_t own_work_ticks; /* what the agent has kept out of the time of timed calls */
 } zp_sample_counters;
 
 /* A block that another thread frees is released in a cell of that thread with the same key. */
@@ -246,7 +247,9 @@ typedef struct {
     X(THREADS_WITHOUT_PERF, "%s threads could not get a perf event and were sampled at the "       \
                             "kernel's tick; raise ulimit -l and ulimit -n")                        \
     X(THREADS_UNRECORDED, "there was no room to record %s threads; free some memory or disk "      \
-                          "space")
+                          "space")                                                                 \
+    X(PREEMPTED_MS, "threads waited %s ms for a processor, and the calls' times, which are "       \
+                    "elapsed, include that; run it on an idle machine")
 
 #define ZP_LOSS_ID(id, warning) ZP_LOSS_##id,
 typedef enum { ZP_LOSSES(ZP_LOSS_ID) ZP_LOSS_COUNT, ZP_LOSS_LIMIT = 64 } zp_loss;

@@ -41,7 +41,8 @@ static void make_sound_recording(void) {
     zp_path_id path = ZP_PATH_ROOT;
     for (int i = 0; i < ZP_MADE_ENTRIES / 4; i++) {
         path = zp_made_path(made, i % 4 ? path : (zp_path_id)i / 4, make_sound_recording);
-        zp_made_cell(made, ZP_CELL_SAMPLE, path, i % 2)->sample = (zp_sample_counters){2, 900, 40};
+        zp_made_cell(made, ZP_CELL_SAMPLE, path, i % 2)->sample =
+            (zp_sample_counters){2, 900, 40, 7};
         zp_made_cell(made, ZP_CELL_HEAP, path, 0)->heap.allocated = (zp_tally){9, 90};
         zp_made_cell(made, ZP_CELL_HEAP, path, 1)->heap.released = (zp_tally){4, 40};
     }

@@ -70,7 +70,7 @@ static bool warns(const char *text) {
 
 static void sample(zp_made_recording *made, zp_path_id path, int direct_ms, int kernel_ms) {
     zp_made_cell(made, ZP_CELL_SAMPLE, path, 0)->sample =
-        (zp_sample_counters){1, direct_ms * MS, kernel_ms * MS};
+        (zp_sample_counters){1, direct_ms * MS, kernel_ms * MS, 0};
 }
 
 static void expect_times(zp_made_recording *made, int cpu_ms, int outer_ms, int inner_ms,

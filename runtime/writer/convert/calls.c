@@ -1,7 +1,8 @@
 /* The threads' call trees become the table "calls".
  *
- * An entry's ticks are its self time with the probes' cost in it. The agent has measured what an
- * entry and exit add to the callee and to the caller; that much moves to [zprof]. */
+ * An entry's ticks are its self time with zprof's cost in it, which moves to [zprof]. The agent has
+ * kept its slow work out already, and has measured the least that an entry and exit add to the
+ * callee and to the caller. Samples show whether there was more, as in the allocation hooks. */
 #include "abi/calls.h"
 #include "writer/convert/call_functions.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     ecoprof_id thread, frame, stack;
     uint64_t calls;
     double ticks, cost_ticks;
+    double ns, cost_ns, sampled_cost_ns;
 } node;
 
 typedef struct {
@@ -108,26 +110,87 @@ static double within(double value, double most) {
     return value > 0 ? (value < most ? value : most) : 0;
 }
 
+static void weigh_nodes(call_trees *trees) {
+    double ns_per_tick = trees->setup.ns_per_tick, room_ns = MAX_NS_TOTAL;
+    for (size_t i = 0; i < trees->nodes.count; i++) {
+        node *path = &trees->nodes.items[i];
+        path->ns = within(path->ticks * ns_per_tick, room_ns);
+        path->cost_ns = within(path->cost_ticks * ns_per_tick, path->ns);
+        room_ns -= path->ns;
+    }
+}
+
+typedef struct {
+    double cost_ns, sampled_cost_ns; /* of all its paths */
+    double owed_ns, left_ns;
+} function_cost;
+
+/* Samples are too few to compare with each path's measured cost, so that is done by function. The
+ * excess goes to the paths where they fell. A sample may weigh more than a brief path took in all:
+ * it then stands for the function's other paths too, and they share what is left of it. */
+static void take_out_sampled_cost(call_trees *trees) {
+    const zp_conversion *self = trees->conversion;
+    node *first = trees->nodes.items, *end = first + trees->nodes.count;
+    for (size_t i = 0; i < self->own_times.count; i++) {
+        uint32_t found = zp_map_get(&trees->by_number, self->own_times.items[i].node);
+        if (found) first[found - 1].sampled_cost_ns += self->own_times.items[i].ns;
+    }
+    function_cost *functions = zp_allocate(self->profile->frames.count, sizeof *functions);
+    for (const node *path = first; path < end; path++) {
+        functions[path->frame].cost_ns += path->cost_ns;
+        functions[path->frame].sampled_cost_ns += path->sampled_cost_ns;
+    }
+    for (node *path = first; path < end; path++) {
+        function_cost *function = &functions[path->frame];
+        double excess_share = within(1 - function->cost_ns / function->sampled_cost_ns, 1);
+        double excess_ns = path->sampled_cost_ns * excess_share;
+        double taken_ns = within(excess_ns, path->ns - path->cost_ns);
+        path->cost_ns += taken_ns;
+        function->owed_ns += excess_ns - taken_ns;
+        function->left_ns += path->ns - path->cost_ns;
+    }
+    for (node *path = first; path < end; path++) {
+        const function_cost *function = &functions[path->frame];
+        path->cost_ns +=
+            (path->ns - path->cost_ns) * within(function->owed_ns / function->left_ns, 1);
+    }
+    free(functions);
+}
+
+static void add_own_row(const call_trees *trees, ecoprof_table *table, ecoprof_id thread,
+                        double ns) {
+    if (ns < 1) return;
+    ecoprof_id stack = zp_stack_of_path(trees->conversion, ZP_PATH_ZPROF);
+    ecoprof_sum_row(table, (int64_t[]){stack, thread, 0, (int64_t)ns});
+}
+
+static void add_own_work(const call_trees *trees, ecoprof_table *table) {
+    const zp_recording *recording = trees->conversion->recording;
+    double room_ns = MAX_NS_TOTAL;
+    for (size_t i = 0; i < recording->cell_count; i++) {
+        const zp_cell *cell = &recording->cells[i];
+        if (cell->kind != ZP_CELL_SAMPLE) continue;
+        double ns = within((double)cell->sample.own_work_ticks * trees->setup.ns_per_tick, room_ns);
+        room_ns -= ns;
+        add_own_row(trees, table, zp_thread_of(cell), ns);
+    }
+}
+
 static void add_rows(const call_trees *trees) {
     static const ecoprof_column columns[] = {{.name = "stack", .kind = ECOPROF_STACK},
                                              {.name = "thread", .kind = ECOPROF_THREAD},
                                              {.name = "calls", .kind = ECOPROF_AMOUNT},
                                              {.name = "self_ns", .kind = ECOPROF_AMOUNT}};
-    double ns_per_tick = trees->setup.ns_per_tick, room_ns = MAX_NS_TOTAL;
-    bool is_timed = ns_per_tick > 0;
+    bool is_timed = trees->setup.ns_per_tick > 0;
     ecoprof_table *table = ecoprof_add_table(trees->conversion->profile, "calls", columns,
                                              ZP_COUNT_OF(columns) - !is_timed);
     for (size_t i = 0; i < trees->nodes.count; i++) {
         const node *path = &trees->nodes.items[i];
-        double ns = within(path->ticks * ns_per_tick, room_ns);
-        double cost_ns = within(path->cost_ticks * ns_per_tick, ns);
-        room_ns -= ns;
         ecoprof_sum_row(table, (int64_t[]){path->stack, path->thread, (int64_t)path->calls,
-                                           (int64_t)(ns - cost_ns)});
-        if (cost_ns >= 1)
-            ecoprof_sum_row(table, (int64_t[]){zp_stack_of_path(trees->conversion, ZP_PATH_ZPROF),
-                                               path->thread, 0, (int64_t)cost_ns});
+                                           (int64_t)(path->ns - path->cost_ns)});
+        add_own_row(trees, table, path->thread, path->cost_ns);
     }
+    add_own_work(trees, table);
 }
 
 void zp_convert_calls(zp_conversion *self) {
@@ -140,6 +203,8 @@ void zp_convert_calls(zp_conversion *self) {
     free((void *)setups.items);
     read_nodes(&trees);
     link_nodes(&trees);
+    weigh_nodes(&trees);
+    if (trees.nodes.count) take_out_sampled_cost(&trees);
     add_rows(&trees);
     free(trees.nodes.items);
     zp_map_free(&trees.by_number);

@@ -35,6 +35,7 @@ static void release(zp_conversion *self) {
     free(self->site_frames.items);
     free(self->paths);
     free(self->unresolved.items);
+    free(self->own_times.items);
     if (!self->options->symbolizer) zp_symbolizer_free(self->symbolizer);
 }
 

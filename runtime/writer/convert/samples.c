@@ -63,13 +63,13 @@ static thread_time *weigh_threads(const zp_recording *recording) {
 }
 
 /* The stubs that the pass adds are in the program's file, but their time is zprof's. */
-static ecoprof_id stack_of_sample(zp_conversion *self, zp_path_id path) {
+static bool is_own(zp_conversion *self, zp_path_id path) {
+    if (path == ZP_PATH_ZPROF) return true;
     ecoprof_id stack = zp_stack_of_path(self, path);
     const ecoprof *profile = self->profile;
     ecoprof_id leaf = profile->frames.items[profile->stacks.items[stack].frame].function;
-    bool is_stub = zp_starts_with(ecoprof_text(profile, profile->functions.items[leaf].name),
-                                  ZP_SYMBOL_PREFIX);
-    return is_stub ? zp_stack_of_path(self, ZP_PATH_ZPROF) : stack;
+    return zp_starts_with(ecoprof_text(profile, profile->functions.items[leaf].name),
+                          ZP_SYMBOL_PREFIX);
 }
 
 static int64_t add_sampled(zp_conversion *self, ecoprof_table *table, const thread_time *times) {
@@ -85,10 +85,13 @@ static int64_t add_sampled(zp_conversion *self, ecoprof_table *table, const thre
                                (double)cell->sample.kernel_ns * time->kernel_scale),
         };
         if (!row[SAMPLES] && !row[CPU_NS]) continue;
-        row[STACK] = stack_of_sample(self, cell->path);
+        bool is_zprofs = is_own(self, cell->path);
+        row[STACK] = zp_stack_of_path(self, is_zprofs ? ZP_PATH_ZPROF : cell->path);
         row[ROUTE] = zp_string_of_name(self, cell->route);
         ecoprof_sum_row(table, row);
         total_ns += row[CPU_NS];
+        if (cell->detail && is_zprofs)
+            ZP_PUSH(&self->own_times, ((zp_own_time){cell->detail, (double)row[CPU_NS]}));
     }
     return total_ns;
 }

@@ -24,6 +24,12 @@ typedef struct {
     bool starts_thread;  /* the C++ library's way to a thread's function */
 } zp_site_frame;
 
+/* Time that samples found in zprof's code while a node of a call tree was being timed. */
+typedef struct {
+    uint32_t node;
+    double ns;
+} zp_own_time;
+
 typedef struct {
     zp_recording *recording;
     const zp_writer_options *options;
@@ -39,6 +45,7 @@ typedef struct {
     struct zp_path_state *paths;
     ZP_ARRAY(zp_path_id) unresolved;
     ZP_ARRAY(struct zp_address_type) address_types;
+    ZP_ARRAY(zp_own_time) own_times;
 } zp_conversion;
 
 static inline ecoprof_id zp_thread_of(const zp_cell *cell) {

@@ -60,6 +60,11 @@ static int64_t work_of_children_ns(const ecoprof *profile, bool has_few_samples)
                                                                                     : 0;
 }
 
+/* Much above 4000 Hz, taking samples slows the program more than it tells. */
+static bool can_sample_faster(const ecoprof *profile) {
+    return profile->run.clock != ECOPROF_CLOCK_TIMER && profile->run.period_ns > 250000;
+}
+
 static zp_warnings collect(const zp_selection *selection, bool shows_time) {
     const ecoprof *profile = selection->profile;
     zp_warnings warnings = {0};
@@ -90,9 +95,10 @@ static zp_warnings collect(const zp_selection *selection, bool shows_time) {
                           (double)children_ns / 1e9));
     else if (shows_time && !miss && zp_metric_is_recorded(profile, ZP_METRIC_SAMPLES) &&
              samples < ENOUGH_SAMPLES)
-        ZP_PUSH(&warnings, zp_format("few samples (%" PRId64 "), so CPU shares are rough; give the "
-                                     "program more work, or raise --hz",
-                                     samples));
+        ZP_PUSH(&warnings,
+                zp_format("few samples (%" PRId64 "), so CPU shares are rough; give the "
+                          "program more work%s",
+                          samples, can_sample_faster(profile) ? ", or raise --hz to 4000" : ""));
     return warnings;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/settings.h"
+#include "core/cells/own_work.h"
 #include "core/unwind/stack.h"
 
 #include <string.h>
@@ -149,8 +150,10 @@ uint32_t zp_cell_on_path(zp_thread *thread, zp_path_id path, zp_cell_kind kind, 
 uint32_t zp_cell_for_new_stack(zp_thread *thread, uint64_t digest, zp_cell_kind kind,
                                uint32_t detail) {
     if (!zp_thread_lock(thread)) return cell_for_intruder(thread, kind);
+    uint64_t own_work = zp_own_work_begin(thread);
     uint32_t id = find_on_path(thread, zp_path_here(thread), kind, detail);
     (checks_walks ? check_walk : remember)(thread, digest, id);
+    zp_own_work_end(thread, own_work);
     zp_thread_unlock(thread);
     return id;
 }

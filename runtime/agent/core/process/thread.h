@@ -63,6 +63,8 @@ typedef struct zp_thread {
     uint32_t cache_count, index_count, index_capacity;
     uint32_t *index;
     uint32_t next_cell, own_time_cell, reserve_cells[ZP_CELL_KIND_COUNT];
+    bool is_in_own_work;              /* see core/cells/own_work.h */
+    struct zp_call_clock *call_clock; /* NULL unless its calls are timed */
 
     _Atomic zp_slot_state state;
     _Atomic uint32_t tid;

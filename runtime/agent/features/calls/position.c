@@ -6,6 +6,7 @@
 #include "features/calls/position.h"
 
 #include "base/memory.h"
+#include "core/cells/own_work.h"
 #include "core/process/process.h"
 #include "core/process/thread.h"
 #include "core/record/recording.h"
@@ -44,6 +45,8 @@ bool zp_calls_start(void) {
 
 void zp_calls_enrol(zp_thread *thread) {
     ((slot_calls *)zp_part_of(thread, part))->has_no_room = false;
+    thread->call_clock = NULL;
+    thread->is_in_own_work = false;
 }
 
 bool zp_call_positions_start(bool is_timed) {
@@ -99,8 +102,9 @@ static void take_tree(void) {
     calls->stack.depth = 0;
     zp_call_node *position = zp_call_add_twin(&calls->tree, zp_call_self.position);
     zp_call_self = (zp_call_thread){position, calls->tree.salt, calls->tree.clock};
-    if (zp_calls_are_timed)
-        *calls->tree.clock = (zp_call_clock){zp_read_ticks(), (uintptr_t)position->counters};
+    if (!zp_calls_are_timed) return;
+    *calls->tree.clock = (zp_call_clock){zp_read_ticks(), (uintptr_t)position->counters};
+    thread->call_clock = calls->tree.clock;
 }
 
 /* Asks for the thread's own node for `node`, and for its child if there is a `function`. */
@@ -111,7 +115,6 @@ typedef struct {
 } request;
 
 static void grow_tree(request *wanted) {
-    uint64_t start_ticks = zp_calls_are_timed ? zp_read_ticks() : 0;
     zp_call_tree *tree = &own()->tree;
     wanted->twin = zp_call_add_twin(tree, wanted->node);
     if (wanted->function) {
@@ -119,8 +122,6 @@ static void grow_tree(request *wanted) {
         wanted->child = number ? zp_call_add_child(tree, wanted->twin, number) : NULL;
         own()->is_full = !wanted->child;
     }
-    /* This time is nobody's. */
-    if (zp_calls_are_timed) tree->clock->since_ticks += zp_read_ticks() - start_ticks;
 }
 
 /* With signals blocked, a handler's own calls never meet a tree that is half changed. */
@@ -147,7 +148,9 @@ ZP_INLINE request resolve(zp_call_node *node, const zp_call_function *function) 
     } else if (cannot_have_tree()) {
         return wanted;
     }
+    uint64_t own_work = zp_own_work_begin(zp_self);
     zp_run_preserving(serve, &wanted);
+    zp_own_work_end(zp_self, own_work);
     return wanted;
 }
 

@@ -8,9 +8,13 @@
 #include "core/process/process.h"
 #include "core/record/names.h"
 #include "core/signal/signal.h"
+#include "core/unwind/modules.h"
 #include "core/unwind/stack.h"
+#include "features/calls/elapsed.h"
 #include "features/footprint/footprint.h"
+#include "features/sample/cost.h"
 #include "machine/context.h"
+#include "machine/probes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,6 +47,8 @@ typedef struct {
     uint64_t cpu_ns, user_ns, kernel_ns; /* the thread's clocks, as last read */
     uint64_t sample_count, tick_count;
     uint32_t last_cell, walks_to_skip;
+    zp_sample_cost cost;
+    zp_preemption preemption;
     /* The CPU time that passed in pauses; during one, the complement of the time outside them. */
     _Atomic int64_t pause_ns;
     _Atomic uint32_t paused_signals; /* in a row */
@@ -224,11 +230,12 @@ static void note_held_time(uint64_t spent_ns) {
 }
 
 void zp_clocks_retire_thread(zp_thread *thread) {
-    const thread_clocks *clocks = clocks_of(thread);
+    thread_clocks *clocks = clocks_of(thread);
     bool was_sampled = clocks->has_timer && !clocks->is_held;
     zp_clocks_give_back(thread);
     uint64_t spent_ns = account_cpu(thread);
     if (clocks->is_held) note_held_time(spent_ns);
+    zp_calls_note_preemption(thread, &clocks->preemption, clocks->cpu_ns);
     if (!was_sampled || zp_is_paused() || clocks->sample_count || !thread->start.function) return;
     /* Too short to meet a tick: all that is known is its function. */
     zp_path_id path = zp_path_of_address(ZP_PATH_ROOT, (uintptr_t)thread->start.function);
@@ -259,6 +266,18 @@ void zp_clocks_hold(zp_thread *thread, bool is_held) {
     }
 }
 
+/* Only timed calls are worth the search for a probe: they have no other way to leave it out. */
+static bool is_own_code(const zp_thread *thread, uintptr_t pc) {
+    if (zp_is_agent_code(pc)) return true;
+    const zp_module *module = thread->call_clock ? zp_module_at(pc) : NULL;
+    return module && zp_code_is_copy_probe(zp_module_code(module, pc), pc);
+}
+
+static uint32_t cell_on(zp_thread *thread, zp_path_id path) {
+    if (thread->is_locked) return thread->own_time_cell;
+    return zp_cell_on_path(thread, path, ZP_CELL_SAMPLE, zp_calls_charged_node(thread));
+}
+
 static uint32_t interrupted_cell(zp_thread *thread, const ucontext_t *context) {
     thread_clocks *clocks = clocks_of(thread);
     if (clocks->walks_to_skip) {
@@ -268,11 +287,11 @@ static uint32_t interrupted_cell(zp_thread *thread, const ucontext_t *context) {
     zp_path_id path = ZP_PATH_ZPROF;
     size_t depth = 0;
     if (!zp_thread_lock(thread)) return thread->own_time_cell;
-    if (!zp_is_agent_code(zp_context_pc(context)))
+    if (!is_own_code(thread, zp_context_pc(context)))
         path = zp_path_interrupted(thread, context, &depth);
     zp_thread_unlock(thread);
     clocks->walks_to_skip = (uint32_t)(depth / FRAMES_PER_PERIOD);
-    return clocks->last_cell = zp_cell_on_path(thread, path, ZP_CELL_SAMPLE, 0);
+    return clocks->last_cell = cell_on(thread, path);
 }
 
 static zp_sample_counters *take_sample(zp_thread *thread, const ucontext_t *context) {
@@ -280,6 +299,16 @@ static zp_sample_counters *take_sample(zp_thread *thread, const ucontext_t *cont
     counters->count++;
     clocks_of(thread)->sample_count++;
     return counters;
+}
+
+/* The period holds the cost of the sample before it, which is not the program's. */
+static void on_perf_sample(zp_thread *thread, const ucontext_t *context) {
+    const zp_sample_cost *cost = &clocks_of(thread)->cost;
+    uint64_t period_ns = zp_settings.period_ns, most_ns = period_ns - period_ns / 8;
+    uint64_t own_ns = cost->mean_ns < most_ns ? cost->mean_ns : most_ns;
+    if (zp_sample_cost_has_stayed(cost)) own_ns = period_ns;
+    take_sample(thread, context)->direct_ns += period_ns - own_ns;
+    if (own_ns) zp_recording.cells[cell_on(thread, ZP_PATH_ZPROF)].sample.direct_ns += own_ns;
 }
 
 /* Returns the time that this tick stands for if it caught the thread in the kernel, else 0. The
@@ -310,7 +339,10 @@ static void on_tick(zp_thread *thread, const ucontext_t *context) {
     uint64_t now_ns = zp_clock_ns(CLOCK_MONOTONIC);
     zp_recording.header->last_monotonic_ns = now_ns;
     zp_footprint_tick(now_ns);
-    if (clocks->tick_count++ % TICKS_PER_NAME == 0) zp_thread_note_name(thread);
+    if (clocks->tick_count++ % TICKS_PER_NAME == 0) {
+        zp_thread_note_name(thread);
+        zp_calls_note_preemption(thread, &clocks->preemption, clocks->cpu_ns);
+    }
     /* Perf's samples were blocked too, so such a tick carries its time with either clock. */
     if (clocks->perf_page && !was_blocked) {
         uint64_t kernel_ns = kernel_share_ns(clocks, context);
@@ -335,11 +367,11 @@ bool zp_clocks_take_signal(const siginfo_t *info, ucontext_t *context) {
                  : info->si_code != POLL_IN || !clocks || info->si_fd + 1 != clocks->perf_fd)
         return false;
     if (!zp_is_recording(thread) || !clocks->has_timer || clocks->is_held) return true;
-    if (clocks->pause_ns < 0)
+    if (clocks->pause_ns < 0) {
         on_paused_signal(clocks);
-    else if (is_timer)
-        on_tick(thread, context);
-    else
-        take_sample(thread, context)->direct_ns += zp_settings.period_ns;
+        return true;
+    }
+    (is_timer ? on_tick : on_perf_sample)(thread, context);
+    zp_sample_cost_measure(&clocks->cost, !is_timer);
     return true;
 }

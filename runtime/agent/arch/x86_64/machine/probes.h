@@ -14,6 +14,7 @@
 #define ZP_AGENT_MACHINE_PROBES_H
 
 #include "abi/calls.h"
+#include "machine/returns.h"
 
 void zp_routine_enter(void), zp_routine_move(void), zp_routine_locate(void);
 /* These two do the usual case themselves. */
@@ -28,6 +29,10 @@ void zp_routine_enter_traced_timed(void), zp_routine_move_traced_timed(void);
  * address of the site's number in r11. It may change those three, the flags and the vector
  * registers, and needs no aligned stack. */
 void zp_copy_walk(void);
+
+/* Whether `pc` is in the code that a copy probe puts inline, past its first instruction. A sample
+ * there has waited for the instruction before. */
+bool zp_code_is_copy_probe(zp_code code, uintptr_t pc);
 
 /* Runs `work` with all of the processor's registers saved. It needs about 3 KB of stack. */
 void zp_run_preserving(void (*work)(void *), void *context);
