@@ -8,6 +8,7 @@
 
 #include "abi/allocators.h"
 #include "abi/probes.h"
+#include "ir/build_notes.h"
 #include "target/target.h"
 
 #include <stdio.h>
@@ -33,6 +34,36 @@ static bool passes_four_words_at_most(LLVMValueRef call) {
     return count >= 1 && count <= 4 && LLVMGetInstructionCallConv(call) == LLVMCCallConv;
 }
 
+static bool is_pointer(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+}
+
+/* Unlike malloc, a name such as tc_new is anyone's to take, so its types must fit too. */
+static bool fits_shape(const zp_unit *unit, LLVMValueRef function, zp_allocator_shape shape) {
+    static const char *const parameters_of[] = {
+        [ZP_SHAPE_SIZE] = "n",        [ZP_SHAPE_COUNT_SIZE] = "nn",
+        [ZP_SHAPE_ALIGN_SIZE] = "nn", [ZP_SHAPE_OUT_ALIGN_SIZE] = "pnn",
+        [ZP_SHAPE_RESIZE] = "pn",     [ZP_SHAPE_RESIZE_COUNT] = "pnn",
+        [ZP_SHAPE_RELEASE] = "p"};
+    const char *wanted = parameters_of[shape];
+    if (LLVMCountParams(function) < strlen(wanted) || LLVMCountParams(function) > 4) return false;
+    for (unsigned i = 0; wanted[i]; i++) {
+        LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, i));
+        if (wanted[i] == 'p' ? !is_pointer(type) : type != unit->i64) return false;
+    }
+    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+    if (shape == ZP_SHAPE_RELEASE) return result == unit->nothing;
+    return shape == ZP_SHAPE_OUT_ALIGN_SIZE || is_pointer(result);
+}
+
+/* The module's function for that entry point, or NULL. */
+static LLVMValueRef entry_point(const zp_unit *unit, zp_allocator allocator) {
+    LLVMValueRef function = LLVMGetNamedFunction(unit->module, allocators[allocator].symbol);
+    bool is_foreign = function && allocator >= ZP_STANDARD_ALLOCATOR_COUNT &&
+                      !fits_shape(unit, function, allocators[allocator].shape);
+    return is_foreign ? NULL : function;
+}
+
 static void visit_calls_of(zp_unit *unit, LLVMValueRef callee, zp_allocator allocator,
                            call_visitor *visit) {
     for (LLVMUseRef use = LLVMGetFirstUse(callee), next; use; use = next) {
@@ -46,7 +77,7 @@ static void visit_calls_of(zp_unit *unit, LLVMValueRef callee, zp_allocator allo
 
 static void visit_allocator_calls(zp_unit *unit, call_visitor *visit) {
     for (zp_allocator allocator = 0; allocator < ZP_ALLOCATOR_COUNT; allocator++) {
-        LLVMValueRef function = LLVMGetNamedFunction(unit->module, allocators[allocator].symbol);
+        LLVMValueRef function = entry_point(unit, allocator);
         if (!function || LLVMGetLinkage(function) == LLVMInternalLinkage) continue;
         visit_calls_of(unit, function, allocator, visit);
     }
@@ -67,7 +98,7 @@ static bool is_allocator_name(LLVMValueRef function) {
  * does. A pool that takes chunks of a fixed size does not. */
 static bool forwards_requests(const zp_unit *unit) {
     for (zp_allocator allocator = 0; allocator < ZP_ALLOCATOR_COUNT; allocator++) {
-        LLVMValueRef callee = LLVMGetNamedFunction(unit->module, allocators[allocator].symbol);
+        LLVMValueRef callee = entry_point(unit, allocator);
         if (!callee || !LLVMIsDeclaration(callee) ||
             allocators[allocator].shape == ZP_SHAPE_RELEASE)
             continue;
@@ -86,7 +117,7 @@ static bool forwards_requests(const zp_unit *unit) {
  */
 static void seal_definitions(zp_unit *unit) {
     for (zp_allocator allocator = 0; allocator < ZP_ALLOCATOR_COUNT; allocator++) {
-        LLVMValueRef function = LLVMGetNamedFunction(unit->module, allocators[allocator].symbol);
+        LLVMValueRef function = entry_point(unit, allocator);
         if (!function || LLVMIsDeclaration(function) ||
             LLVMGetLinkage(function) != LLVMExternalLinkage)
             continue;
@@ -97,7 +128,7 @@ static void seal_definitions(zp_unit *unit) {
 
 static void unseal_definitions(zp_unit *unit) {
     for (zp_allocator allocator = 0; allocator < ZP_ALLOCATOR_COUNT; allocator++) {
-        LLVMValueRef function = LLVMGetNamedFunction(unit->module, allocators[allocator].symbol);
+        LLVMValueRef function = entry_point(unit, allocator);
         if (function &&
             LLVMGetStringAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
                                           SEALED_KEY, strlen(SEALED_KEY)))
@@ -132,7 +163,25 @@ static void redirect(zp_unit *unit, LLVMValueRef call, zp_allocator allocator) {
     if (allocators[allocator].shape != ZP_SHAPE_RELEASE) zp_llvm_forbid_tail_call(call);
 }
 
+/* A program may also hand these to a library as pointers. The thunk names the function only in its
+ * assembly, so it can take every use. */
+static void cover_prefixed_allocators(zp_unit *unit) {
+    bool has_any = false;
+    for (zp_allocator id = ZP_STANDARD_ALLOCATOR_COUNT; id < ZP_ALLOCATOR_COUNT; id++) {
+        LLVMValueRef function = entry_point(unit, id);
+        if (!function || !LLVMGetFirstUse(function)) continue;
+        has_any = true;
+        if (!LLVMIsDeclaration(function) || LLVMGetLinkage(function) != LLVMExternalLinkage)
+            continue;
+        visit_calls_of(unit, function, id, redirect);
+        LLVMReplaceAllUsesWith(function, thunk_for(unit, function, id));
+        zp_llvm_keep(unit->module, function);
+    }
+    if (has_any) zp_build_note_add(unit, ZP_NOTE_PREFIXED_ALLOCATOR, "", "");
+}
+
 void zp_allocations_probe(zp_unit *unit) {
     unseal_definitions(unit);
+    cover_prefixed_allocators(unit);
     visit_allocator_calls(unit, redirect);
 }

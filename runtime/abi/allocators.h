@@ -14,8 +14,9 @@ typedef enum {
     ZP_SHAPE_RELEASE,        /* f(block, ...) */
 } zp_allocator_shape;
 
-/* X(id, symbol, shape, name in reports). Recordings hold the position, so only append. */
-#define ZP_ALLOCATORS(X)                                                                           \
+/* X(id, symbol, shape, name in reports). Recordings hold the position, so only append, and only to
+ * the second list. */
+#define ZP_STANDARD_ALLOCATORS(X)                                                                  \
     X(MALLOC, malloc, SIZE, "malloc")                                                              \
     X(CALLOC, calloc, COUNT_SIZE, "calloc")                                                        \
     X(REALLOC, realloc, RESIZE, "realloc")                                                         \
@@ -54,7 +55,79 @@ typedef enum {
     X(DELETE_ARRAY_ALIGNED_NOTHROW, _ZdaPvSt11align_val_tRKSt9nothrow_t, RELEASE,                  \
       "operator delete[]")
 
+/* jemalloc, mimalloc and tcmalloc under their own prefixes, as programs bundle them beside libc's
+ * allocator. The agent does not export these: a program may test for one to see what is linked. */
+#define ZP_PREFIXED(X, symbol, shape) X(symbol, symbol, shape, #symbol)
+#define ZP_PREFIXED_ALLOCATORS(X)                                                                  \
+    ZP_PREFIXED(X, je_malloc, SIZE)                                                                \
+    ZP_PREFIXED(X, je_calloc, COUNT_SIZE)                                                          \
+    ZP_PREFIXED(X, je_realloc, RESIZE)                                                             \
+    ZP_PREFIXED(X, je_aligned_alloc, ALIGN_SIZE)                                                   \
+    ZP_PREFIXED(X, je_memalign, ALIGN_SIZE)                                                        \
+    ZP_PREFIXED(X, je_posix_memalign, OUT_ALIGN_SIZE)                                              \
+    ZP_PREFIXED(X, je_valloc, SIZE)                                                                \
+    ZP_PREFIXED(X, je_free, RELEASE)                                                               \
+    ZP_PREFIXED(X, je_free_sized, RELEASE)                                                         \
+    ZP_PREFIXED(X, je_free_aligned_sized, RELEASE)                                                 \
+    ZP_PREFIXED(X, je_mallocx, SIZE)                                                               \
+    ZP_PREFIXED(X, je_rallocx, RESIZE)                                                             \
+    ZP_PREFIXED(X, je_dallocx, RELEASE)                                                            \
+    ZP_PREFIXED(X, je_sdallocx, RELEASE)                                                           \
+    ZP_PREFIXED(X, je_malloc_with_usize, SIZE)                                                     \
+    ZP_PREFIXED(X, je_calloc_with_usize, COUNT_SIZE)                                               \
+    ZP_PREFIXED(X, je_realloc_with_usize, RESIZE)                                                  \
+    ZP_PREFIXED(X, je_free_with_usize, RELEASE)                                                    \
+    ZP_PREFIXED(X, mi_malloc, SIZE)                                                                \
+    ZP_PREFIXED(X, mi_zalloc, SIZE)                                                                \
+    ZP_PREFIXED(X, mi_malloc_small, SIZE)                                                          \
+    ZP_PREFIXED(X, mi_zalloc_small, SIZE)                                                          \
+    ZP_PREFIXED(X, mi_calloc, COUNT_SIZE)                                                          \
+    ZP_PREFIXED(X, mi_mallocn, COUNT_SIZE)                                                         \
+    ZP_PREFIXED(X, mi_realloc, RESIZE)                                                             \
+    ZP_PREFIXED(X, mi_rezalloc, RESIZE)                                                            \
+    ZP_PREFIXED(X, mi_reallocn, RESIZE_COUNT)                                                      \
+    ZP_PREFIXED(X, mi_recalloc, RESIZE_COUNT)                                                      \
+    ZP_PREFIXED(X, mi_reallocarray, RESIZE_COUNT)                                                  \
+    ZP_PREFIXED(X, mi_malloc_aligned, SIZE)                                                        \
+    ZP_PREFIXED(X, mi_zalloc_aligned, SIZE)                                                        \
+    ZP_PREFIXED(X, mi_calloc_aligned, COUNT_SIZE)                                                  \
+    ZP_PREFIXED(X, mi_realloc_aligned, RESIZE)                                                     \
+    ZP_PREFIXED(X, mi_aligned_alloc, ALIGN_SIZE)                                                   \
+    ZP_PREFIXED(X, mi_memalign, ALIGN_SIZE)                                                        \
+    ZP_PREFIXED(X, mi_posix_memalign, OUT_ALIGN_SIZE)                                              \
+    ZP_PREFIXED(X, mi_new, SIZE)                                                                   \
+    ZP_PREFIXED(X, mi_new_n, COUNT_SIZE)                                                           \
+    ZP_PREFIXED(X, mi_new_nothrow, SIZE)                                                           \
+    ZP_PREFIXED(X, mi_new_aligned, SIZE)                                                           \
+    ZP_PREFIXED(X, mi_new_aligned_nothrow, SIZE)                                                   \
+    ZP_PREFIXED(X, mi_free, RELEASE)                                                               \
+    ZP_PREFIXED(X, mi_cfree, RELEASE)                                                              \
+    ZP_PREFIXED(X, mi_free_size, RELEASE)                                                          \
+    ZP_PREFIXED(X, mi_free_aligned, RELEASE)                                                       \
+    ZP_PREFIXED(X, mi_free_size_aligned, RELEASE)                                                  \
+    ZP_PREFIXED(X, tc_malloc, SIZE)                                                                \
+    ZP_PREFIXED(X, tc_calloc, COUNT_SIZE)                                                          \
+    ZP_PREFIXED(X, tc_realloc, RESIZE)                                                             \
+    ZP_PREFIXED(X, tc_memalign, ALIGN_SIZE)                                                        \
+    ZP_PREFIXED(X, tc_posix_memalign, OUT_ALIGN_SIZE)                                              \
+    ZP_PREFIXED(X, tc_valloc, SIZE)                                                                \
+    ZP_PREFIXED(X, tc_pvalloc, SIZE)                                                               \
+    ZP_PREFIXED(X, tc_new, SIZE)                                                                   \
+    ZP_PREFIXED(X, tc_newarray, SIZE)                                                              \
+    ZP_PREFIXED(X, tc_new_nothrow, SIZE)                                                           \
+    ZP_PREFIXED(X, tc_newarray_nothrow, SIZE)                                                      \
+    ZP_PREFIXED(X, tc_free, RELEASE)                                                               \
+    ZP_PREFIXED(X, tc_cfree, RELEASE)                                                              \
+    ZP_PREFIXED(X, tc_free_sized, RELEASE)                                                         \
+    ZP_PREFIXED(X, tc_delete, RELEASE)                                                             \
+    ZP_PREFIXED(X, tc_deletearray, RELEASE)                                                        \
+    ZP_PREFIXED(X, tc_delete_sized, RELEASE)                                                       \
+    ZP_PREFIXED(X, tc_deletearray_sized, RELEASE)
+
+#define ZP_ALLOCATORS(X) ZP_STANDARD_ALLOCATORS(X) ZP_PREFIXED_ALLOCATORS(X)
+
 #define ZP_ALLOCATOR_ID(id, symbol, shape, name) ZP_ALLOCATOR_##id,
 typedef enum { ZP_ALLOCATORS(ZP_ALLOCATOR_ID) ZP_ALLOCATOR_COUNT } zp_allocator;
+#define ZP_STANDARD_ALLOCATOR_COUNT ZP_ALLOCATOR_je_malloc
 
 #endif

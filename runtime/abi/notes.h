@@ -10,14 +10,15 @@
 /* Their types. All but the first hold a text. */
 typedef enum {
     ZP_NOTE_PROFILED = 0x100,
-    ZP_NOTE_CALLS,          /* some file of it was built with call probes */
-    ZP_NOTE_NO_CALLS,       /* the name of one that was not */
-    ZP_NOTE_GLOB_MATCHED,   /* an option and its glob, which matched in some file */
-    ZP_NOTE_GLOB_UNMATCHED, /* the same, for one that matched nothing in some file */
-    ZP_NOTE_SPAN_PROBES,    /* some file was built with --tap */
-    ZP_NOTE_TAPS,           /* some file uses ZPROF_TAP */
-    ZP_NOTE_SCOPED_SPANS,   /* some file uses ZPROF_SPAN */
-    ZP_NOTE_SYSTEM_FOLDER,  /* an -isystem folder, as the debug information spells it */
+    ZP_NOTE_CALLS,              /* some file of it was built with call probes */
+    ZP_NOTE_NO_CALLS,           /* the name of one that was not */
+    ZP_NOTE_GLOB_MATCHED,       /* an option and its glob, which matched in some file */
+    ZP_NOTE_GLOB_UNMATCHED,     /* the same, for one that matched nothing in some file */
+    ZP_NOTE_SPAN_PROBES,        /* some file was built with --tap */
+    ZP_NOTE_TAPS,               /* some file uses ZPROF_TAP */
+    ZP_NOTE_SCOPED_SPANS,       /* some file uses ZPROF_SPAN */
+    ZP_NOTE_SYSTEM_FOLDER,      /* an -isystem folder, as the debug information spells it */
+    ZP_NOTE_PREFIXED_ALLOCATOR, /* some file calls such a function as je_malloc */
     ZP_NOTE_OUTPUT =
         0x200, /* the profile's default path; cmake/package/output_note.c.in writes it */
 } zp_build_note;

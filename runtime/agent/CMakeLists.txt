@@ -51,6 +51,8 @@ add_custom_target(zprof_agent_static ALL DEPENDS ${lib}/libzprof.a)
 add_library(zprof_agent_parts STATIC EXCLUDE_FROM_ALL
   base/memory.c base/system.c base/text.c core/unwind/eh_frame.c core/unwind/frame_program.c
   core/unwind/expression.c ${arch}/instruction.c ${arch}/returns.c
-  features/heap/block_table.c features/redaction/route.c features/redaction/sql.c
+  features/heap/block_table.c features/heap/weights.c
+  features/redaction/route.c features/redaction/sql.c
   features/servers/http.c)
+target_link_libraries(zprof_agent_parts PUBLIC zprof_abi)
 target_include_directories(zprof_agent_parts PUBLIC . ${arch})

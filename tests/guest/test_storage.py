@@ -98,4 +98,4 @@ def test_an_output_that_names_another_file_leaves_it_alone(folder):
 
 def test_a_mistyped_mode_is_named(folder):
     app = build(folder, "int main(void) { CHURN(10, 8); }")
-    assert "ZPROF=of is not on, off or paused" in app.run(env={"ZPROF": "of"}).stderr
+    assert "ZPROF=of is not on, off, light or paused" in app.run(env={"ZPROF": "of"}).stderr

@@ -10,6 +10,7 @@
 #include <sys/auxv.h>
 
 #define DEFAULT_HZ 1000
+#define LIGHT_HZ 100
 #define HIGHEST_HZ 20000
 
 zp_agent_settings zp_settings;
@@ -61,14 +62,38 @@ static uint32_t number_in(const char *name) {
     return value ? (uint32_t)zp_parse_number(&value, 10) : 0;
 }
 
+uint64_t zp_setting_number(const char *name, uint64_t least, uint64_t most, uint64_t usual) {
+    const char *value = zp_setting(name), *end = value;
+    if (!value || !value[0]) return usual;
+    uint64_t number = zp_parse_number(&end, 10);
+    if (!*end && number >= least && number <= most) return number;
+    char rest[128];
+    zp_text text = ZP_TEXT(rest);
+    zp_text_add_number(&text, least);
+    zp_text_add(&text, " to ");
+    zp_text_add_number(&text, most);
+    zp_text_add(&text, "; using ");
+    zp_text_add_number(&text, usual);
+    zp_say(ZP_PUBLIC_PREFIX, name, "=", value, " is not a number from ", rest, NULL);
+    return usual;
+}
+
 static uint64_t read_period_ns(void) {
-    const char *value = zp_setting("HZ"), *end = value;
-    uint64_t hz = value && value[0] ? zp_parse_number(&end, 10) : DEFAULT_HZ;
-    if ((end && *end) || hz > HIGHEST_HZ) {
-        zp_say("ZPROF_HZ=", value, " is not a number from 0 to 20000; sampling at 1000 Hz", NULL);
-        hz = DEFAULT_HZ;
-    }
+    uint64_t hz =
+        zp_setting_number("HZ", 0, HIGHEST_HZ, zp_settings.is_light ? LIGHT_HZ : DEFAULT_HZ);
     return hz ? ZP_NS_PER_S / hz : 0;
+}
+
+static void read_mode(const char *mode) {
+    zp_settings.starts_paused = strcmp(mode, "paused") == 0;
+    zp_settings.is_light = strcmp(mode, "light") == 0;
+    if (mode[0] && !zp_settings.starts_paused && !zp_settings.is_light && strcmp(mode, "on") != 0)
+        zp_say("ZPROF=", mode, " is not on, off, light or paused; recording as usual", NULL);
+    zp_settings.is_light |= zp_setting_is_on("LIGHT");
+    if (zp_settings.is_light && (zp_setting_is_on("HEAP") || zp_setting_is_on("SNAPSHOT_SIGNAL"))) {
+        zp_say("heap snapshots need every block, so this run is exact and not light", NULL);
+        zp_settings.is_light = false;
+    }
 }
 
 /* `zprof finish` gets only what decides how its summary looks. */
@@ -110,9 +135,7 @@ void zp_settings_read(char **environment) {
     zp_settings.is_off = getauxval(AT_SECURE) || (mode && strcmp(mode, "off") == 0);
     zp_settings.is_off |= number_in(ZP_ENV_GO_BETWEEN) != 0;
     if (zp_settings.is_off) return;
-    zp_settings.starts_paused = mode && strcmp(mode, "paused") == 0;
-    if (mode && mode[0] && !zp_settings.starts_paused && strcmp(mode, "on") != 0)
-        zp_say("ZPROF=", mode, " is not on, off or paused; recording as usual", NULL);
+    read_mode(mode ? mode : "");
     zp_settings.is_quiet = zp_setting_is_on("QUIET");
     zp_settings.omits_source = zp_setting_is_on("NO_SOURCE");
     zp_settings.follows_children = number_in(ZP_ENV_CHILDREN) != 0;

@@ -10,7 +10,7 @@
 #define ZP_PASSED_ENVIRONMENT_LIMIT 8
 
 typedef struct {
-    bool is_off, starts_paused, is_quiet, omits_source, follows_children;
+    bool is_off, starts_paused, is_light, is_quiet, omits_source, follows_children;
     uint64_t period_ns;     /* between samples; 0 for none */
     uint32_t finishing_pid; /* a `zprof run` that finishes its child's recording, or 0 */
     char output[PATH_MAX];  /* as the user gave it, or empty */
@@ -27,6 +27,10 @@ void zp_settings_read(char **environment);
 /* The value of _ZPROF_<name>, else of ZPROF_<name>, else NULL. Valid only while the agent starts.
  */
 const char *zp_setting(const char *name);
+
+/* A setting that is a number from `least` to `most`. For any other value it says so, and returns
+ * `usual`, as it does without one. */
+uint64_t zp_setting_number(const char *name, uint64_t least, uint64_t most, uint64_t usual);
 
 /* Whether a setting is there, and is neither empty nor 0. */
 bool zp_setting_is_on(const char *name);

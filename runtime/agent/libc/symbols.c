@@ -31,6 +31,7 @@ typedef struct {
     zp_symbol_scope scope;
     bool has_passed_agent;
     zp_symbol found;
+    const void *original;
 } search;
 
 static void read_dynamic(const Elf64_Dyn *entry, dynamic_tables *tables) {
@@ -127,19 +128,23 @@ static void write_reference(const dynamic_tables *tables, uintptr_t address, voi
     if (is_read_only) zp_syscall(SYS_mprotect, page, ZP_PAGE_BYTES, PROT_READ);
 }
 
-/* `target_for` gives the new target of a reference to a name, or NULL to leave it. */
+/* `target_for` gives the new target of a reference to a name, or NULL to leave it. A variable
+ * counts as a reference only while it still holds `original`. */
 static void rewrite_references(const dynamic_tables *tables,
                                void *(*target_for)(const char *name, const void *context),
-                               const void *context) {
+                               const void *context, const void *original) {
     for (size_t list = 0; list < 2; list++) {
         const Elf64_Rela *relocation = tables->relocations[list];
         size_t count = relocation ? tables->relocation_bytes[list] / sizeof *relocation : 0;
         for (; count--; relocation++) {
             uint64_t type = ELF64_R_TYPE(relocation->r_info);
-            if (type != ZP_RELOCATION_OF_CALL && type != ZP_RELOCATION_OF_ADDRESS) continue;
+            void *const *word = (void *const *)(tables->bias + relocation->r_offset);
+            if (type != ZP_RELOCATION_OF_CALL && type != ZP_RELOCATION_OF_ADDRESS &&
+                !(original && type == ZP_RELOCATION_OF_VARIABLE && *word == original))
+                continue;
             const Elf64_Sym *symbol = &tables->symbols[ELF64_R_SYM(relocation->r_info)];
             void *target = target_for(tables->strings + symbol->st_name, context);
-            if (target) write_reference(tables, tables->bias + relocation->r_offset, target);
+            if (target) write_reference(tables, (uintptr_t)word, target);
         }
     }
 }
@@ -153,12 +158,13 @@ static int redirect_in_binary(struct dl_phdr_info *binary, size_t size, void *wa
     (void)size;
     dynamic_tables tables;
     if (enter_binary(binary, wanted, &tables))
-        rewrite_references(&tables, target_if_wanted, wanted);
+        rewrite_references(&tables, target_if_wanted, wanted, ((search *)wanted)->original);
     return 0;
 }
 
-void zp_symbol_redirect(const char *name, zp_symbol_scope scope, void *target) {
-    search wanted = {.name = name, .scope = scope, .found.address = target};
+void zp_symbol_redirect(const char *name, zp_symbol_scope scope, const void *original,
+                        void *target) {
+    search wanted = {.name = name, .scope = scope, .found.address = target, .original = original};
     dl_iterate_phdr(redirect_in_binary, &wanted);
 }
 
@@ -253,5 +259,5 @@ void zp_symbols_bind_to_libc(void) {
     dynamic_tables own, libc = {.bias = map ? map->l_addr : 0};
     if (map) read_dynamic(map->l_ld, &libc);
     if (libc.symbols && libc.strings && read_tables(&agent, &own))
-        rewrite_references(&own, function_in, &libc);
+        rewrite_references(&own, function_in, &libc, NULL);
 }

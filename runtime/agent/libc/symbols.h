@@ -32,7 +32,10 @@ zp_symbol zp_symbol_in(const struct link_map *binary, const char *name);
 /* Whether a binary reaches its own definition through the loader, and so through a hook. */
 bool zp_symbol_is_referenced_in(const struct link_map *binary, const char *name);
 
-/* Points at `target` every reference to `name` that the binaries in `scope` have. */
-void zp_symbol_redirect(const char *name, zp_symbol_scope scope, void *target);
+/* Points at `target` every reference to `name` that the binaries in `scope` have. If
+ * `original` is not NULL, that includes variables that were initialized with it and still hold it.
+ */
+void zp_symbol_redirect(const char *name, zp_symbol_scope scope, const void *original,
+                        void *target);
 
 #endif

@@ -47,4 +47,7 @@ ecoprof_string zp_string_of_name(zp_conversion *self, uint32_t name);
 /* The function that a detail with ZP_SPAN_NAMED_BY_PATH names, or 0. */
 ecoprof_id zp_function_of_span(zp_conversion *self, uint32_t detail);
 
+/* Part of zp_convert_warnings. */
+void zp_warn_of_unseen_allocators(zp_conversion *self);
+
 #endif

@@ -112,18 +112,6 @@ static void warn_of_missing_probes(zp_conversion *self) {
                             unprobed, unprobed_count > 1 ? " and others were" : " was");
 }
 
-static void warn_of_hidden_allocator(zp_conversion *self) {
-    if (!(self->recording->header.flags & ZP_RECORDING_HIDDEN_ALLOCATOR)) return;
-    const uint32_t probed_executable = ZP_MODULE_EXECUTABLE | ZP_MODULE_PROBED;
-    const char *unseen =
-        "zprof cannot see in a binary that was not rebuilt; use `zprof cc --profile`";
-    for (size_t i = 0; i < self->modules.count; i++)
-        if ((self->modules.items[i].record->flags & probed_executable) == probed_executable)
-            unseen = "zprof cannot see when it is called through a pointer or from a library "
-                     "opened later";
-    ecoprof_add_warning(self->profile, "the program has its own allocator, which %s", unseen);
-}
-
 static void warn_of_pauses(zp_conversion *self) {
     uint32_t flags = self->recording->header.flags;
     const char *effect = "are unknown, and those that only they point to may look leaked";
@@ -161,7 +149,7 @@ static void warn_of_run(zp_conversion *self) {
 
 void zp_convert_warnings(zp_conversion *self) {
     pass_on_notes(self);
-    warn_of_hidden_allocator(self);
+    zp_warn_of_unseen_allocators(self);
     warn_of_pauses(self);
     warn_of_losses(self);
     zp_warn_of_stacks(self);

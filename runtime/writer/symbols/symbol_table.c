@@ -57,6 +57,17 @@ bool zp_symbol_table_load(zp_symbol_table *table, Elf *elf, const char *name) {
     return true;
 }
 
+bool zp_symbol_table_defines(const zp_symbol_table *table, const char *name) {
+    if (!table->ranges.count ||
+        !memmem(table->names.data, table->names.size_bytes, name, strlen(name) + 1))
+        return false;
+    for (size_t i = 0; i < table->ranges.count; i++) {
+        const Elf64_Sym *symbol = &table->symbols[table->ranges.items[i].value];
+        if (strcmp((const char *)table->names.data + symbol->st_name, name) == 0) return true;
+    }
+    return false;
+}
+
 void zp_symbol_table_free(zp_symbol_table *table) {
     free(table->ranges.items);
 }

@@ -25,6 +25,8 @@ void zp_symbol_table_free(zp_symbol_table *table);
 /* The most public name of the function that holds `address`, and its start; or NULL. */
 const char *zp_symbol_table_find(const zp_symbol_table *table, uint64_t address, uint64_t *start);
 
+bool zp_symbol_table_defines(const zp_symbol_table *table, const char *name);
+
 zp_code_sections zp_code_sections_of(Elf *elf);
 
 /* Whether `address` is in a PLT stub. If so, `target` is the symbol that it jumps to, or NULL. */

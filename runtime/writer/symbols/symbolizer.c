@@ -131,3 +131,7 @@ void zp_symbolizer_free(zp_symbolizer *symbolizer) {
     free(symbolizer->binaries.items);
     free(symbolizer);
 }
+
+bool zp_binary_defines(const zp_binary *binary, const char *name) {
+    return zp_symbol_table_defines(&binary->symbols, name);
+}

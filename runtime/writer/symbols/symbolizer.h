@@ -63,4 +63,7 @@ typedef enum { ZP_LANGUAGE_C, ZP_LANGUAGE_RUST, ZP_LANGUAGE_OTHER } zp_language;
  * the file, so ask only to word a warning. */
 zp_language zp_binary_language(const zp_binary *binary);
 
+/* Whether its symbols have a function of that name. */
+bool zp_binary_defines(const zp_binary *binary, const char *name);
+
 #endif

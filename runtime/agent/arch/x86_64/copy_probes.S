@@ -16,7 +16,7 @@
         mov     %rax, %rdi
         mov     %r10, %rsi
         mov     %r11, %rdx
-        mov     8(%rbp), %rcx
+        mov     %rbp, %rcx
         call    zp_copy_count
         pop     %r9
         pop     %r8

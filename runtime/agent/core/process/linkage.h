@@ -11,6 +11,7 @@ typedef struct {
     bool is_glibc;  /* its blocks are 32 bytes apart, and its entry points never call each other */
     bool is_hidden; /* the program may call an allocator that no hook sees */
     bool is_sanitizer;
+    bool has_library_operators; /* operator new and delete only call malloc and free */
 } zp_allocator_facts;
 
 /* The program's allocator, as zp_linkage_start found it. */

@@ -46,20 +46,30 @@ typedef struct {
 typedef struct zp_thread {
     /* What each allocation touches. */
     _Atomic bool is_recording;
-    uint8_t cache_shift;
-    uint16_t slot;  /* from 1 */
-    uint16_t entry; /* in the recording's table of threads */
-    uint16_t route; /* the name of the request that it serves, or 0 */
-    uint64_t *cache;
-    uintptr_t stack_low, stack_high;
+    _Atomic uint8_t quick_hooks; /* see features/heap/quick.h */
+    uint16_t slot;               /* from 1 */
+    union {
+        struct {
+            uint16_t entry; /* in the recording's table of threads */
+            uint16_t route; /* the name of the request that it serves, or 0 */
+        };
+        uint32_t entry_and_route;
+    };
+    struct zp_predictions *predictions; /* these two are for core/cells/predictions.h */
+    uint32_t last_cell;
     const void *last_block; /* its latest allocation */
     uint64_t allocation_count;
     _Atomic int64_t live_bytes, live_limit_bytes; /* see features/heap/peak.h */
+    zp_light_counters *light;                     /* see features/heap/light.h */
 
     bool is_locked;
     volatile zp_resize resize;
 
+    uintptr_t stack_low, stack_high;
+
     /* See core/cells/cells.h. */
+    uint64_t *cache, miss_count;
+    uint8_t cache_shift;
     uint32_t cache_count, index_count, index_capacity;
     uint32_t *index;
     uint32_t next_cell, own_time_cell, reserve_cells[ZP_CELL_KIND_COUNT];

@@ -1,3 +1,5 @@
+/* Most nodes have one child, which was made just after its parent and so lies beside it. That first
+ * child is linked from the parent, and only the others are in the hash table. */
 #include "core/record/paths.h"
 
 #include "base/memory.h"
@@ -10,7 +12,10 @@
 
 static struct {
     _Atomic zp_path_id buckets[1 << BUCKET_BITS];
-    zp_path_id next[ZP_PATH_LIMIT];
+    struct {
+        _Atomic zp_path_id first_child;
+        zp_path_id next;
+    } links[ZP_PATH_LIMIT];
 } * chains;
 
 bool zp_paths_start(void) {
@@ -29,9 +34,11 @@ static _Atomic zp_path_id *bucket_of(zp_path_id parent, const zp_path *frame) {
 }
 
 static zp_path_id find_child(zp_path_id parent, const zp_path *frame) {
-    zp_path_id id = *bucket_of(parent, frame);
+    zp_path_id id = chains->links[parent].first_child;
+    if (!id || is_frame(id, frame)) return id;
+    id = *bucket_of(parent, frame);
     while (id && !(zp_recording.paths[id].parent == parent && is_frame(id, frame)))
-        id = chains->next[id];
+        id = chains->links[id].next;
     return id;
 }
 
@@ -46,21 +53,38 @@ static zp_path_id add_child(zp_path_id parent, const zp_path *frame) {
     zp_path_id id = zp_table_take(ZP_TABLE_PATHS, 1);
     if (id == ZP_NO_ENTRY) return 0;
     zp_recording.paths[id] = (zp_path){parent, frame->module, frame->address};
+    zp_path_id none = 0;
+    if (atomic_compare_exchange_strong(&chains->links[parent].first_child, &none, id)) return id;
     _Atomic zp_path_id *bucket = bucket_of(parent, frame);
-    chains->next[id] = *bucket;
-    while (!atomic_compare_exchange_weak(bucket, &chains->next[id], id)) continue;
+    chains->links[id].next = *bucket;
+    while (!atomic_compare_exchange_weak(bucket, &chains->links[id].next, id)) continue;
     return id;
+}
+
+/* The frames of a stack so far, each as one bit of a hash. */
+typedef struct {
+    uint64_t bits[16];
+} frame_set;
+
+/* Returns false if the frame was certainly not in the set yet. */
+static bool add_to_set(frame_set *set, const zp_path *frame) {
+    uint64_t hash = zp_mix(0, frame->address) >> 54, bit = UINT64_C(1) << hash % 64;
+    bool was_there = set->bits[hash / 64] & bit;
+    set->bits[hash / 64] |= bit;
+    return was_there;
 }
 
 zp_path_id zp_path_intern(zp_path_id root, const zp_path *frames, size_t count) {
     const zp_table *table = &zp_recording.header->paths;
     bool folds = table->count >= FOLDING_THRESHOLD || table->count >= table->capacity / 2;
     bool folded = false;
+    frame_set seen = {0};
     zp_path_id path = root;
     while (count--) {
         const zp_path *frame = &frames[count];
         zp_path_id child = find_child(path, frame);
-        if (!child && folds) {
+        bool may_recur = folds && add_to_set(&seen, frame);
+        if (!child && may_recur) {
             child = find_ancestor(path, frame);
             folded |= child != 0;
         }

@@ -83,5 +83,5 @@ uint64_t zp_digest_by_rules(const uintptr_t *frame, uint64_t digest, unsigned ma
 }
 
 uint64_t zp_digest_callers(const uintptr_t *frame, uintptr_t last_frame, unsigned marks_left) {
-    return zp_digest_frames(frame, last_frame, marks_left, 0, false);
+    return zp_digest_frames(frame, last_frame, marks_left, 0);
 }

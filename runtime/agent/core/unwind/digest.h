@@ -39,10 +39,9 @@ ZP_INLINE bool zp_pass_plain_frame(const _Atomic uint64_t *quick, const uintptr_
 }
 
 /* The digest from `frame`'s return address on. It is fast for the usual stack: frame-pointer frames
- * up to `last_frame`, ending at a root or a mark. With `calls_nothing` it gives 0 where it would
- * have to set a mark or follow other rules. */
+ * up to `last_frame`, ending at a root or a mark. */
 ZP_INLINE uint64_t zp_digest_frames(const uintptr_t *frame, uintptr_t last_frame,
-                                    unsigned marks_left, uint64_t seed, bool calls_nothing) {
+                                    unsigned marks_left, uint64_t seed) {
     const _Atomic uint64_t *quick = zp_quick_rules;
     uint64_t digest = seed ^ atomic_load_explicit(&zp_code_generation, memory_order_relaxed);
     /* Frames go to two digests in turn, so that a multiplication need not wait for the last. */
@@ -58,19 +57,18 @@ ZP_INLINE uint64_t zp_digest_frames(const uintptr_t *frame, uintptr_t last_frame
         if (tag == ZP_QUICK_ROOT) return digest;
         uint64_t *mark = (uint64_t *)caller - tag;
         if (likely(caller <= last_frame && caller > (uintptr_t)(frame + tag))) {
-            if (!calls_nothing && *mark == ZP_MARK_UNSET && marks_left)
+            if (*mark == ZP_MARK_UNSET && marks_left)
                 *mark = zp_digest_callers((const uintptr_t *)caller, last_frame, marks_left - 1) |
                         ZP_MARK_SET;
             if (likely(*mark & ZP_MARK_SET)) return zp_mix(digest, *mark);
         }
     }
-    return calls_nothing ? 0 : zp_digest_by_rules(frame, digest, marks_left);
+    return zp_digest_by_rules(frame, digest, marks_left);
 }
 
-ZP_INLINE uint64_t zp_stack_digest(const zp_thread *thread, uint64_t seed, bool calls_nothing) {
-    const uintptr_t *frame = __builtin_frame_address(0);
+ZP_INLINE uint64_t zp_stack_digest(const zp_thread *thread, const uintptr_t *frame, uint64_t seed) {
     uintptr_t last_frame = (uintptr_t)frame >= thread->stack_low ? thread->stack_high - 16 : 0;
-    return zp_digest_frames(frame, last_frame, ZP_UNSET_MARK_LIMIT, seed, calls_nothing);
+    return zp_digest_frames(frame, last_frame, ZP_UNSET_MARK_LIMIT, seed);
 }
 
 #endif

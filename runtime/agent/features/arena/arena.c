@@ -4,6 +4,7 @@
 #include "features/arena/arena.h"
 
 #include "base/memory.h"
+#include "base/settings.h"
 #include "core/process/pause.h"
 #include "core/record/names.h"
 #include "features/arena/chunks.h"
@@ -167,6 +168,8 @@ static member *add_to_ring(visit *self, const void *block) {
 
 void zp_arena_alloc(const void *arena, const void *block, size_t size_bytes, const char *type) {
     visit self;
+    /* In light mode its chunk is in no table, and could not lend the bytes. */
+    if (zp_settings.is_light) return;
     if (!block || size_bytes >> ZP_ADDRESS_BITS || zp_is_dormant() || !enter(&self, arena)) return;
     member *earlier = find(&self, block);
     if (earlier) release(&self, earlier);

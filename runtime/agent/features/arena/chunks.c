@@ -20,26 +20,29 @@ static bool is_ruled_out(zp_chunk_cache *cache, uintptr_t address) {
     return *entry_for(cache, address) == page_of(address) + 1;
 }
 
+/* The block in the granule of `last` that starts last, but not after that; or none. */
+static zp_block_entry last_in_granule(uintptr_t last) {
+    const uint64_t *word = zp_shadow_word(last);
+    zp_block_entry blocks[ZP_BLOCKS_PER_GRANULE];
+    uintptr_t granule = last >> ZP_GRANULE_BITS << ZP_GRANULE_BITS;
+    size_t count = word && *word ? zp_shadow_blocks_in(*word, granule, blocks) : 0;
+    while (count && blocks[count - 1].address > last) count--;
+    return count ? blocks[count - 1] : (zp_block_entry){0};
+}
+
 static zp_block block_if_holding(uintptr_t start, uintptr_t address) {
-    const uint64_t *word = start ? zp_shadow_word(start) : NULL;
-    uint64_t packed = word ? *word : 0;
-    zp_block block = zp_shadow_unpack(packed);
-    bool holds = zp_shadow_word_holds(packed, start) && address - start < block.size_bytes;
-    return holds ? block : (zp_block){0};
+    zp_block_entry found = last_in_granule(start);
+    bool holds = found.address == start && address - start < found.block.size_bytes;
+    return holds ? found.block : (zp_block){0};
 }
 
 /* The start of the last block in the page of `last`, and not after it; or 0. */
 static uintptr_t last_start_in_page(uintptr_t last) {
-    uintptr_t page = page_of(last);
-    const uint64_t *first = zp_shadow_word(page);
-    for (size_t i = 1 + ((last - page) >> zp_shadow.granule_bits); i-- > 0;) {
-        uint64_t word = first[i];
-        if (!word) continue;
-        uintptr_t granule = page + (i << zp_shadow.granule_bits);
-        uintptr_t start = granule / 32 * 32 + (word >> ZP_CELL_ID_BITS) % 32;
-        if (start <= last) return start;
-    }
-    return 0;
+    uintptr_t start = 0;
+    for (uintptr_t page = page_of(last); !start && page_of(last) == page;
+         last = (last >> ZP_GRANULE_BITS << ZP_GRANULE_BITS) - 1)
+        start = last_in_granule(last).address;
+    return start;
 }
 
 /* The only block that could hold `address`, or 0. */

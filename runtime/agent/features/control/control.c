@@ -8,6 +8,7 @@
 #include "core/process/thread.h"
 #include "core/record/recording.h"
 #include "core/signal/system_call.h"
+#include "features/heap/heap.h"
 #include "features/snapshot/snapshot.h"
 #include "features/snapshot/stop.h"
 
@@ -23,6 +24,9 @@ static uint32_t carry_out(const zp_control_request *request, const ucontext_t *c
         return zp_snapshot_take(request->title, context);
     case ZP_CONTROL_DELETE_SNAPSHOT:
         return zp_snapshot_delete(request->uid);
+    case ZP_CONTROL_EXACT:
+    case ZP_CONTROL_LIGHT:
+        return zp_heap_set_exact(request->command == ZP_CONTROL_EXACT);
     default:
         return 0;
     }

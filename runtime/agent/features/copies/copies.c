@@ -3,6 +3,7 @@
 #include "features/copies/copies.h"
 
 #include "base/memory.h"
+#include "base/settings.h"
 #include "core/cells/cells.h"
 #include "core/process/pause.h"
 #include "core/record/names.h"
@@ -18,7 +19,9 @@
 #define EXACT_WALKS 16384
 #define SKIP_BITS 8
 
-static zp_copy_counters *no_sites[SITE_LIMIT];
+/* A site that is always walked has its counters in the second half, where its probe does not look.
+ */
+static zp_copy_counters *no_sites[2 * SITE_LIMIT];
 static ZP_THREAD_LOCAL zp_copy_thread zp_copy_self = {.sites = no_sites};
 
 /* It outlives a fork, as the numbers in the binaries do. */
@@ -42,6 +45,7 @@ static void connect_probes(zp_copy_probes *probes) {
 }
 
 void zp_copies_attach(zp_probe_table *table) {
+    if (zp_settings.is_light) return;
     zp_copy_probes *probes = &table->copies;
     const zp_module *module = zp_module_at((uintptr_t)table);
     bool is_executable = module && module->record->flags & ZP_MODULE_EXECUTABLE;
@@ -55,7 +59,8 @@ void zp_copies_attach(zp_probe_table *table) {
 static void forget_sites(zp_thread *thread) {
     zp_copy_counters *volatile *sites = *sites_of(thread);
     for (uint32_t number = 1; sites && number <= last_number && number < SITE_LIMIT; number++)
-        if (sites[number]) sites[number] = NULL;
+        for (uint32_t index = number; index < 2 * SITE_LIMIT; index += SITE_LIMIT)
+            if (sites[index]) sites[index] = NULL;
 }
 
 void zp_copies_pause(bool is_paused) {
@@ -85,6 +90,10 @@ static zp_cell_kind kind_of(const zp_copy_site *site) {
     return site->flags & ZP_COPY_CONSTRUCTOR ? ZP_CELL_CONSTRUCTOR_COPY : ZP_CELL_BYTEWISE_COPY;
 }
 
+static uint32_t index_of(const zp_copy_site *site, uint32_t number) {
+    return site->flags & ZP_COPY_ALWAYS_WALK ? SITE_LIMIT + number : number;
+}
+
 static __attribute__((noinline)) zp_cell *open_site(zp_thread *thread, const zp_copy_site *site,
                                                     _Atomic uint32_t *number, uintptr_t address) {
     uint32_t type = *site->type ? zp_name_intern(site->type, strlen(site->type)) : 0;
@@ -95,7 +104,7 @@ static __attribute__((noinline)) zp_cell *open_site(zp_thread *thread, const zp_
     zp_cell *cell = &zp_recording.cells[zp_cell_like(thread, &key)];
     uint32_t index = settle_number(number);
     if (index && (zp_copy_self.sites == *sites_of(thread) || take_sites(thread)))
-        (*sites_of(thread))[index] = &cell->copy;
+        (*sites_of(thread))[index_of(site, index)] = &cell->copy;
     return cell;
 }
 
@@ -108,24 +117,45 @@ static void grant_skips(zp_copy_counters *site, zp_copy_counters *path, uint64_t
     site->skips = (int32_t)skips;
 }
 
-void zp_copy_count(const zp_copy_site *site, uint64_t bytes, _Atomic uint32_t *number,
-                   uintptr_t return_address) {
+/* The return address tells the site, so the key need not. */
+ZP_INLINE uint64_t prediction_key(const zp_thread *thread) {
+    return zp_prediction_key(thread, ZP_CELL_CONSTRUCTOR_COPY, 0);
+}
+
+static __attribute__((noinline)) void count_generally(const zp_copy_site *site, uint64_t bytes,
+                                                      _Atomic uint32_t *number,
+                                                      const uintptr_t *frame) {
     zp_thread *thread = zp_thread_recording();
     if (!thread) return;
     zp_copy_counters *known =
-        zp_copy_self.sites[atomic_load_explicit(number, memory_order_relaxed)];
+        zp_copy_self.sites[index_of(site, atomic_load_explicit(number, memory_order_relaxed))];
     zp_cell *unwalked = likely(known) ? (zp_cell *)((char *)known - offsetof(zp_cell, copy))
-                                      : open_site(thread, site, number, return_address - 1);
+                                      : open_site(thread, site, number, frame[1] - 1);
 
-    uint32_t type = unwalked->detail % ZP_COPY_UNWALKED;
-    zp_copy_counters *path = &zp_recording.cells[zp_cell_here(thread, kind_of(site), type)].copy;
+    const zp_prediction *predicted = zp_predict(thread, frame, prediction_key(thread), 0);
+    uint32_t cell =
+        predicted ? predicted->cell
+                  : zp_cell_after_wrong_guess(thread, frame, prediction_key(thread), kind_of(site),
+                                              unwalked->detail % ZP_COPY_UNWALKED);
+    zp_copy_counters *path = &zp_recording.cells[cell].copy;
     path->site = unwalked->path;
-    path->counted.count++;
-    path->counted.bytes += bytes;
+    zp_tally_add(&path->counted, bytes);
 
     if (unwalked->copy.skips < 0) unwalked->copy.skips = 0;
     bool may_skip = bytes < ZP_COPY_LARGE_BYTES && !(site->flags & ZP_COPY_ALWAYS_WALK) &&
                     unwalked->detail & ZP_COPY_UNWALKED;
     if (may_skip && ++unwalked->copy.walks >= EXACT_WALKS)
         grant_skips(&unwalked->copy, path, bytes);
+}
+
+void zp_copy_count(const zp_copy_site *site, uint64_t bytes, _Atomic uint32_t *number,
+                   const uintptr_t *frame) {
+    zp_thread *thread = zp_self;
+    const zp_prediction *predicted = site->flags & ZP_COPY_ALWAYS_WALK && zp_is_recording(thread)
+                                         ? zp_predict(thread, frame, prediction_key(thread), 0)
+                                         : NULL;
+    if (likely(predicted))
+        zp_tally_add(&predicted->counters->copy.counted, bytes);
+    else
+        count_generally(site, bytes, number, frame);
 }

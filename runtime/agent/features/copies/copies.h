@@ -8,14 +8,14 @@
 bool zp_copies_start(void);
 
 /* In a dormant process the executable's probes stay off until it is resumed. A library's cannot,
- * since it may be gone by then. */
+ * since it may be gone by then. In light mode all stay off. */
 void zp_copies_attach(zp_probe_table *table);
 
 /* During a pause every copy takes the slow path, which returns at once. */
 void zp_copies_pause(bool is_paused);
 
-/* Counts one copy on the current stack, for zp_copy_walk. Signal-safe. */
+/* Counts one copy on the stack above `frame`, which is zp_copy_walk's. Signal-safe. */
 void zp_copy_count(const zp_copy_site *site, uint64_t bytes, _Atomic uint32_t *number,
-                   uintptr_t return_address);
+                   const uintptr_t *frame);
 
 #endif

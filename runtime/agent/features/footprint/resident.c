@@ -39,7 +39,7 @@ static uint64_t resident_bytes_in(uintptr_t start, size_t size_bytes) {
 /* The first page from `page` on whose shadow has been touched, or `end`. */
 static uintptr_t next_shadowed_page(uintptr_t page, uintptr_t end) {
     static unsigned char pages[PAGES_AT_ONCE];
-    const uintptr_t covered_bytes = ZP_PAGE_BYTES / sizeof(uint64_t) << zp_shadow.granule_bits;
+    const uintptr_t covered_bytes = ZP_PAGE_BYTES / sizeof(uint64_t) << ZP_GRANULE_BITS;
     while (page < end) {
         uintptr_t first = page & ~(covered_bytes - 1);
         uintptr_t region_end = (page | (SHADOW_REGION_BYTES - 1)) + 1;

@@ -3,12 +3,10 @@
 #include "features/heap/heap.h"
 
 #include "core/process/pause.h"
+#include "features/heap/light.h"
 #include "features/heap/peak.h"
 #include "features/heap/resize.h"
 #include "features/heap/tidy.h"
-
-/* A replaced operator new may put a header before the block. Anything much larger is a pool. */
-#define HEADER_ALLOWANCE_BYTES 512
 
 #define SHAPE_OF(id, symbol, shape, name) ZP_SHAPE_##shape,
 static const uint8_t shapes[ZP_ALLOCATOR_COUNT] = {ZP_ALLOCATORS(SHAPE_OF)};
@@ -26,7 +24,7 @@ static bool keep_inner_block(zp_thread *thread, uintptr_t block, size_t size_byt
     if (!inner.cell) return false;
     bool is_inside = block - address <= inner.size_bytes;
     uint64_t extra_bytes = inner.size_bytes - size_bytes;
-    if (!is_inside || extra_bytes <= (block == address ? 0 : HEADER_ALLOWANCE_BYTES)) {
+    if (!is_inside || extra_bytes <= (block == address ? 0 : ZP_HEADER_ALLOWANCE_BYTES)) {
         restore(thread, address, inner);
         return is_inside;
     }
@@ -48,17 +46,33 @@ static uint32_t settle_old_block(zp_thread *thread, uintptr_t address, zp_block 
     return ZP_HEAP_RESIZED;
 }
 
+static void *call_to_release(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
+                             zp_entry_point *function) {
+    if (first) zp_heap_releasing((void *)first);
+    zp_thread *thread = zp_self;
+    if (likely(!zp_settings.is_light) || !zp_is_recording(thread))
+        return function(first, second, third, fourth);
+    /* A hook that the call reaches cannot tell that the block has been counted. */
+    uint64_t frees = thread->light->frees;
+    void *result = function(first, second, third, fourth);
+    if (zp_is_recording(thread)) thread->light->frees = frees;
+    return result;
+}
+
 void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
                    void *function, uint32_t allocator) {
     if (zp_is_dormant()) return ((zp_entry_point *)function)(first, second, third, fourth);
     zp_allocator_shape shape = shapes[allocator];
-    if (shape == ZP_SHAPE_RELEASE && first) zp_heap_releasing((void *)first);
-    zp_thread *thread = shape == ZP_SHAPE_RELEASE ? NULL : zp_thread_recording();
+    if (shape == ZP_SHAPE_RELEASE) return call_to_release(first, second, third, fourth, function);
+    zp_thread *thread = zp_thread_recording();
     if (!thread) return ((zp_entry_point *)function)(first, second, third, fourth);
 
     bool resizes = zp_shape_takes_block(shape) && first;
     size_t size_bytes = zp_size_asked(shape, (uintptr_t[]){first, second, third});
     zp_block old = resizes ? zp_resize_begin(thread, first, size_bytes) : (zp_block){0};
+    zp_light_call light;
+    const bool is_light = unlikely(zp_settings.is_light);
+    if (is_light) zp_light_begin_call(thread, &light, resizes && !old.cell ? first : 0);
     uint64_t count_before = thread->allocation_count;
     void *result = ((zp_entry_point *)function)(first, second, third, fourth);
     void *block = result;
@@ -66,7 +80,8 @@ void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t
     if (old.cell && block) zp_resize_arrive(thread, block);
 
     uint32_t detail = allocator | settle_old_block(thread, first, old, block || !size_bytes);
-    if (block && !zp_is_paused() &&
+    bool is_settled = is_light && zp_light_end_call(thread, &light, block, size_bytes, allocator);
+    if (block && !is_settled && !zp_is_paused() &&
         !(thread->allocation_count != count_before &&
           keep_inner_block(thread, (uintptr_t)block, size_bytes))) {
         zp_block counted = {zp_cell_here(thread, ZP_CELL_HEAP, detail), size_bytes};
@@ -76,4 +91,11 @@ void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t
     if (likely(!zp_heap_is_tidy)) return result;
     if (block && !resizes) zp_tidy_block(block, size_bytes);
     return zp_tidy_stack(result);
+}
+
+void *zp_heap_call_if_prefixed(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
+                               void *function, uint32_t allocator) {
+    if (allocator < ZP_STANDARD_ALLOCATOR_COUNT)
+        return ((zp_entry_point *)function)(first, second, third, fourth);
+    return zp_heap_call(first, second, third, fourth, function, allocator);
 }

@@ -2,22 +2,17 @@
 #ifndef ZP_AGENT_COUNT_H
 #define ZP_AGENT_COUNT_H
 
+#include "core/cells/cells.h"
 #include "features/heap/block_table.h"
 #include "features/heap/peak.h"
 
-/* One store, so that a kill cannot part a count from its bytes. */
-ZP_INLINE void zp_tally_add(zp_tally *tally, uint64_t size_bytes) {
-    typedef uint64_t pair __attribute__((vector_size(16), may_alias));
-    *(pair *)tally += (pair){1, size_bytes};
-}
-
-/* The block's cell is the thread's own. */
-ZP_INLINE void zp_count_allocation(zp_thread *thread, zp_block block) {
-    zp_cell *cell = &zp_recording.cells[block.cell];
+/* The cell is the thread's own. Returns `block`. */
+ZP_INLINE void *zp_count_allocation(zp_thread *thread, zp_cell *cell, void *block,
+                                    uint64_t size_bytes) {
     zp_peak_save(cell);
-    zp_tally_add(&cell->heap.allocated, block.size_bytes);
+    zp_tally_add(&cell->heap.allocated, size_bytes);
     thread->allocation_count++;
-    zp_peak_grow(thread, block.size_bytes);
+    return zp_peak_grow(thread, size_bytes, block);
 }
 
 ZP_INLINE void zp_count_release(zp_thread *thread, zp_cell *own_cell, uint64_t size_bytes) {

@@ -3,6 +3,7 @@
 #include "core/process/pause.h"
 #include "core/unwind/stack.h"
 #include "features/heap/heap.h"
+#include "features/heap/shadow.h"
 
 /* It lies just before its block. */
 typedef struct early_header {
@@ -48,7 +49,10 @@ void zp_heap_count_early_blocks(void) {
     for (early_header *header = latest; header; header = header->previous) {
         zp_path_id path = zp_path_of_address(ZP_PATH_PROGRAM, (uintptr_t)header->caller - 1);
         uint32_t cell = zp_cell_on_path(thread, path, ZP_CELL_HEAP, ZP_ALLOCATOR_MALLOC);
-        zp_heap_add(thread, header + 1, (zp_block){cell, header->size_bytes});
+        zp_block block = {cell, header->size_bytes};
+        /* The quick free must not find it, and hand it to the allocator. */
+        if (zp_shadow_put_aside(thread, (uintptr_t)(header + 1), block))
+            zp_heap_count_allocation(thread, block);
         if (header->is_freed) zp_heap_releasing(header + 1);
     }
 }

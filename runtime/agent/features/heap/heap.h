@@ -20,7 +20,13 @@ void zp_heap_count_early_blocks(void);
 /* Turns on a binary's allocation probes, if the program has an allocator that no hook sees. */
 void zp_heap_attach(zp_probe_table *table);
 
-void zp_heap_enrol(zp_thread *thread);
+/* These three keep the slots' `quick_hooks` true. */
+void zp_heap_begin_thread(zp_thread *thread);
+void zp_heap_pause(bool is_paused);
+void zp_heap_close(zp_ending ending);
+
+/* Switches a light process to exact, or back. Returns false in any other process. */
+bool zp_heap_set_exact(bool is_exact);
 
 /* Whether a forked child has made more than the few allocations that lead up to an exec. */
 bool zp_heap_is_worth_a_profile(void);
@@ -28,6 +34,10 @@ bool zp_heap_is_worth_a_profile(void);
 /* Counts `block`, unless it is NULL, on the caller's stack, and returns it. `detail` is a
  * zp_allocator, perhaps with ZP_HEAP_RESIZED. */
 void *zp_heap_allocated(void *block, size_t size_bytes, uint32_t detail);
+
+/* The rest of zp_quickly_allocated, which must jump here, for a stack that it could not predict. */
+void *zp_heap_allocated_unpredicted(void *block, size_t size_bytes, uint32_t detail,
+                                    uint64_t *word);
 
 /* Call before the block goes back to its allocator, after which another thread may have it. */
 void zp_heap_releasing(void *block);
@@ -49,5 +59,10 @@ void zp_heap_count_repayment(zp_thread *thread, zp_block loan);
  * meanwhile does not count. It may throw. */
 void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
                    void *function, uint32_t allocator);
+
+/* The same for the probes of a binary that calls such functions as je_malloc. It leaves the
+ * standard entry points to their hooks. */
+void *zp_heap_call_if_prefixed(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
+                               void *function, uint32_t allocator);
 
 #endif

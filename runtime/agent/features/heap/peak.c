@@ -53,12 +53,12 @@ static void count_all_threads(void) {
     shared->pool_bytes = peak_bytes() + peak_bytes() / SLACK_FRACTION - total_bytes;
 }
 
-void zp_peak_pass_limit(zp_thread *thread) {
+void *zp_peak_pass_limit(zp_thread *thread, void *result) {
     int64_t live_bytes = atomic_load_explicit(&thread->live_bytes, memory_order_relaxed);
     if (!atomic_load_explicit(&zp_recording.header->threads_created, memory_order_relaxed)) {
         note_total(live_bytes);
         set_limit(thread, peak_bytes());
-        return;
+        return result;
     }
     int64_t limit_bytes = live_bytes + peak_bytes() / SLACK_FRACTION / 4;
     int64_t wanted_bytes = limit_bytes - thread->live_limit_bytes;
@@ -68,4 +68,5 @@ void zp_peak_pass_limit(zp_thread *thread) {
         count_all_threads();
         shared->is_counting = false;
     }
+    return result;
 }

@@ -17,7 +17,8 @@ bool zp_peak_start(void);
 /* The sum of all threads' counts. It can be below 0 while other threads allocate and free. */
 int64_t zp_threads_live_bytes(void);
 
-void zp_peak_pass_limit(zp_thread *thread);
+/* Returns `result`, so that a hook can end with this call. */
+void *zp_peak_pass_limit(zp_thread *thread, void *result);
 
 /* Call before a heap cell changes. */
 ZP_INLINE void zp_peak_save(zp_cell *cell) {
@@ -32,12 +33,12 @@ ZP_INLINE void zp_peak_add(zp_thread *thread, int64_t bytes) {
     zp_add_unsplit((uint64_t *)&thread->live_bytes, (uint64_t)bytes);
 }
 
-/* Call after a cell's allocated bytes have grown. */
-ZP_INLINE void zp_peak_grow(zp_thread *thread, uint64_t bytes) {
+/* Call after a cell's allocated bytes have grown. Returns `result`. */
+ZP_INLINE void *zp_peak_grow(zp_thread *thread, uint64_t bytes, void *result) {
     zp_peak_add(thread, (int64_t)bytes);
-    if (unlikely(atomic_load_explicit(&thread->live_bytes, memory_order_relaxed) >
-                 atomic_load_explicit(&thread->live_limit_bytes, memory_order_relaxed)))
-        zp_peak_pass_limit(thread);
+    bool is_within = atomic_load_explicit(&thread->live_bytes, memory_order_relaxed) <=
+                     atomic_load_explicit(&thread->live_limit_bytes, memory_order_relaxed);
+    return likely(is_within) ? result : zp_peak_pass_limit(thread, result);
 }
 
 #endif

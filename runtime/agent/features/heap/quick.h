@@ -1,34 +1,46 @@
-/* The usual allocation and free under glibc, for the hooks to inline. Each does all of its work or
- * none, so the hook holds nothing across a call and has few registers to save. */
-#ifndef ZP_AGENT_QUICK_H
-#define ZP_AGENT_QUICK_H
+/* The usual allocation and free, for the hooks to inline. Each calls out only as its last step, so
+ * the hook has few registers to save. */
+#ifndef ZP_AGENT_HEAP_QUICK_H
+#define ZP_AGENT_HEAP_QUICK_H
 
 #include "core/cells/cells.h"
 #include "features/heap/count.h"
+#include "features/heap/heap.h"
 #include "features/heap/shadow.h"
 
-/* Returns false if the block needs zp_heap_allocated. */
-ZP_INLINE bool zp_quickly_allocated(const void *block, size_t size_bytes, uint32_t detail) {
+/* A slot's `quick_hooks` says which hooks may take which short way. So one test stands for all that
+ * can rule it out: a fork, a pause, the end, snapshots, or the kind of allocator. Each way has a
+ * bit for malloc or free, and the next bit for the C++ library's operators that lead to those. */
+enum {
+    ZP_QUICK_EXACT = 1,
+    ZP_QUICK_LIGHT_ALLOCATION = 4,
+    ZP_QUICK_LIGHT_FREE = 16,
+};
+
+ZP_INLINE bool zp_may_be_quick(const zp_thread *thread, unsigned way, bool is_operator) {
+    return atomic_load_explicit(&thread->quick_hooks, memory_order_relaxed) & way << is_operator;
+}
+
+/* zp_heap_allocated, for a hook that returns its result at once. */
+ZP_INLINE void *zp_quickly_allocated(void *block, size_t size_bytes, uint32_t detail) {
     zp_thread *thread = zp_self;
-    if (unlikely(!zp_is_recording(thread) || !zp_shadow_fits(size_bytes))) return false;
-    uint64_t *word = zp_shadow_word_by((uintptr_t)block, ZP_GLIBC_GRANULE_BITS);
-    if (unlikely(!word || !block || *word)) return false;
-    uint64_t digest = zp_stack_digest(thread, zp_cell_seed(thread, ZP_CELL_HEAP, detail), true);
-    zp_block counted = {likely(digest) ? zp_cached_cell(thread, digest) : 0, size_bytes};
-    if (unlikely(!counted.cell)) return false;
-    *word = zp_shadow_pack((uintptr_t)block, counted);
+    uint64_t *word = zp_shadow_word((uintptr_t)block);
+    if (unlikely(!word || *word || !zp_shadow_fits(size_bytes) ||
+                 !zp_may_be_quick(thread, ZP_QUICK_EXACT, false) || !block))
+        return zp_heap_allocated(block, size_bytes, detail);
+    const zp_prediction *predicted = zp_predict(thread, __builtin_frame_address(0),
+                                                zp_prediction_key(thread, ZP_CELL_HEAP, detail), 0);
+    if (unlikely(!predicted)) return zp_heap_allocated_unpredicted(block, size_bytes, detail, word);
+    *word = zp_shadow_pack((uintptr_t)block, (zp_block){predicted->cell, size_bytes});
     thread->last_block = block;
-    zp_count_allocation(thread, counted);
-    return true;
+    return zp_count_allocation(thread, predicted->counters, block, size_bytes);
 }
 
 /* Returns false if the block needs zp_heap_releasing. glibc's blocks never share a word. */
-ZP_INLINE bool zp_quickly_releasing(const void *block) {
+ZP_INLINE bool zp_quickly_releasing(zp_thread *thread, const void *block) {
     /* In a large heap both the word and glibc's header are far away: wait for them together. */
     __builtin_prefetch((const char *)block - sizeof(size_t), 1);
-    zp_thread *thread = zp_self;
-    if (unlikely(!zp_is_recording(thread))) return false;
-    uint64_t *word = zp_shadow_word_by((uintptr_t)block, ZP_GLIBC_GRANULE_BITS);
+    uint64_t *word = zp_shadow_word((uintptr_t)block);
     if (unlikely(!word || !*word)) return false;
     zp_block known = zp_shadow_unpack(*word);
     if (unlikely(!zp_owns_cell(thread, known.cell))) return false;

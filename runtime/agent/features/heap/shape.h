@@ -5,6 +5,9 @@
 #include "abi/allocators.h"
 #include "base/system.h"
 
+/* A replaced operator new may put a header before the block. Anything much larger is a pool. */
+#define ZP_HEADER_ALLOWANCE_BYTES 512
+
 /* Stands for every entry point: spare arguments are harmless in this ABI. */
 typedef void *zp_entry_point(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 

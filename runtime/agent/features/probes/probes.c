@@ -6,6 +6,7 @@
 #include "features/calls/observer.h"
 #include "features/calls/position.h"
 #include "features/calls/routines.h"
+#include "features/heap/heap.h"
 #include "features/probes/watchers.h"
 #include "features/timeline/timeline.h"
 
@@ -51,6 +52,7 @@ static void heed_note(zp_binary_probes *probes, const Elf64_Nhdr *note) {
     probes->has_span_probes |= note->n_type == ZP_NOTE_SPAN_PROBES;
     probes->has_taps |= note->n_type == ZP_NOTE_TAPS;
     probes->has_scoped_spans |= note->n_type == ZP_NOTE_SCOPED_SPANS;
+    probes->has_prefixed_allocator |= note->n_type == ZP_NOTE_PREFIXED_ALLOCATOR;
 }
 
 static int read_build_notes(struct dl_phdr_info *binary, size_t size, void *context) {
@@ -110,6 +112,8 @@ static void connect_probes(zp_call_probes *probes) {
 void zp_probes_attach(zp_probe_table *table) {
     binary_search search = {.inside = (uintptr_t)table};
     dl_iterate_phdr(read_build_notes, &search);
+    if (search.own.has_prefixed_allocator && !table->call_allocator)
+        table->call_allocator = zp_heap_call_if_prefixed;
     bool has_probes = search.own.has_call_probes || search.own.has_span_probes;
     if (has_probes || search.own.has_scoped_spans) zp_linkage_watch_unwinding();
     if (has_probes && !start_once(search.everywhere.has_call_probes)) return;

@@ -7,7 +7,7 @@
 
 /* What a binary's notes say. */
 typedef struct {
-    bool has_call_probes, has_span_probes, has_taps, has_scoped_spans;
+    bool has_call_probes, has_span_probes, has_taps, has_scoped_spans, has_prefixed_allocator;
 } zp_binary_probes;
 
 /* Call before a binary's call probes are connected. `everywhere` is of all that is loaded. */

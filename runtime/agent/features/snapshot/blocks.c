@@ -41,8 +41,10 @@ static void collect_words(zp_range part, void *region_index) {
     uintptr_t base = (uintptr_t)region_index << ZP_REGION_BITS;
     for (const uint64_t *word = (uint64_t *)part.start; word < (uint64_t *)part.end; word++) {
         if (!*word) continue;
-        uintptr_t granule = base + ((uintptr_t)(word - words) << zp_shadow.granule_bits);
-        add_block(&all, zp_shadow_address(*word, granule), zp_shadow_unpack(*word));
+        uintptr_t granule = base + ((uintptr_t)(word - words) << ZP_GRANULE_BITS);
+        zp_block_entry blocks[ZP_BLOCKS_PER_GRANULE];
+        for (size_t i = 0, count = zp_shadow_blocks_in(*word, granule, blocks); i < count; i++)
+            add_block(&all, blocks[i].address, blocks[i].block);
     }
 }
 
@@ -57,7 +59,7 @@ static void collect_shadow(void) {
     uintptr_t table = (uintptr_t)zp_shadow.regions;
     zp_pages_visit((zp_range){table, table + ZP_REGION_COUNT * sizeof *zp_shadow.regions},
                    note_regions, &used);
-    size_t region_bytes = sizeof(uint64_t) << (ZP_REGION_BITS - zp_shadow.granule_bits);
+    size_t region_bytes = sizeof(uint64_t) << (ZP_REGION_BITS - ZP_GRANULE_BITS);
     for (size_t i = 0; i < used.count; i++) {
         size_t index = ((size_t *)used.items)[i];
         uintptr_t words = (uintptr_t)zp_shadow.regions[index];

@@ -10,6 +10,7 @@
 #include "core/process/process.h"
 #include "core/process/tool.h"
 #include "core/record/recording.h"
+#include "features/heap/light.h"
 #include "features/snapshot/scanner.h"
 #include "machine/stacks.h"
 
@@ -160,8 +161,8 @@ static zp_snapshot_outcome start_scanner(void) {
 }
 
 static bool has_untracked_blocks(void) {
-    const uint32_t gaps =
-        ZP_RECORDING_FORKED | ZP_RECORDING_STARTED_PAUSED | ZP_RECORDING_PAUSED_LATER;
+    const uint32_t gaps = ZP_RECORDING_FORKED | ZP_RECORDING_STARTED_PAUSED |
+                          ZP_RECORDING_PAUSED_LATER | ZP_RECORDING_LIGHT;
     return zp_recording.header->flags & gaps ||
            zp_recording.header->losses[ZP_LOSS_BLOCKS_UNTRACKED];
 }
@@ -218,6 +219,13 @@ uint32_t zp_snapshot_take_from(const char *title, const ucontext_t *interrupted,
     if (!zp_process_records() || !zp_process_owns_recording() ||
         zp_recording.header->flags & ZP_RECORDING_NO_HEAP)
         return 0;
+    if (zp_is_sampling) {
+        zp_say(
+            "no heap snapshot, because light mode keeps only a sample of the blocks; run without "
+            "it, or first switch to exact in `zprof console`",
+            NULL);
+        return 0;
+    }
     struct workspace *none = NULL;
     if (!space)
         atomic_compare_exchange_strong(&space, &none,

@@ -3,6 +3,7 @@
 #include "base/messages.h"
 #include "base/settings.h"
 #include "core/process/linkage.h"
+#include "core/process/pause.h"
 #include "core/process/process.h"
 #include "core/record/names.h"
 #include "core/record/recording.h"
@@ -10,6 +11,7 @@
 #include "core/signal/system_call.h"
 #include "core/unwind/rules.h"
 #include "core/unwind/walker.h"
+#include "features/heap/heap.h"
 #include "features/heap/tidy.h"
 #include "features/snapshot/roots.h"
 #include "features/snapshot/snapshot.h"
@@ -51,6 +53,7 @@ void zp_snapshot_triggers_arm(void) {
     zp_snapshot_triggers_open();
     if (zp_setting_is_on("SNAPSHOT_SIGNAL")) listen_for(zp_setting("SNAPSHOT_SIGNAL"));
     zp_heap_is_tidy = is_wanted_at_exit || snapshot_signal;
+    zp_heap_pause(zp_is_paused());
 }
 
 static uintptr_t exit_above(uintptr_t status, uintptr_t exit, uintptr_t sp) {

@@ -163,9 +163,7 @@ void zp_span_leave(zp_thread *thread, const zp_span *span) {
 void zp_span_close(zp_thread *thread, const zp_span *span) {
     if (!span->start_ns || is_inherited(span)) return;
     uint64_t elapsed_ns = zp_now_ns() - span->start_ns;
-    uint32_t id = span->cell;
-    if (!zp_owns_cell(thread, id)) id = zp_cell_like(thread, &zp_recording.cells[id]);
-    zp_recording.cells[id].timed.elapsed_ns += elapsed_ns;
+    zp_recording.cells[zp_own_cell(thread, span->cell)].timed.elapsed_ns += elapsed_ns;
     if (span->category == ZP_SPAN_REQUEST) count_request(span, elapsed_ns);
 }
 

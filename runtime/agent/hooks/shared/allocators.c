@@ -1,7 +1,7 @@
-/* A hook for every entry point of abi/allocators.h. The program keeps its own allocator.
+/* A hook for every standard entry point of abi/allocators.h. The program keeps its own allocator.
  *
- * Most calls go through zp_heap_call. Under glibc the commonest skip it, and so do the C++
- * library's operators, which would only call malloc and free. */
+ * Most calls go through zp_heap_call. The commonest have quick ways (features/heap/quick.h), and so
+ * do the C++ library's operators, which would only call malloc and free. */
 #include "hooks/shared/allocators.h"
 
 #include "base/text.h"
@@ -9,6 +9,7 @@
 #include "core/process/process.h"
 #include "features/heap/early.h"
 #include "features/heap/heap.h"
+#include "features/heap/light.h"
 #include "features/heap/quick.h"
 #include "libc/symbols.h"
 #include "lifecycle/start.h"
@@ -24,12 +25,12 @@
 
 #define DECLARE_HOOK(id, symbol, shape, name)                                                      \
     ZP_EXPORT zp_entry_point zp_hook_##id __asm__(#symbol);
-ZP_ALLOCATORS(DECLARE_HOOK)
+ZP_STANDARD_ALLOCATORS(DECLARE_HOOK)
 
 #define SYMBOL_OF(id, symbol, shape, name) #symbol,
 static const char *const symbols[ZP_ALLOCATOR_COUNT] = {ZP_ALLOCATORS(SYMBOL_OF)};
 
-static zp_entry_point *next[ZP_ALLOCATOR_COUNT];
+static zp_entry_point *next[ZP_STANDARD_ALLOCATOR_COUNT];
 static bool is_started, is_direct, are_operators_direct, is_hidden;
 
 ZP_INLINE bool is_operator(zp_allocator id) {
@@ -42,7 +43,7 @@ static bool is_cxx_library(const char *binary) {
 
 zp_allocator_facts zp_allocator_hooks_start(void) {
     bool is_glibc = true, has_library_operators = true;
-    for (zp_allocator id = 0; id < ZP_ALLOCATOR_COUNT; id++) {
+    for (zp_allocator id = 0; id < ZP_STANDARD_ALLOCATOR_COUNT; id++) {
         zp_symbol symbol = zp_symbol_find(symbols[id], ZP_AFTER_AGENT);
         next[id] = (zp_entry_point *)symbol.address;
         if (symbol.address && is_operator(id))
@@ -56,11 +57,12 @@ zp_allocator_facts zp_allocator_hooks_start(void) {
     are_operators_direct = is_direct && has_library_operators;
     is_started = true;
     bool is_sanitizer = zp_symbol_find("__sanitizer_get_allocated_size", ZP_BEFORE_AGENT).address;
-    return (zp_allocator_facts){is_glibc, is_hidden, is_sanitizer};
+    return (zp_allocator_facts){is_glibc, is_hidden, is_sanitizer, has_library_operators};
 }
 
 void zp_allocator_hooks_forget(void) {
-    for (zp_allocator id = ZP_ALLOCATOR_NEW; id < ZP_ALLOCATOR_COUNT; id++) next[id] = NULL;
+    for (zp_allocator id = ZP_ALLOCATOR_NEW; id < ZP_STANDARD_ALLOCATOR_COUNT; id++)
+        next[id] = NULL;
 }
 
 /* Where another library has claimed the first constructor, the agent starts at its first hook. */
@@ -127,72 +129,113 @@ ZP_INLINE zp_entry_point *way_past(uintptr_t first, zp_allocator id, zp_allocato
     return are_operators_direct && shape == ZP_SHAPE_RELEASE ? next[ZP_ALLOCATOR_FREE] : NULL;
 }
 
+/* These have frames, which the hooks themselves do not. */
+
+__attribute__((noinline)) static void *malloc_exactly(size_t size_bytes) {
+    return zp_quickly_allocated(CALL_NEXT(MALLOC, void *(*)(size_t), size_bytes), size_bytes,
+                                ZP_ALLOCATOR_MALLOC);
+}
+
+__attribute__((noinline)) static void *calloc_exactly(size_t count, size_t size_bytes) {
+    return zp_quickly_allocated(CALL_NEXT(CALLOC, void *(*)(size_t, size_t), count, size_bytes),
+                                count * size_bytes, ZP_ALLOCATOR_CALLOC);
+}
+
+ZP_INLINE void *operator_exactly(size_t size_bytes, zp_allocator id) {
+    void *block = CALL_NEXT(MALLOC, void *(*)(size_t), size_bytes);
+    /* The library's own operator knows about the new-handler and bad_alloc. */
+    if (unlikely(!block)) return enter_slowly(size_bytes, 0, 0, 0, id, ZP_SHAPE_SIZE);
+    return zp_quickly_allocated(block, size_bytes, id);
+}
+
+__attribute__((noinline)) static void *new_exactly(size_t size_bytes) {
+    return operator_exactly(size_bytes, ZP_ALLOCATOR_NEW);
+}
+
+__attribute__((noinline)) static void *new_array_exactly(size_t size_bytes) {
+    return operator_exactly(size_bytes, ZP_ALLOCATOR_NEW_ARRAY);
+}
+
+/* For malloc, and for an operator that would only call it. */
+__attribute__((noinline)) static void *allocate_slowly(size_t size_bytes, zp_allocator id) {
+    void *block = CALL_NEXT(MALLOC, void *(*)(size_t), size_bytes);
+    if (!block && is_operator(id)) return enter_slowly(size_bytes, 0, 0, 0, id, ZP_SHAPE_SIZE);
+    return zp_heap_allocated(block, size_bytes, id);
+}
+
+__attribute__((noinline)) static void *new_lightly(size_t size_bytes, zp_allocator id) {
+    void *block = CALL_NEXT(MALLOC, void *(*)(size_t), size_bytes);
+    if (unlikely(!block)) return enter_slowly(size_bytes, 0, 0, 0, id, ZP_SHAPE_SIZE);
+    const zp_thread *thread = zp_self;
+    bool is_counted = zp_may_be_quick(thread, ZP_QUICK_LIGHT_ALLOCATION, false) &&
+                      zp_lightly_allocating(thread, size_bytes);
+    return likely(is_counted) ? block : zp_heap_allocated(block, size_bytes, id);
+}
+
 __attribute__((noinline)) static void *free_slowly(void *block) {
     if (!block) return NULL;
+    if (zp_is_early_block(block))
+        return enter_slowly((uintptr_t)block, 0, 0, 0, ZP_ALLOCATOR_FREE, ZP_SHAPE_RELEASE);
     zp_heap_releasing(block);
     return CALL_NEXT(FREE, void *(*)(void *), block);
 }
 
-ZP_INLINE void *count_block(void *block, size_t size_bytes, zp_allocator id) {
-    if (zp_is_paused() || likely(zp_quickly_allocated(block, size_bytes, id))) return block;
-    return zp_heap_allocated(block, size_bytes, id);
+ZP_INLINE bool frees_plainly(zp_allocator id, zp_allocator_shape shape) {
+    return id == ZP_ALLOCATOR_FREE || (is_operator(id) && shape == ZP_SHAPE_RELEASE);
 }
 
-/* `id` and `shape` are constants, so each hook keeps one branch of this. */
-ZP_INLINE void *enter(PARAMETERS, zp_allocator id, zp_allocator_shape shape) {
-    if (unlikely(!(is_operator(id) ? are_operators_direct : is_direct)))
-        return enter_slowly(first, second, third, fourth, id, shape);
-    if (id == ZP_ALLOCATOR_MALLOC)
-        return count_block(CALL_NEXT(MALLOC, void *(*)(size_t), first), first, id);
-    if (id == ZP_ALLOCATOR_CALLOC)
-        return count_block(CALL_NEXT(CALLOC, void *(*)(size_t, size_t), first, second),
-                           first * second, id);
-    if (id == ZP_ALLOCATOR_NEW || id == ZP_ALLOCATOR_NEW_ARRAY) {
-        void *block = CALL_NEXT(MALLOC, void *(*)(size_t), first);
-        /* The library's own operator knows about the new-handler and bad_alloc. */
-        return likely(block) ? count_block(block, first, id)
-                             : enter_slowly(first, 0, 0, 0, id, shape);
-    }
-    if (id == ZP_ALLOCATOR_FREE || (is_operator(id) && shape == ZP_SHAPE_RELEASE)) {
-        void *block = (void *)first;
-        if (unlikely(zp_is_early_block(block))) return enter_slowly(first, 0, 0, 0, id, shape);
-        if (unlikely(!zp_quickly_releasing(block))) return free_slowly(block);
-        return CALL_NEXT(FREE, void *(*)(void *), block);
-    }
+/* Any call that has no quick way. While dormant, the commonest are a few tests and a jump. */
+ZP_INLINE void *enter_generally(PARAMETERS, zp_allocator id, zp_allocator_shape shape) {
+    zp_entry_point *next_in_line = zp_is_dormant() ? way_past(first, id, shape) : NULL;
+    if (next_in_line) return next_in_line(first, second, third, fourth);
+    bool is_plain = is_operator(id) ? are_operators_direct : is_direct;
+    if (is_plain &&
+        (id == ZP_ALLOCATOR_MALLOC || id == ZP_ALLOCATOR_NEW || id == ZP_ALLOCATOR_NEW_ARRAY))
+        return allocate_slowly(first, id);
+    if (is_plain && frees_plainly(id, shape)) return free_slowly((void *)first);
     /* glibc's would come back through the hook on realloc, as a new block. */
-    if (id == ZP_ALLOCATOR_REALLOCARRAY)
+    if (id == ZP_ALLOCATOR_REALLOCARRAY && is_direct)
         return zp_hook_REALLOC(first, zp_saturating_product(second, third), 0, 0);
     return enter_slowly(first, second, third, fourth, id, shape);
 }
 
-/* The hook itself has no frame, so that a dormant program does not pay for one. */
-#define DEFINE_HOOK(id, symbol, shape, name)                                                       \
-    __attribute__((noinline)) static void *watch_##id(PARAMETERS) {                                \
-        return enter(first, second, third, fourth, ZP_ALLOCATOR_##id, ZP_SHAPE_##shape);           \
-    }                                                                                              \
-    void *zp_hook_##id(PARAMETERS) {                                                               \
-        zp_entry_point *next_in_line =                                                             \
-            zp_is_dormant() ? way_past(first, ZP_ALLOCATOR_##id, ZP_SHAPE_##shape) : NULL;         \
-        if (next_in_line) return next_in_line(first, second, third, fourth);                       \
-        return watch_##id(first, second, third, fourth);                                           \
-    }
-ZP_ALLOCATORS(DEFINE_HOOK)
-
-/* A relay stands in a library's GOT for a function of the executable's own allocator. */
-static void *hidden[ZP_ALLOCATOR_COUNT];
-
-#define DEFINE_RELAY(id, symbol, shape, name)                                                      \
-    static void *relay_##id(PARAMETERS) {                                                          \
-        return zp_heap_call(first, second, third, fourth, hidden[ZP_ALLOCATOR_##id],               \
-                            ZP_ALLOCATOR_##id);                                                    \
-    }
-ZP_ALLOCATORS(DEFINE_RELAY)
-
-void zp_linkage_cover_hidden_allocator(void) {
-#define RELAY_OF(id, symbol, shape, name) relay_##id,
-    static zp_entry_point *const relays[ZP_ALLOCATOR_COUNT] = {ZP_ALLOCATORS(RELAY_OF)};
-    for (zp_allocator id = 0; id < ZP_ALLOCATOR_COUNT; id++) {
-        hidden[id] = zp_symbol_find(symbols[id], ZP_BEFORE_AGENT).address;
-        if (hidden[id]) zp_symbol_redirect(symbols[id], ZP_AFTER_AGENT, (void *)relays[id]);
-    }
+ZP_INLINE void *enter_release(zp_thread *thread, PARAMETERS, zp_allocator id) {
+    void *block = (void *)first;
+    bool is_counted;
+    if (zp_may_be_quick(thread, ZP_QUICK_LIGHT_FREE, is_operator(id)))
+        is_counted = !zp_is_early_block(block) && zp_lightly_releasing(thread, block);
+    else if (likely(zp_may_be_quick(thread, ZP_QUICK_EXACT, is_operator(id))))
+        is_counted = zp_quickly_releasing(thread, block);
+    else if (zp_may_be_quick(thread, ZP_QUICK_LIGHT_ALLOCATION, is_operator(id)))
+        is_counted = false;
+    else
+        return enter_generally(first, second, third, fourth, id, ZP_SHAPE_RELEASE);
+    return likely(is_counted) ? CALL_NEXT(FREE, void *(*)(void *), block) : free_slowly(block);
 }
+
+/* `id` and `shape` are constants, so each hook keeps only its own branches of this. Until the agent
+ * has started, the loader may not even have set its thread-locals up. */
+ZP_INLINE void *enter(PARAMETERS, zp_allocator id, zp_allocator_shape shape) {
+    zp_thread *thread = likely(is_started) ? zp_self : NULL;
+    if (unlikely(!thread)) return enter_generally(first, second, third, fourth, id, shape);
+    if (frees_plainly(id, shape)) return enter_release(thread, first, second, third, fourth, id);
+    if (zp_may_be_quick(thread, ZP_QUICK_LIGHT_ALLOCATION, is_operator(id))) {
+        if (id == ZP_ALLOCATOR_MALLOC)
+            return likely(zp_lightly_allocating(thread, first))
+                       ? CALL_NEXT(MALLOC, void *(*)(size_t), first)
+                       : allocate_slowly(first, id);
+        if (id == ZP_ALLOCATOR_NEW || id == ZP_ALLOCATOR_NEW_ARRAY) return new_lightly(first, id);
+    } else if (likely(zp_may_be_quick(thread, ZP_QUICK_EXACT, is_operator(id)))) {
+        if (id == ZP_ALLOCATOR_MALLOC) return malloc_exactly(first);
+        if (id == ZP_ALLOCATOR_CALLOC) return calloc_exactly(first, second);
+        if (id == ZP_ALLOCATOR_NEW) return new_exactly(first);
+        if (id == ZP_ALLOCATOR_NEW_ARRAY) return new_array_exactly(first);
+    }
+    return enter_generally(first, second, third, fourth, id, shape);
+}
+
+#define DEFINE_HOOK(id, symbol, shape, name)                                                       \
+    void *zp_hook_##id(PARAMETERS) {                                                               \
+        return enter(first, second, third, fourth, ZP_ALLOCATOR_##id, ZP_SHAPE_##shape);           \
+    }
+ZP_STANDARD_ALLOCATORS(DEFINE_HOOK)

@@ -8,6 +8,7 @@
 #include "hooks/hook.h"
 #include "hooks/shared/allocators.h"
 #include "hooks/shared/libraries.h"
+#include "hooks/shared/relays.h"
 #include "libc/symbols.h"
 #include "lifecycle/ending.h"
 #include "lifecycle/start.h"
@@ -54,6 +55,7 @@ void zp_linkage_find_tool(char path[PATH_MAX]) {
 __attribute__((constructor)) static void start(int argc, char **argv, char **environment) {
     (void)argc, (void)argv;
     zp_agent_start(environment);
+    if (zp_process) zp_relays_cover_prefixed_allocators();
     zp_ending_after_exit();
     zp_ending_after_quick_exit();
 }

@@ -30,8 +30,8 @@ static void watch(const char *name, void **real, void *hook) {
     if (!*real) *real = zp_symbol_find(name, ZP_BEFORE_AGENT).address;
     if (!*real) *real = zp_symbol_find(name, ZP_AFTER_AGENT).address;
     if (!*real) return;
-    zp_symbol_redirect(name, ZP_BEFORE_AGENT, hook);
-    zp_symbol_redirect(name, ZP_AFTER_AGENT, hook);
+    zp_symbol_redirect(name, ZP_BEFORE_AGENT, NULL, hook);
+    zp_symbol_redirect(name, ZP_AFTER_AGENT, NULL, hook);
 }
 
 void zp_linkage_watch_unwinding(void) {

@@ -18,6 +18,7 @@
 /* The relocations by which the loader gives a binary the address of a function. */
 #define ZP_RELOCATION_OF_CALL R_X86_64_JUMP_SLOT
 #define ZP_RELOCATION_OF_ADDRESS R_X86_64_GLOB_DAT
+#define ZP_RELOCATION_OF_VARIABLE R_X86_64_64
 
 /* The time-stamp counter. The compiler's builtin is no use: it may merge or move readings. */
 static inline uint64_t zp_read_ticks(void) {
