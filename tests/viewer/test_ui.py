@@ -160,13 +160,20 @@ def test_what_cannot_be_shown_is_refused_at_once(profile, arguments, cause):
     assert (done.returncode, done.stdout) == (1, "") and cause in done.stderr
 
 
-def test_a_file_that_goes_bad_leaves_the_last_profile(folder, profile):
+def test_a_file_that_goes_bad_leaves_the_last_profile_and_a_notice(folder, profile):
     copy = folder / "app.ecoprof"
     copy.write_bytes(profile.read_bytes())
     with served(copy) as address:
-        first = fetch(address, "/debug/data/index")
-        copy.write_text("no profile")
-        assert fetch(address, "/debug/data/index") == first
+        first = [fetch(address, f"/debug/data/{part}") for part in ("index", "names-0")]
+        for spoil, words in (
+            (lambda: copy.write_text("no"), b"cannot be read"),
+            (copy.unlink, b"gone"),
+        ):
+            spoil()
+            assert words in fetch(address, "/debug/data/index")[1]
+            assert fetch(address, "/debug/data/names-0") == first[1]
+        copy.write_bytes(profile.read_bytes())
+        assert fetch(address, "/debug/data/index") == first[0]
 
 
 def test_html_holds_no_text_of_the_profile_and_no_address(profile):

@@ -12,6 +12,7 @@
 #include "analysis/costs/ranking.h"
 #include "analysis/source/names.h"
 #include "assets/assets.h"
+#include "export/contents.h"
 #include "output/figures.h"
 #include "terminal/text.h"
 
@@ -30,6 +31,7 @@ typedef struct {
     zp_metric metric;
     zp_estimates estimates;
     zp_tree tree;
+    zp_export_contents contents;      /* for the names, which are those of the web page */
     int64_t *before, *after, *widths; /* of each node with its callees; `before` may be NULL */
     ZP_ARRAY(box) boxes;              /* the root first */
     uint32_t depth;
@@ -131,8 +133,7 @@ static void write_box(const graph *self, const box *frame) {
     FILE *out = self->out;
     ecoprof_id id = zp_node_frame(&self->tree, frame->node)->function;
     const ecoprof_function *function = &profile->functions.items[id];
-    char *name = self->selection->filters.full_names ? zp_format("%s", frame->name)
-                                                     : zp_name_shorten(frame->name, 0);
+    const char *name = frame->node ? self->contents.names[id] : frame->name;
     char *place = zp_place(profile, id, function->file, function->line);
     int64_t width = self->widths[frame->node];
     double percent = self->widths[0] > 0 ? 100 / (double)self->widths[0] : 0;
@@ -154,7 +155,6 @@ static void write_box(const graph *self, const box *frame) {
     write_escaped(name, out);
     fputs("</text></svg>\n", out);
     free(place);
-    free(name);
 }
 
 static void write_heading(const graph *self) {
@@ -183,7 +183,8 @@ static void write_bar(const graph *self) {
           "<text id=\"reset\" x=\"76%\" y=\"26\">Reset zoom</text>\n"
           "<text id=\"matched\" x=\"99%\" y=\"50\"/>\n"
           "<foreignObject x=\"77%\" y=\"9\" width=\"22%\" height=\"28\"><input id=\"search\" "
-          "xmlns=\"http://www.w3.org/1999/xhtml\" placeholder=\"Search\"/></foreignObject>\n"
+          "xmlns=\"http://www.w3.org/1999/xhtml\" placeholder=\"Search: text or "
+          "/pattern/\"/></foreignObject>\n"
           "</g></g>\n",
           out);
 }
@@ -237,6 +238,7 @@ void zp_flamegraph_write_change(const zp_selection *before, const zp_selection *
     graph self = {.selection = after,
                   .metric = metric,
                   .estimates = zp_estimates_of(after->profile),
+                  .contents = zp_export_contents_of(after),
                   .out = out};
     self.tree =
         metric == ZP_METRIC_SELF ? flat_tree(after) : zp_tree_build(after, ZP_TREE_BY_FUNCTION);
@@ -249,6 +251,7 @@ void zp_flamegraph_write_change(const zp_selection *before, const zp_selection *
     free(self.widths);
     free(self.after);
     free(self.before);
+    zp_export_contents_free(&self.contents);
     zp_tree_free(&self.tree);
 }
 

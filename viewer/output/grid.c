@@ -36,6 +36,18 @@ void zp_grid_share(zp_grid *grid, const int64_t *sums, size_t id, int64_t total)
     zp_grid_text(grid, sums && sums[id] == 0 ? "-" : figure.text);
 }
 
+void zp_grid_link(zp_grid *grid, zp_link link) {
+    link.cell = grid->cells.count - 1;
+    link.text_bytes = grid->cells.items[link.cell] ? strlen(grid->cells.items[link.cell]) : 0;
+    ZP_PUSH(&grid->links, link);
+}
+
+void zp_grid_extend(zp_grid *grid, const char *separator, const char *text) {
+    char *start = grid->cells.items[--grid->cells.count];
+    zp_grid_take(grid, zp_format("%s%s%s", start, separator, text));
+    free(start);
+}
+
 size_t zp_grid_row_count(const zp_grid *grid) {
     return grid->column_count ? grid->cells.count / grid->column_count : 0;
 }
@@ -47,6 +59,7 @@ void zp_grid_drop_last_row(zp_grid *grid) {
 void zp_grid_free(zp_grid *grid) {
     for (size_t i = 0; i < grid->cells.count; i++) free(grid->cells.items[i]);
     free(grid->cells.items);
+    free(grid->links.items);
 }
 
 /* A blank column has the width 0. Returns the width of a whole row. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/calls/lines.h"
 #include "terminal/text.h"
 
 #define HANGING_INDENT "  "
@@ -119,9 +120,28 @@ void zp_page_print(const zp_page *page, FILE *out) {
     }
 }
 
-static void describe_grid(const zp_grid *grid, json_object *block) {
+static void describe_link(const zp_link *link, const char *text, const ecoprof *profile,
+                          json_object *row) {
+    static const char *const kinds[] = {
+        [ZP_LINK_FUNCTION] = "function", [ZP_LINK_PLACE] = "place", [ZP_LINK_STEP] = "step"};
+    zp_json_set_number(row, "cell", (int64_t)link->cell);
+    zp_json_set_text(row, "kind", kinds[link->kind]);
+    zp_json_set_number(row, "id", link->function);
+    zp_json_set_text(row, "metric", zp_metrics[link->metric].name);
+    zp_json_set_text(row, "rest", text ? text + link->text_bytes : NULL);
+    zp_json_set_number(row, "repeats", link->repeats);
+    const ecoprof_frame *frame = &profile->frames.items[link->frame];
+    char *clause = link->frame ? zp_frame_code(profile, frame) : NULL;
+    zp_json_set_text(row, "path", ecoprof_text(profile, frame->file));
+    zp_json_set_number(row, "line", frame->line);
+    zp_json_set_text(row, "clause", clause);
+    free(clause);
+}
+
+static void describe_grid(const zp_grid *grid, const ecoprof *profile, json_object *block) {
     static const char *const kinds[] = {[ZP_COLUMN_FIGURE] = "figure",
                                         [ZP_COLUMN_TEXT] = "text",
+                                        [ZP_COLUMN_NOTED] = "noted",
                                         [ZP_COLUMN_NAME] = "name",
                                         [ZP_COLUMN_PLACE] = "place"};
     json_object *columns = zp_json_set_array(block, "columns");
@@ -133,13 +153,17 @@ static void describe_grid(const zp_grid *grid, json_object *block) {
     json_object *cells = zp_json_set_array(block, "cells");
     for (size_t i = 0; i < grid->cells.count; i++)
         json_object_array_add(cells, zp_json_text(grid->cells.items[i]));
+    json_object *links = zp_json_set_array(block, "links");
+    for (size_t i = 0; i < grid->links.count; i++)
+        describe_link(&grid->links.items[i], grid->cells.items[grid->links.items[i].cell], profile,
+                      zp_json_add_row(links));
 }
 
-void zp_page_describe(const zp_page *page, json_object *blocks) {
+void zp_page_describe(const zp_page *page, const ecoprof *profile, json_object *blocks) {
     for (size_t i = 0; i < page->blocks.count; i++) {
         const struct zp_block *block = page->blocks.items[i];
         if (zp_grid_row_count(&block->grid) > 0) {
-            describe_grid(&block->grid, zp_json_add_row(blocks));
+            describe_grid(&block->grid, profile, zp_json_add_row(blocks));
         } else if (block->text && (*block->lead || *block->text)) {
             json_object *line = zp_json_add_row(blocks);
             zp_json_set_text(line, "lead", block->lead);

@@ -32,8 +32,9 @@ void zp_page_shorten(zp_page *page, size_t height);
 
 void zp_page_print(const zp_page *page, FILE *out);
 /* Appends a {lead, text, isHeading} for each line that is not blank, and a {columns: [{title,
- * kind}], cells} for each grid that has rows. Blank cells are null. */
-void zp_page_describe(const zp_page *page, json_object *blocks);
+ * kind}], cells, links} for each grid that has rows. Blank cells are null. The links' ids are those
+ * of `profile`. */
+void zp_page_describe(const zp_page *page, const ecoprof *profile, json_object *blocks);
 void zp_page_free(zp_page *page);
 
 #endif

@@ -28,5 +28,13 @@ zp_names zp_function_names(const zp_selection *selection, zp_ranking functions) 
 void zp_grid_function(zp_grid *grid, const zp_names *names, ecoprof_id id) {
     const ecoprof_function *function = &names->profile->functions.items[id];
     zp_grid_text(grid, zp_names_get(names, id));
+    zp_grid_link(grid, (zp_link){ZP_LINK_FUNCTION, id, .metric = ZP_METRIC_TIME});
     zp_grid_take(grid, zp_place(names->profile, id, function->file, function->line));
+    zp_grid_link(grid, (zp_link){ZP_LINK_PLACE, .function = id});
+}
+
+void zp_grid_place(zp_grid *grid, const ecoprof *profile, const ecoprof_frame *frame) {
+    zp_grid_take(grid, zp_place(profile, frame->function, frame->file, frame->line));
+    zp_grid_link(grid,
+                 (zp_link){ZP_LINK_PLACE, frame->function, .frame = frame - profile->frames.items});
 }

@@ -16,4 +16,7 @@ zp_names zp_function_names(const zp_selection *selection, zp_ranking functions);
 /* Adds two cells: the function's name, and where it is defined. */
 void zp_grid_function(zp_grid *grid, const zp_names *names, ecoprof_id id);
 
+/* Adds a cell with the place of one of the profile's own frames. */
+void zp_grid_place(zp_grid *grid, const ecoprof *profile, const ecoprof_frame *frame);
+
 #endif

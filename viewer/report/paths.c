@@ -46,6 +46,17 @@ char *zp_path_text(const zp_tree *tree, uint32_t node, const zp_names *names) {
     return path;
 }
 
+void zp_grid_path(zp_grid *grid, const zp_tree *tree, uint32_t node, const zp_names *names,
+                  zp_metric metric) {
+    zp_grid_take(grid, zp_path_text(tree, node, names));
+    while (node) {
+        zp_link step = {ZP_LINK_STEP, zp_node_frame(tree, node)->function, .metric = metric};
+        if (tree->detail == ZP_TREE_BY_LINE) step.frame = tree->nodes.items[node].frame;
+        step.repeats = take_repeats(tree, &node);
+        zp_grid_link(grid, step);
+    }
+}
+
 void zp_path_print_stack(const zp_tree *tree, uint32_t node, const zp_names *names, zp_page *page) {
     static const zp_column columns[] = {
         {"  source", ZP_COLUMN_PLACE}, {"function", ZP_COLUMN_NAME}, {"", ZP_COLUMN_FIGURE}, {0}};

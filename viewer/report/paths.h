@@ -14,6 +14,10 @@ zp_names zp_path_names(const zp_tree *tree, zp_ranking nodes, const zp_filters *
 /* "main > parse ×3 > token", for free(). In a tree by line, each name has its line: "main:12". */
 char *zp_path_text(const zp_tree *tree, uint32_t node, const zp_names *names);
 
+/* Adds a cell with that text. `metric` is the one that the path is listed for. */
+void zp_grid_path(zp_grid *grid, const zp_tree *tree, uint32_t node, const zp_names *names,
+                  zp_metric metric);
+
 /* One frame a line, innermost first, each with its place. The tree is by line. */
 void zp_path_print_stack(const zp_tree *tree, uint32_t node, const zp_names *names, zp_page *page);
 

@@ -120,8 +120,8 @@ bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_o
     else if (settled.view == ZP_VIEW_HEAPSNAPSHOT)
         zp_heapsnapshot_write(&selection, settled.snapshot, out);
     else if (settled.view == ZP_VIEW_HTML)
-        zp_html_write((zp_site_content){&(zp_site_profile){profile, path}, 1, settled.filters,
-                                        .rows = settled.rows},
+        zp_html_write((zp_site_content){&(zp_site_profile){profile, .path = path}, 1,
+                                        settled.filters, .rows = settled.rows},
                       out);
     else
         zp_sections_print((zp_report){profile, path, &settled, &selection, NULL}, out);

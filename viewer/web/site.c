@@ -43,7 +43,7 @@ const zp_selection *zp_site_selection(zp_site *site, size_t profile, bool mine) 
     zp_selection *selection = &site->scopes[profile][mine].selection;
     if (selection->profile) return selection;
     zp_filters filters = site->content.filters;
-    filters.mine = mine;
+    filters.mine = filters.past_wrappers = mine;
     *selection = zp_select(site->content.profiles[profile].profile, filters);
     selection->dropped |= ZP_STACK_OVERHEAD; /* as in the text reports */
     return selection;

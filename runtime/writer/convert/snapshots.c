@@ -18,6 +18,17 @@ static void warn_of_failure(zp_conversion *self, uint32_t uid, zp_snapshot_outco
     free(detail);
 }
 
+/* A title that fills its room may have been cut within a UTF-8 character, which is then left out.
+ */
+static size_t whole_length(const char *title) {
+    size_t length = strnlen(title, ZP_SNAPSHOT_TITLE_BYTES), last = length - 1;
+    if (length < ZP_SNAPSHOT_TITLE_BYTES - 1) return length;
+    while (last > length - 4 && (title[last] & 0xc0) == 0x80) last--;
+    unsigned char lead = title[last];
+    size_t needed = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 1;
+    return last + needed > length ? last : length;
+}
+
 static bool has_leaks(const zp_graph *graph) {
     ecoprof_node_id leaks = graph->nodes.count - 2;
     return graph->nodes.items[leaks].edges_end > zp_edges_start(graph, leaks);
@@ -58,8 +69,7 @@ static bool add_snapshot(zp_conversion *self, const zp_snapshot_record *record,
     }
     uint64_t time_ns = record->monotonic_ns - self->recording->header.start_monotonic_ns;
     snapshot->uid = record->uid;
-    snapshot->title =
-        ecoprof_add_bytes(profile, record->title, strnlen(record->title, sizeof record->title));
+    snapshot->title = ecoprof_add_bytes(profile, record->title, whole_length(record->title));
     snapshot->is_at_exit = record->flags & ZP_SNAPSHOT_AT_EXIT;
     snapshot->time_ns = time_ns <= INT64_MAX ? time_ns : 0;
     snapshot->pause_ns = record->pause_ns <= INT64_MAX ? record->pause_ns : 0;

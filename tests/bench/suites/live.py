@@ -121,21 +121,20 @@ def private_kb(pid: int) -> int:
 
 def server_over_many_scrapes(bench: Bench, workload: Workload, amount: int) -> Iterator[Row]:
     """The program runs on meanwhile, so its profile grows too."""
-    count, sizes_kb = 1000, []
+    each_s, sizes_kb = [], []
     with start([bench.profiled(workload), 500 * amount], bench.folder) as program:
         with server_of(bench, bench.folder, program.pid) as (server, url):
             time.sleep(3)
-            before_s = cpu_s(server)
-            for _ in range(count):
+            for _ in range(1000):
+                before_s = cpu_s(server)
                 assert fetch(url, "/debug/pprof/allocs")[0] == 200
+                each_s.append(cpu_s(server) - before_s)
                 sizes_kb.append(private_kb(server))
-            each_s = (cpu_s(server) - before_s) / count
-    first_kb, last_kb = max(sizes_kb[:100]), max(sizes_kb[-100:])
-    yield Row(
-        f"{workload.name}: the server's CPU for a scrape", median_of([each_s]), 0.15, milliseconds
-    )
-    work = f"{workload.name}, 1,000 scrapes: server's memory, of 100"
-    yield Row(work, median_of([last_kb / first_kb]), 1.1, times, f"{last_kb:,} kB")
+    work = f"{workload.name}: the server's CPU for a scrape"
+    yield Row(work, median_of(each_s), 0.15, milliseconds)
+    growth = median_of(late / early for early, late in zip(sizes_kb[100:200], sizes_kb[900:]))
+    work = f"{workload.name}: server's memory at scrape 1,000, of 200"
+    yield Row(work, growth, 1.1, times, f"{sizes_kb[-1]:,} kB")
 
 
 def measure(bench: Bench) -> Iterator[Row]:

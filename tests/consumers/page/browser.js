@@ -11,7 +11,7 @@ const QUIET = [
   "--disable-sync",
 ];
 // This only catches a hang, so it is far above what an overloaded machine needs.
-export const PATIENCE_MS = 90_000;
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 90_000);
 
 export function launch() {
   const executablePath =

@@ -65,7 +65,7 @@ visiting(
 
 visiting("a flame graph has every filter", file("app", "view=flame"), async (visit, page) => {
   const plain = await visit.colourOfFrame(0.3, 2);
-  await page.fill("#search", "^strd");
+  await page.fill("#search", "/^strd/");
   await visit.shows(".found", "50.0% matches");
   assert.notDeepEqual(await visit.colourOfFrame(0.3, 2), plain);
   await visit.click("#inverted");
@@ -143,14 +143,10 @@ visiting(
     assert.equal((await visit.rows(table)).at(-1)[4], "main");
     await visit.click("#callers a:has-text('parse')");
     // Recursion counts once.
-    assert.deepEqual(await visit.rows("#callers"), [
-      ["500 ms", "main"],
-      ["500 ms", "parse"],
-    ]);
-    assert.deepEqual(await visit.rows("#callees"), [
-      ["500 ms", "parse"],
-      ["400 ms", "strdup"],
-    ]);
+    assert.deepEqual(await visit.rows("#callers"), [["500 ms", "main"]]);
+    assert.deepEqual(await visit.rows("#recursive"), [["500 ms", "parse"]]);
+    assert.deepEqual(await visit.rows("#callees"), [["400 ms", "strdup"]]);
+    assert.equal((await visit.rows(table)).at(-1)[4], "main");
     await page.fill("#search", "rend");
     await visit.shows(".found", "1 function");
   },
@@ -170,7 +166,7 @@ visiting("source lines have their costs", file("app", "view=source"), async (vis
     "2.00 kB",
     "6",
   ]);
-  assert.deepEqual(rows.find((row) => row[5] === "12").slice(0, 2), ["500 ms", ""]);
+  assert.deepEqual(rows.find((row) => row[5] === "12").slice(0, 2), ["", "500 ms"]);
 });
 
 visiting(
@@ -208,7 +204,7 @@ visiting("two profiles compare in red and blue", file("diff"), async (visit) => 
   assert.deepEqual([await tint(0.1), await tint(0.6), await tint(0.9)], ["red", "blue", "grey"]);
   await visit.pointAtFrame(0.9, 2);
   await visit.shows(".tooltip", /^flush.*within sampling noise$/);
-  assert.deepEqual((await visit.rows(".panel")).sort(), [
+  assert.deepEqual((await visit.rows("#functions")).sort(), [
     ["+400 ms", "600 ms", "render"],
     ["−400 ms", "100 ms", "strdup"],
   ]);
@@ -216,7 +212,7 @@ visiting("two profiles compare in red and blue", file("diff"), async (visit) => 
 
 visiting("the timeline pans and zooms", file("shop", "view=timeline"), async (visit, page) => {
   const ends = () => visit.setting("range")?.split("_").map(Number);
-  await page.fill("#search", "^remember$");
+  await page.fill("#search", "/^remember$/");
   await visit.shows(".found", "2 found");
   // Without timestamps each event takes one step: main has 8 on its thread, and the span is 4 to 7.
   await visit.point(0.5, 80);

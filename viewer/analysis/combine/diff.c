@@ -99,7 +99,11 @@ static void join_frames(joining *join) {
         ecoprof_frame frame = before->frames.items[id];
         if (!follow_line(join, &frame)) keep_old_line(join, &frame);
         frame.function = zp_import_function(&join->before, frame.function);
-        join->before.ids[ECOPROF_FRAME][id] = ecoprof_add_frame(join->diff->joint, frame);
+        ecoprof_id joint = ecoprof_add_frame(join->diff->joint, frame);
+        join->before.ids[ECOPROF_FRAME][id] = joint;
+        *zp_map_at(&join->diff->earlier_frames, joint) = id;
+        *zp_map_at(&join->diff->earlier_functions, frame.function) =
+            before->frames.items[id].function;
     }
     for (size_t id = 0; id < before->functions.count; id++) free(join->moved_lines[id]);
     free(join->moved_lines);
@@ -272,6 +276,8 @@ void zp_diff_free(zp_diff *diff) {
     if (!diff) return;
     ecoprof_free(diff->joint);
     zp_map_free(&diff->removed_files);
+    zp_map_free(&diff->earlier_frames);
+    zp_map_free(&diff->earlier_functions);
     free(diff);
 }
 

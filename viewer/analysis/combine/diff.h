@@ -16,10 +16,11 @@
 #include "containers/map.h"
 
 typedef struct {
-    const ecoprof *before, *after;  /* must outlive the diff */
-    ecoprof *joint;                 /* its warnings are those about the comparison */
-    ecoprof_id first_thread_before; /* the joint threads below it are those of `after` */
-    zp_map removed_files;           /* see zp_diff_removed_from */
+    const ecoprof *before, *after;            /* must outlive the diff */
+    ecoprof *joint;                           /* its warnings are those about the comparison */
+    ecoprof_id first_thread_before;           /* the joint threads below it are those of `after` */
+    zp_map removed_files;                     /* see zp_diff_removed_from */
+    zp_map earlier_frames, earlier_functions; /* from joint ids to those of `before` */
 } zp_diff;
 
 /* Returns NULL if the two cannot be compared, with the reason in `error`. */

@@ -135,10 +135,11 @@ static char *holder_name(const zp_heap_view *view, const char *above, ecoprof_no
 
 /* A holder's path goes on through objects that are the only ones of their type, since a program
  * often keeps all that it has in one of those. */
-zp_heap_sums zp_heap_sum_holders(zp_heap_view *view) {
+zp_holders zp_holders_find(zp_heap_view *view) {
     const ecoprof_heap *heap = zp_heap_analysed(view);
     const zp_graph *graph = view->graph;
-    zp_heap_sums sums = {0};
+    zp_holders holders = {.of_block = zp_allocate(view->block_count, sizeof *holders.of_block)};
+    ZP_PUSH(&holders.names, zp_format("%s", ""));
     zp_map numbers = {0};
     bool *is_single = find_singletons(view);
     struct {
@@ -155,22 +156,56 @@ zp_heap_sums zp_heap_sum_holders(zp_heap_view *view) {
         uint32_t *number = zp_map_at(&numbers, zp_key_pair(parent, label));
         if (!*number) {
             const char *above =
-                parent < view->block_count ? sums.items[nodes[parent].holder].name : NULL;
+                parent < view->block_count ? holders.names.items[nodes[parent].holder] : NULL;
             char *name = holder_name(view, above, parent, label);
-            ZP_PUSH(&sums, (zp_heap_sum){.name = name});
-            *number = sums.count;
+            ZP_PUSH(&holders.names, name);
+            *number = holders.names.count;
         }
         nodes[id].holder = *number - 1;
         if (is_single[zp_group_of(view, id)] && nodes[parent].steps_left)
             nodes[id].steps_left = nodes[parent].steps_left - 1;
     }
-    for (size_t id = 0; sums.count > 0 && id < view->block_count; id++)
-        if (is_summed(view, id) && heap->parents[id] != ECOPROF_NO_NODE)
-            add_block(&sums.items[nodes[id].holder].amount, &graph->nodes.items[id]);
+    for (size_t id = 0; id < view->block_count; id++) holders.of_block[id] = nodes[id].holder;
     free(nodes);
     free(is_single);
     zp_map_free(&numbers);
+    return holders;
+}
+
+void zp_holders_free(zp_holders *holders) {
+    zp_strings_free(&holders->names);
+    free(holders->of_block);
+}
+
+static zp_heap_sums sum_by_holder(zp_heap_view *view, bool by_type_too) {
+    zp_holders holders = zp_holders_find(view);
+    zp_heap_sums sums = {0};
+    zp_map numbers = {0};
+    for (size_t id = 0; id < view->block_count; id++) {
+        uint32_t holder = holders.of_block[id], group = by_type_too ? zp_group_of(view, id) : 0;
+        if (!holder || !is_summed(view, id)) continue;
+        uint32_t *number = zp_map_at(&numbers, zp_key_pair(holder, group));
+        if (!*number) {
+            char *type = by_type_too ? zp_origin_name(view, group, true) : NULL;
+            char *name = zp_format("%s%s%s", type ? type : "", type ? "\n" : "",
+                                   holders.names.items[holder]);
+            ZP_PUSH(&sums, (zp_heap_sum){.name = name});
+            *number = sums.count;
+            free(type);
+        }
+        add_block(&sums.items[*number - 1].amount, &view->graph->nodes.items[id]);
+    }
+    zp_map_free(&numbers);
+    zp_holders_free(&holders);
     return settled(sums);
+}
+
+zp_heap_sums zp_heap_sum_holders(zp_heap_view *view) {
+    return sum_by_holder(view, false);
+}
+
+zp_heap_sums zp_heap_sum_pairs(zp_heap_view *view) {
+    return sum_by_holder(view, true);
 }
 
 static void add_all(zp_heap_sums *to, const zp_heap_sums *from, int sign) {

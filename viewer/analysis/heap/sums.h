@@ -3,6 +3,7 @@
 #define ZP_ANALYSIS_HEAP_SUMS_H
 
 #include "analysis/heap/view.h"
+#include "containers/strings.h"
 
 typedef struct {
     int64_t blocks, bytes;
@@ -25,8 +26,19 @@ typedef ZP_ARRAY(zp_heap_sum) zp_heap_sums;
 
 zp_heap_sums zp_heap_sum_types(zp_heap_view *view);
 
-/* By the variable and field, such as "cache.table", where a block's shortest path starts. */
+/* A block's holder is the variable and field, such as "cache.table", where its shortest path
+ * starts. */
+typedef struct {
+    zp_strings names; /* two may be the same; the first is for blocks that no path reaches */
+    uint32_t *of_block;
+} zp_holders;
+
+zp_holders zp_holders_find(zp_heap_view *view);
+void zp_holders_free(zp_holders *holders);
+
 zp_heap_sums zp_heap_sum_holders(zp_heap_view *view);
+/* By type and holder at once. A name has the two on two lines. */
+zp_heap_sums zp_heap_sum_pairs(zp_heap_view *view);
 
 /* `after` less `before`, without the names that did not change. They may be of different profiles.
  */

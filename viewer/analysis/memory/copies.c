@@ -8,6 +8,9 @@
 
 #include "analysis/source/names.h"
 
+/* Libraries make small bytewise copies everywhere, which would hide the ones that matter. */
+#define NOTABLE_COPY_BYTES 64
+
 #define LONGEST_TYPE_NAME 40
 #define DEEPEST_ARGUMENTS 3
 
@@ -161,4 +164,23 @@ char *zp_copy_type_name(const zp_selection *selection, const zp_copy_place *plac
         if (depth == 0 || strlen(name) <= LONGEST_TYPE_NAME) return name;
         free(name);
     }
+}
+
+zp_notable_copies *zp_copies_notable(const zp_copies *copies, size_t clause_count) {
+    zp_notable_copies *all = zp_allocate(clause_count, sizeof *all);
+    for (size_t id = 1; id < copies->places.count; id++) {
+        const zp_copy_place *place = &copies->places.items[id];
+        zp_notable_copies *found = &all[place->clause];
+        if (!place->copies) continue;
+        if (place->kind == ZP_COPY_KIND_CONSTRUCTOR) {
+            /* Most bytewise copies beside these are a part of them. */
+            if (!found->most) *found = (zp_notable_copies){.most = place};
+            if (place->copies > found->most->copies) found->most = place;
+            found->count += place->copies;
+        } else if (!found->most && place->bytes / place->copies >= NOTABLE_COPY_BYTES) {
+            found->count += place->copies;
+            found->is_estimate |= place->is_estimate;
+        }
+    }
+    return all;
 }

@@ -31,6 +31,16 @@ typedef struct {
 zp_copies zp_copies_find(const zp_selection *selection, const zp_groups *clauses);
 void zp_copies_free(zp_copies *copies);
 
+typedef struct {
+    int64_t count;
+    bool is_estimate;
+    const zp_copy_place *most; /* its most frequent constructor copy, or NULL */
+} zp_notable_copies;
+
+/* For each clause, the copies that are worth a look: those by constructor, or if it has none, the
+ * bytewise ones that are not small. For free(). */
+zp_notable_copies *zp_copies_notable(const zp_copies *copies, size_t clause_count);
+
 /* The type for people, or NULL if it is unknown. For free(). */
 char *zp_copy_type_name(const zp_selection *selection, const zp_copy_place *place);
 

@@ -32,8 +32,8 @@ static bool write_stacks(const zp_comparison *comparison, FILE *out, ecoprof_err
 }
 
 static void write_page(const zp_comparison *comparison, FILE *out) {
-    const zp_site_profile profiles[] = {{comparison->diff->before, comparison->before_path},
-                                        {comparison->diff->after, comparison->after_path}};
+    const zp_site_profile profiles[] = {{comparison->diff->before, .path = comparison->before_path},
+                                        {comparison->diff->after, .path = comparison->after_path}};
     zp_html_write((zp_site_content){profiles, 2, comparison->options->filters,
                                     .rows = comparison->options->rows, .opening = "view=compare"},
                   out);

@@ -1,11 +1,12 @@
 /* Gives the server profiles from files. If a file is deleted or damaged, the page keeps showing the
- * last profile that was read from it. */
+ * last profile that was read from it, and says so. */
 #include "commands/read/profile_files.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "actions/open_profile.h"
+#include "containers/strings.h"
 
 static struct stat stamp_of(const char *path) {
     struct stat stamp;
@@ -23,23 +24,37 @@ bool zp_profile_files_add(zp_profile_files *files, const char *path, size_t *ind
     struct stat stamp = stamp_of(path);
     ecoprof *profile = zp_profile_open(path);
     if (!profile) return false;
-    ZP_PUSH(&files->profiles, (zp_site_profile){profile, path});
+    ZP_PUSH(&files->profiles, (zp_site_profile){profile, .path = path});
     ZP_PUSH(&files->stamps, stamp);
     return true;
+}
+
+/* For free(). */
+static char *explain_failure(const char *path, bool exists) {
+    ecoprof_error error = {0};
+    if (exists) ecoprof_free(ecoprof_read(path, &error));
+    return zp_format("These figures are from an earlier reading of %s, which %s%s", path,
+                     exists ? "cannot be read now: " : "is gone; run the program again",
+                     error.message);
+}
+
+static void read_again(zp_site_profile *shown, bool exists) {
+    ecoprof *newer = exists ? zp_profile_open(shown->path) : NULL;
+    free((char *)shown->notice);
+    shown->notice = newer ? NULL : explain_failure(shown->path, exists);
+    if (!newer) return;
+    ecoprof_free((ecoprof *)shown->profile);
+    shown->profile = newer;
 }
 
 static bool refresh(void *context, zp_site_content *content) {
     zp_profile_files *files = context;
     bool has_changed = false;
     for (size_t i = 0; i < files->profiles.count; i++) {
-        zp_site_profile *shown = &files->profiles.items[i];
-        struct stat stamp = stamp_of(shown->path);
-        if (!stamp.st_ino || is_same(&stamp, &files->stamps.items[i])) continue;
+        struct stat stamp = stamp_of(files->profiles.items[i].path);
+        if (is_same(&stamp, &files->stamps.items[i])) continue;
         files->stamps.items[i] = stamp;
-        ecoprof *newer = zp_profile_open(shown->path);
-        if (!newer) continue;
-        ecoprof_free((ecoprof *)shown->profile);
-        shown->profile = newer;
+        read_again(&files->profiles.items[i], stamp.st_ino != 0);
         has_changed = true;
     }
     *content = files->settings;
@@ -53,8 +68,10 @@ zp_profile_source zp_profile_files_source(zp_profile_files *files) {
 }
 
 void zp_profile_files_free(zp_profile_files *files) {
-    for (size_t i = 0; i < files->profiles.count; i++)
+    for (size_t i = 0; i < files->profiles.count; i++) {
         ecoprof_free((ecoprof *)files->profiles.items[i].profile);
+        free((char *)files->profiles.items[i].notice);
+    }
     free(files->profiles.items);
     free(files->stamps.items);
 }

@@ -10,6 +10,7 @@ typedef struct {
     zp_site_content settings; /* all but the profiles */
     zp_site_profile shown;    /* the caller gives it a first reading, and frees the last */
     char state[48];           /* the answer to the last command */
+    bool is_final;            /* it shows the profile that the process left */
 } zp_profile_process;
 
 zp_profile_source zp_profile_process_source(zp_profile_process *process);

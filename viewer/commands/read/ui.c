@@ -47,14 +47,18 @@ static bool find_snapshot(zp_profile_files *files, const char *name, snapshot_pl
     return false;
 }
 
+static uint32_t uid_of(const zp_profile_files *files, snapshot_place place) {
+    return files->profiles.items[place.profile].profile->snapshots.items[place.snapshot].uid;
+}
+
 /* The page's address for the snapshots compared, for free(). `first` is NULL to show just one. */
 static char *open_snapshots(zp_profile_files *files, const char *first, const char *second) {
     snapshot_place before, after;
     if ((first && !find_snapshot(files, first, &before)) || !find_snapshot(files, second, &after))
         return NULL;
     char since[64] = "";
-    if (first) snprintf(since, sizeof since, "&since=%zu.%zu", before.profile, before.snapshot);
-    return zp_format("view=heap&profile=%zu&snapshot=%zu%s", after.profile, after.snapshot, since);
+    if (first) snprintf(since, sizeof since, "&base=%zu.%u", before.profile, uid_of(files, before));
+    return zp_format("view=heap&profile=%zu&uid=%u%s", after.profile, uid_of(files, after), since);
 }
 
 #ifdef ZPROF_SERVER
@@ -134,7 +138,7 @@ static int serve_live(zp_live *live, const zp_arguments *arguments, zp_site_cont
     ecoprof *first =
         outcome == ZP_TOGGLE_SERVE ? zp_live_read(live, ZP_NO_SNAPSHOTS, &error) : NULL;
     if (!first) return zp_say_failed("%s", error.message);
-    zp_profile_process process = {.live = live, settings, {first, live->label}};
+    zp_profile_process process = {live, settings, .shown = {first, .path = live->label}};
     int status = serve(zp_profile_process_source(&process), arguments, is_toggle ? live : NULL);
     ecoprof_free((ecoprof *)process.shown.profile);
     return status;

@@ -60,13 +60,15 @@ function zoom(frame) {
   draw();
 }
 
-// Text that is no regular expression, such as "operator[", is looked for as it is.
+// As in the web page: text, or a regular expression between slashes. Both ignore case.
 function matcherFor(query) {
+  const hasText = (name) => name.toLowerCase().includes(query.toLowerCase());
+  if (!/^\/.+\/$/.test(query)) return hasText;
   try {
-    const expression = new RegExp(query, "i");
-    return (name) => expression.test(name) || name.includes(query);
+    const expression = new RegExp(query.slice(1, -1), "i");
+    return (name) => expression.test(name) || hasText(name);
   } catch {
-    return (name) => name.includes(query);
+    return hasText;
   }
 }
 

@@ -112,7 +112,7 @@ static void print_table(const question *asked, const answer *found, const zp_tre
     for (size_t i = 0; i < found->top.count; i++) {
         for (size_t k = 0; k < 2; k++)
             zp_grid_amount(grid, asked->amounts[k].metric, found->amounts[k], i);
-        zp_grid_take(grid, zp_path_text(tree, found->top.ids[i], names));
+        zp_grid_path(grid, tree, found->top.ids[i], names, asked->amounts[asked->ranked_by].metric);
     }
 }
 

@@ -7,6 +7,7 @@
 #include "analysis/memory/copies.h"
 #include "analysis/source/names.h"
 #include "output/figures.h"
+#include "report/functions.h"
 #include "report/section.h"
 
 #define ROWS 5
@@ -88,7 +89,7 @@ static void print_place(const zp_report *report, copy_table *table, size_t id, z
     zp_grid_take(grid, zp_format("%s%s", about, zp_count(place->copies).text));
     zp_grid_take(grid, zp_format("%s%s", about, zp_bytes(bytes_moved(table, id)).text));
     zp_grid_take(grid, what_is_copied(report, place));
-    zp_grid_take(grid, zp_place(profile, frame->function, frame->file, frame->line));
+    zp_grid_place(grid, profile, frame);
     zp_grid_take(grid, zp_frame_code(profile, frame));
 }
 

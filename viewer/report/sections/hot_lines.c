@@ -5,6 +5,7 @@
 #include "analysis/calls/lines.h"
 #include "analysis/costs/ranking.h"
 #include "analysis/source/names.h"
+#include "report/functions.h"
 #include "report/section.h"
 
 #define ROWS 5
@@ -45,7 +46,7 @@ static void print(const zp_report *report, zp_page *page) {
         const ecoprof_frame *frame = &profile->frames.items[top.ids[i]];
         zp_grid_share(grid, zp_costs_of(&costs, ZP_METRIC_CPU), top.ids[i], cpu);
         zp_grid_amount(grid, ZP_METRIC_SAMPLES, zp_costs_of(&costs, ZP_METRIC_SAMPLES), top.ids[i]);
-        zp_grid_take(grid, zp_place(profile, frame->function, frame->file, frame->line));
+        zp_grid_place(grid, profile, frame);
         zp_grid_take(grid, code_of(profile, frame));
     }
     free(top.ids);

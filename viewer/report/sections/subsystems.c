@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/calls/lines.h"
 #include "analysis/costs/ranking.h"
 #include "containers/map.h"
 #include "output/figures.h"
+#include "report/functions.h"
 #include "report/section.h"
 
 #define ROWS 3
@@ -126,7 +126,7 @@ static void print(const zp_report *report, zp_page *page) {
         zp_grid_text(grid, zp_count(span->count).text);
         zp_grid_text(grid, span->span_ns ? zp_duration(span->span_ns).text : NULL);
         zp_grid_text(grid, categories[span->category].one);
-        zp_grid_take(grid, zp_place(profile, frame->function, frame->file, frame->line));
+        zp_grid_place(grid, profile, frame);
         zp_grid_text(grid, ecoprof_text(profile, span->name));
     }
     free_spans(&list);

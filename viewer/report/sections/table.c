@@ -109,6 +109,6 @@ void zp_outline_summary(const zp_selection *selection, const zp_selection *mine,
         if (section == &zp_section_run || section == &zp_section_warnings) continue;
         if (section->text_views & ZP_IN_VIEW(SUMMARY)) section->print(&report, &page);
     }
-    zp_page_describe(&page, blocks);
+    zp_page_describe(&page, report.profile, blocks);
     zp_page_free(&page);
 }

@@ -77,11 +77,11 @@ static void print_paths(const zp_report *report, int64_t total, zp_page *page) {
     zp_grid *grid = zp_page_grid(page, columns, PATH_ROWS);
     for (size_t i = 0; i < top.count; i++) {
         zp_grid_share(grid, self, top.ids[i], total);
-        char *path = zp_path_text(&tree, top.ids[i], &names);
-        char *callee = callees[i].called ? zp_callee_name(&hottest, callees[i].called) : NULL;
-        zp_grid_take(grid, zp_format("%s%s%s", path, callee ? " > " : "", callee ? callee : ""));
+        zp_grid_path(grid, &tree, top.ids[i], &names, ZP_METRIC_TIME);
+        if (!callees[i].called) continue;
+        char *callee = zp_callee_name(&hottest, callees[i].called);
+        zp_grid_extend(grid, " > ", callee);
         free(callee);
-        free(path);
     }
     free(callees);
     zp_names_free(&names);

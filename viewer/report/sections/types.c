@@ -62,6 +62,9 @@ static void print_rows(const zp_report *report, const zp_types *types, bool by_f
         else
             zp_grid_take(grid, fitted_name(type, by_function ? PAIRED_NAME_WIDTH : NAME_WIDTH));
         zp_grid_text(grid, by_function ? function : NULL);
+        if (by_function)
+            zp_grid_link(grid,
+                         (zp_link){ZP_LINK_FUNCTION, group->function, .metric = ZP_METRIC_ALLOCS});
     }
     zp_names_free(&names);
 }

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/calls/lines.h"
 #include "output/figures.h"
+#include "report/functions.h"
 #include "report/paths.h"
 #include "report/section.h"
 
@@ -95,8 +95,8 @@ static void print_paths(const zp_report *report, zp_page *page) {
     for (size_t i = 0; i < sums.top.count; i++) {
         const ecoprof_frame *frame = zp_node_frame(&tree, sums.top.ids[i]);
         add_figures(grid, &sums, sums.top.ids[i]);
-        zp_grid_take(grid, zp_place(report->profile, frame->function, frame->file, frame->line));
-        zp_grid_take(grid, zp_path_text(&tree, sums.top.ids[i], &names));
+        zp_grid_place(grid, report->profile, frame);
+        zp_grid_path(grid, &tree, sums.top.ids[i], &names, ZP_METRIC_WAIT);
     }
     zp_names_free(&names);
     free_sums(&sums);

@@ -8,14 +8,13 @@
 #include "analysis/costs/ranking.h"
 #include "analysis/memory/copies.h"
 #include "output/figures.h"
+#include "report/functions.h"
 #include "report/section.h"
 
 #define ROWS 10
 /* A note of copies, or of the library function that takes the time, follows the code in a column.
  */
 #define NOTED_CODE_WIDTH 24
-/* Libraries make small bytewise copies everywhere, which would hide the ones that matter. */
-#define NOTABLE_COPY_BYTES 64
 /* The summary leaves out a line that has less than this share of everything. */
 #define NEGLIGIBLE_SHARE 0.01
 /* Below this share of the CPU, a line's code is worth more room than what it calls. */
@@ -90,34 +89,14 @@ static zp_ranking rank_clauses(const zp_report *report, zp_costs *costs, size_t 
     return top;
 }
 
-/* Adds the cell of copies, and returns the type that the clause copies most, or NULL. Where there
- * are constructor copies the bytewise ones are left out, since most are a part of those. */
-static char *count_copies(const zp_report *report, const zp_copies *copies, ecoprof_id clause,
-                          zp_grid *grid) {
-    const zp_copy_place *most = NULL;
-    int64_t counts[ZP_COPY_KIND_NESTED + 1] = {0};
-    bool is_estimate = false;
-    for (size_t id = 1; id < copies->places.count; id++) {
-        const zp_copy_place *place = &copies->places.items[id];
-        if (place->clause != clause || !place->copies) continue;
-        if (place->kind != ZP_COPY_KIND_CONSTRUCTOR &&
-            place->bytes / place->copies < NOTABLE_COPY_BYTES)
-            continue;
-        counts[place->kind] += place->copies;
-        is_estimate |= place->is_estimate;
-        if (place->kind == ZP_COPY_KIND_CONSTRUCTOR && (!most || place->copies > most->copies))
-            most = place;
-    }
-    int64_t bytewise = counts[ZP_COPY_KIND_BYTEWISE] + counts[ZP_COPY_KIND_NESTED];
-    if (!most) {
-        if (is_estimate)
-            zp_grid_take(grid, zp_format("~%s", zp_count(bytewise).text));
-        else
-            zp_grid_amount(grid, ZP_METRIC_COPIES, copies->places.count > 1 ? &bytewise : NULL, 0);
-        return NULL;
-    }
-    zp_grid_amount(grid, ZP_METRIC_COPIES, counts, ZP_COPY_KIND_CONSTRUCTOR);
-    return zp_copy_type_name(report->mine, most);
+/* Adds the cell of copies, and returns the type that the clause copies most, or NULL. */
+static char *count_copies(const zp_report *report, const zp_copies *copies,
+                          zp_notable_copies notable, zp_grid *grid) {
+    if (notable.is_estimate)
+        zp_grid_take(grid, zp_format("~%s", zp_count(notable.count).text));
+    else
+        zp_grid_amount(grid, ZP_METRIC_COPIES, copies->places.count > 1 ? &notable.count : NULL, 0);
+    return notable.most ? zp_copy_type_name(report->mine, notable.most) : NULL;
 }
 
 static char *noted_code(const char *code, const char *copied_type, const char *callee) {
@@ -139,6 +118,7 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
     int64_t cpu = zp_total(report->mine, ZP_METRIC_CPU);
     zp_copies copies = zp_copies_find(report->mine, costs->groups);
     zp_main_callee *callees = main_callees(costs, top);
+    zp_notable_copies *notable = zp_copies_notable(&copies, costs->groups->count);
     zp_page_heading(page, "Your lines", ", library cost included");
     zp_grid *grid = zp_page_grid(page, columns, ROWS);
     for (size_t i = 0; i < top.count; i++) {
@@ -149,9 +129,9 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
         zp_grid_share(grid, zp_costs_of(costs, ZP_METRIC_CPU), top.ids[i], cpu);
         for (size_t k = 0; k < ZP_COUNT_OF(amounts); k++)
             zp_grid_amount(grid, amounts[k], zp_costs_of(costs, amounts[k]), top.ids[i]);
-        char *type = count_copies(report, &copies, top.ids[i], grid);
+        char *type = count_copies(report, &copies, notable[top.ids[i]], grid);
         char *code = zp_frame_code(profile, frame);
-        zp_grid_take(grid, zp_place(profile, frame->function, frame->file, frame->line));
+        zp_grid_place(grid, profile, frame);
         const int64_t *times = zp_costs_of(costs, ZP_METRIC_CPU);
         bool is_hot = times && (double)times[top.ids[i]] >= NOTED_CALLEE_SHARE * (double)cpu;
         char *callee =
@@ -162,6 +142,7 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
         free(type);
     }
     free(callees);
+    free(notable);
     zp_copies_free(&copies);
 }
 

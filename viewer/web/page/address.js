@@ -3,7 +3,15 @@
 
 /** @typedef {Record<string, string | number | null>} Changes A null or "" removes the key. */
 
-const current = () => new URLSearchParams(location.hash.slice(1));
+const SHARED = ["profile", "metric", "mine", "thread", "route"];
+
+function current() {
+  const settings = new URLSearchParams(location.hash.slice(1));
+  // Older links have a pattern without its slashes.
+  const search = settings.get("search");
+  if (search?.startsWith("^")) settings.set("search", `/${search}/`);
+  return settings;
+}
 
 /** @param {string} key */
 export const setting = (key) => current().get(key) ?? "";
@@ -20,22 +28,25 @@ function changed(settings, changes) {
 /** The address of another view, with the settings that all views share.
  * @param {string} view @param {Changes} [changes] */
 export function linkTo(view, changes = {}) {
-  const shared = ["profile", "metric", "mine"].map((key) => [key, setting(key)]);
+  const shared = SHARED.map((key) => [key, setting(key)]);
   return changed(new URLSearchParams({ view }), { ...Object.fromEntries(shared), ...changes });
 }
 
+/** The address of this view with some changes. @param {Changes} changes */
+export const linkHere = (changes) => changed(current(), changes);
+
 /** Draws the view again with these changes. @param {Changes} changes */
 export function go(changes) {
-  location.hash = changed(current(), changes);
+  location.hash = linkHere(changes);
 }
 
 /** Notes what the view has already done, as a step that Back undoes. @param {Changes} changes */
 export function step(changes) {
-  const address = changed(current(), changes);
+  const address = linkHere(changes);
   if (address !== location.hash) history.pushState(null, "", address);
 }
 
 /** The same without a step, for what changes continuously. @param {Changes} changes */
 export function note(changes) {
-  history.replaceState(null, "", changed(current(), changes));
+  history.replaceState(null, "", linkHere(changes));
 }

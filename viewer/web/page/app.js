@@ -2,10 +2,11 @@
 import { linkTo, note, setting } from "zprof/address.js";
 import { choice, withShortcut } from "zprof/controls.js";
 import { StaleData, forget, load } from "zprof/data.js";
-import { element, emptyView, fill } from "zprof/dom.js";
+import { element, emptyView, fill, properNames, revealChosen } from "zprof/dom.js";
 import { baseName } from "zprof/figures.js";
 import { focusView, pressShortcut, showKeys } from "zprof/keys.js";
 import { showLiveBar } from "zprof/live.js";
+import { notices } from "zprof/notices.js";
 import { compareView } from "zprof/views/compare.js";
 import { flameView } from "zprof/views/flame.js";
 import { functionsView } from "zprof/views/functions.js";
@@ -87,7 +88,15 @@ function drawHeader({ index, id, profile }, viewName) {
   const button = (label, key, onclick) => withShortcut(element("button", { onclick }, label), key);
   /** @type {[number, string][]} */
   const profiles = index.profiles.map(({ path }, i) => [i, path]);
-  const voided = { thread: null, route: null, range: null, snapshot: null, node: null };
+  const voided = {
+    thread: null,
+    route: null,
+    range: null,
+    snapshot: null,
+    uid: null,
+    node: null,
+    event: null,
+  };
   fill(
     header,
     element("div", "logo", element("i"), "zprof"),
@@ -108,9 +117,10 @@ async function makeView() {
   const view = VIEWS.find(({ name }) => name === setting("view")) ?? VIEWS[0];
   const context = contextOf(index);
   document.title = `${context.profile.program ?? "profile"} · ${view.title} · zprof`;
+  for (const { program } of index.profiles) properNames.add(program ?? "");
   drawHeader(context, view.name);
   if (index.isLive) showLiveBar(header, reload);
-  return view.make(context);
+  return [...notices(context, view.name), ...(await view.make(context))];
 }
 
 async function draw() {
@@ -125,6 +135,7 @@ async function draw() {
   if (drawing !== drawings) return;
   if (!children) return void reload();
   fill(main, ...children).ariaBusy = "false";
+  revealChosen(main);
   focusView();
   if (focused) document.getElementById(focused)?.focus();
 }

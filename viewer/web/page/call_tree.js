@@ -49,22 +49,41 @@ export function costThrough({ functions, ends }, own, flags) {
   return sum;
 }
 
+/** Each function's own cost, and its cost with callees. A stack counts once for each.
+ * @param {Tree} tree @param {Column} own @param {number} count of functions */
+export function functionTotals(tree, own, count) {
+  const totals = accumulated(tree, own);
+  const [self, total, until] = [0, 0, 0].map(() => new Float64Array(count));
+  for (let node = 0; node < own.length; node++) {
+    const id = tree.functions[node];
+    self[id] += own[node];
+    if (node < until[id] || node === 0) continue;
+    total[id] += totals[node];
+    until[id] = tree.ends[node];
+  }
+  return { self, total };
+}
+
 /**
- * The cost through each of a function's callers and callees. A stack counts once for each.
+ * The cost through each of a function's callers and callees. A stack counts once for each. Calls
+ * from within the function itself are kept apart, so that the callers add up to its total.
  * @param {Tree} tree @param {Column} totals @param {number} id
  */
 export function neighbours({ functions, parents, ends }, totals, id) {
   /** @type {Map<number, {cost: number, until: number}>[]} */
-  const [callers, callees] = [new Map(), new Map()];
+  const [callers, recursive, callees] = [new Map(), new Map(), new Map()];
   /** @param {typeof callers} side @param {number} neighbour @param {number} node */
   const add = (side, neighbour, node) => {
     const { cost, until } = side.get(neighbour) ?? { cost: 0, until: 0 };
     if (node >= until) side.set(neighbour, { cost: cost + totals[node], until: ends[node] });
   };
-  for (let node = 1; node < totals.length; node++) {
-    if (!parents[node] || totals[node] <= 0) continue;
-    if (functions[node] === id) add(callers, functions[parents[node]], node);
-    if (functions[parents[node]] === id) add(callees, functions[node], node);
+  for (let node = 1, insideUntil = 0; node < totals.length; node++) {
+    if (totals[node] <= 0) continue;
+    const caller = functions[parents[node]];
+    if (functions[node] === id) {
+      if (parents[node]) add(node < insideUntil ? recursive : callers, caller, node);
+      insideUntil = Math.max(insideUntil, ends[node]);
+    } else if (parents[node] && caller === id) add(callees, functions[node], node);
   }
-  return { callers, callees };
+  return { callers, recursive, callees };
 }

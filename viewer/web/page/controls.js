@@ -1,5 +1,5 @@
 // The controls of a view's toolbar. Each is tied to a setting in the address.
-import { go, note, setting } from "zprof/address.js";
+import { go, note, setting, step } from "zprof/address.js";
 import { element, emptyView } from "zprof/dom.js";
 
 /**
@@ -43,19 +43,23 @@ export function toggle(key, label, shortcut, isOn, resets = {}) {
 
 /** A choice among a few words, all in sight.
  * @param {string} key @param {string[]} words @param {string} chosen
- * @param {import("zprof/address.js").Changes} resets */
-export function segments(key, words, chosen, resets) {
+ * @param {(word: string) => import("zprof/address.js").Changes} resetsFor */
+export function segments(key, words, chosen, resetsFor) {
   const buttons = words.map((word) =>
     element(
       "button",
-      { ariaPressed: String(word === chosen), onclick: () => go({ ...resets, [key]: word }) },
+      {
+        ariaPressed: String(word === chosen),
+        onclick: () => go({ ...resetsFor(word), [key]: word }),
+      },
       word,
     ),
   );
   return element("div", { id: key, className: "segments" }, ...buttons);
 }
 
-/** Pressing the key anywhere clicks the control. @param {HTMLElement} control @param {string} key */
+/** Pressing the key anywhere clicks the control.
+ * @template {HTMLElement} Control @param {Control} control @param {string} key */
 export function withShortcut(control, key) {
   control.dataset.key = key;
   control.title ||= `Key: ${key}`;
@@ -63,25 +67,66 @@ export function withShortcut(control, key) {
 }
 
 /**
- * Runs `onChange` at once for the search in the address, and then at each change.
- * @param {string} placeholder
+ * Runs `onChange` at once for the search in the address, and then at each change. All that is typed
+ * in one visit to the box is one step for Back.
+ * @param {string} label
  * @param {(query: string) => string | void} onChange may say what it found
  */
-export function searchBox(placeholder, onChange) {
+export function searchBox(label, onChange) {
   const input = element("input", { id: "search", type: "search", autocomplete: "off" });
-  Object.assign(input, { placeholder, ariaLabel: placeholder, spellcheck: false });
+  const placeholder = "Search: text or /pattern/";
+  Object.assign(input, { placeholder, ariaLabel: label, spellcheck: false });
   const found = element("output", "found");
-  const set = (/** @type {string} */ query) => {
-    if (query !== setting("search")) note({ search: query });
-    if (query !== input.value) input.value = query;
-    found.value = onChange(query) ?? "";
+  let isTyping = false;
+  input.onblur = () => (isTyping = false);
+  input.oninput = () => {
+    (isTyping ? note : step)({ search: input.value, find: null, node: null });
+    isTyping = true;
+    found.value = onChange(input.value) ?? "";
   };
-  input.oninput = () => set(input.value);
-  set(setting("search"));
-  return {
-    set,
-    element: element("div", "search", found, withShortcut(input, "/"), element("kbd", {}, "/")),
+  input.value = setting("search");
+  found.value = onChange(input.value) ?? "";
+  const box = element("div", "search", found, withShortcut(input, "/"), element("kbd", {}, "/"));
+  return { input, found, element: box };
+}
+
+/** The ids of the thread and the route that the address names; 0 is all, and -1 is none. A route
+ * goes by its name, since its id differs between readings; older addresses have the id.
+ * @param {Context} context */
+export function threadAndRoute({ profile }) {
+  const wanted = setting("route");
+  const route = profile.routes.find(({ id, name }) => name === wanted || String(id) === wanted);
+  return { thread: Number(setting("thread")), route: wanted ? (route?.id ?? -1) : 0 };
+}
+
+/** @param {Context} context */
+export function threadAndRouteChoices(context) {
+  /** @param {string} key @param {string} label @param {[string, string][]} options
+   * @param {string} chosen */
+  const among = (key, label, options, chosen) => {
+    if (chosen && !options.some(([value]) => value === chosen))
+      options.push([chosen, `${chosen} (not in this profile)`]);
+    return choice(key, label, [["", "all"], ...options], chosen, { range: null });
   };
+  const { threads, routes } = context.profile;
+  /** @type {[string, string][]} */
+  const threadOptions = threads.map(({ id, name, tid, count }) => [
+    String(id),
+    `${name ?? "thread"} (${count > 1 ? `${count} threads` : tid})`,
+  ]);
+  const routeId = threadAndRoute(context).route;
+  const route = routes.find(({ id }) => id === routeId)?.name ?? setting("route");
+  return [
+    (threads.length > 1 || setting("thread")) &&
+      among("thread", "Thread", threadOptions, setting("thread")),
+    (routes.length > 0 || route) &&
+      among(
+        "route",
+        "Route",
+        routes.map(({ name }) => [name, name]),
+        route,
+      ),
+  ];
 }
 
 /** @param {Context} context */

@@ -6,46 +6,55 @@
  * @typedef {ExactUnit | {estimateOf: ExactUnit, sampleBytes: number}} Unit
  * @typedef {{id: number, name: string, unit: Unit, remedy: string, rows: number,
  *   isRecorded: boolean, isEstimate: boolean, total: number, best: string}} Metric
- * @typedef {{path: string, program: ?string, ending: string, wallNs: number,
+ * @typedef {{path: string, notice: ?string, program: ?string, ending: string, wallNs: number,
+ *   warnings: string[], warningsApartFromCpu: string[],
  *   isTimeElapsed: boolean, noSnapshot: ?string, metrics: Metric[],
  *   threads: {id: number, name: ?string, tid: number, count: number}[],
  *   routes: {id: number, name: string}[],
  *   snapshots: {uid: number, title: ?string, timeNs: number}[]}} Profile
  * @typedef {{lead: ?string, text: ?string, isHeading: boolean}} Paragraph
- * @typedef {{columns: {title: ?string, kind: string}[], cells: (?string)[]}} Grid
+ * @typedef {{cell: number, kind: "function" | "place" | "step", id: number, metric: string,
+ *   repeats: number, path: ?string, line: number, clause: ?string, rest: ?string}} Link
+ * @typedef {{columns: {title: ?string, kind: string}[], cells: (?string)[], links: Link[]}} Grid
+ * @typedef {{file: ?string, line: ?number}} Place
+ * @typedef {{changes: number[], code: ?string, isGone: boolean, before: Place,
+ *   after: Place}} ChangedLine
  * @typedef {{brief: string[], distinct: string[], full: string[], paths: string[], path: Column,
  *   line: Column, flags: Column}} NamesPart
  * @typedef {{functions: Uint32Array, callers: Uint32Array}} TreePart
  * @typedef {{name: ?string, brief: ?string, blocks: number, bytes: number,
  *   retained: number}} HeapSum
+ * @typedef {{id: number, blocks: number, direct: number, indirect: number}} Leak
  *
  * @typedef {object} Parts
  * @property {{opening: ?string, isMine: boolean, isServed: boolean, isLive: boolean,
  *   filters: string[], profiles: Profile[]}} index
- * @property {{blocks: (Paragraph | Grid)[], warnings: string[], isLight: boolean,
+ * @property {{blocks: (Paragraph | Grid)[], isLight: boolean,
  *   time_ns: Column, heap_bytes: Column, rss_bytes: Column, zprof_bytes: Column}} summary
  * @property {NamesPart} names
  * @property {TreePart} tree
  * @property {{nodes: Uint32Array, threads: Column, routes: Column}} rows
  * @property {{amounts: Column}} amounts
  * @property {{self: Column, total: Column}} totals
- * @property {{paths: string[], texts: string[], files: Column, lines: Column} &
- *   Record<`${"self" | "total"} ${string}`, Column | undefined>} source
+ * @property {{paths: string[], texts: string[], files: Column, lines: Column, firstClause: number,
+ *   notableCopies: Column} & Record<"cpu" | "withCallees" | "wait" | "allocs" | "alloc-bytes" |
+ *   "copies", Column | undefined>} source
  * @property {{refusal: ?string, lack: ?string, hasTimestamps: boolean, dropped: number,
  *   omitted: number, heapPeakBytes: number,
  *   labels: {name: ?string, category: string, id: number}[],
  *   threads: {number: number, name: ?string, counts: number[]}[]} &
- *   Record<"starts" | "lengths" | "names" | "statuses" | "flows" | "heapTimes" | "heapBytes",
- *   Column>} timeline
- * @property {{types: HeapSum[], holders: HeapSum[], roots: HeapSum[],
+ *   Record<"starts" | "lengths" | "names" | "statuses" | "entries" | "flows" | "heapTimes" |
+ *   "heapBytes", Column>} timeline
+ * @property {{types: HeapSum[], holders: HeapSum[], pairs: HeapSum[], roots: HeapSum[],
  *   states: {blocks: number, bytes: number}[]}} heap_sums
- * @property {{types: HeapSum[], holders: HeapSum[]}} heap_growth
- * @property {{fields: string[], paths: string[],
+ * @property {{types: HeapSum[], holders: HeapSum[], pairs: HeapSum[]}} heap_growth
+ * @property {{fields: string[], paths: string[], holders: string[], leaks: Leak[],
  *   types: {name: ?string, brief: ?string, kind: number}[]} &
  *   Record<"addresses" | "sizes" | "retained" | "states" | "dominators" | "parents" |
- *   "parentFields" | "typeIds" | "edges" | "retainerCounts" | "stacks" | "frames",
- *   Column>} heap_graph
+ *   "parentFields" | "typeIds" | "edges" | "retainerCounts" | "stacks" | "frames" |
+ *   "holderIds" | "leakIds" | "firstSnapshots", Column>} heap_graph
  * @property {NamesPart & {refusal: ?string, warnings: string[], lacks: string[]}} comparison
+ * @property {{lines: ChangedLine[]}} changed_lines
  * @property {TreePart} joint_tree
  * @property {Record<"before" | "after" | "isNoise" | "selfBefore" | "selfAfter" | "isSelfNoise",
  *   Column>} changes

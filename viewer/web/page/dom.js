@@ -28,15 +28,21 @@ export function fill(parent, ...children) {
 /** @param {string} href @param {string} text */
 export const link = (href, text) => element("a", { href }, text);
 
-/** One of zprof's messages as a sentence, with its options and `commands` as code.
- * @param {string} message */
-function sentence(message) {
-  const text = message
-    .replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase())
-    .replace(/\.?$/, ".");
-  return text
+/** Words that keep their case at the start of a sentence, such as the programs' names. */
+export const properNames = new Set(["zprof"]);
+
+/** A text with its options and `commands` as code. @param {string} text */
+export const withCode = (text) =>
+  text
     .split(/`(.*?)`|(--[a-z-]+)/)
     .map((piece, i) => (piece && i % 3 ? element("code", {}, piece) : piece));
+
+/** One of zprof's messages as a sentence. @param {string} message */
+export function sentence(message) {
+  const text = message.replace(/^[a-z]+(?= )/, (word) =>
+    properNames.has(word) ? word : word[0].toUpperCase() + word.slice(1),
+  );
+  return withCode(text.replace(/\.?$/, "."));
 }
 
 /** Says what is missing, and what would fill the view. @param {string} title @param {string} remedy */
@@ -57,6 +63,17 @@ export function takingKeys(target) {
   target.tabIndex = 0;
   target.classList.add("takes-keys");
   return target;
+}
+
+/** Scrolls each chosen row that is out of sight to the middle. @param {Element} root */
+export function revealChosen(root) {
+  for (const row of root.querySelectorAll(".chosen")) {
+    const scroller = row.closest(".scroller");
+    if (!scroller) continue;
+    const [inner, outer] = [row.getBoundingClientRect(), scroller.getBoundingClientRect()];
+    if (inner.top < outer.top + inner.height || inner.bottom > outer.bottom)
+      scroller.scrollTop += inner.top - outer.top - outer.height / 2;
+  }
 }
 
 /** Reads the theme's colours, for a canvas. */

@@ -46,3 +46,15 @@ export function roundStep(size) {
 
 /** @param {string} path */
 export const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
+
+/** Names each path by the fewest of its last parts that tell it from the others.
+ * @param {Iterable<string>} paths @returns {(path: string) => string} */
+export function shortNames(paths) {
+  /** @param {string} path */
+  const endings = (path) => path.split("/").map((_, i, parts) => parts.slice(-1 - i).join("/"));
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const path of new Set(paths))
+    for (const ending of endings(path)) counts.set(ending, (counts.get(ending) ?? 0) + 1);
+  return (path) => endings(path).find((ending) => (counts.get(ending) ?? 0) <= 1) ?? path;
+}

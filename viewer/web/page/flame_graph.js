@@ -2,7 +2,7 @@
 // and wide enough to see.
 import { setting, step } from "zprof/address.js";
 import { element, fill } from "zprof/dom.js";
-import { lastPart, matcher } from "zprof/functions.js";
+import { findByKey, lastPart, matcher } from "zprof/functions.js";
 import { Viewport, fitted } from "zprof/viewport.js";
 
 /** @typedef {import("zprof/boxes.js").Box} Box */
@@ -57,19 +57,27 @@ export class FlameGraph {
     return this.#matches;
   }
 
-  /** Fades all that does not match. @param {string} query */
+  /** Fades all that does not match; with no query, all but the function that the address finds.
+   * @param {string} query */
   search(query) {
-    const isMatch = matcher(query);
     const { functions } = this.#options;
-    this.#matches = query ? Uint8Array.from(functions, ({ brief }) => +isMatch(brief)) : null;
+    const [isMatch, key] = [matcher(query), setting("find")];
+    /** @param {FunctionInfo} info */
+    const isFound = (info) => info.id > 0 && (query ? isMatch(info.distinct) : info.key === key);
+    this.#matches = query || key ? Uint8Array.from(functions, (info) => +isFound(info)) : null;
     this.#view.redraw();
+  }
+
+  /** The name of the function that the address finds, if there is one. */
+  get foundName() {
+    return this.#options.functions.find(({ key }) => key === setting("find"))?.distinct;
   }
 
   /** As far down a path of function keys as this graph has it. @param {string[]} keys */
   #follow(keys) {
     let box = this.#options.root;
     for (const key of keys.filter(Boolean)) {
-      const next = box.children.find(({ id }) => this.#options.functions[id].key === key);
+      const next = findByKey(key, box.children, ({ id }) => this.#options.functions[id]);
       if (!next) break;
       box = next;
     }
@@ -100,7 +108,7 @@ export class FlameGraph {
       element(
         "div",
         { className: "title", title: name },
-        box.parent ? functions[box.id].brief : name,
+        box.parent ? functions[box.id].distinct : name,
       ),
       element("div", "figures", ...figuresOf(box)),
       box.parent
@@ -211,7 +219,7 @@ export class FlameGraph {
     pen.fillStyle = this.#options.colourOf(box);
     pen.fillRect(x, y, width, height);
     if (width >= NARROWEST_LABEL) {
-      const name = box.parent ? this.#options.functions[box.id].brief : "all";
+      const name = box.parent ? this.#options.functions[box.id].distinct : "all";
       const room = width - 9;
       const label = fitted(pen, name, room) === name ? name : fitted(pen, lastPart(name), room);
       pen.globalAlpha = isFaint ? 0.45 : 1;

@@ -2,14 +2,14 @@
 import { linkTo } from "zprof/address.js";
 import { oncePerPart } from "zprof/data.js";
 import { element } from "zprof/dom.js";
-import { baseName } from "zprof/figures.js";
+import { baseName, shortNames } from "zprof/figures.js";
 
 const SHADES = 5;
 const USER = 1;
 const SYNTHETIC = 4;
 
 /** FNV-1a. @param {string} text */
-function hash(text) {
+export function hash(text) {
   let value = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) value = Math.imul(value ^ text.charCodeAt(i), 0x01000193);
   return value >>> 0;
@@ -21,7 +21,10 @@ export const shadeOf = (kind, name) =>
   kind === "synthetic" ? "plain" : `${kind}-${hash(name) % SHADES}`;
 
 export class FunctionInfo {
-  #key = "";
+  /** Stands for the function in an address, and still does after a rebuild. */
+  key = "";
+  /** Its file's name, with as many folders as tell it from the others. */
+  file = "";
 
   /** @param {import("zprof/data.js").NamesPart} names @param {number} id */
   constructor(names, id) {
@@ -37,32 +40,49 @@ export class FunctionInfo {
       names.flags[id] & SYNTHETIC ? "synthetic" : names.flags[id] & USER ? "yours" : "library";
   }
 
-  /** Stands for the function in an address, and still does after a rebuild. */
-  get key() {
-    return (this.#key ||= hash(this.full + baseName(this.path)).toString(36));
+  /** Whether an older address, which has a name or another key, may mean this function.
+   * @param {string} wanted */
+  wasCalled(wanted) {
+    const oldKey = hash(this.full + baseName(this.path)).toString(36);
+    return [oldKey, this.distinct, this.brief].includes(wanted);
   }
 
   get place() {
-    return baseName(this.path) + (this.line ? `:${this.line}` : "");
+    return this.file + (this.line ? `:${this.line}` : "");
   }
 
-  /** Where it is defined, as a link if the source view has it. */
-  placeElement() {
-    return placeElement(this.path, this.line, this.kind === "yours");
+  /** Where it is defined, or another line of it, as a link if the source view has that.
+   * @param {import("zprof/address.js").Changes} [changes] */
+  placeElement(path = this.path, line = this.line, changes = {}) {
+    const text = (path === this.path ? this.file : baseName(path)) + (line ? `:${line}` : "");
+    const properties = { className: "place", title: path };
+    if (this.kind !== "yours" || !line) return element("span", properties, text);
+    const href = linkTo("source", { ...changes, file: path, line });
+    return element("a", { ...properties, href }, text);
   }
 }
 
-/** @param {string} path @param {number} line @param {boolean} isYours */
-export function placeElement(path, line, isYours) {
-  const text = baseName(path) + (line ? `:${line}` : "");
-  if (!isYours || !line) return element("span", { className: "place", title: path }, text);
-  const href = linkTo("source", { file: path, line });
-  return element("a", { className: "place", title: path, href }, text);
-}
+export const functionsOf = oncePerPart((/** @type {import("zprof/data.js").NamesPart} */ names) => {
+  const functions = names.brief.map((_, id) => new FunctionInfo(names, id));
+  const files = names.paths.map(shortNames(names.paths));
+  /** Functions of one name and file are numbered by their lines. @type {Map<string, number>} */
+  const counts = new Map();
+  for (const info of [...functions].sort((a, b) => a.line - b.line)) {
+    const key = hash(`${info.full} ${info.path}`).toString(36);
+    const count = counts.get(key) ?? 0;
+    counts.set(key, count + 1);
+    info.key = count ? `${key}-${count}` : key;
+    info.file = files[names.path[info.id]];
+  }
+  return functions;
+});
 
-export const functionsOf = oncePerPart((/** @type {import("zprof/data.js").NamesPart} */ names) =>
-  names.brief.map((_, id) => new FunctionInfo(names, id)),
-);
+/** The one of `items` whose function an address names.
+ * @template Item
+ * @param {string} wanted @param {Item[]} items @param {(item: Item) => FunctionInfo} infoOf */
+export const findByKey = (wanted, items, infoOf) =>
+  items.find((item) => infoOf(item).key === wanted) ??
+  items.find((item) => infoOf(item).wasCalled(wanted));
 
 /** A name with its scopes faint, so that the eye finds its last part. @param {string} name */
 export function nameElement(name) {
@@ -88,18 +108,18 @@ export function lastPart(name) {
   return name.slice(start);
 }
 
-/** The query that matches just this name. @param {string} name */
-export const exactly = (name) => `^${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`;
-
-/** Ignores case. A query matches as plain text, and as a regular expression if it is one.
+/** A query is text, or a regular expression between slashes. Both ignore case.
+ * ../../export/flamegraph/graph.js has the same rule.
  * @param {string} query
  * @returns {(text: string) => boolean} */
 export function matcher(query) {
   const plain = query.toLowerCase();
+  const hasText = (/** @type {string} */ text) => text.toLowerCase().includes(plain);
+  if (!/^\/.+\/$/.test(query)) return hasText;
   try {
-    const expression = new RegExp(query, "i");
-    return (text) => expression.test(text) || text.toLowerCase().includes(plain);
+    const expression = new RegExp(query.slice(1, -1), "i");
+    return (text) => expression.test(text) || hasText(text);
   } catch {
-    return (text) => text.toLowerCase().includes(plain);
+    return hasText;
   }
 }

@@ -15,6 +15,7 @@ const KEYS = {
     ["a d", "pan; or drag"],
     ["Esc", "show everything"],
   ],
+  Timeline: [["n p", "next, previous match; or Enter in the search box"]],
   "Flame graph": [
     ["↑ ↓ ← →", "caller, callee, neighbours"],
     ["Enter", "zoom to the frame; or click it"],
@@ -61,7 +62,17 @@ export function pressShortcut(event) {
     if (event.key === "Escape" || event.key === "Enter") setTimeout(focusView);
     return;
   }
-  if (event.target instanceof HTMLSelectElement && /^[a-z]$/.test(event.key)) return;
+  if (event.target instanceof HTMLSelectElement && /^[a-z]$/.test(event.key)) {
+    // A closed list would take the letter as a choice, so it goes to the view instead.
+    event.preventDefault();
+    event.target.blur();
+    focusView();
+    const { key } = event;
+    document.activeElement?.dispatchEvent(
+      new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true }),
+    );
+    return;
+  }
   const control = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
   if (!(control instanceof HTMLElement)) return;
   event.preventDefault();

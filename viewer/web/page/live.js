@@ -1,12 +1,12 @@
 // The bar for a running process: its state, the buttons that control it, and following it.
-import { go, setting } from "zprof/address.js";
-import { element, fill } from "zprof/dom.js";
+import { linkTo, setting } from "zprof/address.js";
+import { element, fill, sentence } from "zprof/dom.js";
 
 const FOLLOW_MS = 2000;
 /** A slow refresh is followed by a rest this many times as long. */
 const REST_FACTOR = 4;
 /** Views that would lose the reader's place if they were made anew. */
-const STILL_VIEWS = ["timeline", "heap", "compare"];
+const STILL_VIEWS = ["heap", "compare"];
 
 const state = element("strong", { role: "status" });
 const trouble = element("span", { className: "more", role: "alert" });
@@ -19,6 +19,7 @@ const snapshot = element("button", {}, "Take heap snapshot");
 const follow = element("input", { type: "checkbox", checked: true });
 const bar = element("div", "toolbar live");
 let lastTouchMs = -Infinity;
+let hasEnded = false;
 
 /** Shows the state that the server answers with. Returns whether the command succeeded.
  * @param {string} command */
@@ -32,8 +33,9 @@ async function send(command) {
     : ["out of reach", "The server does not answer. Start it again, then reload."];
   state.textContent = `The process is ${now}`.replace("is ended", "has ended");
   if (error || command !== "status" || trouble.dataset.from === "status")
-    fill(trouble, error).dataset.from = command;
+    fill(trouble, ...(error ? sentence(error) : [])).dataset.from = command;
   const [activity, mode] = now.split(" in ");
+  hasEnded = activity === "ended";
   start.disabled = activity !== "not recording";
   stop.disabled = activity !== "recording";
   exact.hidden = mode !== "light mode";
@@ -45,10 +47,10 @@ async function send(command) {
 
 /** @param {() => Promise<void>} reload */
 async function reloadInPlace(reload) {
-  const scrollers = () => [...document.querySelectorAll("main, main > *, main > * > *")];
+  const scrollers = () => [...document.querySelectorAll("main, main .scroller, main .panel")];
   const tops = scrollers().map((scroller) => scroller.scrollTop);
   await reload();
-  scrollers().forEach((scroller, i) => tops[i] && (scroller.scrollTop = tops[i]));
+  scrollers().forEach((scroller, i) => (scroller.scrollTop = tops[i] ?? 0));
 }
 
 /** @param {() => Promise<void>} reload */
@@ -58,6 +60,8 @@ async function keepFollowing(reload) {
     if (document.hidden) continue;
     const startMs = performance.now();
     await send("status");
+    // The last profile replaces the readings in any view, even while the user works in it.
+    if (hasEnded) return reloadInPlace(reload);
     const isBusy =
       performance.now() - lastTouchMs < FOLLOW_MS ||
       document.activeElement?.matches("input:not([type=checkbox]), select") ||
@@ -82,9 +86,12 @@ export function showLiveBar(header, reload) {
     snapshot.disabled = true;
     if (!(await send("snapshot"))) return;
     title.value = "";
-    go({ view: "heap", snapshot: null, since: null, node: null });
+    // What was chosen in another snapshot, or searched for in another view, does not carry over.
+    const by = setting("view") === "heap" ? setting("by") : null;
+    history.pushState(null, "", linkTo("heap", { by }));
     await reload();
   };
+  title.onkeydown = (event) => void (event.key === "Enter" && snapshot.click());
   for (const type of ["pointermove", "pointerdown", "wheel", "keydown"])
     addEventListener(type, () => (lastTouchMs = performance.now()), { passive: true });
   send("status");

@@ -1,10 +1,12 @@
 // A table that sorts by any column and follows the arrow keys. Rows are made as they scroll into
 // view, so it can hold hundreds of thousands.
 import { note, setting } from "zprof/address.js";
-import { element, fill, withBar } from "zprof/dom.js";
+import { element, fill, revealChosen, withBar } from "zprof/dom.js";
 import { amount, change, percent } from "zprof/figures.js";
 
 const BATCH_ROWS = 100;
+/** A chosen row that is further down than this is put first, since all above it must be made. */
+const FURTHEST_CHOSEN = 2000;
 
 /**
  * @template Row
@@ -92,6 +94,8 @@ export class Table {
   #rows = [];
   #options;
   #order;
+  /** The chosen row, or the first while a search hides that. @type {Row | undefined} */
+  #marked;
   element = element("div", { className: "scroller", tabIndex: 0 });
 
   /**
@@ -99,7 +103,9 @@ export class Table {
    * @param {TableColumn<Row>[]} options.columns
    * @param {string} options.sortedBy a column's title; after a "-", the other way round
    * @param {string} [options.sortKey] the setting that keeps the order
-   * @param {(row: Row) => void} [options.onChoose]
+   * @param {(row: Row) => void} [options.onChoose] when the user chooses a row
+   * @param {(row: Row | undefined) => void} [options.onMark] whenever another row is marked. With
+   *   it, the table marks a row whenever it has any
    * @param {Row} [options.chosen]
    */
   constructor(options) {
@@ -117,7 +123,9 @@ export class Table {
   show(rows) {
     const { columns } = this.#options;
     const isReversed = this.#order.startsWith("-");
-    const by = columns.find(({ title }) => title === this.#order.slice(+isReversed)) ?? columns[0];
+    const wanted = this.#order.slice(+isReversed);
+    const by =
+      columns.find(({ title }) => [wanted, `self ${wanted}`].includes(title)) ?? columns[0];
     const isDescending = (by.kind === "figure") !== isReversed;
     this.#rows = rows.sort((a, b) => {
       const [first, second] = [by.value(a), by.value(b)];
@@ -127,9 +135,22 @@ export class Table {
       this.#head,
       ...columns.map((column) => this.#heading(column, column === by, isDescending)),
     );
+    const { chosen, onMark } = this.#options;
+    let place = chosen === undefined ? -1 : rows.indexOf(chosen);
+    if (place > FURTHEST_CHOSEN) rows.unshift(...rows.splice(place, 1));
+    if (place > FURTHEST_CHOSEN || (place < 0 && onMark)) place = 0;
+    this.#mark(rows[place]);
     fill(this.#body);
-    this.#addBatch();
+    do this.#addBatch();
+    while (this.#body.childElementCount < Math.min(place + BATCH_ROWS / 2, rows.length));
+    revealChosen(this.element);
     return this;
+  }
+
+  /** @param {Row | undefined} row */
+  #mark(row) {
+    if (row !== this.#marked || row === undefined) this.#options.onMark?.(row);
+    this.#marked = row;
   }
 
   /** @param {TableColumn<Row>} column @param {boolean} isSorted @param {boolean} isDescending */
@@ -152,14 +173,15 @@ export class Table {
         const cell = element("td", kind);
         return fill(cell, show(row, cell));
       });
-      const line = element("tr", row === options.chosen ? "chosen" : "", ...cells);
+      const line = element("tr", row === this.#marked ? "chosen" : "", ...cells);
       if (options.onChoose) {
         line.classList.add("choosable");
         line.onclick = (event) => {
-          if (event.target instanceof HTMLAnchorElement) return;
+          if (event.target instanceof Element && event.target.closest("a")) return;
           markChosen(line);
           options.chosen = row;
           options.onChoose?.(row);
+          this.#mark(row);
         };
       }
       this.#body.append(line);

@@ -1,11 +1,11 @@
 // A canvas that shows a range of something wide, with the panning and zooming that the flame graph
 // and the timeline share. It draws at most once a frame.
-import { note, setting } from "zprof/address.js";
+import { setting, step } from "zprof/address.js";
 import { element, fill, palette, takingKeys } from "zprof/dom.js";
 
 const GLIDE_MS = 160;
 const DRAG_PIXELS = 4;
-const NOTE_DELAY_MS = 150;
+const NOTE_DELAY_MS = 200;
 const KEY_ZOOM = 1.6;
 
 /**
@@ -17,6 +17,9 @@ const KEY_ZOOM = 1.6;
  * @property {(x: number, y: number) => void} click
  * @property {(key: string) => boolean} press says whether it took the key
  */
+
+/** How far down the last viewport was scrolled, so that a refresh of its address keeps that. */
+let lastScroll = { address: "", top: 0 };
 
 export class Viewport {
   left = 0;
@@ -66,6 +69,7 @@ export class Viewport {
   restore() {
     const [left, right] = setting("range").split("_").map(Number);
     if (right > left) this.setRange(left, right);
+    if (lastScroll.address === location.hash) this.top = lastScroll.top;
   }
 
   /** @param {number} left @param {number} right */
@@ -103,6 +107,7 @@ export class Viewport {
     pen.font = `12px ${this.colour("sans")}`;
     pen.textBaseline = "middle";
     this.#neededHeight = this.#scene.draw(pen);
+    lastScroll = { address: location.hash, top: this.top };
     const whole = Math.max(this.#neededHeight, this.top + this.height);
     this.#thumb.hidden = whole <= this.height;
     this.#thumb.style.top = `${(100 * this.top) / whole}%`;
@@ -137,15 +142,18 @@ export class Viewport {
     const lowest = Math.max(this.#neededHeight - this.height, this.top);
     this.top = Math.max(Math.min(this.top + down, lowest), 0);
     this.setRange(left, left + span);
-    if (before !== this.left + "_" + this.right) this.noteRange(this.left, this.right);
+    if (before === this.left + "_" + this.right) return;
+    // The range goes into the address once it has come to rest, so that Back undoes a whole move.
+    const range = this.rangeText(this.left, this.right);
+    clearTimeout(this.#noteTimer);
+    this.#noteTimer = setTimeout(() => this.canvas.isConnected && step({ range }), NOTE_DELAY_MS);
   }
 
-  /** Puts the range in the address, once it has come to rest. @param {number} left @param {number} right */
-  noteRange(left, right) {
-    const isWhole = right - left >= this.#scene.extent;
-    const range = isWhole ? null : [left, right].map((end) => +end.toFixed(2)).join("_");
-    clearTimeout(this.#noteTimer);
-    this.#noteTimer = setTimeout(() => this.canvas.isConnected && note({ range }), NOTE_DELAY_MS);
+  /** A range as the address has it. The whole needs none, unless the address zooms to a frame.
+   * @param {number} left @param {number} right */
+  rangeText(left, right) {
+    if (right - left >= this.#scene.extent && !setting("zoom")) return null;
+    return [left, right].map((end) => +end.toFixed(2)).join("_");
   }
 
   /** A pinch arrives as the wheel with Ctrl. @param {WheelEvent} event */

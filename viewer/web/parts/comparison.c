@@ -4,8 +4,7 @@
 #include "analysis/combine/changes.h"
 #include "web/parts/parts.h"
 
-/* NULL for a profile and itself. The site keeps only the last pair, since each is large. */
-static zp_comparison *comparison_of(const zp_part_request *request) {
+const zp_comparison *zp_request_comparison(const zp_part_request *request) {
     size_t base = request->at[ZP_AXIS_BASE], profile = request->at[ZP_AXIS_PROFILE];
     if (base == profile) return NULL;
     zp_comparison *self = &request->site->comparison;
@@ -36,7 +35,7 @@ void zp_comparison_free(zp_comparison *comparison) {
 }
 
 bool zp_part_comparison(const zp_part_request *request, zp_part *part) {
-    const zp_comparison *self = comparison_of(request);
+    const zp_comparison *self = zp_request_comparison(request);
     if (!self) return false;
     zp_json_set_text(part->json, "refusal", self->diff ? NULL : self->refusal.message);
     if (!self->diff) return true;
@@ -49,12 +48,12 @@ bool zp_part_comparison(const zp_part_request *request, zp_part *part) {
         ecoprof_error error;
         zp_part_push_text(lacks, zp_diff_require(self->diff, metric, &error) ? "" : error.message);
     }
-    zp_part_add_names(part, joint, request->site->content.filters.full_names);
+    zp_part_add_names(part, &self->sides[false].after);
     return true;
 }
 
 bool zp_part_joint_tree(const zp_part_request *request, zp_part *part) {
-    const zp_comparison *self = comparison_of(request);
+    const zp_comparison *self = zp_request_comparison(request);
     if (!self || !self->diff) return false;
     zp_part_add_tree(part, &self->trees[request->at[ZP_AXIS_MINE]]);
     return true;
@@ -132,7 +131,7 @@ static void add_functions(const zp_diff_sides *sides, zp_metric metric, zp_part 
 }
 
 bool zp_part_changes(const zp_part_request *request, zp_part *part) {
-    const zp_comparison *self = comparison_of(request);
+    const zp_comparison *self = zp_request_comparison(request);
     zp_metric metric = request->at[ZP_AXIS_METRIC];
     ecoprof_error lack;
     if (!self || !self->diff || !zp_metric_is_offered(request->selection, metric) ||

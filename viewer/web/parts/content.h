@@ -6,7 +6,8 @@
 
 typedef struct {
     const ecoprof *profile;
-    const char *path; /* names it on the page */
+    const char *path;   /* names it on the page */
+    const char *notice; /* why it is not current, or NULL */
 } zp_site_profile;
 
 /* Everything here must outlive the site. */

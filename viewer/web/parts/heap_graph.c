@@ -1,82 +1,23 @@
-/* The objects of a heap snapshot. A heap can have far more than a page can hold, so only those that
- * retain most are sent, overall and of each type, with all that leads to them. Every size and count
- * is still that of the whole heap. */
+/* The objects of a heap snapshot's excerpt, and its leaks. Every size and count is still that of
+ * the whole heap. */
 #include <stdlib.h>
 
-#include "analysis/costs/ranking.h"
-#include "analysis/heap/view.h"
+#include "web/parts/heap_excerpt.h"
 #include "web/parts/parts.h"
 
-#define MOST_OVERALL 50000
-#define MOST_OF_A_TYPE 50
 #define MOST_RETAINERS 20
 
-typedef struct {
-    zp_heap_view view;
-    const ecoprof_heap *heap;
-    zp_part *part;
-    uint32_t *numbers; /* for each node, its place among those sent plus 1, or 0 */
-    ZP_ARRAY(ecoprof_node_id) sent;
-} excerpt;
-
-static void include(excerpt *self, ecoprof_node_id node) {
-    if (node == ECOPROF_NO_NODE || self->numbers[node]) return;
-    ZP_PUSH(&self->sent, node);
-    self->numbers[node] = self->sent.count;
-}
-
-static void include_largest_of_each_type(excerpt *self) {
-    const uint64_t *retained = self->heap->retained_bytes;
-    size_t group_count = self->view.graph->origins.count;
-    ZP_ARRAY(ecoprof_node_id) *largest = zp_allocate(group_count, sizeof *largest);
-    for (ecoprof_node_id node = 0; node < self->view.block_count; node++) {
-        if (!zp_view_keeps(&self->view, node)) continue;
-        __typeof__(largest) best = &largest[zp_group_of(&self->view, node)];
-        if (best->count < MOST_OF_A_TYPE)
-            ZP_PUSH(best, node);
-        else if (retained[node] <= retained[best->items[best->count - 1]])
-            continue;
-        size_t at = best->count - 1;
-        for (; at > 0 && retained[best->items[at - 1]] < retained[node]; at--)
-            best->items[at] = best->items[at - 1];
-        best->items[at] = node;
-    }
-    for (size_t group = 0; group < group_count; group++) {
-        for (size_t i = 0; i < largest[group].count; i++) include(self, largest[group].items[i]);
-        free(largest[group].items);
-    }
-    free(largest);
-}
-
-/* The root comes first. */
-static void choose_nodes(excerpt *self) {
-    const ecoprof_heap *heap = self->heap;
-    include(self, ecoprof_heap_root(heap));
-    zp_ranking top =
-        zp_rank((const int64_t *)heap->retained_bytes, heap->graph->nodes.count, MOST_OVERALL);
-    for (size_t i = 0; i < top.count; i++)
-        if (zp_view_keeps(&self->view, top.ids[i])) include(self, top.ids[i]);
-    free(top.ids);
-    include_largest_of_each_type(self);
-    for (ecoprof_node_id node = self->view.block_count; node < heap->graph->nodes.count; node++)
-        include(self, node);
-    for (size_t i = 0; i < self->sent.count; i++) {
-        include(self, heap->dominators[self->sent.items[i]]);
-        include(self, heap->parents[self->sent.items[i]]);
-    }
-}
-
-static int64_t number_of(const excerpt *self, ecoprof_node_id node) {
+static int64_t number_of(const zp_heap_excerpt *self, ecoprof_node_id node) {
     return node == ECOPROF_NO_NODE ? -1 : (int64_t)self->numbers[node] - 1;
 }
 
-static void add_nodes(excerpt *self) {
+static void add_nodes(const zp_heap_excerpt *self, zp_part *part) {
     static const char *const names[] = {"addresses",  "sizes",   "retained",    "states",
                                         "dominators", "parents", "parentFields"};
     const ecoprof_heap *heap = self->heap;
     zp_part_column *columns[ZP_COUNT_OF(names)];
     for (size_t k = 0; k < ZP_COUNT_OF(names); k++)
-        columns[k] = zp_part_add_delta_column(self->part, names[k]);
+        columns[k] = zp_part_add_delta_column(part, names[k]);
     for (size_t i = 0; i < self->sent.count; i++) {
         ecoprof_node_id id = self->sent.items[i];
         const zp_heap_node *node = &heap->graph->nodes.items[id];
@@ -89,14 +30,14 @@ static void add_nodes(excerpt *self) {
                             heap->parent_labels[id]};
         for (size_t k = 0; k < ZP_COUNT_OF(names); k++) zp_column_push(columns[k], values[k]);
     }
-    json_object *fields = zp_json_set_array(self->part->json, "fields");
+    json_object *fields = zp_json_set_array(part->json, "fields");
     for (size_t i = 0; i < heap->graph->labels.count; i++)
         zp_part_push_text(fields, ecoprof_text(heap->profile, heap->graph->labels.items[i].field));
 }
 
-static void add_types(excerpt *self) {
-    json_object *types = zp_json_set_array(self->part->json, "types");
-    zp_part_column *of_node = zp_part_add_column(self->part, "typeIds");
+static void add_types(const zp_heap_excerpt *self, zp_part *part) {
+    json_object *types = zp_json_set_array(part->json, "types");
+    zp_part_column *of_node = zp_part_add_column(part, "typeIds");
     zp_map numbers = {0};
     for (size_t i = 0; i < self->sent.count; i++) {
         uint32_t group = zp_group_of(&self->view, self->sent.items[i]);
@@ -118,9 +59,9 @@ static void add_types(excerpt *self) {
 }
 
 /* "edges" has three values for each: to, from and field. */
-static void add_retainers(excerpt *self) {
+static void add_retainers(const zp_heap_excerpt *self, zp_part *part) {
     const zp_graph *graph = self->view.graph;
-    zp_part_column *edges = zp_part_add_column(self->part, "edges");
+    zp_part_column *edges = zp_part_add_column(part, "edges");
     int64_t *counts = zp_allocate(self->sent.count, sizeof *counts);
     uint8_t *listed = zp_allocate(self->sent.count, sizeof *listed);
     for (ecoprof_node_id from = 0; from < graph->nodes.count; from++)
@@ -134,19 +75,19 @@ static void add_retainers(excerpt *self) {
             zp_column_push(edges, number_of(self, from));
             zp_column_push(edges, edge->label);
         }
-    zp_part_add_values(self->part, "retainerCounts", counts, self->sent.count);
+    zp_part_add_values(part, "retainerCounts", counts, self->sent.count);
     free(counts);
     free(listed);
 }
 
 /* "frames" has four values for each: its caller's number, function, path and line. Numbers count
  * from 1, and 0 is no frame. */
-static void add_stacks(excerpt *self) {
+static void add_stacks(const zp_heap_excerpt *self, zp_part *part) {
     const ecoprof *profile = self->view.profile;
     const ecoprof_id *shown = self->view.selection->shown;
-    zp_part_column *stacks = zp_part_add_column(self->part, "stacks");
-    zp_part_column *frames = zp_part_add_column(self->part, "frames");
-    zp_text_list paths = {.array = zp_json_set_array(self->part->json, "paths")};
+    zp_part_column *stacks = zp_part_add_column(part, "stacks");
+    zp_part_column *frames = zp_part_add_column(part, "frames");
+    zp_text_list paths = {.array = zp_json_set_array(part->json, "paths")};
     ZP_ARRAY(ecoprof_id) pending = {0};
     zp_map numbers = {0};
     uint32_t count = 0;
@@ -171,18 +112,42 @@ static void add_stacks(excerpt *self) {
     zp_map_free(&paths.numbers);
 }
 
+/* What the page sorts blocks by, besides their types. All are 0 for a node that is no block. */
+static void add_kinds(const zp_heap_excerpt *self, zp_part *part) {
+    json_object *holders = zp_json_set_array(part->json, "holders");
+    for (size_t i = 0; i < self->holders.names.count; i++)
+        zp_part_push_text(holders, self->holders.names.items[i]);
+    const char *const names[] = {"holderIds", "leakIds", "firstSnapshots"};
+    const uint32_t *values[] = {self->holders.of_block, self->leak_of_block, self->first_snapshots};
+    for (size_t k = 0; k < ZP_COUNT_OF(names); k++) {
+        zp_part_column *column = zp_part_add_column(part, names[k]);
+        for (size_t i = 0; i < self->sent.count; i++) {
+            ecoprof_node_id node = self->sent.items[i];
+            zp_column_push(column, node < self->view.block_count ? values[k][node] : 0);
+        }
+    }
+}
+
+static void add_leaks(const zp_heap_excerpt *self, zp_part *part) {
+    json_object *leaks = zp_json_set_array(part->json, "leaks");
+    for (size_t i = 0; i < self->leaks.count; i++) {
+        const zp_leak_site *site = &self->leaks.items[i];
+        json_object *row = zp_json_add_row(leaks);
+        zp_json_set_number(row, "id", (int64_t)i + 1);
+        zp_json_set_number(row, "blocks", site->direct.blocks + site->indirect.blocks);
+        zp_json_set_number(row, "direct", site->direct.bytes);
+        zp_json_set_number(row, "indirect", site->indirect.bytes);
+    }
+}
+
 bool zp_part_heap_graph(const zp_part_request *request, zp_part *part) {
-    excerpt self = {.view = zp_heap_view_open(request->selection, request->at[ZP_AXIS_SNAPSHOT]),
-                    .part = part};
-    self.heap = zp_heap_analysed(&self.view);
-    self.numbers = zp_allocate(self.view.graph->nodes.count, sizeof *self.numbers);
-    choose_nodes(&self);
-    add_nodes(&self);
-    add_types(&self);
-    add_retainers(&self);
-    add_stacks(&self);
-    free(self.sent.items);
-    free(self.numbers);
-    zp_heap_view_close(&self.view);
+    zp_heap_excerpt self = zp_heap_excerpt_of(request->selection, request->at[ZP_AXIS_SNAPSHOT]);
+    add_nodes(&self, part);
+    add_types(&self, part);
+    add_kinds(&self, part);
+    add_leaks(&self, part);
+    add_retainers(&self, part);
+    add_stacks(&self, part);
+    zp_heap_excerpt_free(&self);
     return true;
 }

@@ -27,8 +27,12 @@ static const zp_snapshot_sums *sums_of(zp_site *site, size_t profile, size_t sna
     zp_heap_view view = zp_heap_view_open(zp_site_selection(site, profile, false), snapshot);
     view.omits_runtime = view.omits_leaks = true;
     zp_snapshot_sums *sums = zp_allocate(1, sizeof *sums);
-    *sums = (zp_snapshot_sums){profile, snapshot, zp_heap_sum_types(&view),
-                               .holders = zp_heap_sum_holders(&view), .roots = sum_roots(&view)};
+    *sums = (zp_snapshot_sums){profile,
+                               snapshot,
+                               zp_heap_sum_types(&view),
+                               .holders = zp_heap_sum_holders(&view),
+                               .pairs = zp_heap_sum_pairs(&view),
+                               .roots = sum_roots(&view)};
     zp_heap_sum_states(&view, sums->states);
     zp_heap_view_close(&view);
     ZP_PUSH(&site->snapshots, sums);
@@ -38,6 +42,7 @@ static const zp_snapshot_sums *sums_of(zp_site *site, size_t profile, size_t sna
 void zp_snapshot_sums_free(zp_snapshot_sums *sums) {
     zp_heap_sums_free(&sums->types);
     zp_heap_sums_free(&sums->holders);
+    zp_heap_sums_free(&sums->pairs);
     zp_heap_sums_free(&sums->roots);
     free(sums);
 }
@@ -60,6 +65,7 @@ bool zp_part_heap_sums(const zp_part_request *request, zp_part *part) {
         sums_of(request->site, at[ZP_AXIS_PROFILE], at[ZP_AXIS_SNAPSHOT]);
     describe_sums(&sums->types, zp_json_set_array(part->json, "types"));
     describe_sums(&sums->holders, zp_json_set_array(part->json, "holders"));
+    describe_sums(&sums->pairs, zp_json_set_array(part->json, "pairs"));
     describe_sums(&sums->roots, zp_json_set_array(part->json, "roots"));
     json_object *states = zp_json_set_array(part->json, "states");
     for (size_t i = 0; i < ECOPROF_STATE_COUNT; i++)
@@ -83,5 +89,6 @@ bool zp_part_heap_growth(const zp_part_request *request, zp_part *part) {
     if (before == after) return false;
     describe_growth(&before->types, &after->types, zp_json_set_array(part->json, "types"));
     describe_growth(&before->holders, &after->holders, zp_json_set_array(part->json, "holders"));
+    describe_growth(&before->pairs, &after->pairs, zp_json_set_array(part->json, "pairs"));
     return true;
 }

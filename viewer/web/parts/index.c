@@ -3,6 +3,7 @@
 
 #include "analysis/checks/warnings.h"
 #include "analysis/heap/view.h"
+#include "containers/strings.h"
 #include "output/figures.h"
 #include "web/parts/parts.h"
 
@@ -93,14 +94,24 @@ static void describe_snapshots(const ecoprof *profile, json_object *snapshots) {
     }
 }
 
-static void describe_profile(const zp_selection *selection, const char *path, json_object *row) {
+static void take_warnings(zp_warnings warnings, json_object *texts) {
+    for (size_t i = 0; i < warnings.count; i++) zp_part_push_text(texts, warnings.items[i]);
+    zp_strings_free(&warnings);
+}
+
+static void describe_profile(const zp_selection *selection, const zp_site_profile *shown,
+                             json_object *row) {
     const ecoprof *profile = selection->profile;
     char *ending = zp_describe_ending(&profile->run);
-    zp_json_set_text(row, "path", path);
+    zp_json_set_text(row, "path", shown->path);
+    zp_json_set_text(row, "notice", shown->notice);
     zp_json_set_text(row, "program", ecoprof_text(profile, profile->run.program));
     zp_json_set_text(row, "ending", ending);
     zp_json_set_number(row, "wallNs", (int64_t)profile->run.wall_ns);
     zp_json_set_flag(row, "isTimeElapsed", zp_selection_shows_elapsed(selection));
+    take_warnings(zp_warnings_of(selection), zp_json_set_array(row, "warnings"));
+    take_warnings(zp_warnings_apart_from_cpu(selection),
+                  zp_json_set_array(row, "warningsApartFromCpu"));
     describe_metrics(selection, zp_json_set_array(row, "metrics"));
     describe_threads(profile, zp_json_set_array(row, "threads"));
     describe_routes(profile, zp_json_set_array(row, "routes"));
@@ -130,7 +141,7 @@ bool zp_part_index(const zp_part_request *request, zp_part *part) {
     describe_filters(&content->filters, zp_json_set_array(part->json, "filters"));
     json_object *profiles = zp_json_set_array(part->json, "profiles");
     for (size_t i = 0; i < content->profile_count; i++)
-        describe_profile(zp_site_selection(request->site, i, false), content->profiles[i].path,
+        describe_profile(zp_site_selection(request->site, i, false), &content->profiles[i],
                          zp_json_add_row(profiles));
     return true;
 }

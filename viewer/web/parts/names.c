@@ -18,7 +18,9 @@ static void add_places(const ecoprof *profile, zp_part *part) {
     zp_map_free(&paths.numbers);
 }
 
-void zp_part_add_names(zp_part *part, const ecoprof *profile, bool is_full) {
+void zp_part_add_names(zp_part *part, const zp_selection *selection) {
+    const ecoprof *profile = selection->profile;
+    bool is_full = selection->filters.full_names;
     zp_names names = {.profile = profile, .full = is_full, .tell_overloads = true};
     for (ecoprof_id id = 0; id < profile->functions.count; id++) zp_names_add(&names, id);
     zp_names_settle(&names);
@@ -35,13 +37,14 @@ void zp_part_add_names(zp_part *part, const ecoprof *profile, bool is_full) {
         zp_part_push_text(distincts, strcmp(distinct, brief) != 0 ? distinct : "");
         zp_part_push_text(fulls, strcmp(full, distinct) != 0 ? full : "");
         zp_part_take_text(briefs, brief);
-        zp_column_push(flags, profile->functions.items[id].flags);
+        uint32_t others = profile->functions.items[id].flags & ~ECOPROF_FUNCTION_USER;
+        zp_column_push(flags, others | (selection->is_own[id] ? ECOPROF_FUNCTION_USER : 0));
     }
     zp_names_free(&names);
     add_places(profile, part);
 }
 
 bool zp_part_names(const zp_part_request *request, zp_part *part) {
-    zp_part_add_names(part, request->profile, request->site->content.filters.full_names);
+    zp_part_add_names(part, request->selection);
     return true;
 }

@@ -35,6 +35,7 @@ typedef enum {
     X(heap_graph, ZP_BY(PROFILE) | ZP_BY(SNAPSHOT))                                                \
     X(heap_growth, ZP_BY(BASE) | ZP_BY(PROFILE) | ZP_BY(SNAPSHOT) | ZP_BY(BASE_SNAPSHOT))          \
     X(comparison, ZP_BY(BASE) | ZP_BY(PROFILE))                                                    \
+    X(changed_lines, ZP_BY(BASE) | ZP_BY(PROFILE))                                                 \
     X(joint_tree, ZP_BY(BASE) | ZP_BY(PROFILE) | ZP_BY(MINE))                                      \
     X(changes, ZP_BY(BASE) | ZP_BY(PROFILE) | ZP_BY(MINE) | ZP_BY(METRIC))
 
@@ -56,7 +57,7 @@ void zp_comparison_free(zp_comparison *comparison);
 
 typedef struct {
     size_t profile, snapshot;
-    zp_heap_sums types, holders, roots;
+    zp_heap_sums types, holders, pairs, roots;
     zp_heap_amount states[ECOPROF_STATE_COUNT];
 } zp_snapshot_sums;
 
@@ -79,6 +80,8 @@ typedef struct {
 const zp_selection *zp_site_selection(zp_site *site, size_t profile, bool mine);
 /* The request's scope, with its tree. */
 const zp_scope *zp_request_scope(const zp_part_request *request);
+/* NULL for a profile and itself. The site keeps only the last pair, since each is large. */
+const zp_comparison *zp_request_comparison(const zp_part_request *request);
 
 /* Whether the page offers the metric: it is recorded, and is not another under a second name. */
 bool zp_metric_is_offered(const zp_selection *selection, zp_metric metric);
@@ -86,7 +89,7 @@ bool zp_metric_is_offered(const zp_selection *selection, zp_metric metric);
 zp_metric zp_metric_with_same_rows(const zp_selection *selection, zp_metric metric);
 
 /* Adds what the part "names" has, for any profile. */
-void zp_part_add_names(zp_part *part, const ecoprof *profile, bool is_full);
+void zp_part_add_names(zp_part *part, const zp_selection *selection);
 
 /* Each fills `part`, or returns false if the profile has no such part. */
 #define ZP_PART_DECLARATION(kind, axes)                                                            \

@@ -13,6 +13,7 @@ typedef struct {
     int64_t start, end;
     uint32_t name;
     int32_t status; /* HTTP's or 0; -1 if it never ended */
+    zp_event_kind entry;
 } slice;
 
 typedef ZP_ARRAY(slice) slice_row;
@@ -23,7 +24,7 @@ typedef struct {
 
 typedef struct {
     zp_timeline timeline;
-    zp_part_column *starts, *lengths, *names, *statuses, *flows;
+    zp_part_column *starts, *lengths, *names, *statuses, *entries, *flows;
     ZP_ARRAY(slice_row) rows; /* of the current thread */
     ZP_ARRAY(heap_change) heap;
     int64_t omitted;
@@ -53,7 +54,7 @@ static void slice_thread(slicer *self, size_t thread) {
         while (self->rows.count <= step->depth) ZP_PUSH(&self->rows, (slice_row){0});
         slice_row *row = &self->rows.items[step->depth];
         if (zp_event_enters(step->kind)) {
-            ZP_PUSH(row, (slice){.start = at, .name = step->name});
+            ZP_PUSH(row, (slice){.start = at, .name = step->name, .entry = step->kind});
         } else if ((double)walk.position < first_kept) {
             row->count--;
             self->omitted += 2;
@@ -77,6 +78,7 @@ static void add_thread(slicer *self, size_t thread, json_object *entry) {
             zp_column_push(self->lengths, row->items[i].end - row->items[i].start);
             zp_column_push(self->names, row->items[i].name);
             zp_column_push(self->statuses, row->items[i].status);
+            zp_column_push(self->entries, row->items[i].entry);
         }
         free(row->items);
     }
@@ -123,6 +125,7 @@ bool zp_part_timeline(const zp_part_request *request, zp_part *part) {
     self.lengths = zp_part_add_column(part, "lengths");
     self.names = zp_part_add_column(part, "names");
     self.statuses = zp_part_add_column(part, "statuses");
+    self.entries = zp_part_add_column(part, "entries");
     self.flows = zp_part_add_column(part, "flows");
     json_object *threads = zp_json_set_array(part->json, "threads");
     for (size_t i = 0; i < self.timeline.threads.count; i++)

@@ -1,15 +1,17 @@
 // Two profiles as one flame graph: red grew, blue shrank. A stack is as wide as the larger of its
 // two costs, so what has gone is still to be seen.
-import { setting } from "zprof/address.js";
+import { go, linkTo, setting } from "zprof/address.js";
 import { topDown } from "zprof/boxes.js";
 import { accumulated, treeOf } from "zprof/call_tree.js";
 import { choice, metricChoice, mineToggle, searchBox, toolbar } from "zprof/controls.js";
 import { load } from "zprof/data.js";
-import { element, emptyView, labelled, legend, palette, warning } from "zprof/dom.js";
+import { element, emptyView, labelled, legend, link, palette } from "zprof/dom.js";
 import { amount, percent } from "zprof/figures.js";
 import { FlameGraph } from "zprof/flame_graph.js";
-import { exactly, functionsOf, nameElement } from "zprof/functions.js";
+import { functionsOf, nameElement } from "zprof/functions.js";
+import { warningList } from "zprof/notices.js";
 import { Table, amountColumn, changeColumn, changeElement } from "zprof/table.js";
+import { bothSources, changedLineTable, keyOfLine } from "zprof/views/compare_lines.js";
 
 /** @typedef {import("zprof/data.js").Parts["changes"]} Changes */
 /** @typedef {import("zprof/data.js").Metric} Metric */
@@ -29,8 +31,9 @@ function shades(plain, full) {
 }
 
 /** @param {import("zprof/call_tree.js").Tree} tree @param {Changes} changes
- * @param {FunctionInfo[]} functions @param {Metric} metric */
-function changeGraph(tree, changes, functions, { unit }) {
+ * @param {FunctionInfo[]} functions @param {Metric} metric
+ * @param {(info: FunctionInfo) => import("zprof/dom.js").Child[]} linksOf */
+function changeGraph(tree, changes, functions, { unit }, linksOf) {
   const [before, after] = [accumulated(tree, changes.before), accumulated(tree, changes.after)];
   const colour = palette();
   const [reds, blues] = ["box-more", "box-less"].map((full) =>
@@ -67,7 +70,7 @@ function changeGraph(tree, changes, functions, { unit }) {
       return (difference > 0 ? reds : blues)[Math.ceil(strength * SHADES)];
     },
     figuresOf: ({ node }) => figuresAt(node),
-    linksOf: (info) => [element("span", "place", info.place)],
+    linksOf,
   });
 }
 
@@ -83,17 +86,32 @@ function changeTable({ selfBefore, selfAfter, isSelfNoise }, functions, { unit }
     {
       title: "function",
       kind: "wide",
-      value: ({ brief }) => brief,
+      value: ({ distinct }) => distinct,
       show: ({ distinct }) => nameElement(distinct),
     },
   ];
-  return element(
-    "aside",
-    "panel",
-    rows.length > 0 && new Table({ columns, sortedBy: "self change", onChoose }).show(rows).element,
+  const chosen = rows.find(({ key }) => key === setting("find"));
+  const table = new Table({ columns, sortedBy: "self change", chosen, onChoose });
+  table.element.id = "functions";
+  return [
+    rows.length > 0 && table.show(rows).element,
     rows.length === 0 && !noisy && element("p", "none", "No function's own cost changed."),
     noisy && element("p", "none", "Changes within sampling noise are not listed, and are grey."),
-  );
+  ];
+}
+
+/** A function's links lead to the later profile, unless only the earlier has it.
+ * @param {number} base @param {FunctionInfo[]} later */
+function functionLinks(base, later) {
+  const keys = new Set(later.map(({ key }) => key));
+  return (/** @type {FunctionInfo} */ info) => {
+    /** @type {import("zprof/address.js").Changes} */
+    const where = keys.has(info.key) ? {} : { profile: base };
+    return [
+      info.placeElement(info.path, info.line, where),
+      link(linkTo("functions", { ...where, function: info.key }), "Callers and callees"),
+    ];
+  };
 }
 
 /** @param {import("zprof/controls.js").Context} context */
@@ -112,7 +130,7 @@ export async function compareView(context) {
       "Compared with",
       others.map((other) => [other, index.profiles[other].path]),
       base,
-      { range: null },
+      { range: null, changed: null },
     ),
     metricChoice(context),
     mineToggle(context),
@@ -121,16 +139,44 @@ export async function compareView(context) {
   const refusal = comparison.refusal ?? comparison.lacks[metric.id];
   if (refusal) return [bar, emptyView("These cannot be compared", refusal)];
 
-  const [treePart, changes] = await Promise.all([
+  const [treePart, changes, { lines }, names] = await Promise.all([
     load("joint_tree", base, id, isMine),
     load("changes", base, id, isMine, metric.id),
+    load("changed_lines", base, id),
+    load("names", id),
   ]);
   const functions = functionsOf(comparison);
-  const graph = changeGraph(treeOf(treePart), changes, functions, metric);
+  const linksOf = functionLinks(base, functionsOf(names));
+  const graph = changeGraph(treeOf(treePart), changes, functions, metric, linksOf);
   if (!graph) return [bar, emptyView(`${metric.name} is 0 in both`, "choose another metric")];
-  const search = searchBox("Search functions", (query) => graph.search(query));
-  const table = changeTable(changes, functions, metric, ({ brief }) => search.set(exactly(brief)));
+
+  const metrics = [
+    ...new Set([metric, ...context.profile.metrics.filter(({ name }) => name === "allocs")]),
+  ];
+  const panel = element(
+    "aside",
+    "panel changes",
+    changedLineTable(lines, metrics, (line) => go({ changed: keyOfLine(line), find: null })),
+    ...changeTable(changes, functions, metric, ({ key }) =>
+      go({ find: key, search: null, changed: null }),
+    ),
+  );
+  const warnings = element("div", "notices", ...warningList(comparison.warnings));
+  const line = lines.find((each) => keyOfLine(each) === setting("changed"));
+  if (line) {
+    bar.append(element("button", { onclick: () => go({ changed: null }) }, "Back to the graph"));
+    panel.firstElementChild?.classList.add("takes-keys");
+    return [
+      warnings,
+      bar,
+      element("div", "split", await bothSources(context, base, line, metrics), panel),
+    ];
+  }
+  const search = searchBox("Search functions", (query) => {
+    graph.search(query);
+    return query ? "" : graph.foundName;
+  });
   bar.append(legend(["box-more", "more"], ["box-less", "less"]), search.element);
-  const split = element("div", "split", element("div", "pane", graph.element), table);
-  return [bar, ...comparison.warnings.map(warning), split, graph.details];
+  const split = element("div", "split", element("div", "pane", graph.element), panel);
+  return [warnings, bar, split, graph.details];
 }

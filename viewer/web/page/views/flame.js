@@ -1,16 +1,17 @@
 // The flame graph of one metric. The user's code is warm and libraries are cool.
 import { linkTo, setting } from "zprof/address.js";
 import { inverted, topDown } from "zprof/boxes.js";
-import { costThrough, ownCosts, treeOf } from "zprof/call_tree.js";
+import { costThrough } from "zprof/call_tree.js";
 import {
-  choice,
   metricChoice,
   mineToggle,
   notRecorded,
   searchBox,
+  threadAndRouteChoices,
   toggle,
   toolbar,
 } from "zprof/controls.js";
+import { loadCosts, notByRoute } from "zprof/costs.js";
 import { load } from "zprof/data.js";
 import { element, emptyView, labelled, legend, link, palette } from "zprof/dom.js";
 import { amount, percent } from "zprof/figures.js";
@@ -19,46 +20,35 @@ import { functionsOf, shadeOf } from "zprof/functions.js";
 
 /** @typedef {import("zprof/controls.js").Context} Context */
 
-/** @param {Context} context */
-function threadAndRouteChoices({ profile }) {
-  /** @param {string} key @param {string} label @param {[number, string][]} options */
-  const among = (key, label, options) =>
-    choice(key, label, [["", "all"], ...options], setting(key), { range: null });
-  /** @type {[number, string][]} */
-  const threads = profile.threads.map(({ id, name, tid, count }) => [
-    id,
-    `${name ?? "thread"} (${count > 1 ? `${count} threads` : tid})`,
-  ]);
-  /** @type {[number, string][]} */
-  const routes = profile.routes.map(({ id, name }) => [id, name]);
-  return [
-    threads.length > 1 && among("thread", "Thread", threads),
-    routes.length > 0 && among("route", "Route", routes),
-  ];
+/** The paths may add up to other than the overview's total: those of the peak are noted only now and
+ * then as the heap grows, and those of light mode are estimates. @param {Context} context */
+function totalRemark({ metric }) {
+  const sum = amount(metric.total, metric.unit);
+  if (metric.best === sum || (metric.name !== "peak-bytes" && typeof metric.unit === "string"))
+    return null;
+  return element(
+    "span",
+    { id: "total", className: "faint" },
+    `${metric.best} in all; the paths add up to ${sum}`,
+  );
 }
 
 /** @param {Context} context */
 export async function flameView(context) {
-  const { id, metric, isMine } = context;
+  const { id, metric } = context;
   const isInverted = setting("inverted") === "1";
   const bar = toolbar(
     metricChoice(context),
     ...threadAndRouteChoices(context),
     toggle("inverted", "Inverted", "i", isInverted, { zoom: null, range: null }),
     mineToggle(context),
+    totalRemark(context),
   );
   if (!metric.isRecorded) return [bar, notRecorded(metric)];
 
-  const [names, treePart, rows, { amounts }] = await Promise.all([
-    load("names", id),
-    load("tree", id, isMine),
-    load("rows", id, isMine, metric.rows),
-    load("amounts", id, metric.id),
-  ]);
-  const [functions, tree] = [functionsOf(names), treeOf(treePart)];
-  if (setting("route") && rows.routes.length === 0 && rows.nodes.length > 0)
-    return [bar, emptyView(`${metric.name} is not kept by route`, "choose cpu, or another metric")];
-  const own = ownCosts(tree, rows, amounts, Number(setting("thread")), Number(setting("route")));
+  const [names, costs] = await Promise.all([load("names", id), loadCosts(context, metric)]);
+  if (!costs) return [bar, notByRoute(metric)];
+  const [functions, { tree, own }] = [functionsOf(names), costs];
   const root = (isInverted ? inverted : topDown)(tree, own);
   if (root.width <= 0)
     return [bar, emptyView(`${metric.name} is 0 here`, "choose another metric, thread or route")];
@@ -85,6 +75,8 @@ export async function flameView(context) {
   const search = searchBox("Search functions", (query) => {
     graph.search(query);
     const cost = graph.matches && costThrough(tree, own, graph.matches);
+    if (!query && graph.matches)
+      return `${percent(cost ?? 0, root.width)} in ${graph.foundName ?? "a function that is gone"}`;
     return cost ? `${percent(cost, root.width)} matches` : query && "no match";
   });
   bar.append(legend(["yours-1", "your code"], ["library-1", "libraries"]), search.element);

@@ -1,47 +1,37 @@
-// The heap explorer: a snapshot by type, holder or root, or as its dominator tree, or what changed since
-// another snapshot. Choosing a type or an object shows who holds it and who allocated it.
-import { note, setting } from "zprof/address.js";
-import { choice, searchBox, segments, toolbar } from "zprof/controls.js";
+// The heap explorer: a snapshot by type, holder or root, as its dominator tree or as its leaks, or what
+// changed since another snapshot. Choosing a row shows its objects, who holds them and who allocated
+// them.
+import { setting } from "zprof/address.js";
+import { searchBox, segments, toolbar } from "zprof/controls.js";
 import { load } from "zprof/data.js";
-import { element, emptyView, fill, labelled, takingKeys } from "zprof/dom.js";
-import { amount, baseName, counted } from "zprof/figures.js";
+import { element, emptyView, labelled, takingKeys, warning } from "zprof/dom.js";
+import { amount, counted } from "zprof/figures.js";
 import { functionsOf, matcher } from "zprof/functions.js";
-import { Table, amountColumn, changeColumn, changeElement } from "zprof/table.js";
+import { changeElement } from "zprof/table.js";
 import { dominatorTree } from "zprof/views/heap_dominators.js";
+import { leakTable } from "zprof/views/heap_leaks.js";
 import { STATES, objectsOf } from "zprof/views/heap_objects.js";
 import { ObjectPanel } from "zprof/views/heap_panel.js";
+import { chooseSnapshots } from "zprof/views/heap_snapshots.js";
+import { bytesOf, sumTable } from "zprof/views/heap_sums.js";
 
-/** @typedef {import("zprof/data.js").HeapSum} HeapSum */
-/** @typedef {import("zprof/table.js").TableColumn<HeapSum>} SumColumn */
-/** @typedef {import("zprof/data.js").Parts["heap_sums"]} Sums */
+/** @typedef {import("zprof/views/heap_sums.js").Heap} Heap */
 
-/** @param {import("zprof/data.js").Profile["snapshots"][number]} snapshot */
-const titleOf = ({ uid, title, timeNs }) =>
-  `${uid}. ${title ?? "snapshot"}, at ${amount(timeNs, "ns")}`;
+const RUNTIMES_OWN = 1;
+const UNTRACKED = "[untracked memory]";
+const WAYS = /** @type {const} */ (["types", "holders", "roots", "dominators", "leaks"]);
+const WAYS_TO_COMPARE = WAYS.slice(0, 2);
 
-/** Every other snapshot, as "profile.snapshot" with its title.
- * @param {import("zprof/controls.js").Context} context @param {number} shown
- * @returns {[string, string][]} */
-function otherSnapshots({ index, id }, shown) {
-  /** @type {[string, string][]} */
-  const all = index.profiles.flatMap(({ path, snapshots }, profile) =>
-    snapshots.map(
-      (snapshot, i) =>
-        /** @type {[string, string]} */ ([
-          `${profile}.${i}`,
-          (profile === id ? "" : `${baseName(path)}: `) + titleOf(snapshot),
-        ]),
-    ),
-  );
-  return all.filter(([place]) => place !== `${id}.${shown}`);
-}
+/** Only the tree has a row for every object, so only it keeps the chosen one. @param {string} way */
+const resetsFor = (way) => ({
+  sort: null,
+  search: null,
+  ...(way !== "dominators" && { node: null }),
+});
 
-/** @param {{bytes: number}[]} sums */
-const bytesOf = (sums) => sums.reduce((total, { bytes }) => total + bytes, 0);
-
-/** @param {Sums} sums @param {?HeapSum[]} growth */
-function totals({ states }, growth) {
-  const figures = states.map(
+/** @param {Heap} heap */
+function totals({ sums, growth }) {
+  const figures = sums.states.map(
     ({ blocks, bytes }, state) =>
       blocks > 0 &&
       labelled(
@@ -51,127 +41,83 @@ function totals({ states }, growth) {
       ),
   );
   const change =
-    growth && labelled("change", element("b", {}, changeElement(bytesOf(growth), "bytes")));
+    growth && labelled("change", element("b", {}, changeElement(bytesOf(growth.types), "bytes")));
   return element("div", "details", element("div", "figures", change, ...figures));
 }
 
-/** @param {Sums} sums @param {"types" | "holders"} by @param {boolean} isGrowth @returns {SumColumn[]} */
-function sumColumns(sums, by, isGrowth) {
-  const whole = bytesOf(sums.states);
-  const now = new Map(sums[by].map((sum) => [sum.name, sum.bytes]));
-  /** @type {SumColumn} */
-  const name = {
-    title: by === "types" ? "type" : "held through",
-    kind: "wide",
-    value: (sum) => sum.brief ?? "",
-    show: (sum) => element("span", { title: sum.name ?? "" }, sum.brief?.replaceAll(" -> ", " → ")),
-  };
-  /** @type {SumColumn[]} */
-  const figures = isGrowth
-    ? [
-        changeColumn("size", "bytes", (sum) => sum.bytes),
-        changeColumn("blocks", "count", (sum) => sum.blocks),
-        amountColumn("size now", "bytes", (sum) => now.get(sum.name) ?? 0, whole),
-      ]
-    : [
-        amountColumn("size", "bytes", (sum) => sum.bytes, whole),
-        amountColumn("blocks", "count", (sum) => sum.blocks),
-      ];
-  if (by === "types" && !isGrowth)
-    figures.unshift(amountColumn("retained", "bytes", (sum) => sum.retained, whole));
-  return [...figures, name];
+/** A path through a block that was not recorded is cut there, which moves all beyond it.
+ * @param {Heap} heap */
+function cutPaths({ growth }) {
+  const moved = growth?.holders.find(({ name }) => name === UNTRACKED);
+  if (!moved) return [];
+  const text = `some blocks were not recorded, so all that is reached through one counts under ${UNTRACKED}. A holder that seems to shrink may only have moved there; the changes by type are of the recorded blocks alone`;
+  return [warning(text)];
 }
 
-/** @param {Sums} sums @returns {SumColumn[]} */
-function rootColumns(sums) {
-  return [
-    amountColumn("size", "bytes", (sum) => sum.bytes, bytesOf(sums.states)),
-    {
-      title: "kept alive by this root, or by these together",
-      kind: "wide",
-      value: (sum) => sum.brief ?? "",
-      show: (sum) => element("span", { title: sum.name ?? "" }, sum.brief),
-    },
-  ];
-}
-
-/** @param {HeapSum[]} rows @param {SumColumn[]} columns @param {?ObjectPanel} panel */
-function sumTable(rows, columns, panel) {
-  const chosen = rows.find(({ name }) => name === setting("type")) ?? rows[0];
-  const onChoose = (/** @type {HeapSum} */ { name }) => {
-    note({ type: name, node: null });
-    panel?.showType(name);
-  };
-  const table = new Table({
-    columns,
-    sortedBy: "size",
-    sortKey: "sort",
-    ...(panel && { chosen, onChoose }),
-  });
-  panel?.showType(chosen.name, setting("node"));
-  const search = searchBox("Search", (query) => {
-    const isMatch = matcher(query);
-    table.show(rows.filter(({ name }) => isMatch(name ?? "")));
-  });
-  return { table: takingKeys(table.element), search: search.element };
+/** @param {Heap} heap @param {(typeof WAYS)[number]} by @param {boolean} isLive */
+function emptiness({ sums, growth, objects }, by, isLive) {
+  const another = isLive
+    ? "take another snapshot later"
+    : "choose another snapshot, or take one with `zprof_snapshot_take()`";
+  if (growth)
+    return growth[by === "holders" ? by : "types"].length > 0
+      ? null
+      : emptyView("Nothing changed", another);
+  if (!sums.states.some(({ blocks }, state) => blocks > 0 && state !== RUNTIMES_OWN))
+    return emptyView(
+      "zprof knows of no block in this snapshot",
+      `it knows only those that the program allocated while it was recording; ${another}`,
+    );
+  if (by === "leaks" && objects.graph.leaks.length === 0)
+    return emptyView("No block is leaked", "for memory that is still reachable, see Holders");
+  if ((by === "types" || by === "holders" || by === "roots") && sums[by].length === 0)
+    return emptyView("No block is reachable", "see Leaks for the others");
+  return null;
 }
 
 /** @param {import("zprof/controls.js").Context} context */
 export async function heapView(context) {
-  const { id, profile } = context;
-  if (profile.noSnapshot) return [emptyView("There is no heap snapshot", profile.noSnapshot)];
-  const wanted = Number(setting("snapshot") || -1);
-  const shown = profile.snapshots[wanted] ? wanted : profile.snapshots.length - 1;
-  const others = otherSnapshots(context, shown);
-  const since = others.find(([place]) => place === setting("since"))?.[0] ?? "";
-  const ways = since ? ["types", "holders"] : ["types", "holders", "roots", "dominators"];
-  const by = ways.includes(setting("by")) ? setting("by") : "types";
-  const bar = toolbar(
-    segments("by", ways, by, { sort: null, search: null }),
-    choice(
-      "snapshot",
-      "Snapshot",
-      profile.snapshots.map((each, i) => [i, titleOf(each)]),
-      shown,
-      { node: null },
-    ),
-    others.length > 0 &&
-      choice("since", "Compared with", [["", "nothing"], ...others], since, { sort: null }),
-  );
-
-  const [base, baseSnapshot] = since.split(".").map(Number);
-  const [sums, graph, names, growth] = await Promise.all([
-    load("heap_sums", id, shown),
-    load("heap_graph", id, shown),
-    load("names", id),
-    since ? load("heap_growth", base, id, shown, baseSnapshot) : null,
-  ]);
-  const objects = objectsOf(graph);
-  const panel = new ObjectPanel(objects, functionsOf(names));
-  const split = element("div", "split");
-  const key = by === "holders" ? "holders" : "types";
-  const rows = by === "roots" ? sums.roots : (growth ?? sums)[key];
-  if (rows.length === 0) {
-    const nothing = growth ? "Nothing changed" : "The heap is empty";
-    fill(
-      split,
-      emptyView(nothing, "choose another snapshot, or take one with `zprof_snapshot_take()`"),
-    );
-  } else if (by === "dominators") {
-    fill(
-      split,
-      dominatorTree(objects, (node) => panel.showObject(node)),
-      panel.element,
-    );
-  } else {
-    const hasPanel = by === "types";
-    const { table, search } = sumTable(
-      rows,
-      by === "roots" ? rootColumns(sums) : sumColumns(sums, key, growth !== null),
-      hasPanel ? panel : null,
-    );
-    bar.append(search);
-    fill(split, table, hasPanel && panel.element);
+  const { id, profile, index } = context;
+  const { shown, base, missing, controls } = chooseSnapshots(context);
+  if (missing) {
+    const remedy = `it was deleted, or is of another run; ${profile.noSnapshot ? "take" : "choose"} another`;
+    return [toolbar(...controls), emptyView(`Snapshot ${missing} is gone`, remedy)];
   }
-  return [bar, split, totals(sums, growth && growth.types)];
+  if (!shown) {
+    const canTake = index.isLive && profile.ending === "still running";
+    const remedy = canTake ? "take one with the button above" : profile.noSnapshot;
+    return [emptyView("There is no heap snapshot", remedy ?? "")];
+  }
+  const ways = base ? WAYS_TO_COMPARE : [...WAYS];
+  const by = ways.find((way) => way === setting("by")) ?? "types";
+  const bar = toolbar(segments("by", ways, by, resetsFor), ...controls);
+
+  const [sums, graph, names, growth] = await Promise.all([
+    load("heap_sums", id, shown.place),
+    load("heap_graph", id, shown.place),
+    load("names", id),
+    base ? load("heap_growth", base.profile, id, shown.place, base.place) : null,
+  ]);
+  const [objects, functions] = [objectsOf(graph), functionsOf(names)];
+  const panel = new ObjectPanel(objects, functions);
+  const basePlace = base?.profile === id && base.place < shown.place ? base.place : -1;
+  const heap = { sums, growth, objects, panel, basePlace };
+  const empty = emptiness(heap, by, index.isLive);
+  if (empty) return [bar, empty, totals(heap)];
+  if (by === "dominators") {
+    const tree = dominatorTree(objects, (node) => panel.showObject(node));
+    return [bar, element("div", "split", tree, panel.element), totals(heap)];
+  }
+  const table =
+    by === "leaks"
+      ? leakTable(objects, functions, panel)
+      : sumTable(heap, by, by === "roots" ? sums.roots : (growth ?? sums)[by]);
+  const search = searchBox("Search the heap", (query) => void table.filter(matcher(query)));
+  bar.append(search.element);
+  return [
+    bar,
+    ...cutPaths(heap),
+    element("div", "split", takingKeys(table.element), by !== "roots" && panel.element),
+    totals(heap),
+  ];
 }

@@ -12,6 +12,8 @@ class DominatorRows {
   body = element("tbody");
   /** The row of each object that is on show. @type {Map<number, HTMLElement>} */
   #rows = new Map();
+  /** For each object with more children than are on show. @type {Map<number, () => HTMLElement>} */
+  #showMore = new Map();
   #objects;
   #onChoose;
 
@@ -32,8 +34,18 @@ class DominatorRows {
       at = this.#objects.graph.dominators[at]
     )
       above.push(at);
-    for (const at of above.reverse().slice(0, DEEPEST_RESTORED)) this.#setOpen(at, true);
+    for (const at of above.reverse().slice(0, DEEPEST_RESTORED)) {
+      this.#showRow(at);
+      this.#setOpen(at, true);
+    }
+    this.#showRow(node);
     this.#choose(node);
+  }
+
+  /** Shows more of an object's siblings until it is among them. @param {number} node */
+  #showRow(node) {
+    const parent = this.#objects.graph.dominators[node];
+    while (!this.#rows.has(node) && this.#showMore.has(parent)) this.#showMore.get(parent)?.();
   }
 
   /** @param {number} node */
@@ -110,12 +122,14 @@ class DominatorRows {
       element("span", "twist"),
       element("i", "faint", text),
     );
-    last.onclick = () => {
-      const more = hasMore ? this.#childRows(parent, level, end) : [];
-      if (hasMore) last.replaceWith(...more);
-      if (hasMore) more[0].click();
-      else markChosen(last);
+    const showMore = () => {
+      this.#showMore.delete(parent);
+      const more = this.#childRows(parent, level, end);
+      last.replaceWith(...more);
+      return more[0];
     };
+    if (hasMore) this.#showMore.set(parent, showMore);
+    last.onclick = () => (hasMore ? showMore().click() : markChosen(last));
     return [...rows, last];
   }
 }

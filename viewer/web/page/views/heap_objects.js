@@ -37,6 +37,8 @@ export class HeapObjects {
   /** @param {number} node */
   isBlock = (node) => this.typeOf(node).kind === BLOCK;
   /** @param {number} node */
+  holderOf = (node) => this.graph.holders[this.graph.holderIds[node]];
+  /** @param {number} node */
   addressOf = (node) => `0x${this.graph.addresses[node].toString(16)}`;
   /** Largest first. @param {number} node */
   dominatedBy = (node) => this.#dominated.get(node) ?? [];

@@ -1,8 +1,8 @@
 // One object of the heap: its sizes, why it is alive, and where it was allocated.
-import { note } from "zprof/address.js";
+import { go, note, setting } from "zprof/address.js";
 import { element, fill, labelled } from "zprof/dom.js";
 import { amount } from "zprof/figures.js";
-import { nameElement, placeElement } from "zprof/functions.js";
+import { nameElement } from "zprof/functions.js";
 import { Table, amountColumn } from "zprof/table.js";
 
 /** @typedef {import("zprof/dom.js").Child} Child */
@@ -21,8 +21,10 @@ function list(id, title, rows) {
 export class ObjectPanel {
   #objects;
   #functions;
+  #heading = element("div", "contents");
+  #list = element("div", "contents");
   #object = element("div", "object");
-  element = element("aside", "panel wider", this.#object);
+  element = element("aside", "panel wider", this.#heading, this.#list, this.#object);
 
   /** @param {import("zprof/views/heap_objects.js").HeapObjects} objects
    * @param {import("zprof/functions.js").FunctionInfo[]} functions */
@@ -31,52 +33,52 @@ export class ObjectPanel {
     this.#functions = functions;
   }
 
-  /** Lists the type's objects, and shows the largest unless `wanted` names another.
-   * @param {?string} name */
-  showType(name, wanted = "") {
+  /** @param {HTMLElement} heading stands above the list */
+  setHeading(heading) {
+    fill(this.#heading, heading);
+  }
+
+  clear() {
+    for (const part of [this.#heading, this.#list, this.#object]) fill(part);
+  }
+
+  /** Lists some objects, and shows the first unless the address names another.
+   * @param {string} title @param {number[]} nodes */
+  showList(title, nodes) {
     const objects = this.#objects;
     const { retained, sizes } = objects.graph;
-    const rows = objects.bySize.filter(
-      (node) => objects.isBlock(node) && objects.typeOf(node).name === name,
-    );
-    if (rows.length === 0)
-      return void fill(this.element, element("p", "none", "None are left in this snapshot."));
+    if (nodes.length === 0) {
+      fill(this.#list, element("p", "none", "None are left in this snapshot."));
+      return void fill(this.#object);
+    }
     /** @type {import("zprof/table.js").TableColumn<number>[]} */
     const columns = [
       amountColumn("retained", "bytes", (node) => retained[node]),
       amountColumn("size", "bytes", (node) => sizes[node]),
       {
-        title: "largest objects",
+        title,
         kind: "wide",
         value: objects.addressOf,
         show: (node) => objects.label(node),
       },
     ];
-    const chosen = wanted && retained[Number(wanted)] >= 0 ? Number(wanted) : rows[0];
-    const table = new Table({
-      columns,
-      sortedBy: "retained",
-      chosen,
-      onChoose: (node) => this.#visit(node),
-    });
+    const wanted = Number(setting("node"));
+    const chosen = wanted > 0 && wanted < sizes.length ? wanted : nodes[0];
+    const onChoose = (/** @type {number} */ node) => {
+      note({ node });
+      this.showObject(node);
+    };
+    const table = new Table({ columns, sortedBy: "retained", chosen, onChoose });
     table.element.id = "objects";
-    fill(this.element, table.show(rows).element, this.#object);
+    fill(this.#list, table.show([...nodes]).element);
     this.showObject(chosen);
-  }
-
-  /** @param {number} node */
-  #visit(node) {
-    note({ node });
-    this.showObject(node);
+    if (!nodes.includes(chosen))
+      this.#object.prepend(element("p", "aside", "This object holds one of those above."));
   }
 
   /** @param {{node: number, field: string}} step */
   #button({ node, field }) {
-    return element(
-      "button",
-      { onclick: () => this.#visit(node) },
-      this.#objects.label(node, field),
-    );
+    return element("button", { onclick: () => go({ node }) }, this.#objects.label(node, field));
   }
 
   /** @param {number} node */
@@ -97,10 +99,7 @@ export class ObjectPanel {
       retainers.push([element("span", "faint", `and ${amount(unlisted, "count")} more`)]);
     const stack = objects.stackOf(node).map(({ id, path: file, line }) => {
       const info = this.#functions[id];
-      return [
-        nameElement(info.brief),
-        placeElement(file || info.path, line, info.kind === "yours"),
-      ];
+      return [nameElement(info.distinct), info.placeElement(file || info.path, line)];
     });
     /** @param {string} label @param {number} bytes */
     const size = (label, bytes) => labelled(label, element("b", {}, amount(bytes, "bytes")));

@@ -1,12 +1,14 @@
 // The summary that zprof prints, laid out as cards, under the run's totals and its memory.
 import { linkTo } from "zprof/address.js";
 import { load } from "zprof/data.js";
-import { element, fill, link, takingKeys, warning, withBar } from "zprof/dom.js";
+import { element, fill, takingKeys, warning, withBar, withCode } from "zprof/dom.js";
 import { amount, counted } from "zprof/figures.js";
-import { nameElement } from "zprof/functions.js";
+import { functionsOf, nameElement } from "zprof/functions.js";
 import { memoryChart } from "zprof/views/memory_chart.js";
+import { AS_OVERVIEW, linksByCell, pathElement } from "zprof/views/paths.js";
 
 /** @typedef {import("zprof/data.js").Grid} Grid */
+/** @typedef {import("zprof/functions.js").FunctionInfo} FunctionInfo */
 
 /** @param {import("zprof/data.js").Profile} profile */
 function tiles(profile) {
@@ -25,7 +27,7 @@ function tiles(profile) {
   const made = Object.entries(labels).map(([name, label]) => {
     const metric = profile.metrics.find((each) => each.name === name && each.isRecorded);
     if (!metric) return null;
-    const href = linkTo("flame", { metric: name });
+    const href = linkTo("flame", { metric: name, thread: null, route: null });
     const value = element("b", {}, metric.best);
     return element(
       "a",
@@ -37,37 +39,42 @@ function tiles(profile) {
   return element("div", "tiles", ...made);
 }
 
-/** @param {Grid["columns"][number]} column @param {string} text @param {HTMLElement} cell */
-function content({ kind, title }, text, cell) {
+/** @param {import("zprof/data.js").Link[]} links @param {string} text
+ * @param {FunctionInfo[]} functions */
+function linked(links, text, functions) {
+  const [{ kind, id, metric, path, line, clause }] = links;
+  const info = functions[id];
+  if (kind === "step") return pathElement(links, functions);
+  if (kind === "place")
+    return path
+      ? info.placeElement(path, line, { ...AS_OVERVIEW, clause })
+      : info.placeElement(info.path, clause ? 0 : info.line, AS_OVERVIEW);
+  if (id === 0) return nameElement(text);
+  const href = linkTo("functions", { ...AS_OVERVIEW, function: info.key, metric });
+  return element("a", { href, className: "quiet" }, nameElement(info.distinct));
+}
+
+/** @param {string} kind @param {string} text @param {HTMLElement} cell */
+function unlinked(kind, text, cell) {
   if (kind === "figure") {
     if (text.endsWith("%") && !text.startsWith("~")) withBar(cell, parseFloat(text) / 100);
     return text === "-" ? element("span", "faint", "–") : text;
   }
-  if (kind === "place") {
-    const [, file, line] = text.trim().match(/^(.+):(\d+)$/) ?? [];
-    const href = linkTo("source", { file, line });
-    return element("span", "place", file ? link(href, text) : text);
-  }
-  if (kind === "name" && title === "function") {
-    const href = linkTo("functions", { function: text, mine: 1, metric: null });
-    return element("a", { href, className: "quiet" }, nameElement(text));
-  }
-  if (kind === "text") {
-    const [, code, remark] = text.match(/^(.*?)(?: {2,}(copies .*))?$/) ?? [];
-    return element(
-      "span",
-      { title: text },
-      element("code", {}, code),
-      remark && element("span", "tag", remark),
-    );
-  }
-  // A path says most at its end, so it loses its start.
-  const steps = text.replaceAll(" > ", " › ");
-  return element("span", { className: "path", title: text }, element("bdi", { dir: "ltr" }, steps));
+  if (kind === "place") return element("span", "place", text);
+  const [, code = text, remark] =
+    (kind === "noted" && text.match(/^(.*\S) {2,}((?:copies|mostly in) .*)$/)) || [];
+  return element(
+    "span",
+    { title: text },
+    element("code", {}, code),
+    remark && element("span", "tag", remark),
+  );
 }
 
-/** @param {Grid} grid */
-function gridElement({ columns, cells }) {
+/** @param {Grid} grid @param {FunctionInfo[]} functions */
+function gridElement(grid, functions) {
+  const { columns, cells } = grid;
+  const links = linksByCell(grid);
   const isUsed = columns.map((_, i) => cells.some((cell, k) => cell && k % columns.length === i));
   const shown = [...columns.keys()].filter((i) => isUsed[i]);
   const classOf = (/** @type {number} */ i) =>
@@ -77,26 +84,37 @@ function gridElement({ columns, cells }) {
   for (let start = 0; start < cells.length; start += columns.length) {
     const row = shown.map((i) => {
       const [cell, text] = [element("td", classOf(i)), cells[start + i]];
-      return fill(cell, text && content(columns[i], text, cell));
+      const own = links.get(start + i);
+      return fill(
+        cell,
+        text && (own ? linked(own, text, functions) : unlinked(columns[i].kind, text, cell)),
+      );
     });
     body.append(element("tr", {}, ...row));
   }
   return element("table", {}, element("thead", {}, element("tr", {}, ...titles)), body);
 }
 
-/** Each heading opens a card. @param {import("zprof/data.js").Parts["summary"]["blocks"]} blocks */
-function cards(blocks) {
+/** Each heading opens a card. @param {import("zprof/data.js").Parts["summary"]["blocks"]} blocks
+ * @param {FunctionInfo[]} functions */
+function cards(blocks, functions) {
   /** @type {HTMLElement[]} */
   const made = [];
   for (const block of blocks) {
     const isGrid = "cells" in block;
     if (made.length === 0 || (!isGrid && block.isHeading)) made.push(element("section", "card"));
     const card = made[made.length - 1];
-    if (isGrid) card.append(gridElement(block));
-    else if (!block.isHeading) card.append(element("p", {}, block.lead, block.text));
+    if (isGrid) card.append(gridElement(block, functions));
+    else if (!block.isHeading)
+      card.append(element("p", {}, block.lead, ...withCode(block.text ?? "")));
     else
       card.append(
-        element("h2", {}, block.lead, element("small", {}, block.text?.replace(/^[:,]/, ""))),
+        element(
+          "h2",
+          {},
+          block.lead,
+          element("small", {}, ...withCode(block.text?.replace(/^[:,]/, "") ?? "")),
+        ),
       );
   }
   return made;
@@ -104,14 +122,14 @@ function cards(blocks) {
 
 /** @param {import("zprof/controls.js").Context} context */
 export async function overviewView({ id, profile }) {
-  const summary = await load("summary", id);
+  const [summary, names] = await Promise.all([load("summary", id), load("names", id)]);
   const threads = profile.threads.reduce((sum, { count }) => sum + count, 0);
   const facts = [
     `${amount(profile.wallNs, "ns")} elapsed`,
     counted(threads, "thread"),
     profile.ending,
   ];
-  const sections = cards(summary.blocks);
+  const sections = cards(summary.blocks, functionsOf(names));
   // What to change comes first.
   const isAnswer = (/** @type {HTMLElement} */ card) =>
     Number(card.textContent?.startsWith("Your lines"));
@@ -122,7 +140,7 @@ export async function overviewView({ id, profile }) {
     "overview",
     element("h1", {}, profile.program, element("small", {}, facts.join(" · "))),
     tiles(profile),
-    ...summary.warnings.map(warning),
+    ...profile.warnings.map(warning),
     ...sections,
   );
   return [takingKeys(element("div", "scroller sunken", page))];

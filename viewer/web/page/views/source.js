@@ -1,93 +1,24 @@
-// The user's source, with what each line cost.
+// The user's source: the hottest lines, and the file of the chosen one.
 import { note, setting } from "zprof/address.js";
 import { choice, toolbar } from "zprof/controls.js";
 import { load } from "zprof/data.js";
-import { element, emptyView, fill, takingKeys, withBar } from "zprof/dom.js";
-import { amount, baseName, percent } from "zprof/figures.js";
-import { Table, amountColumn, markChosen, moveAmongRows } from "zprof/table.js";
+import { element, emptyView, fill, revealChosen, takingKeys, withCode } from "zprof/dom.js";
+import { percent, shortNames } from "zprof/figures.js";
+import { functionsOf } from "zprof/functions.js";
+import { Table, amountColumn } from "zprof/table.js";
+import { COPIES_HINT, costColumns, findRow, listing } from "zprof/views/listing.js";
+import { pathStrip } from "zprof/views/paths.js";
 
 /** @typedef {import("zprof/data.js").Parts["source"]} Source */
-/** @typedef {import("zprof/data.js").Metric} Metric */
-/** A row is a line's place in the columns of Source.
- * @typedef {import("zprof/table.js").TableColumn<number>} LineColumn */
-/** @typedef {{title: string, costs: Float64Array, metric: Metric}} CostColumn */
+/** @typedef {import("zprof/views/listing.js").CostColumn} CostColumn */
 
-const KEYWORDS =
-  "auto bool break case catch char class const constexpr continue default delete do double else " +
-  "enum extern false float for goto if inline int long namespace new nullptr operator return " +
-  "short signed sizeof static struct switch template this throw true try typedef typename union " +
-  "unsigned using void volatile while";
-const TOKENS = new RegExp(
-  String.raw`(\/\/.*|\/\*.*?(?:\*\/|$)|^\s*\*(?: .*|\/|$))|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|\b\d[\w.]*)|` +
-    String.raw`(^\s*#\s*\w+|\b(?:${KEYWORDS.replaceAll(" ", "|")})\b)`,
-);
+const NO_TEXT =
+  "The profile has no text of this file: it was missing or changed, or --no-source left it out.";
 
-/** Colours one line by itself, since the profile may not have its neighbours. @param {string} text */
-function highlighted(text) {
-  const classes = ["", "comment", "literal", "keyword"];
-  const pieces = text
-    .split(TOKENS)
-    .map((piece, i) => (piece && i % 4 ? element("span", classes[i % 4], piece) : piece));
-  return element("code", {}, ...pieces);
-}
-
-/** @param {Source} source @param {Metric[]} metrics @returns {CostColumn[]} */
-function costColumns(source, metrics) {
-  return metrics.flatMap((metric) => {
-    const [self, total] = [source[`self ${metric.name}`], source[`total ${metric.name}`]];
-    if (!self || !total) return [];
-    const own = { title: (metric.isEstimate ? "~" : "") + metric.name, costs: self, metric };
-    return metric.name === "time" ? [{ title: "with callees", costs: total, metric }, own] : [own];
-  });
-}
-
-/** @param {CostColumn} column @param {number} row */
-function costCell({ costs, metric }, row) {
-  if (costs[row] === 0) return element("td");
-  const title = `${percent(costs[row], metric.total)} of all`;
-  const cell = element("td", { className: "figure", title }, amount(costs[row], metric.unit));
-  return withBar(cell, Math.sqrt(costs[row] / metric.total));
-}
-
-/** @param {Source} source @param {CostColumn[]} columns @param {number} file @param {number} chosenLine */
-function listing(source, columns, file, chosenLine) {
-  const { files, lines, texts } = source;
-  const rows = [...lines.keys()].filter((row) => row > 0 && files[row] === file);
-  rows.sort((a, b) => lines[a] - lines[b]);
-  const body = element("tbody");
-  rows.forEach((row, i) => {
-    const cells = columns.map((column) => costCell(column, row));
-    const code = lines[row] ? highlighted(texts[row]) : element("i", "faint", "on no known line");
-    const number = element("td", "figure number", String(lines[row] || ""));
-    const line = element("tr", {}, ...cells, number, element("td", "code", code));
-    line.classList.toggle("after-gap", i > 0 && lines[row] > lines[rows[i - 1]] + 1);
-    line.classList.toggle("chosen", lines[row] === chosenLine);
-    line.onclick = () => {
-      markChosen(line);
-      note({ file: source.paths[file], line: lines[row] });
-    };
-    body.append(line);
-  });
-  const titles = [...columns.map(({ title }) => title), "line"];
-  const head = element(
-    "tr",
-    {},
-    ...titles.map((title) => element("th", "figure", title)),
-    element("th", "code"),
-  );
-  const table = element("table", "listing", element("thead", {}, head), body);
-  const scroller = takingKeys(element("div", "scroller", table));
-  scroller.onkeydown = (event) => moveAmongRows(body, event);
-  return scroller;
-}
-
-/** @param {Source} source @param {Metric} metric @param {(row: number) => void} onChoose */
-function hottestLines(source, metric, onChoose) {
-  const costs = source[`self ${metric.name}`] ?? source.lines.map(() => 0);
-  const place = (/** @type {number} */ row) =>
-    `${baseName(source.paths[source.files[row]])}:${source.lines[row]}`;
-  /** @type {LineColumn[]} */
-  const columns = [
+/** @param {CostColumn} column @param {(row: number) => string} place
+ * @returns {import("zprof/table.js").TableColumn<number>[]} */
+function hottestColumns({ costs, metric }, place) {
+  return [
     {
       ...amountColumn(metric.name, metric.unit, (row) => costs[row]),
       show: (row) => percent(costs[row], metric.total),
@@ -99,72 +30,105 @@ function hottestLines(source, metric, onChoose) {
       show: (row) => element("span", "place", place(row)),
     },
   ];
-  const rows = [...costs.keys()].filter((row) => source.lines[row] > 0 && costs[row] > 0);
-  const table = new Table({ columns, sortedBy: metric.name, onChoose }).show(rows);
-  return { element: table.element, rows };
+}
+
+/** The file and the row that the address names, or else the hottest. Older addresses have only the
+ * end of a path. @param {Source} source @param {number[]} hottest */
+function wantedPlace(source, hottest) {
+  const { paths, files, lines } = source;
+  const [path, line] = [setting("file"), Number(setting("line"))];
+  const isWanted = paths.map((each) =>
+    paths.includes(path) ? each === path : each.endsWith(`/${path}`),
+  );
+  const rows = [...hottest, ...lines.keys()].filter(
+    (row) => row > 0 && (!path || isWanted[files[row]]),
+  );
+  const first = rows.find((row) => lines[row] > 0 && (!line || lines[row] === line)) ?? rows[0];
+  if (!first) return null;
+  const file = files[first];
+  return { file, row: findRow(source, file, line || lines[first], setting("clause")) };
+}
+
+/** @param {number} id the profile's */
+async function wantedPath(id) {
+  if (!setting("path")) return [];
+  const [summary, names] = await Promise.all([load("summary", id), load("names", id)]);
+  const strip = pathStrip(setting("path"), summary, functionsOf(names));
+  return strip ? [strip] : [];
 }
 
 /** @param {import("zprof/controls.js").Context} context */
 export async function sourceView({ id, profile, metric }) {
-  const source = await load("source", id);
-  const { paths, files, lines, texts } = source;
+  const [source, strip] = await Promise.all([load("source", id), wantedPath(id)]);
+  const { paths, files, lines, texts, firstClause } = source;
+  const columns = costColumns(source, profile.metrics);
   if (lines.length <= 1)
     return [
       emptyView("There are no source lines", "build the program with `-g`, and run it again"),
     ];
-  const metrics = profile.metrics.filter(({ name }) => source[`self ${name}`]);
-  const ranked = metrics.includes(metric)
-    ? metric
-    : (metrics.find(({ total }) => total > 0) ?? metric);
-  const columns = costColumns(source, metrics);
+  const ranked = columns.find((column) => column.metric === metric) ??
+    columns.find((column) => column.metric.total > 0) ?? {
+      title: "",
+      costs: lines.map(() => 0),
+      metric,
+    };
+  const hottest = [...lines.keys()]
+    .filter((row) => row < firstClause && lines[row] > 0 && ranked.costs[row] > 0)
+    .sort((a, b) => ranked.costs[b] - ranked.costs[a]);
+  const nameOf = shortNames(paths);
+  const metrics = [...new Set(columns.map((column) => column.metric.name))];
 
   const bar = toolbar();
   const pane = element("div", "pane");
-  /** @param {number} file @param {number} line */
-  const show = (file, line) => {
-    /** @type {[string, string][]} */
-    const options = paths.slice(1).map((path) => [path, baseName(path)]);
-    const hasText = texts.some((text, row) => text && files[row] === file);
-    const remark = hasText
-      ? "A line's cost includes the libraries that it calls."
-      : "The profile has no text of this file: it was missing or changed, or --no-source left it out.";
+  /** @param {number} row */
+  const noteRow = (row) =>
+    note({
+      file: paths[files[row]],
+      line: lines[row],
+      clause: row < firstClause ? null : texts[row],
+    });
+  /** @param {number} file @param {number} row */
+  const show = (file, row) => {
+    const hasText = texts.some((text, each) => text && each < firstClause && files[each] === file);
+    const hasAllCopies = columns.some(({ costs }) => costs === source.copies);
+    const remark = `A line's cost includes the libraries that it calls. ${hasAllCopies ? COPIES_HINT : ""}`;
+    const elsewhere = { line: null, clause: null, path: null };
     fill(
       bar,
       choice(
         "metric",
         "Hottest by",
-        metrics.map(({ name }) => [name, name]),
-        ranked.name,
-        { file: null, line: null },
+        metrics.map((name) => [name, name]),
+        ranked.metric.name,
+        { ...elsewhere, file: null },
       ),
-      choice("file", "File", options, paths[file], { line: null }),
-      element("span", "faint", remark),
+      choice(
+        "file",
+        "File",
+        paths.slice(1).map((path) => [path, nameOf(path)]),
+        paths[file],
+        elsewhere,
+      ),
+      element("span", "faint hint", ...withCode(hasText ? remark : NO_TEXT)),
     );
-    fill(pane, listing(source, columns, file, line));
-    requestAnimationFrame(() => pane.querySelector(".chosen")?.scrollIntoView({ block: "center" }));
+    revealChosen(fill(pane, takingKeys(listing(source, columns, file, row, noteRow))));
   };
-  const hottest = hottestLines(source, ranked, (row) => {
-    note({ file: paths[files[row]], line: lines[row] });
-    show(files[row], lines[row]);
-  });
 
-  // A link from the overview knows only the end of the path.
-  const [wanted, line] = [setting("file"), Number(setting("line"))];
-  const isWanted = paths.map((path) => !wanted || `/${path}`.endsWith(`/${wanted}`));
-  const candidates = [...hottest.rows, ...lines.keys()].filter(
-    (row) => row > 0 && isWanted[files[row]],
-  );
-  const first = candidates.find((row) => lines[row] === line) ?? candidates[0];
-  if (first) show(files[first], line || lines[first]);
-  else {
-    show(files[1], 0);
-    fill(
-      pane,
-      emptyView(
-        `${wanted} is not among your sources`,
-        "the profile holds the text of your own code only",
-      ),
-    );
+  const wanted = wantedPlace(source, hottest);
+  show(wanted?.file ?? files[1], wanted?.row ?? -1);
+  if (!wanted) {
+    const remedy = "the profile holds the text of your own code only";
+    fill(pane, emptyView(`${setting("file")} is not among your sources`, remedy));
   }
-  return [bar, element("div", "split", element("aside", "panel narrow", hottest.element), pane)];
+  const table = new Table({
+    columns: hottestColumns(ranked, (row) => `${nameOf(paths[files[row]])}:${lines[row]}`),
+    sortedBy: ranked.metric.name,
+    chosen: wanted ? findRow(source, wanted.file, lines[wanted.row]) : -1,
+    onChoose: (row) => {
+      noteRow(row);
+      show(files[row], row);
+    },
+  });
+  const panel = element("aside", "panel narrow", table.show(hottest).element);
+  return [bar, element("div", "split", panel, pane), ...strip];
 }

@@ -1,6 +1,6 @@
 // The timeline's view: its search, its notices, and what is said of a slice.
 import { linkTo } from "zprof/address.js";
-import { searchBox, toolbar } from "zprof/controls.js";
+import { searchBox, toolbar, withShortcut } from "zprof/controls.js";
 import { load } from "zprof/data.js";
 import { element, emptyView, labelled, legend, link, warning } from "zprof/dom.js";
 import { amount, counted } from "zprof/figures.js";
@@ -9,14 +9,22 @@ import { TimelineChart } from "zprof/views/timeline_chart.js";
 
 /** @typedef {import("zprof/data.js").Parts["timeline"]} Timeline */
 
+/** As zp_event_kind. */
+const [RESUMED, BEGAN_EARLIER] = [1, 2];
+
 /** @param {Timeline} timeline @param {number} slice */
-function figuresOf({ labels, names, starts, lengths, statuses, hasTimestamps }, slice) {
+function figuresOf({ labels, names, starts, lengths, statuses, entries, hasTimestamps }, slice) {
   const [start, length, status] = [starts[slice], lengths[slice], statuses[slice]];
+  const beganEarlier = entries[slice] === BEGAN_EARLIER;
+  const bound = beganEarlier || status < 0 ? " at least" : "";
   return [
     element("span", "faint", labels[names[slice]].category),
-    hasTimestamps && labelled("took", element("b", {}, amount(length, "ns"))),
-    hasTimestamps && labelled("from", `${(start / 1e6).toFixed(3)} ms`),
-    !hasTimestamps && labelled("holds", element("b", {}, counted(length - 1, "event"))),
+    hasTimestamps && labelled(`took${bound}`, element("b", {}, amount(length, "ns"))),
+    hasTimestamps &&
+      labelled(beganEarlier ? "seen from" : "from", `${(start / 1e6).toFixed(3)} ms`),
+    !hasTimestamps && labelled(`holds${bound}`, element("b", {}, counted(length - 1, "event"))),
+    beganEarlier && element("i", "faint", "began earlier"),
+    entries[slice] === RESUMED && element("i", "faint", "resumed"),
     status > 0 && labelled("status", String(status)),
     status < 0 && element("i", "faint", "had not ended"),
   ];
@@ -32,6 +40,40 @@ function notices({ dropped, omitted, lack }) {
       `The page leaves out the oldest ${counted(omitted, "event")}; narrow it with \`--thread\` or \`--focus\`.`,
   ];
   return texts.flatMap((text) => (text ? [warning(text)] : []));
+}
+
+/** The search box, and the buttons that go from one match to the next.
+ * @param {Timeline} timeline @param {TimelineChart} chart */
+function searchControls({ labels, names, starts }, chart) {
+  /** In order of time. @type {number[]} */
+  let found = [];
+  const position = () => {
+    const place = found.indexOf(chart.chosen);
+    return `${place < 0 ? "" : `${amount(place + 1, "count")} of `}${amount(found.length, "count")} found`;
+  };
+  /** @param {1 | -1} way */
+  const move = (way) => {
+    if (found.length === 0) return;
+    const place = found.indexOf(chart.chosen);
+    chart.zoomTo(found.at(place < 0 ? Math.min(way, 0) : (place + way) % found.length) ?? -1);
+    search.found.value = position();
+  };
+  const buttons = [
+    withShortcut(element("button", { id: "previous", onclick: () => move(-1) }, "Previous"), "p"),
+    withShortcut(element("button", { id: "next", onclick: () => move(1) }, "Next"), "n"),
+  ];
+  const search = searchBox("Search events", (query) => {
+    const isMatch = matcher(query);
+    const matches = labels.map(({ name }) => query !== "" && isMatch(name ?? ""));
+    found = [];
+    if (query) names.forEach((name, slice) => matches[name] && found.push(slice));
+    chart.highlight(query ? found.slice() : null);
+    found.sort((a, b) => starts[a] - starts[b]);
+    for (const button of buttons) button.disabled = found.length === 0;
+    return query && position();
+  });
+  search.input.onkeydown = (event) => void (event.key === "Enter" && move(event.shiftKey ? -1 : 1));
+  return [search.element, ...buttons];
 }
 
 /** @param {import("zprof/controls.js").Context} context */
@@ -55,17 +97,6 @@ export async function timelineView({ id }) {
     },
   });
 
-  const search = searchBox("Search events", (query) => {
-    const isMatch = matcher(query);
-    const matches = query ? timeline.labels.map(({ name }) => isMatch(name ?? "")) : null;
-    chart.highlight(matches);
-    return matches
-      ? `${amount(
-          timeline.names.reduce((sum, name) => sum + +matches[name], 0),
-          "count",
-        )} found`
-      : "";
-  });
   const categories = new Set(timeline.labels.map(({ category }) => category));
   /** @type {[string, string][]} */
   const keys = [...categories].map((category) => [
@@ -82,7 +113,7 @@ export async function timelineView({ id }) {
       " adds time",
     );
   return [
-    toolbar(legend(...keys), axis, search.element),
+    toolbar(legend(...keys), axis, ...searchControls(timeline, chart)),
     ...notices(timeline),
     chart.element,
     chart.details,

@@ -1,5 +1,6 @@
 // Draws each thread's slices under a ruler. A row is in order of time, so a search finds the next
 // slice past each pixel, and a frame costs the same however many slices there are.
+import { setting, step } from "zprof/address.js";
 import { element, fill } from "zprof/dom.js";
 import { amount, roundStep } from "zprof/figures.js";
 import { shadeOf } from "zprof/functions.js";
@@ -7,13 +8,14 @@ import { Viewport, fitted } from "zprof/viewport.js";
 
 /** @typedef {import("zprof/data.js").Parts["timeline"]} Timeline */
 /** @typedef {import("zprof/dom.js").Child} Child */
-/** The slices from `first` up to `end`. @typedef {{y: number, first: number, end: number}} Row */
+/** The slices from `first` up to `end`. @typedef {{y: number, first: number, end: number, key: string}} Row */
 
 const ROW = 20;
 const RULER = 24;
 const LANE_TITLE = 26;
 const HEAP_LANE = 44;
 const NARROWEST_LABEL = 28;
+const MARK = 3;
 const FLOW_FIELDS = 5; // its id, whether this is its arrival, thread, depth, time
 
 /** The first index in a range for which `isPast` holds.
@@ -36,8 +38,8 @@ function layOut({ threads, heapTimes }) {
   const lanes = threads.map(({ number, name, counts }) => {
     const lane = { y, title: `${name ?? "thread"} · thread ${number}` };
     y += LANE_TITLE;
-    for (const count of counts) {
-      rows.push({ y, first, end: first + count });
+    for (const [depth, count] of counts.entries()) {
+      rows.push({ y, first, end: first + count, key: `${number}_${depth}` });
       [y, first] = [y + ROW, first + count];
     }
     y += 8;
@@ -61,9 +63,9 @@ function arrowsOf({ flows }, lanes) {
 }
 
 export class TimelineChart {
-  /** For each label, whether it matches the search. @type {?boolean[]} */
+  /** The slices that match the search, in the order of their numbers. @type {?number[]} */
   #matches = null;
-  #chosen = -1;
+  chosen = -1;
   #timeline;
   #describers;
   #layout;
@@ -91,21 +93,53 @@ export class TimelineChart {
       narrowest: timeline.hasTimestamps ? 100 : 4,
       draw: (pen) => this.#draw(pen),
       describe: (x, y) => this.#describe(this.#sliceAt(x, y)),
-      click: (x, y) => this.#zoomTo(this.#sliceAt(x, y)),
-      press: (key) => key === "Escape" && (this.#glideTo(0, this.#extent), true),
+      click: (x, y) => this.zoomTo(this.#sliceAt(x, y)),
+      press: (key) => key === "Escape" && (this.#glideTo(0, this.#extent, -1), true),
     });
     this.#colours = labels.map(({ name, category }) =>
       this.#view.colour(category === "call" ? shadeOf("yours", name ?? "") : category),
     );
     this.element = this.#view.element;
     this.#view.restore();
-    fill(
-      this.details,
-      element("div", "links faint", "Click to zoom · Ctrl+wheel and drag to move · Esc shows all"),
-    );
+    this.#choose(this.#sliceOf(setting("event")));
+    this.#view.top ||= this.#topFor(this.chosen);
   }
 
-  /** @param {?boolean[]} matches */
+  /** @param {number} slice */
+  #rowOf = (slice) => this.#layout.rows.find(({ end }) => slice >= 0 && slice < end);
+
+  /** A slice's thread, depth and start stand for it in an address. @param {number} slice */
+  #keyOf = (slice) =>
+    slice < 0 ? null : `${this.#rowOf(slice)?.key}_${this.#timeline.starts[slice]}`;
+
+  /** @param {string} key */
+  #sliceOf(key) {
+    const row = this.#layout.rows.find((each) => key.startsWith(`${each.key}_`));
+    if (!row) return -1;
+    const start = Number(key.slice(row.key.length + 1));
+    const slice = bisect(row.first, row.end, (each) => this.#timeline.starts[each] >= start);
+    return slice < row.end && this.#timeline.starts[slice] === start ? slice : -1;
+  }
+
+  /** How far to scroll down to have a slice in sight. @param {number} slice */
+  #topFor(slice) {
+    const { top } = this.#view;
+    const height = this.#view.height || innerHeight / 2;
+    const y = this.#rowOf(slice)?.y ?? top + RULER;
+    return y >= top + RULER && y + ROW <= top + height ? top : Math.max(y - height / 2, 0);
+  }
+
+  /** @param {number} slice -1 for none */
+  #choose(slice) {
+    this.chosen = slice;
+    const described = this.#describe(slice);
+    const hint = "Click to zoom · Ctrl+wheel and drag to move · Esc shows all";
+    if (described)
+      fill(this.details, ...described, element("div", "links", ...this.#describers.linksOf(slice)));
+    else fill(this.details, element("div", "links faint", hint));
+  }
+
+  /** @param {?number[]} matches */
   highlight(matches) {
     this.#matches = matches;
     this.#view.redraw();
@@ -142,24 +176,26 @@ export class TimelineChart {
     ];
   }
 
-  /** @param {number} left @param {number} right */
-  #glideTo(left, right) {
-    this.#view.glideTo(left, right);
-    this.#view.noteRange(left, right);
+  /** @param {number} left @param {number} right @param {number} slice the one to choose, or -1 */
+  #glideTo(left, right, slice) {
+    this.#choose(slice);
+    this.#view.glideTo(left, right, this.#topFor(slice));
+    step({ range: this.#view.rangeText(left, right), event: this.#keyOf(slice) });
   }
 
   /** @param {number} slice */
-  #zoomTo(slice) {
-    const described = this.#describe(slice);
-    if (!described) return;
-    this.#chosen = slice;
-    fill(this.details, ...described, element("div", "links", ...this.#describers.linksOf(slice)));
+  zoomTo(slice) {
+    if (slice < 0) return;
     const [start, length] = [
       this.#timeline.starts[slice] - this.#origin,
       this.#timeline.lengths[slice],
     ];
-    const margin = Math.max(length / 10, 2);
-    this.#glideTo(Math.max(start - margin, 0), Math.min(start + length + margin, this.#extent));
+    const margin = Math.max(length / 10, this.#timeline.hasTimestamps ? 50 : 2);
+    this.#glideTo(
+      Math.max(start - margin, 0),
+      Math.min(start + length + margin, this.#extent),
+      slice,
+    );
   }
 
   /** @param {CanvasRenderingContext2D} pen @returns {number} */
@@ -220,7 +256,7 @@ export class TimelineChart {
       if (left > view.width) break;
       const right = Math.min(Math.floor(this.#xOf(starts[slice] + lengths[slice])), view.width + 1);
       const width = right - left > 2 ? right - left - 1 : Math.max(right - left, 1);
-      const isFaint = this.#matches && !this.#matches[names[slice]];
+      const isFaint = this.#matches?.[this.#firstMatch(slice)] !== slice && this.#matches;
       pen.globalAlpha = isFaint ? 0.22 : 1;
       pen.fillStyle = this.#colours[names[slice]];
       pen.fillRect(left, y, width, ROW - 1);
@@ -233,13 +269,34 @@ export class TimelineChart {
           y + ROW / 2,
         );
       }
-      if (slice === this.#chosen) {
+      if (slice === this.chosen) {
         Object.assign(pen, { strokeStyle: view.colour("text"), lineWidth: 1.5 });
         pen.strokeRect(left + 0.75, y + 0.75, width - 1.5, ROW - 2.5);
       }
       slice = this.#firstPast(slice + 1, end, Math.max(right, left + 1));
     }
     pen.globalAlpha = 1;
+    this.#markShortMatches(pen, { y, first, end });
+  }
+
+  /** The place among the matches of the first from this slice on. @param {number} slice */
+  #firstMatch(slice) {
+    const matches = this.#matches ?? [];
+    return bisect(0, matches.length, (i) => matches[i] >= slice);
+  }
+
+  /** A match that shares its pixel with other slices would not be drawn at all.
+   * @param {CanvasRenderingContext2D} pen @param {Omit<Row, "key">} row */
+  #markShortMatches(pen, { y, first, end }) {
+    const { starts, lengths } = this.#timeline;
+    pen.fillStyle = this.#view.colour("link");
+    for (let x = 0, slice = first - 1; this.#matches && x <= this.#view.width;) {
+      slice = this.#matches[this.#firstMatch(this.#firstPast(slice + 1, end, x))] ?? end;
+      if (slice >= end) return;
+      x = Math.floor(this.#xOf(starts[slice]));
+      if (lengths[slice] * this.#view.scale < MARK) pen.fillRect(x - 1, y, MARK, ROW - 1);
+      x += MARK;
+    }
   }
 
   /** @param {CanvasRenderingContext2D} pen */
