@@ -10,33 +10,50 @@
 #include "containers/strings.h"
 
 zp_groups zp_group_by_line(const zp_selection *selection) {
-    ecoprof_id *alike = zp_frames_alike(selection->profile, ZP_TREE_BY_LINE);
-    zp_groups groups = zp_group_by_frame(selection, alike, selection->profile->frames.count);
-    free(alike);
-    return groups;
+    return zp_group_by_frame(selection, zp_selection_alike(selection, ZP_TREE_BY_LINE),
+                             selection->profile->frames.count);
 }
 
-ecoprof_id *zp_clauses_of_frames(const ecoprof *profile) {
-    ecoprof_id *alike = zp_frames_alike(profile, ZP_TREE_BY_LINE);
-    zp_map lines = {0}, clauses = {0};
+/* For each frame, the first on its line, or 0 if it is alone there and so needs no clause. */
+static ecoprof_id *find_shared_lines(const ecoprof *profile) {
+    ecoprof_id *lines = zp_allocate(profile->frames.count, sizeof *lines);
+    zp_map firsts = {0};
     for (ecoprof_id id = 1; id < profile->frames.count; id++) {
         const ecoprof_frame *frame = &profile->frames.items[id];
-        const char *text = ecoprof_find_source(profile, frame->file, frame->line);
+        uint32_t *first = zp_map_at(&firsts, zp_key_pair(frame->file, frame->line));
+        if (*first)
+            lines[id] = lines[*first] = *first;
+        else
+            *first = id;
+    }
+    zp_map_free(&firsts);
+    return lines;
+}
+
+ecoprof_id *zp_clauses_of_frames(const zp_selection *selection) {
+    const ecoprof *profile = selection->profile;
+    ecoprof_id *alike = zp_allocate(profile->frames.count, sizeof *alike);
+    memcpy(alike, zp_selection_alike(selection, ZP_TREE_BY_LINE),
+           profile->frames.count * sizeof *alike);
+    ecoprof_id *lines = find_shared_lines(profile);
+    zp_map clauses = {0};
+    for (ecoprof_id id = 1; id < profile->frames.count; id++) {
+        const ecoprof_frame *frame = &profile->frames.items[id];
+        const char *text =
+            lines[id] ? ecoprof_find_source(profile, frame->file, frame->line) : NULL;
         if (!text) continue;
-        uint32_t *line = zp_map_at(&lines, zp_key_pair(frame->file, frame->line));
-        if (!*line) *line = id;
         zp_clause clause = zp_clause_at(text, frame->column);
         uint32_t extent = clause.start * ECOPROF_MAX_STRING_BYTES + clause.length;
-        uint32_t *first = zp_map_at(&clauses, zp_key_pair(*line, extent));
+        uint32_t *first = zp_map_at(&clauses, zp_key_pair(lines[id], extent));
         alike[id] = *first = *first ? *first : id;
     }
-    zp_map_free(&lines);
+    free(lines);
     zp_map_free(&clauses);
     return alike;
 }
 
 zp_groups zp_group_by_clause(const zp_selection *selection) {
-    ecoprof_id *clauses = zp_clauses_of_frames(selection->profile);
+    ecoprof_id *clauses = zp_clauses_of_frames(selection);
     zp_groups groups = zp_group_by_frame(selection, clauses, selection->profile->frames.count);
     free(clauses);
     return groups;

@@ -12,7 +12,7 @@ zp_groups zp_group_by_line(const zp_selection *selection);
  * in. Other frames are grouped by line. */
 zp_groups zp_group_by_clause(const zp_selection *selection);
 /* For each frame, its group among those. For free(). */
-ecoprof_id *zp_clauses_of_frames(const ecoprof *profile);
+ecoprof_id *zp_clauses_of_frames(const zp_selection *selection);
 
 /* The text of the frame's clause, for free(), or NULL if the profile does not have it. */
 char *zp_frame_clause(const ecoprof *profile, const ecoprof_frame *frame);

@@ -7,19 +7,25 @@
 #define FUNCTIONS_PER_PASS 12
 #define LOOKAHEAD 64 /* stacks; their memory is fetched this long before it is needed */
 
+/* The stack whose path this one repeats if it is hidden, or else extends. */
+static ecoprof_id stem_of(const zp_selection *selection, ecoprof_id id) {
+    ecoprof_id shown = selection->shown[id], parent = selection->profile->stacks.items[id].parent;
+    return shown < parent ? shown : parent;
+}
+
 static uint64_t *hash_paths(const zp_selection *selection, zp_tree_detail detail) {
     const ecoprof *profile = selection->profile;
-    ecoprof_id *alike = zp_frames_alike(profile, detail);
+    const ecoprof_id *alike = zp_selection_alike(selection, detail);
     uint64_t *hashes = zp_allocate(profile->stacks.count, sizeof *hashes);
     for (ecoprof_id id = 1; id < profile->stacks.count; id++) {
         if (id + LOOKAHEAD < profile->stacks.count)
-            __builtin_prefetch(&hashes[profile->stacks.items[id + LOOKAHEAD].parent]);
+            __builtin_prefetch(&hashes[stem_of(selection, id + LOOKAHEAD)]);
         ecoprof_stack stack = profile->stacks.items[id];
-        uint64_t hash = (hashes[stack.parent] + alike[stack.frame] + 1) * 0x9e3779b97f4a7c15;
+        uint64_t stem = hashes[stem_of(selection, id)];
+        uint64_t hash = (stem + alike[stack.frame] + 1) * 0x9e3779b97f4a7c15;
         hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
-        hashes[id] = selection->shown[id] == id ? hash ^ hash >> 29 : hashes[selection->shown[id]];
+        hashes[id] = selection->shown[id] == id ? hash ^ hash >> 29 : stem;
     }
-    free(alike);
     return hashes;
 }
 
@@ -29,8 +35,8 @@ static void flag_stacks(const ecoprof *profile, zp_metric metric, uint32_t *flag
 }
 
 /* Stacks that have no row are in group 0. The table is open, and at most half full. */
-static zp_groups group_by_path(const zp_selection *selection, zp_tree_detail detail,
-                               const zp_metric *metrics) {
+zp_groups zp_group_by_path(const zp_selection *selection, zp_tree_detail detail,
+                           const zp_metric *metrics) {
     const ecoprof *profile = selection->profile;
     zp_groups paths = {zp_allocate(profile->stacks.count, sizeof(uint32_t)), 1};
     for (; *metrics != ZP_METRIC_COUNT; metrics++) {
@@ -69,10 +75,9 @@ static bool *flag_top(const zp_selection *whole, const zp_groups *paths, const z
     return is_top;
 }
 
-zp_selection zp_top_paths_select(const zp_selection *whole, zp_tree_detail detail,
-                                 const zp_metric *metrics, size_t limit) {
+zp_selection zp_top_paths_among(const zp_selection *whole, zp_groups paths,
+                                const zp_metric *metrics, size_t limit) {
     const ecoprof *profile = whole->profile;
-    zp_groups paths = group_by_path(whole, detail, metrics);
     bool *is_top = flag_top(whole, &paths, metrics, limit);
     zp_selection narrowed = *whole;
     /* A stack without marks is not in focus, and one that shows as 0 gets no node. */
@@ -85,6 +90,13 @@ zp_selection zp_top_paths_select(const zp_selection *whole, zp_tree_detail detai
             narrowed.shown[at] = whole->shown[at];
     }
     free(is_top);
+    return narrowed;
+}
+
+zp_selection zp_top_paths_select(const zp_selection *whole, zp_tree_detail detail,
+                                 const zp_metric *metrics, size_t limit) {
+    zp_groups paths = zp_group_by_path(whole, detail, metrics);
+    zp_selection narrowed = zp_top_paths_among(whole, paths, metrics, limit);
     free(paths.of_stack);
     return narrowed;
 }
@@ -105,9 +117,8 @@ static void add_totals(const zp_selection *selection, zp_metric metric, zp_ranki
     zp_groups sets = {zp_allocate(profile->stacks.count, sizeof(uint32_t)), 1u << functions.count};
     for (ecoprof_id id = 1; id < profile->stacks.count; id++) {
         ecoprof_stack stack = profile->stacks.items[id];
-        ecoprof_id shown = selection->shown[id];
-        sets.of_stack[id] =
-            shown == id ? sets.of_stack[stack.parent] | bits[stack.frame] : sets.of_stack[shown];
+        sets.of_stack[id] = sets.of_stack[stem_of(selection, id)] |
+                            (selection->shown[id] == id ? bits[stack.frame] : 0);
     }
     int64_t *sums = zp_sum_by(selection, metric, &sets);
     for (size_t set = 0; set < sets.count; set++)

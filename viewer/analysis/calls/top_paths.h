@@ -14,6 +14,11 @@
  * ZP_METRIC_COUNT ends. Its tree has only those and their callers. It lasts as long as `whole`. */
 zp_selection zp_top_paths_select(const zp_selection *whole, zp_tree_detail detail,
                                  const zp_metric *metrics, size_t limit);
+/* The same in two steps, for selections that differ only in which rows they keep. */
+zp_groups zp_group_by_path(const zp_selection *selection, zp_tree_detail detail,
+                           const zp_metric *metrics);
+zp_selection zp_top_paths_among(const zp_selection *whole, zp_groups paths,
+                                const zp_metric *metrics, size_t limit);
 void zp_top_paths_free(zp_selection *narrowed);
 
 /* As zp_tree_function_totals, but only the ranked functions get their totals. For free(). The

@@ -26,6 +26,12 @@ ecoprof_id *zp_frames_alike(const ecoprof *profile, zp_tree_detail detail) {
     return alike;
 }
 
+const ecoprof_id *zp_selection_alike(const zp_selection *selection, zp_tree_detail detail) {
+    ecoprof_id **known = &selection->alike_frames[detail];
+    if (!*known) *known = zp_frames_alike(selection->profile, detail);
+    return *known;
+}
+
 typedef struct {
     const zp_tree *tree;
     zp_node node;
@@ -65,7 +71,7 @@ zp_tree zp_tree_build(const zp_selection *selection, zp_tree_detail detail) {
     const ecoprof *profile = selection->profile;
     const ecoprof_stack *stacks = profile->stacks.items;
     size_t count = profile->stacks.count;
-    ecoprof_id *alike = zp_frames_alike(profile, detail);
+    const ecoprof_id *alike = zp_selection_alike(selection, detail);
     uint32_t *nodes = zp_allocate(count, sizeof *nodes);
     child_finder children = {.first = zp_allocate(count, sizeof *children.first)};
     zp_tree tree = {.profile = profile, .detail = detail};
@@ -93,7 +99,6 @@ zp_tree zp_tree_build(const zp_selection *selection, zp_tree_detail detail) {
     tree.groups = (zp_groups){nodes, tree.nodes.count};
     zp_index_free(&children.others);
     free(children.first);
-    free(alike);
     return tree;
 }
 

@@ -7,11 +7,6 @@
 #include "analysis/costs/selection.h"
 #include "containers/array.h"
 
-typedef enum {
-    ZP_TREE_BY_FUNCTION, /* a caller has one node for each function that it calls */
-    ZP_TREE_BY_LINE,     /* and one for each line of that function */
-} zp_tree_detail;
-
 typedef struct {
     uint32_t parent;
     ecoprof_id frame; /* one of those that the node stands for */
@@ -51,5 +46,7 @@ void zp_tree_walk(const zp_tree *tree, zp_tree_visitor *enter, zp_tree_visitor *
 
 /* For each frame, the first frame that `detail` does not tell from it. For free(). */
 ecoprof_id *zp_frames_alike(const ecoprof *profile, zp_tree_detail detail);
+/* The same, kept by the selection, since several tables of a report need it. */
+const ecoprof_id *zp_selection_alike(const zp_selection *selection, zp_tree_detail detail);
 
 #endif

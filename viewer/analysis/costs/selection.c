@@ -92,6 +92,7 @@ zp_selection zp_select(const ecoprof *profile, zp_filters filters) {
         .profile = profile,
         .filters = filters,
         .is_own = is_own,
+        .alike_frames = zp_allocate(ZP_TREE_DETAILS, sizeof *selection.alike_frames),
         .shown = zp_allocate(profile->stacks.count, sizeof *selection.shown),
         .marks = zp_allocate(profile->stacks.count, sizeof *selection.marks),
         .threads = zp_match_threads(profile, filters.thread),
@@ -108,6 +109,9 @@ zp_selection zp_select(const ecoprof *profile, zp_filters filters) {
 
 void zp_selection_free(zp_selection *selection) {
     free(selection->shown);
+    for (size_t i = 0; selection->alike_frames && i < ZP_TREE_DETAILS; i++)
+        free(selection->alike_frames[i]);
+    free((void *)selection->alike_frames);
     free(selection->is_own);
     free(selection->frame_marks);
     free(selection->marks);

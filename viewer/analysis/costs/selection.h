@@ -16,17 +16,24 @@ enum {
     ZP_STACK_UNDER_WRAPPER = 32, /* in or below a function that --wrapper names */
 };
 
+typedef enum {
+    ZP_TREE_BY_FUNCTION, /* a caller has one node for each function that it calls */
+    ZP_TREE_BY_LINE,     /* and one for each line of that function */
+    ZP_TREE_DETAILS,
+} zp_tree_detail;
+
 typedef struct {
     const ecoprof *profile;
     zp_filters filters;
     /* For each stack: itself if its last frame is shown, or else the nearest caller that is.
      * With `past_wrappers`, an allocator's stack skips the wrappers that called it. */
     ecoprof_id *shown;
-    bool *is_own;           /* for each function, whether it is the user's */
-    uint8_t *frame_marks;   /* for each frame */
-    uint8_t *marks;         /* for each stack */
-    bool *threads, *routes; /* which ids are kept; NULL keeps all */
-    unsigned dropped;       /* a stack that has one of these marks is left out */
+    bool *is_own;              /* for each function, whether it is the user's */
+    ecoprof_id **alike_frames; /* see zp_selection_alike; copies of a selection share them */
+    uint8_t *frame_marks;      /* for each frame */
+    uint8_t *marks;            /* for each stack */
+    bool *threads, *routes;    /* which ids are kept; NULL keeps all */
+    unsigned dropped;          /* a stack that has one of these marks is left out */
 } zp_selection;
 
 /* With `mine`, a stack's first frame and synthetic frames stay, so no cost loses its place. `mine`

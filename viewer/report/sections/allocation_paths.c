@@ -150,8 +150,8 @@ static bool is_about_live(const question *asked) {
 }
 
 /* Answers either the question about live blocks, or all the others. */
-static void print_answers(const zp_report *report, const zp_selection *selection, bool of_live,
-                          zp_page *page) {
+static void print_answers(const zp_report *report, const zp_selection *selection, zp_groups paths,
+                          bool of_live, zp_page *page) {
     const zp_report_options *options = report->options;
     size_t limit = zp_report_rows(report, options->allocation_stacks ? 1 : ROWS), order_count = 0;
     zp_metric orders[ZP_COUNT_OF(questions) + 1];
@@ -159,7 +159,7 @@ static void print_answers(const zp_report *report, const zp_selection *selection
         if (is_about_live(asked) == of_live)
             orders[order_count++] = asked->amounts[asked->ranked_by].metric;
     orders[order_count] = ZP_METRIC_COUNT;
-    zp_selection dearest = zp_top_paths_select(selection, ZP_TREE_BY_LINE, orders, limit);
+    zp_selection dearest = zp_top_paths_among(selection, paths, orders, limit);
     zp_tree tree = zp_tree_build(&dearest, ZP_TREE_BY_LINE);
     for (const question *asked = questions; asked < questions + ZP_COUNT_OF(questions); asked++) {
         if (is_about_live(asked) != of_live) continue;
@@ -190,11 +190,15 @@ static void print(const zp_report *report, zp_page *page) {
     const zp_selection *selection =
         report->options->allocation_stacks ? report->selection : report->mine;
     if (zp_total(selection, ZP_METRIC_ALLOCS) == 0) return;
-    print_answers(report, selection, false, page);
+    /* All the questions' metrics are in one table. */
+    zp_groups paths = zp_group_by_path(selection, ZP_TREE_BY_LINE,
+                                       (zp_metric[]){ZP_METRIC_ALLOCS, ZP_METRIC_COUNT});
+    print_answers(report, selection, paths, false, page);
     zp_selection own = zp_select_without_runtime_blocks(selection);
     print_live_total(report, &own, page);
-    if (zp_total(&own, ZP_METRIC_LIVE_BLOCKS)) print_answers(report, &own, true, page);
+    if (zp_total(&own, ZP_METRIC_LIVE_BLOCKS)) print_answers(report, &own, paths, true, page);
     free(own.marks);
+    free(paths.of_stack);
 }
 
 static void describe(const zp_report *report, json_object *root) {

@@ -33,7 +33,7 @@ static bool has_users_lines(const zp_selection *mine) {
 static zp_groups group_by_users_clause(const zp_report *report) {
     const ecoprof *profile = report->profile;
     bool needs_file = report->options->json || !has_users_lines(report->mine);
-    ecoprof_id *clauses = zp_clauses_of_frames(profile);
+    ecoprof_id *clauses = zp_clauses_of_frames(report->mine);
     for (ecoprof_id id = 0; id < profile->frames.count; id++) {
         const ecoprof_frame *frame = &profile->frames.items[id];
         if (!report->mine->is_own[frame->function] || (needs_file && !frame->file)) clauses[id] = 0;
