@@ -171,7 +171,10 @@ TOKENS = """#include <deque>
         TIMES(50) { Token copy = token; (void)KEEP(&copy); }
         TIMES(60) { Written written(token.text); (void)KEEP(&written); }
         TIMES(70) { Defaulted second = first; (void)KEEP(&second); }
-        TIMES(5000) { Token next{std::string(40, 'y')}; queue.push_back(PASS(next)); queue.pop_front(); }
+        TIMES(5000) {
+            Token next{std::string(40, 'y')};
+            queue.push_back(PASS(next)), queue.pop_front();
+        }
     }"""
 
 

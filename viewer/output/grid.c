@@ -13,7 +13,6 @@
 #define MARGIN 1
 #define GAP 2
 #define NARROWEST_TEXT 8
-#define NARROWEST_BEFORE_NOTE 18
 #define COMPARED_ROWS 10 /* a path is told apart from those this near to it */
 
 void zp_grid_text(zp_grid *grid, const char *text) {
@@ -93,14 +92,8 @@ static char *fit_noted(const char *text, size_t width) {
     const char *gap = strstr(text, "  ");
     if (!gap) return zp_text_keep_start(text, width);
     char *closed_up = zp_format("%.*s  %s", (int)(gap - text), text, gap + strspn(gap, " "));
-    const char *note = gap + strspn(gap, " ");
-    size_t note_width = GAP + zp_text_width(note);
-    bool has_room =
-        zp_text_width(closed_up) <= width || note_width + NARROWEST_BEFORE_NOTE <= width;
-    closed_up[gap - text] = '\0';
-    char *start = zp_text_keep_start(closed_up, has_room ? width - note_width : width);
-    char *fitted = has_room ? zp_format("%s  %s", start, note) : zp_format("%s", start);
-    free(start);
+    if (zp_text_width(closed_up) > width) closed_up[gap - text] = '\0';
+    char *fitted = zp_text_keep_start(closed_up, width);
     free(closed_up);
     return fitted;
 }

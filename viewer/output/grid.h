@@ -14,7 +14,7 @@
 typedef enum {
     ZP_COLUMN_FIGURE, /* aligned right, and never cut */
     ZP_COLUMN_TEXT,   /* loses its end if too wide */
-    ZP_COLUMN_NOTED,  /* text, and after two spaces a note, shown whole if the text keeps a start */
+    ZP_COLUMN_NOTED,  /* text, and after two spaces a note, which is shown whole or not at all */
     ZP_COLUMN_NAME,   /* loses its start, since a name or a path says most at its end */
     ZP_COLUMN_PLACE,  /* the same, in the colour of places */
 } zp_column_kind;

@@ -10,11 +10,15 @@
 #include "output/figures.h"
 #include "report/functions.h"
 #include "report/section.h"
+#include "terminal/text.h"
 
 #define ROWS 10
 /* A note of copies, or of the library function that takes the time, follows the code in a column.
  */
 #define NOTED_CODE_WIDTH 24
+/* What the figures and the place usually take of a row, and the least that the code keeps. */
+#define WIDTH_BEFORE_CODE 56
+#define NARROWEST_CODE 18
 /* The summary leaves out a line that has less than this share of everything. */
 #define NEGLIGIBLE_SHARE 0.01
 /* Below this share of the CPU, a line's code is worth more room than what it calls. */
@@ -99,10 +103,17 @@ static char *count_copies(const zp_report *report, const zp_copies *copies,
     return notable.most ? zp_copy_type_name(report->mine, notable.most) : NULL;
 }
 
-static char *noted_code(const char *code, const char *copied_type, const char *callee) {
+static char *noted_code(const char *code, const char *copied_type, const char *callee,
+                        const zp_style *style) {
     if (copied_type) return zp_format("%-*s  copies %s", NOTED_CODE_WIDTH, code, copied_type);
-    if (callee) return zp_format("%-*s  mostly in %s", NOTED_CODE_WIDTH, code, callee);
-    return zp_format("%s", code);
+    if (!callee) return zp_format("%s", code);
+    /* Copies have a table of their own, but this note has not, so the code makes room for it. */
+    size_t taken = WIDTH_BEFORE_CODE + strlen("  mostly in ") + zp_text_width(callee);
+    bool is_cut = style->cuts_text && taken + NARROWEST_CODE <= style->width;
+    char *start = zp_text_keep_start(code, is_cut ? style->width - taken : SIZE_MAX);
+    char *text = zp_format("%-*s  mostly in %s", NOTED_CODE_WIDTH, start, callee);
+    free(start);
+    return text;
 }
 
 static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top, zp_page *page) {
@@ -136,7 +147,7 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
         bool is_hot = times && (double)times[top.ids[i]] >= NOTED_CALLEE_SHARE * (double)cpu;
         char *callee =
             is_hot || !frame->line ? zp_main_callee_name(report->mine, callees[i], code) : NULL;
-        zp_grid_take(grid, noted_code(code, type, callee));
+        zp_grid_take(grid, noted_code(code, type, callee, &page->style));
         free(callee);
         free(code);
         free(type);
