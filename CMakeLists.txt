@@ -10,6 +10,7 @@ project(zprof VERSION 0.1.0 DESCRIPTION "A profiler for C and C++" LANGUAGES C C
 include(cmake/Settings.cmake)
 
 add_subdirectory(format)
+add_subdirectory(runtime/demangle)
 if(ZPROF_PLUGINS)
   add_subdirectory(pass)
 endif()

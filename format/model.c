@@ -154,6 +154,14 @@ void ecoprof_add_warning(ecoprof *profile, const char *format, ...) {
     free(text);
 }
 
+void ecoprof_remove_warning(ecoprof *profile, ecoprof_id id) {
+    ecoprof_warning *warnings = profile->warnings.items;
+    memmove(&warnings[id], &warnings[id + 1], (--profile->warnings.count - id) * sizeof *warnings);
+    zp_index *index = &((indexed_profile *)profile)->lists[ZP_WARNINGS];
+    zp_index_free(index);
+    *index = (zp_index){0};
+}
+
 const int64_t *ecoprof_find_fact(const ecoprof *profile, const char *name) {
     for (size_t i = 0; i < profile->facts.count; i++) {
         const ecoprof_fact *fact = &profile->facts.items[i];

@@ -17,6 +17,8 @@ static const struct {
 } steps[] = {
     {ZP_STAGE_EARLY, zp_api_connect},
     {ZP_STAGE_EARLY, zp_system_folders_note},
+    {ZP_STAGE_EARLY, zp_debug_names_complete},
+    {ZP_STAGE_EARLY, zp_source_digests_list},
     {ZP_STAGE_EARLY, zp_allocations_keep_apart},
     {ZP_STAGE_EARLY, zp_types_list_sites},
     {ZP_STAGE_EARLY, zp_bytewise_copies_label},

@@ -3,7 +3,6 @@
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/BinaryFormat/Dwarf.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
@@ -11,6 +10,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -133,13 +133,28 @@ bool zp_llvm_any_block_in_loop(LLVMValueRef function, bool (*test)(LLVMBasicBloc
     return false;
 }
 
-char *zp_llvm_demangle(const char *symbol) {
-    return strdup(demangle(symbol).c_str());
+void zp_llvm_name_line_table_entry(LLVMValueRef function) {
+    enum { NAME_OPERAND = 2 };
+    Function *defined = unwrap<Function>(function);
+    DISubprogram *entry = defined->getSubprogram();
+    DICompileUnit *unit = entry ? entry->getUnit() : nullptr;
+    if (unit && unit->getEmissionKind() == DICompileUnit::LineTablesOnly &&
+        !unit->getDebugInfoForProfiling())
+        entry->replaceOperandWith(NAME_OPERAND,
+                                  MDString::get(defined->getContext(), defined->getName()));
 }
 
-bool zp_llvm_is_constructor_or_destructor(const char *symbol) {
-    ItaniumPartialDemangler name;
-    return !name.partialDemangle(symbol) && name.isCtorOrDtor();
+LLVMMetadataRef zp_llvm_main_debug_file(LLVMModuleRef module) {
+    auto units = unwrap(module)->debug_compile_units();
+    DIFile *file = units.empty() ? nullptr : (*units.begin())->getFile();
+    return file && !file->getRawChecksum() ? wrap(file) : nullptr;
+}
+
+bool zp_llvm_file_md5(const char *path, unsigned char *digest) {
+    if (!sys::fs::is_regular_file(path)) return false;
+    ErrorOr<MD5::MD5Result> result = sys::fs::md5_contents(path);
+    if (result) memcpy(digest, &(*result)[0], sizeof *result);
+    return bool(result);
 }
 
 LLVMValueRef zp_llvm_add_cleanup(LLVMValueRef *call) {

@@ -115,6 +115,7 @@ typedef struct {
     ecoprof_string file; /* 0 if unknown, as are line and column */
     uint32_t line, column;
     uint32_t inlined; /* 1 if the function was inlined into its caller */
+    uint32_t address; /* as linked, where `zprof symbolize` may yet find a line; otherwise 0 */
 } ecoprof_frame;
 
 /* A node of the prefix tree of stacks. Its parent, the caller's stack, has a lower id. */
@@ -335,6 +336,8 @@ void ecoprof_add_source_line(ecoprof *profile, ecoprof_source_line line);
 /* Something that makes the numbers less trustworthy, and what to do about it. */
 void ecoprof_add_warning(ecoprof *profile, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* The warnings after it move down. */
+void ecoprof_remove_warning(ecoprof *profile, ecoprof_id id);
 void ecoprof_set_fact(ecoprof *profile, const char *name, int64_t value);
 
 /* Adds an empty table, which never moves. Only the names and kinds of `columns` are used. No other

@@ -32,11 +32,14 @@ bool zp_llvm_has_tag(LLVMValueRef instruction, const char *tag);
  * the first request, and keeps the tags. */
 LLVMValueRef zp_llvm_local_clone(LLVMValueRef function, const char *suffix);
 
-/* Returns the readable form of a C++ symbol, which the caller frees, or NULL. */
-char *zp_llvm_demangle(const char *symbol);
+/* Under -gline-tables-only, makes the function's symbol its name in the debug information. */
+void zp_llvm_name_line_table_entry(LLVMValueRef function);
 
-/* Whether a C++ symbol is a constructor's or a destructor's. */
-bool zp_llvm_is_constructor_or_destructor(const char *symbol);
+/* The file of the module's debug information; NULL if there is none, or it has checksums. */
+LLVMMetadataRef zp_llvm_main_debug_file(LLVMModuleRef module);
+
+/* Fills 16 bytes. Returns false unless `path` is a regular file that can be read. */
+bool zp_llvm_file_md5(const char *path, unsigned char *digest);
 
 /* Gives `*call` a landing pad of its own, from which an exception goes on as it would have. A call
  * is replaced by an invoke. Returns the instruction before which the pad's work belongs. */

@@ -2,6 +2,8 @@
  * members and the member functions that it declares. */
 #include "debug_classes.h"
 
+#include "symbols.h"
+
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +30,7 @@ static LLVMMetadataRef held_class(zp_debug_node element) {
 /* From clang 22 a declared destructor has a symbol, of the variant D4. */
 static bool names_destructor(const char *name) {
     if (strncmp(name, "_Z", 2) != 0 || !strstr(name, "D4")) return name[0] == '~';
-    char *readable = zp_llvm_demangle(name);
+    char *readable = zp_symbol_readable(name);
     bool is_destructor = readable && strstr(readable, "::~");
     free(readable);
     return is_destructor;

@@ -1,6 +1,7 @@
 /* Reads a function's origin from its debug information, or failing that from its symbol. */
 #include "source.h"
 
+#include "symbols.h"
 #include "system_headers.h"
 #include "target/target.h"
 
@@ -151,7 +152,7 @@ static char *drop_parameters(char *name) {
 }
 
 char *zp_source_short_name(const zp_source_function *source) {
-    char *name = strncmp(source->symbol, "_Z", 2) == 0 ? zp_llvm_demangle(source->symbol) : NULL;
+    char *name = strncmp(source->symbol, "_Z", 2) == 0 ? zp_symbol_readable(source->symbol) : NULL;
     if (!name) return NULL;
     drop_parameters(name);
     drop_template_arguments(name);
@@ -178,7 +179,7 @@ bool zp_source_matches(const zp_source_function *source, const char *glob) {
     if (strpbrk(glob, "/.") && matches_file(source->file, glob)) return true;
     bool is_mangled = strncmp(source->symbol, "_Z", 2) == 0;
     if (!is_mangled || strncmp(glob, "_Z", 2) == 0) return fnmatch(glob, source->symbol, 0) == 0;
-    char *name = zp_llvm_demangle(source->symbol);
+    char *name = zp_symbol_readable(source->symbol);
     bool found = name && matches_name(name, glob);
     free(name);
     return found;

@@ -13,6 +13,9 @@ typedef struct {
     bool is_system;      /* it comes from a system header */
 } zp_source_function;
 
+/* The name of a file of the debug information, with its folder. */
+void zp_source_file_name(LLVMMetadataRef file, char path[PATH_MAX]);
+
 void zp_source_describe(const zp_unit *unit, LLVMValueRef function, zp_source_function *source);
 
 /* Whether the compiler made `function` up, as glue that the source has no name for: a thunk, the

@@ -39,4 +39,8 @@ void zp_system_folders_note(zp_unit *unit);
 /* types/types.c */
 void zp_types_list_sites(zp_unit *unit);
 
+/* debug_notes.c */
+void zp_debug_names_complete(zp_unit *unit);
+void zp_source_digests_list(zp_unit *unit);
+
 #endif

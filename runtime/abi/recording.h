@@ -175,6 +175,7 @@ typedef enum {
     ZP_LIST_SNAPSHOTS, /* see snapshot.h */
     ZP_LIST_FOOTPRINT,
     ZP_LIST_TIMELINE, /* in timeline.h */
+    ZP_LIST_IMAGES,
     ZP_LIST_LIMIT = 32,
 } zp_list;
 
@@ -207,6 +208,13 @@ typedef struct {
     uint64_t file_bytes, file_modified_ns; /* tell a changed file that has no build id; or 0 */
     char path[];                           /* absolute, and ends with NUL */
 } zp_module_record;
+
+/* The whole file of a module that is no longer at its path. */
+typedef struct {
+    zp_record record;
+    uint64_t module;
+    uint8_t bytes[];
+} zp_image_record;
 
 /* X(id, the warning, with %s for the count). */
 #define ZP_LOSSES(X)                                                                               \

@@ -10,6 +10,9 @@ find_library(dwarf_library dwarf HINTS ${ZPROF_LIBDWARF_PREFIX}/lib
 find_library(elf_library elf NO_CACHE REQUIRED)
 find_library(iberty_library iberty NO_CACHE REQUIRED)
 find_path(iberty_headers demangle.h PATH_SUFFIXES libiberty NO_CACHE REQUIRED)
+find_library(lzma_library lzma NO_CACHE REQUIRED)
+find_library(md5_library md NO_CACHE REQUIRED)
+find_library(zstd_library zstd NO_CACHE REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # The old libdwarf misreads large DWARF 5 units, so `zprof cc` then asks for DWARF 4.
@@ -26,5 +29,6 @@ target_include_directories(zprof_writer PUBLIC include)
 target_include_directories(zprof_writer SYSTEM PRIVATE ${dwarf_headers} ${iberty_headers})
 target_compile_definitions(zprof_writer PUBLIC ZP_WRITER_DWARF_VERSION=${safe_dwarf_version})
 target_link_libraries(zprof_writer PUBLIC ecoprof
-                      PRIVATE zprof_abi zprof_containers
-                              ${dwarf_library} ${elf_library} ${iberty_library} ZLIB::ZLIB m)
+                      PRIVATE zprof_abi zprof_containers zprof_demangle
+                              ${dwarf_library} ${elf_library} ${iberty_library}
+                              ${lzma_library} ${md5_library} ${zstd_library} ZLIB::ZLIB m)

@@ -27,7 +27,7 @@ Outcome = subprocess.CompletedProcess[Any]
 
 def environment(additions: Environment) -> dict[str, str]:
     """The caller's environment, less the settings that would change what zprof does."""
-    steering = ("ZPROF", "_ZPROF", "LD_PRELOAD", "NO_COLOR")
+    steering = ("ZPROF", "_ZPROF", "LD_PRELOAD", "NO_COLOR", "DEBUGINFOD")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
     return kept | {name: str(value) for name, value in (additions or {}).items()}
 

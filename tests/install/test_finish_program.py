@@ -9,7 +9,7 @@ from harness import BUILD, ROOT, Profile, output_of, run
 FINISH_PROGRAM = "lib/zprof/zprof-finish"
 
 # Every profiled program waits for these to load, so measure the cost of any that is added.
-LIBRARIES = {"c", "m", "z", "dwarf", "elf", "json-c", "protobuf-c"}
+LIBRARIES = {"c", "m", "z", "dwarf", "elf", "json-c", "protobuf-c", "lzma", "md", "zstd"}
 
 
 def test_it_links_only_what_finishing_needs(folder):

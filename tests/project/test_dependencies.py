@@ -13,9 +13,10 @@ MAY_INCLUDE = {
     "format": [],
     "runtime/abi": [],
     "runtime/include": [],
-    "pass": ["runtime/abi"],
+    "runtime/demangle": [],
+    "pass": ["runtime/abi", "runtime/demangle"],
     "runtime/agent": ["runtime/abi", "runtime/include"],
-    "runtime/writer": ["runtime/abi", "format"],
+    "runtime/writer": ["runtime/abi", "runtime/demangle", "format"],
     "viewer": [
         "format",
         "runtime/writer/include",

@@ -31,8 +31,8 @@ static void add_random_code(ecoprof *profile, unsigned *seed) {
     ecoprof_id module = ecoprof_add_module(profile, (ecoprof_module){file, name});
     ecoprof_id function = ecoprof_add_function(
         profile, (ecoprof_function){name, file, name, file, line, module, below(seed, 8)});
-    ecoprof_id frame =
-        ecoprof_add_frame(profile, (ecoprof_frame){function, file, line, below(seed, 99), 1});
+    ecoprof_id frame = ecoprof_add_frame(
+        profile, (ecoprof_frame){function, file, line, below(seed, 99), 1, 0x1a40});
     ecoprof_add_stack(profile, below(seed, profile->stacks.count), frame);
     ecoprof_add_thread(profile, (ecoprof_thread){name, line, below(seed, 9)});
     ecoprof_add_source_line(profile, (ecoprof_source_line){file, line, name});

@@ -34,6 +34,15 @@ static void names_are_short_and_qualified(void **state) {
         {"_ZThn8_N1B3runEPFviE", "non-virtual thunk to B::run"},
         {"_ZN3app3getI!unknown!EEvv", "app::get<...>"},
         {"_Z!", "_Z!"},
+        {"_Z1fISt6vectorIiSaIiEEEvv", "f<std::vector<int, std::allocator<int> > >"},
+        {"_ZlsIiEv1AIT_Ei", "operator<< <int>"},
+        {"_ZZ1fIiEPcT_ENKUlvE_clEv", "f<int>::{lambda#1}::operator()"},
+        {"_ZN3app1fEi._omp_fn.0", "app::f [OpenMP region]"},
+        {"f.omp_outlined_debug__.1", "f [OpenMP region]"},
+        {".omp_outlined..3", "[OpenMP region]"},
+        {"_ZN42_$LT$app..Record$u20$as$u20$app..Score$GT$5score17h0123456789abcdefE.llvm.1",
+         "app::Record::score"},
+        {"_RINvCs1234_3app4sortmEB2_", "app::sort<u32>"},
     };
     for (size_t i = 0; i < ZP_COUNT_OF(cases); i++)
         assert_string_equal(zp_symbol_names_make(&pool, cases[i][0], NULL).name, cases[i][1]);
@@ -41,6 +50,28 @@ static void names_are_short_and_qualified(void **state) {
                         "max<int>(int, int)");
     assert_string_equal(zp_symbol_names_make(&pool, "_Z!", "app::f").name, "app::f");
     assert_string_equal(zp_symbol_names_make(&pool, NULL, "app::f<int>").name, "app::f<int>");
+}
+
+/* Each level prints the one before twice, and its empty pack then erases it all. */
+static void a_name_that_would_take_hours_is_cut_short(void **state) {
+    (void)state;
+    static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    char *symbol = zp_pool_format(&pool, "%s", "_Z1fIJEEvT_Pi");
+    for (int level = 0, last = 1; level < 60; level++, last += 2) {
+        const char *inner =
+            last < 36 ? zp_pool_format(&pool, "S%c_", digits[last])
+                      : zp_pool_format(&pool, "S%c%c_", digits[last / 36], digits[last % 36]);
+        symbol = zp_pool_format(&pool, "%sDpFS0_%s%sE", symbol, inner, inner);
+    }
+    assert_string_equal(zp_symbol_names_make(&pool, symbol, NULL).name, "f<>");
+}
+
+static void a_deeply_nested_name_does_not_overflow_the_stack(void **state) {
+    (void)state;
+    enum { DEPTH = 120000 };
+    char *symbol = zp_pool_format(&pool, "_Z1f%*si", DEPTH, "");
+    memset(symbol + strlen("_Z1f"), 'P', DEPTH);
+    assert_string_equal(zp_symbol_names_make(&pool, symbol, NULL).name, "f");
 }
 
 static void allocators_are_told_from_their_neighbours(void **state) {
@@ -115,6 +146,8 @@ static void a_plt_stub_is_named_after_its_target(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_are_short_and_qualified),
+        cmocka_unit_test(a_name_that_would_take_hours_is_cut_short),
+        cmocka_unit_test(a_deeply_nested_name_does_not_overflow_the_stack),
         cmocka_unit_test(allocators_are_told_from_their_neighbours),
         cmocka_unit_test(paths_are_normalised_before_they_are_judged),
         cmocka_unit_test(libc_goes_by_its_public_names),

@@ -54,6 +54,8 @@ def check_complete(folder):
         "clang++-19 -gdwarf-5 -gsplit-dwarf",
         "clang++-19 -g -flto -fuse-ld=lld",
         "clang++-19 -gdwarf-5 -gdwarf64",
+        "clang++-19 -gdwarf-5 -gdwarf64 -ffunction-sections",
+        "clang++-19 -gdwarf-5 -gdwarf64 -ffunction-sections -gsplit-dwarf",
         "g++ -gdwarf-2",
         "g++ -gdwarf-5",
         "g++ -gdwarf-4 -gz=zlib-gnu",
@@ -102,6 +104,37 @@ def test_debuglink_is_followed_only_to_the_same_build(folder):
     with open(folder / "app.debug", "ab") as debug_file:
         debug_file.write(b"another checksum")
     assert profile_app(folder).warns("app is stripped")
+
+
+def test_zstd_sections(folder):
+    compile_app(folder, "g++", "-g")
+    output_of(["objcopy", "--compress-debug-sections=zstd", "app"], folder)
+    assert "ZSTD" in output_of(["readelf", "-t", "app"], folder)
+    check_complete(folder)
+
+
+@pytest.mark.parametrize("options", [["-M", "../common.debug"], ["--dwarf-5", "-r"]])
+def test_shared_file_of_dwz(folder, options):
+    compile_app(folder, "g++", "-g", "-Wl,--build-id=0x12345678")
+    shutil.copy(folder / "app", folder / "twin")
+    output_of(["dwz", "-m", "common.debug", *options, "app", "twin"], folder)
+    check_complete(folder)
+    shutil.copy(folder / "twin", folder / "common.debug")
+    profile = profile_app(folder)
+    assert profile.warns("dwz") and profile.total("allocs", "main", "shop::visit") == 100
+    assert "DW_FORM" not in profile.view("--json")
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_symbols_embedded_in_a_stripped_binary(folder, is_damaged):
+    """Distributions embed only the symbols that are not dynamic."""
+    compile_app(folder, "g++", "-Wl,--export-dynamic-symbol=main")
+    output_of(["objcopy", "--only-keep-debug", "-N", "main", "app", "mini"], folder)
+    packed = output_of(["xz", "-c", "mini"], folder, text=False)
+    (folder / "mini.xz").write_bytes(packed[:-40] if is_damaged else packed)
+    output_of(["objcopy", "-S", "--add-section", ".gnu_debugdata=mini.xz", "app"], folder)
+    profile = profile_app(folder)
+    assert profile.warns("app is stripped") if is_damaged else stacks_of(profile) == SYMBOLS_ONLY
 
 
 def test_without_debug_information(folder):

@@ -55,7 +55,7 @@ def test_a_binary_rebuilt_after_a_kill_is_not_believed(folder):
 
 def test_source_is_stored_unless_refused(folder):
     source = "int main(void) {\n/* a secret */\nCHURN(11, 8);\n}\n/* no function's */"
-    app = build(folder, source)
+    app = build(folder, source, "preload", clang="gcc")
     assert not app.profile().warns("edited")
     stored = (folder / "app.ecoprof").read_bytes()
     assert b"a secret" in stored and b"no function's" not in stored

@@ -131,6 +131,7 @@ ecoprof *zp_profile_open(const char *path) {
                            ? zp_recording_read(path, NULL, &error)
                            : read_or_finish(path, &error);
     if (!profile) zp_say("%s", error.message);
+    if (profile && getenv(ZP_SOURCE_MAP_VARIABLE)) zp_profile_find_source(profile);
     return profile;
 }
 

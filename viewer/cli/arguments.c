@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cli/messages.h"
+#include "containers/array.h"
 
 static unsigned groups_of(const zp_command *command) {
     return command->groups | ZP_IN(GENERAL);
@@ -159,6 +160,13 @@ const char *zp_arguments_text(const zp_arguments *arguments, zp_option_id id) {
     for (size_t i = arguments->option_count; i-- > 0;)
         if (arguments->options[i].id == id) return arguments->options[i].value;
     return NULL;
+}
+
+char **zp_arguments_all(const zp_arguments *arguments, zp_option_id id) {
+    char **values = (char **)zp_allocate(arguments->option_count + 1, sizeof *values);
+    for (size_t i = 0, count = 0; i < arguments->option_count; i++)
+        if (arguments->options[i].id == id) values[count++] = (char *)arguments->options[i].value;
+    return values;
 }
 
 long zp_arguments_number(const zp_arguments *arguments, zp_option_id id, long fallback) {

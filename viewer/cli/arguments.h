@@ -15,6 +15,9 @@ bool zp_arguments_has(const zp_arguments *arguments, zp_option_id id);
 /* The option's last value, or NULL if it was not given. */
 const char *zp_arguments_text(const zp_arguments *arguments, zp_option_id id);
 
+/* Each of its values in order, and then NULL. The caller frees the array. */
+char **zp_arguments_all(const zp_arguments *arguments, zp_option_id id);
+
 /* The last value of an option that has a range, or `fallback`. */
 long zp_arguments_number(const zp_arguments *arguments, zp_option_id id, long fallback);
 

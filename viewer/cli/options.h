@@ -20,6 +20,7 @@
     X(DIFF, "Comparisons")                                                                         \
     X(CHECK, "Budgets")                                                                            \
     X(SERVER, "Server")                                                                            \
+    X(SYMBOLS, "Finding symbols")                                                                  \
     X(FILTER, "Filters")                                                                           \
     X(OUTPUT, "Output")                                                                            \
     X(GENERAL, "General")
@@ -49,7 +50,7 @@
       .value = "SIZE", .check = zp_check_trace_limit, .variable = "TRACE_LIMIT")                   \
     X(CHILDREN, "--children", ZP_IN(RECORD), "profile the programs that it starts too",            \
       .variable = "CHILDREN")                                                                      \
-    X(NO_SOURCE, "--no-source", ZP_IN(RECORD) | ZP_IN(FINISH),                                     \
+    X(NO_SOURCE, "--no-source", ZP_IN(RECORD) | ZP_IN(FINISH) | ZP_IN(SYMBOLS),                    \
       "keep the text of source lines out of the profile", .variable = "NO_SOURCE")                 \
     X(QUIET, "--quiet", ZP_IN(RECORD) | ZP_IN(FINISH), "print no summary", .letter = 'q',          \
       .variable = "QUIET")                                                                         \
@@ -144,6 +145,11 @@
       .value = "RE")                                                                               \
     X(FULL_NAMES, "--full-names", ZP_IN(FILTER), "keep parameters and template arguments")         \
     X(ALL_FRAMES, "--all-frames", ZP_IN(FILTER), "keep the allocator's own frames")                \
+    X(SYMBOLS, "--symbols", ZP_IN(SYMBOLS), "look for debug files here, at any depth",             \
+      .value = "DIR")                                                                              \
+    X(SOURCE_MAP, "--source-map", ZP_IN(FILTER) | ZP_IN(FINISH) | ZP_IN(SYMBOLS),                  \
+      "sources built in FROM are now in TO", .value = "FROM=TO", .check = zp_check_source_map,     \
+      .variable = "SOURCE_MAP")                                                                    \
     X(ROWS, "--rows", ZP_IN(FILTER), "rows in each table", .value = "N", .least = 1,               \
       .most = 1000000000)                                                                          \
     X(OUTPUT, "--output", ZP_IN(OUTPUT), "write to this file", .value = "FILE", .letter = 'o')     \

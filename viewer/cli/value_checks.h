@@ -2,6 +2,8 @@
 #ifndef ZP_CLI_VALUE_CHECKS_H
 #define ZP_CLI_VALUE_CHECKS_H
 
+#include <string.h>
+
 #include "abi/trace_settings.h"
 
 static inline const char *zp_check_trace(const char *value) {
@@ -14,6 +16,10 @@ static inline const char *zp_check_trace_limit(const char *value) {
 
 static inline const char *zp_check_tap(const char *value) {
     return zp_trace_parse_tap(value) < ZP_SPAN_CATEGORY_COUNT ? NULL : ZP_TAP_FORM;
+}
+
+static inline const char *zp_check_source_map(const char *value) {
+    return strchr(value, '=') ? NULL : "two folders, as in /build/app=$HOME/app";
 }
 
 #endif

@@ -9,7 +9,7 @@
 #define ZP_COMMANDS(X)                                                                             \
     X(run) X(view) X(ui) X(diff) X(check) X(merge) X(allocations)                                  \
     X(heap) X(timeline) X(serve) X(top) X(snapshot) X(console) X(dap)                              \
-    X(cc) X(cxx) X(finish) X(doctor) X(help)
+    X(cc) X(cxx) X(finish) X(symbolize) X(doctor) X(help)
 /* clang-format on */
 
 #define ZP_COMMAND_DECLARATION(id) extern const zp_command zp_command_##id;

@@ -7,6 +7,7 @@
 
 #include "source/class_names.h"
 #include "source/debug_types.h"
+#include "source/symbols.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,10 +54,10 @@ static char *class_made_from(LLVMValueRef function, const char *reference, const
     const char *symbol = zp_ir_name(function), *member, *parameters;
     if (!zp_ir_name_starts(function, "_Z") || !strstr(symbol, mangled)) return NULL;
     if (!strstr(symbol, "C1") && !strstr(symbol, "C2") && !strstr(symbol, "aS")) return NULL;
-    char *class = zp_llvm_demangle(symbol);
+    char *class = zp_symbol_readable(symbol);
     if (class && split_member(class, &member, &parameters) &&
         takes_own_class(class, parameters, reference) &&
-        (strcmp(member, "operator=") == 0 || zp_llvm_is_constructor_or_destructor(symbol)))
+        (strcmp(member, "operator=") == 0 || zp_symbol_is_constructor_or_destructor(symbol)))
         return class;
     free(class);
     return NULL;

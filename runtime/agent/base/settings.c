@@ -96,10 +96,11 @@ static void read_mode(const char *mode) {
     }
 }
 
-/* `zprof finish` gets only what decides how its summary looks. */
+/* `zprof finish` gets only what decides how its summary looks, and where sources are. */
 static void keep_tool_environment(void) {
-    static const char *const names[] = {"NO_COLOR", "TERM",      "LANG",          "LC_ALL",
-                                        "LC_CTYPE", "ZPROF_OWN", "ZPROF_LIBRARY", "ZPROF_WRAPPER"};
+    static const char *const names[] = {"NO_COLOR",      "TERM",          "LANG",
+                                        "LC_ALL",        "LC_CTYPE",      "ZPROF_OWN",
+                                        "ZPROF_LIBRARY", "ZPROF_WRAPPER", "ZPROF_SOURCE_MAP"};
     static char copies[ZP_PASSED_ENVIRONMENT_LIMIT][1024];
     static_assert(sizeof names / sizeof *names <= ZP_PASSED_ENVIRONMENT_LIMIT, "each has a place");
     size_t count = 0;

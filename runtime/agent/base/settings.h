@@ -7,7 +7,7 @@
 
 #include <limits.h>
 
-#define ZP_PASSED_ENVIRONMENT_LIMIT 8
+#define ZP_PASSED_ENVIRONMENT_LIMIT 12
 
 typedef struct {
     bool is_off, starts_paused, is_light, is_quiet, omits_source, follows_children;

@@ -8,6 +8,7 @@
 #include "core/record/names.h"
 #include "core/record/recording.h"
 #include "core/signal/signal.h"
+#include "core/unwind/modules.h"
 #include "features/snapshot/snapshot.h"
 #include "libc/private.h"
 #include "libc/streams.h"
@@ -76,6 +77,7 @@ static void end_recording(zp_ending ending, int status) {
         note_ending(ending, status);
         stop_other_threads();
         ZP_TELL_FEATURES(close, ending);
+        zp_modules_keep_vanished(NULL);
         if (zp_self) zp_self->is_recording = false;
         bool is_quiet = zp_settings.is_quiet || is_forked() || zp_is_followed_child();
         if (is_forked() || zp_syscall(SYS_getppid) != zp_settings.finishing_pid ||

@@ -4,7 +4,37 @@
 #include <gelf.h>
 #include <unistd.h>
 
+#include "writer/base/compression.h"
 #include "writer/base/files.h"
+
+enum { COMPRESSED_WITH_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which older headers lack */
+
+/* Memory that lasts as long as an Elf, which has no place for it. */
+static ZP_ARRAY(struct attachment {
+    Elf *elf;
+    Elf_Scn *section; /* NULL for the whole file */
+    zp_byte_view bytes;
+}) attachments;
+
+void zp_elf_close(Elf *elf) {
+    size_t kept = 0;
+    elf_end(elf);
+    for (size_t i = 0; i < attachments.count; i++)
+        if (attachments.items[i].elf == elf)
+            free((void *)attachments.items[i].bytes.data);
+        else
+            attachments.items[kept++] = attachments.items[i];
+    attachments.count = kept;
+}
+
+Elf *zp_elf_from_memory(zp_byte_view bytes) {
+    elf_version(EV_CURRENT);
+    Elf *elf = bytes.data ? elf_memory((char *)bytes.data, bytes.size_bytes) : NULL;
+    ZP_PUSH(&attachments, (struct attachment){elf, NULL, bytes});
+    if (elf && elf64_getehdr(elf)) return elf;
+    zp_elf_close(elf);
+    return NULL;
+}
 
 Elf *zp_elf_from_fd(int fd) {
     elf_version(EV_CURRENT);
@@ -41,11 +71,27 @@ Elf_Scn *zp_elf_section(Elf *elf, const char *name) {
     return NULL;
 }
 
+/* libelf knows zstd only from 0.189 on, and only if it was built with it. */
+static zp_byte_view unpack_zstd(Elf *elf, Elf_Scn *section) {
+    for (size_t i = 0; i < attachments.count; i++)
+        if (attachments.items[i].section == section) return attachments.items[i].bytes;
+    const Elf_Data *raw = elf_rawdata(section, NULL);
+    Elf64_Chdr header;
+    if (!raw || !raw->d_buf || raw->d_size < sizeof header) return (zp_byte_view){0};
+    memcpy(&header, raw->d_buf, sizeof header);
+    if (header.ch_type != COMPRESSED_WITH_ZSTD) return (zp_byte_view){0};
+    zp_byte_view packed = {(const uint8_t *)raw->d_buf + sizeof header,
+                           raw->d_size - sizeof header};
+    ZP_PUSH(&attachments,
+            (struct attachment){elf, section, zp_unpack_zstd(packed, header.ch_size)});
+    return attachments.items[attachments.count - 1].bytes;
+}
+
 zp_byte_view zp_elf_contents(Elf *elf, Elf_Scn *section) {
     const Elf64_Shdr *header = section ? elf64_getshdr(section) : NULL;
     if (!header) return (zp_byte_view){0};
     if ((header->sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0)
-        return (zp_byte_view){0};
+        return unpack_zstd(elf, section);
     /* This fails, and does no harm, on a section that is inflated already. */
     if (zp_starts_with(section_name(elf, section), ".zdebug")) elf_compress_gnu(section, 0, 0);
     const Elf_Data *data = elf_getdata(section, NULL);

@@ -4,10 +4,11 @@
 
 #include "abi/calls.h"
 #include "writer/base/files.h"
+#include "writer/convert/steps.h"
 
 /* The symbol and the module are left out: a constructor has several symbols, and an inline function
  * may be in several binaries. */
-static uint64_t identity_of(const ecoprof_function *function) {
+uint64_t zp_function_identity(const ecoprof_function *function) {
     /* Terse debug information gives a name and a file, but no line and no parameters. */
     uint32_t parts[] = {function->name, function->full_name, function->line ? function->file : 0,
                         function->line};
@@ -30,8 +31,8 @@ static ecoprof_function describe(zp_conversion *self, const zp_call_function *pr
 
 static ecoprof_id find_or_add(ecoprof *profile, const zp_map *known, ecoprof_function function) {
     ecoprof_function terse = {.name = function.name, .full_name = function.full_name};
-    ecoprof_id id = zp_map_get(known, identity_of(&function));
-    if (!id) id = zp_map_get(known, identity_of(&terse));
+    ecoprof_id id = zp_map_get(known, zp_function_identity(&function));
+    if (!id) id = zp_map_get(known, zp_function_identity(&terse));
     return id ? id : ecoprof_add_function(profile, function);
 }
 
@@ -39,7 +40,7 @@ zp_call_functions zp_call_functions_read(zp_conversion *self) {
     ecoprof *profile = self->profile;
     zp_map known = {0};
     for (ecoprof_id id = 1; id < profile->functions.count; id++)
-        *zp_map_at(&known, identity_of(&profile->functions.items[id])) = id;
+        *zp_map_at(&known, zp_function_identity(&profile->functions.items[id])) = id;
 
     zp_call_functions functions = {0};
     zp_records records =

@@ -21,7 +21,7 @@ static void (*const steps[])(zp_conversion *) = {
     zp_convert_warnings,
 };
 
-static void release(zp_conversion *self) {
+void zp_conversion_release(zp_conversion *self) {
     for (size_t i = 0; i < self->modules.count; i++) {
         zp_map_free(&self->modules.items[i].sites);
         zp_map_free(&self->modules.items[i].typed_addresses);
@@ -33,6 +33,7 @@ static void release(zp_conversion *self) {
     zp_map_free(&self->file_ids);
     zp_map_free(&self->name_ids);
     free(self->site_frames.items);
+    free(self->jit_map.ranges.items);
     free(self->paths);
     free(self->unresolved.items);
     free(self->own_times.items);
@@ -47,7 +48,7 @@ static ecoprof *convert(zp_recording *recording, const zp_writer_options *option
         .profile = ecoprof_create(),
     };
     for (size_t i = 0; i < ZP_COUNT_OF(steps); i++) steps[i](&self);
-    release(&self);
+    zp_conversion_release(&self);
     return self.profile;
 }
 

@@ -37,6 +37,22 @@ static inline bool zp_cell_has_blocks(const zp_cell *cell) {
     return cell->kind == ZP_CELL_HEAP || cell->kind == ZP_CELL_HEAP_SAMPLE;
 }
 
+/* convert.c: frees all but the profile and the recording. */
+void zp_conversion_release(zp_conversion *self);
+
+/* warnings.c */
+
+/* Says what the names or lines of the opened modules lack. */
+void zp_warn_of_names(zp_conversion *self);
+/* Whether `warning` is such a one, and begins with the binary at `path`. */
+bool zp_warning_is_of_names(const char *warning, const char *path);
+
+/* source.c */
+bool zp_warning_is_of_missing_source(const char *warning);
+
+/* call_functions.c: equal for a probe's function and the symbolizer's. */
+uint64_t zp_function_identity(const ecoprof_function *function);
+
 /* run.c */
 
 /* The text of an entry of the names table; 0 for none. */

@@ -38,6 +38,9 @@ static const char *fault_of_names(const zp_module *module) {
         return "has changed since it ran, so its functions are shown as offsets; run it again";
     if (status.debug_faults & ZP_DEBUG_SPLIT_MISSING)
         return "lacks a matching .dwo or .dwp file, so inlined functions are not shown; rebuild it";
+    if (status.debug_faults & ZP_DEBUG_SHARED_MISSING)
+        return "lacks the shared debug file that dwz made, so some inlined functions are not "
+               "shown; install all of its debug packages";
     if (status.debug_faults & ZP_DEBUG_UNIT_TOO_LARGE)
         return "has a DWARF 5 unit too large for this libdwarf, so inlined functions are not "
                "shown; build with -gdwarf-4";
@@ -57,7 +60,7 @@ static const char *fault_of_names(const zp_module *module) {
                                                   : NULL;
     if (status.state == ZP_BINARY_STRIPPED)
         return "is stripped, so its functions are shown as offsets; build it with -g and do not "
-               "strip it";
+               "strip it, or use `zprof symbolize`";
     /* Debug information may have come with a static library alone. */
     if (lacks_lines)
         return "has no debug information; build it with -g to see lines and inlined functions";
@@ -65,7 +68,7 @@ static const char *fault_of_names(const zp_module *module) {
 }
 
 /* Each fault is told once, of the first binary that has it, and then names a few of the others. */
-static void warn_of_names(zp_conversion *self) {
+void zp_warn_of_names(zp_conversion *self) {
     size_t count = self->modules.count;
     const zp_module *modules = self->modules.items;
     const char **faults = zp_allocate(count, sizeof *faults);
@@ -90,6 +93,13 @@ static void warn_of_names(zp_conversion *self) {
                             faults[i], others, other_count ? ")" : "");
     }
     free((void *)faults);
+}
+
+bool zp_warning_is_of_names(const char *warning, const char *path) {
+    const char *name = zp_base_name(path);
+    if (!zp_starts_with(warning, name)) return false;
+    warning += strlen(name);
+    return zp_starts_with(warning, " is ") || zp_starts_with(warning, " has ");
 }
 
 static void warn_of_missing_probes(zp_conversion *self) {
@@ -140,6 +150,10 @@ static void warn_of_run(zp_conversion *self) {
     if (header->clock == ZP_CLOCK_TIMER)
         ecoprof_add_warning(self->profile, "perf events are not allowed here, so samples came only "
                                            "at the kernel's tick; see `zprof doctor`");
+    if (self->jit_map.refusal)
+        ecoprof_add_warning(
+            self->profile, "/tmp/perf-%u.map %s, so JIT code has no names; remove it and run again",
+            header->pid, self->jit_map.refusal);
     if (self->recording->damage_count)
         ecoprof_add_warning(self->profile,
                             "the recording is damaged in %zu places, so totals may be too low; "
@@ -153,7 +167,7 @@ void zp_convert_warnings(zp_conversion *self) {
     warn_of_pauses(self);
     warn_of_losses(self);
     zp_warn_of_stacks(self);
-    warn_of_names(self);
+    zp_warn_of_names(self);
     warn_of_missing_probes(self);
     warn_of_run(self);
 }

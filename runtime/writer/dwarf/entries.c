@@ -12,7 +12,9 @@ bool zp_unit_header_next(zp_dwarf_file *file, zp_unit_header *header) {
                                   &address_bytes, &length_bytes, &extension_bytes, &id,
                                   &type_offset, &next, &type, NULL) == DW_DLV_OK) {
         if (type == DW_UT_type || type == DW_UT_split_type) continue;
-        *header = (zp_unit_header){.version = version, .abbreviations_offset = abbreviations};
+        *header = (zp_unit_header){.version = version,
+                                   .offset_bytes = length_bytes,
+                                   .abbreviations_offset = abbreviations};
         memcpy(&header->split_id, &id, sizeof header->split_id);
         if (dwarf_siblingof_b(file->debug, NULL, true, &header->root, NULL) == DW_DLV_OK)
             return true;
@@ -93,6 +95,8 @@ uint64_t zp_attribute_number(Dwarf_Attribute attribute) {
         return (uint64_t)signed_number;
     case DW_FORM_ref_sig8:
     case DW_FORM_GNU_ref_alt:
+    case DW_FORM_ref_sup4:
+    case DW_FORM_ref_sup8:
         return 0;
     default:
         return dwarf_formudata(attribute, &number, NULL) == DW_DLV_OK ? number : 0;
@@ -110,12 +114,10 @@ uint64_t zp_entry_number(Dwarf_Die entry, Dwarf_Half name) {
 const char *zp_entry_text(Dwarf_Die entry, Dwarf_Half name) {
     Dwarf_Attribute attribute;
     if (dwarf_attr(entry, name, &attribute, NULL) != DW_DLV_OK) return NULL;
-    /* For a string in a dwz file, libdwarf gives a placeholder as if it were the text. */
-    Dwarf_Half form = 0;
-    dwarf_whatform(attribute, &form, NULL);
     char *text;
-    if (form == DW_FORM_GNU_strp_alt || form == DW_FORM_strp_sup ||
-        dwarf_formstring(attribute, &text, NULL) != DW_DLV_OK)
+    /* For a string in a dwz file that it lacks, libdwarf gives a placeholder. */
+    if (dwarf_formstring(attribute, &text, NULL) != DW_DLV_OK ||
+        strncmp(text, ZP_DWARF_PLACEHOLDER, strlen(ZP_DWARF_PLACEHOLDER)) == 0)
         text = NULL;
     dwarf_dealloc_attribute(attribute);
     return text;

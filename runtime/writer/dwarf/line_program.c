@@ -36,6 +36,10 @@ static unsigned read_header(machine *self) {
     self->opcode_base = (uint8_t)zp_dwarf_cursor_fixed(in, 1);
     for (unsigned opcode = 1; opcode < self->opcode_base; opcode++)
         self->operand_counts[opcode] = (uint8_t)zp_dwarf_cursor_fixed(in, 1);
+    if (version == 5 && in->at < program_at)
+        zp_line_digests_read(self->table,
+                             (zp_byte_view){in->bytes.data + in->at, program_at - in->at},
+                             offset_bytes);
     in->at = program_at;
     return version >= 2 && version <= 5 && self->line_range ? version : 0;
 }

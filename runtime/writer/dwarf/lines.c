@@ -9,7 +9,10 @@ static void keep_files(zp_unit *unit, Dwarf_Die root, unsigned table_version) {
     if (dwarf_srcfiles(root, &names, &count, NULL) != DW_DLV_OK) return;
     if (table_version < 5) ZP_PUSH(&unit->lines.raw_files, (const char *)NULL);
     for (Dwarf_Signed i = 0; i < count; i++) {
-        const char *name = zp_pool_text(info->pool, names[i], strlen(names[i]));
+        const char *known = names[i];
+        if (zp_starts_with(known, ZP_DWARF_PLACEHOLDER) && strchr(known, '/'))
+            known = strchr(known, '/') + 1;
+        const char *name = zp_pool_text(info->pool, known, strlen(known));
         ZP_PUSH(&unit->lines.raw_files, name);
         dwarf_dealloc(info->file->debug, names[i], DW_DLA_STRING);
     }
@@ -61,4 +64,30 @@ bool zp_unit_position(zp_unit *unit, uint64_t address, zp_position *position) {
     *position =
         (zp_position){zp_unit_file(unit, rows[found].file), rows[found].line, rows[found].column};
     return true;
+}
+
+uint32_t zp_unit_code_above(zp_unit *unit, zp_position position, zp_addresses *found) {
+    load_table(unit);
+    uint32_t nearest = 0;
+    for (size_t i = 0; i < unit->lines.rows.count; i++) {
+        const zp_line_row *row = &unit->lines.rows.items[i];
+        if (!row->line || row->line > position.line || row->line < nearest) continue;
+        const char *file = zp_unit_file(unit, row->file);
+        if (!file || strcmp(file, position.file) != 0) continue;
+        if (row->line > nearest) found->count = 0;
+        nearest = row->line;
+        ZP_PUSH(found, row->address);
+    }
+    return nearest;
+}
+
+void zp_debug_info_visit_digests(const zp_debug_info *info, zp_digest_visitor *visit,
+                                 void *context) {
+    for (size_t i = 0; i < info->units.count; i++) {
+        const zp_line_table *table = &info->units.items[i].lines;
+        if (table->digests.count != table->raw_files.count) continue;
+        for (size_t number = 0; number < table->digests.count; number++)
+            if (table->files[number])
+                visit(table->files[number], table->digests.items[number], context);
+    }
 }

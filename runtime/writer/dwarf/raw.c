@@ -83,8 +83,9 @@ static void add_listed_ranges(const zp_unit *unit, Dwarf_Half form, uint64_t num
     }
     zp_dwarf_cursor in = {unit->entries->range_lists, number};
     if (form == DW_FORM_rnglistx) {
-        in.at = unit->range_lists_base + number * 4;
-        uint64_t offset = zp_dwarf_cursor_fixed(&in, 4);
+        size_t offset_bytes = unit->offset_bytes == 8 ? 8 : 4;
+        in.at = unit->range_lists_base + number * offset_bytes;
+        uint64_t offset = zp_dwarf_cursor_fixed(&in, offset_bytes);
         if (!offset) return;
         in.at = unit->range_lists_base + offset;
     }

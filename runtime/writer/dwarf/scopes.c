@@ -19,7 +19,8 @@ static void add_ranges(zp_unit *unit, Dwarf_Off offset, zp_address_ranges *range
 static void index_children(zp_unit *unit, Dwarf_Off *at, Dwarf_Off holder, unsigned depth) {
     for (zp_outline_entry child; zp_outline_next(&unit->outline, at, &child);) {
         bool qualifies = qualifies_names(child.tag);
-        if (qualifies && holder) ZP_PUSH(&unit->nesting, (zp_nesting){child.offset, holder});
+        if (qualifies && (holder || child.tag == DW_TAG_structure_type))
+            ZP_PUSH(&unit->nesting, (zp_nesting){child.offset, holder});
         if (child.tag == DW_TAG_subprogram && child.has_addresses)
             add_ranges(unit, child.offset, &unit->functions);
         bool may_hold =

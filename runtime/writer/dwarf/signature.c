@@ -17,11 +17,9 @@ static int base_of(Dwarf_Die type) {
 
 /* 0 if the type is described in another file. */
 static Dwarf_Off type_offset(Dwarf_Die entry) {
-    Dwarf_Bool is_elsewhere = false;
     Dwarf_Attribute attribute;
     if (dwarf_attr(entry, DW_AT_type, &attribute, NULL) != DW_DLV_OK) return 0;
-    dwarf_hasform(attribute, DW_FORM_GNU_ref_alt, &is_elsewhere, NULL);
-    Dwarf_Off offset = is_elsewhere ? 0 : zp_attribute_number(attribute);
+    Dwarf_Off offset = zp_attribute_number(attribute);
     dwarf_dealloc_attribute(attribute);
     return offset;
 }

@@ -5,7 +5,7 @@
 #include "writer/dwarf/unit.h"
 
 /* A split unit's range lists have no base attribute: they begin after their header. */
-enum { RANGE_LISTS_HEADER_BYTES = 12 };
+enum { RANGE_LISTS_HEADER_BYTES = 12, RANGE_LISTS_HEADER_BYTES_64 = 20 };
 
 static bool adopt(zp_unit *unit, zp_split_file split) {
     ZP_PUSH(&unit->info->split_files, split);
@@ -17,7 +17,8 @@ static bool adopt(zp_unit *unit, zp_split_file split) {
         if (id != unit->split_id) continue;
         unit->entries = split.file;
         unit->entries_root = root;
-        unit->range_lists_base = RANGE_LISTS_HEADER_BYTES;
+        unit->range_lists_base =
+            header.offset_bytes == 8 ? RANGE_LISTS_HEADER_BYTES_64 : RANGE_LISTS_HEADER_BYTES;
         unit->abbreviations = header.abbreviations_offset;
         unit->is_misread = zp_abbreviations_are_misread(split.file, unit->abbreviations, 0);
         return true;

@@ -11,6 +11,8 @@
 /* Entries nested deeper than this are not visited. */
 #define ZP_DWARF_MAX_DEPTH 1024
 
+#define ZP_DWARF_PLACEHOLDER "<DW_FORM_"
+
 typedef struct {
     uint64_t address;
     uint32_t file, line, column;
@@ -18,8 +20,9 @@ typedef struct {
 
 typedef struct {
     bool is_loaded;
-    ZP_ARRAY(const char *) raw_files; /* by file number */
-    const char **files;               /* the same, each resolved on first use */
+    ZP_ARRAY(const char *) raw_files;  /* by file number */
+    const char **files;                /* the same, each resolved on first use */
+    ZP_ARRAY(const uint8_t *) digests; /* the MD5 of each, or none */
     ZP_ARRAY(zp_line_row) rows;
     zp_address_ranges sequences; /* value: the first row << 32 | the one after the last */
 } zp_line_table;
@@ -41,7 +44,7 @@ typedef struct {
 typedef struct {
     zp_debug_info *info;
     Dwarf_Off root; /* in the binary's own file; the skeleton of a split unit */
-    Dwarf_Half version;
+    Dwarf_Half version, offset_bytes;
     const char *folder;
     uint64_t abbreviations, base_address, addresses_base, ranges_base, split_id;
     bool is_misread;
@@ -60,8 +63,15 @@ typedef struct {
     ZP_ARRAY(zp_scope) scopes;
     zp_address_ranges scope_ranges; /* not sorted */
     zp_map first_scopes;            /* a function's entry -> 1 + the index of its body */
-    zp_map declarations;            /* an entry -> 1 + an index of the binary's declarations */
+    zp_map copies;                  /* an inline function -> 1 + an index of functions */
+    bool has_copies;
+    zp_map declarations; /* an entry -> 1 + an index of the binary's declarations */
 } zp_unit;
+
+typedef struct {
+    zp_unit *unit;
+    Dwarf_Off offset; /* 0 for none */
+} zp_entry_place;
 
 typedef struct {
     Elf *elf; /* NULL if it is a part of the package */
@@ -76,6 +86,7 @@ struct zp_debug_info {
     zp_address_ranges unit_ranges; /* value: an index of units */
     ZP_ARRAY(zp_split_file) split_files;
     ZP_ARRAY(zp_declaration *) declarations;
+    zp_debug_info *shared; /* what dwz moved to another file, or NULL */
     bool sought_package;
     Elf *package;
     unsigned faults;
@@ -85,7 +96,7 @@ struct zp_debug_info {
 
 typedef struct {
     Dwarf_Die root; /* the caller releases it */
-    Dwarf_Half version;
+    Dwarf_Half version, offset_bytes;
     uint64_t abbreviations_offset, split_id;
 } zp_unit_header;
 
@@ -106,6 +117,12 @@ uint64_t zp_attribute_number(Dwarf_Attribute attribute);
 /* NULL if absent. It lasts as long as the file. */
 const char *zp_entry_text(Dwarf_Die entry, Dwarf_Half name);
 
+/* references.c: the entry that an attribute refers to. */
+zp_entry_place zp_entry_follow(zp_unit *unit, Dwarf_Die entry, Dwarf_Half name);
+
+/* lambdas.c: its place, from 1, among the lambdas of `holder`; 0 if it is not one of gcc's. */
+unsigned zp_lambda_number(zp_entry_place class, Dwarf_Off holder);
+
 /* raw.c */
 
 /* Adds the address ranges of `entry`, which is of `unit`, to `ranges`. */
@@ -123,8 +140,12 @@ void zp_unit_follow_split(zp_unit *unit);
  */
 unsigned zp_line_program_run(zp_line_table *table, zp_byte_view section, uint64_t offset);
 
+/* line_digests.c: `header` is a DWARF 5 table's, from its list of folders on. */
+void zp_line_digests_read(zp_line_table *table, zp_byte_view header, size_t offset_bytes);
+
 /* lines.c */
 const char *zp_unit_file(zp_unit *unit, uint64_t number);
+uint32_t zp_unit_code_above(zp_unit *unit, zp_position position, zp_addresses *found);
 bool zp_unit_position(zp_unit *unit, uint64_t address, zp_position *position);
 
 /* scopes.c */

@@ -106,6 +106,18 @@ typedef struct zp_symbolizer zp_symbolizer;
 zp_symbolizer *zp_symbolizer_new(void);
 void zp_symbolizer_free(zp_symbolizer *symbolizer);
 
+/* Where debug files are, beyond the usual places. */
+typedef struct {
+    char *const *folders; /* ends with NULL; each is searched at any depth */
+    /* Asks a server for a build's debug file, or for one of its sources if `source` is not NULL.
+     * Returns a path, for free(), or NULL. It may be NULL itself. */
+    char *(*fetch)(void *context, const char *build_id, const char *source);
+    void *context;
+} zp_symbol_places;
+
+/* Lines of FROM=TO, which say where sources have moved. Whatever stores source text reads it. */
+#define ZP_SOURCE_MAP_VARIABLE "ZPROF_SOURCE_MAP"
+
 /* All zero is a good default. */
 typedef struct {
     zp_symbolizer *symbolizer; /* NULL for one that lasts for this call */
@@ -115,13 +127,24 @@ typedef struct {
     bool omit_source;      /* store no source text */
     bool omit_snapshots;   /* a large heap's takes seconds to read */
     uint32_t snapshot_uid; /* if not 0, the only snapshot to read; its scan is waited for */
-    bool adds_snapshot_before; /* to that one, to compare it with */
+    bool adds_snapshot_before;      /* to that one, to compare it with */
+    const zp_symbol_places *places; /* for zp_profile_symbolize; or NULL */
 } zp_writer_options;
 
 /* The profile of all that has been recorded so far, for ecoprof_free, or NULL. It changes no file.
  * `options` may be NULL. */
 ecoprof *zp_recording_read(const char *path, const zp_writer_options *options,
                            ecoprof_error *error);
+
+/* Improving a finished profile. */
+
+/* Frees `old`, and returns it with the names, lines and source that can be found now; or NULL.
+ * `renamed_count` becomes the number of frames that gained a name or a line. */
+ecoprof *zp_profile_symbolize(ecoprof *old, const zp_writer_options *options, size_t *renamed_count,
+                              ecoprof_error *error);
+
+/* Adds the text of source files that the profile lacks. */
+void zp_profile_find_source(ecoprof *profile);
 
 /* Finishing. */
 

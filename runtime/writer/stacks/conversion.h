@@ -5,11 +5,13 @@
 
 #include "containers/map.h"
 #include "writer/recording/reader.h"
+#include "writer/stacks/jit_map.h"
 #include "writer/symbols/symbolizer.h"
 
 typedef struct {
     const zp_module_record *record;
     zp_binary *binary; /* NULL until a stack needs it */
+    zp_byte_view image;
     ecoprof_id id;
     bool is_c_runtime, is_cxx_runtime, has_user_code, has_user_lines;
     zp_map sites;           /* an address -> 1 + the index of its first site frame */
@@ -21,7 +23,10 @@ typedef struct {
     ecoprof_id frame;
     bool is_last;
     bool starts_program; /* the loader's or libc's way to constructors and destructors */
-    bool starts_thread;  /* the C++ library's way to a thread's function */
+    bool starts_thread;  /* the C++ or Rust library's way to a thread's function */
+    bool starts_rust;    /* the first step from C's main to the program's own */
+    bool may_continue;   /* if its caller has the same name, the two are one call */
+    bool is_part;        /* a piece of a function; one that calls itself is recursion */
 } zp_site_frame;
 
 /* Time that samples found in zprof's code while a node of a call tree was being timed. */
@@ -40,7 +45,8 @@ typedef struct {
     zp_map module_indexes; /* a record's id -> 1 + an index of modules */
     zp_map function_ids;   /* by the address of a zp_function */
     ZP_ARRAY(zp_site_frame) site_frames;
-    zp_site_frame unknown; /* code that is in no file, such as that of a JIT compiler */
+    zp_site_frame unknown; /* the last frame asked for of code that is in no file */
+    zp_jit_map jit_map;
     zp_map file_ids, name_ids;
     struct zp_path_state *paths;
     ZP_ARRAY(zp_path_id) unresolved;
@@ -56,6 +62,7 @@ static inline ecoprof_id zp_thread_of(const zp_cell *cell) {
 
 /* Lists the recording's modules. It must run before any other function here. */
 void zp_convert_modules(zp_conversion *self);
+void zp_module_add(zp_conversion *self, const zp_module_record *record);
 /* The module whose record has that id, with its binary open; or NULL. */
 zp_module *zp_module_opened(zp_conversion *self, uint32_t id);
 /* The frames of an address, outermost first. The pointer lasts until the next call. */
@@ -64,6 +71,15 @@ const zp_site_frame *zp_frames_of_address(zp_conversion *self, uint32_t module, 
 ecoprof_id zp_frame_named(zp_conversion *self, const char *name, uint32_t flags);
 
 /* stacks.c */
+
+/* A stack that is being built from its root. All zero is empty. */
+typedef struct zp_path_state {
+    ecoprof_id stack;
+    uint32_t depth : 23, ends_in_part : 1, phase : 4, fault : 4;
+} zp_stack_top;
+
+/* Adds the frames of one address. */
+zp_stack_top zp_stack_extend(zp_conversion *self, zp_stack_top top, const zp_site_frame *site);
 
 /* Never 0: a path that cannot be followed is under [broken stack]. */
 ecoprof_id zp_stack_of_path(zp_conversion *self, zp_path_id path);

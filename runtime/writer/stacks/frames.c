@@ -4,20 +4,33 @@
 #include "writer/base/files.h"
 #include "writer/stacks/conversion.h"
 #include "writer/symbols/debug_file.h"
+#include "writer/symbols/rust_names.h"
+
+void zp_module_add(zp_conversion *self, const zp_module_record *record) {
+    const char *name = zp_base_name(record->path);
+    zp_module module = {
+        .record = record,
+        .is_c_runtime = zp_starts_with(name, "libc.so") || zp_starts_with(name, "ld-linux"),
+        .is_cxx_runtime = zp_starts_with(name, "libstdc++.") || zp_starts_with(name, "libc++."),
+    };
+    ZP_PUSH(&self->modules, module);
+    *zp_map_at(&self->module_indexes, record->id) = self->modules.count;
+}
 
 void zp_convert_modules(zp_conversion *self) {
     zp_records records =
         zp_recording_records(self->recording, ZP_LIST_MODULES, offsetof(zp_module_record, path));
+    for (size_t i = 0; i < records.count; i++)
+        zp_module_add(self, (const zp_module_record *)records.items[i]);
+    free((void *)records.items);
+
+    records = zp_recording_records(self->recording, ZP_LIST_IMAGES, sizeof(zp_image_record));
     for (size_t i = 0; i < records.count; i++) {
-        const zp_module_record *record = (const zp_module_record *)records.items[i];
-        const char *name = zp_base_name(record->path);
-        zp_module module = {
-            .record = record,
-            .is_c_runtime = zp_starts_with(name, "libc.so") || zp_starts_with(name, "ld-linux"),
-            .is_cxx_runtime = zp_starts_with(name, "libstdc++.") || zp_starts_with(name, "libc++."),
-        };
-        ZP_PUSH(&self->modules, module);
-        *zp_map_at(&self->module_indexes, record->id) = self->modules.count;
+        const zp_image_record *image = (const zp_image_record *)records.items[i];
+        uint32_t number = zp_map_get(&self->module_indexes, image->module);
+        if (number)
+            self->modules.items[number - 1].image =
+                (zp_byte_view){image->bytes, image->record.size_bytes - sizeof *image};
     }
     free((void *)records.items);
 }
@@ -45,6 +58,7 @@ static void open_module(zp_conversion *self, zp_module *module) {
     zp_binary_identity identity = {
         .path = record->path,
         .build_id = {record->build_id, has_build_id ? record->build_id_bytes : 0},
+        .image = module->image,
         .file_bytes = record->file_bytes,
         .file_modified_ns = record->file_modified_ns,
         .is_executable = record->flags & ZP_MODULE_EXECUTABLE,
@@ -112,6 +126,7 @@ static bool starts_program(const zp_module *module, const char *name) {
 
 static bool starts_thread(const zp_module *module, const zp_function *function) {
     const char *name = function->names.name;
+    if (zp_rust_is_library(&function->names, function->file)) return true;
     return !function->is_user && (module->is_cxx_runtime || zp_name_is_reserved(name) ||
                                   strcmp(name, "execute_native_thread_routine") == 0);
 }
@@ -126,6 +141,8 @@ static void add_site(zp_conversion *self, zp_module *module, uint64_t address) {
                                .line = from->position.line,
                                .column = from->position.column,
                                .inlined = i > 0};
+        if (zp_binary_awaits_lines(module->binary) && address <= UINT32_MAX)
+            frame.address = (uint32_t)address;
         /* The symbolizer keeps one copy of each file's name, so its address will do as a key. */
         uint32_t *file = zp_map_at(&self->file_ids, (uintptr_t)from->position.file);
         if (!*file) *file = ecoprof_add_string(self->profile, from->position.file);
@@ -135,6 +152,9 @@ static void add_site(zp_conversion *self, zp_module *module, uint64_t address) {
             .is_last = i + 1 == count,
             .starts_program =
                 !from->function->is_user && starts_program(module, from->function->names.name),
+            .starts_rust = zp_starts_with(from->function->names.name, "std::rt::lang_start"),
+            .may_continue = from->may_continue,
+            .is_part = from->may_continue && !from->function->is_region,
             .starts_thread = starts_thread(module, from->function),
         };
         ZP_PUSH(&self->site_frames, site);
@@ -147,11 +167,21 @@ ecoprof_id zp_frame_named(zp_conversion *self, const char *name, uint32_t flags)
     return ecoprof_add_frame(self->profile, frame);
 }
 
+/* V8 marks its own stubs by these kinds. Any other name is taken to be the program's. */
+static ecoprof_id frame_of_jit_code(zp_conversion *self, uint64_t address) {
+    static const char *const stubs[] = {"Builtin:", "BytecodeHandler:", "Handler:", "Stub:"};
+    const char *name = zp_jit_map_find(&self->jit_map, self->recording, address);
+    if (!name) return zp_frame_named(self, "[unknown code]", ECOPROF_FUNCTION_SYNTHETIC);
+    bool is_runtime = strstr(name, " node:");
+    for (size_t i = 0; i < ZP_COUNT_OF(stubs); i++) is_runtime |= zp_starts_with(name, stubs[i]);
+    return zp_frame_named(self, name, is_runtime ? 0 : ECOPROF_FUNCTION_USER);
+}
+
 const zp_site_frame *zp_frames_of_address(zp_conversion *self, uint32_t module, uint64_t address) {
     uint32_t number = module == ZP_MODULE_NONE ? 0 : zp_map_get(&self->module_indexes, module);
     if (!number) {
         if (module != ZP_MODULE_NONE) self->recording->damage_count++;
-        self->unknown.frame = zp_frame_named(self, "[unknown code]", ECOPROF_FUNCTION_SYNTHETIC);
+        self->unknown.frame = frame_of_jit_code(self, address);
         self->unknown.is_last = true;
         return &self->unknown;
     }

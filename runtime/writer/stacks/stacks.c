@@ -1,7 +1,8 @@
 /* Turns the recording's paths into the profile's stacks, each once and only if it is asked for.
  *
  * A path gains a frame for each inlined call, and loses the runtime's frames at its root: those
- * that lead to a constructor under [program], and those that lead to a std::thread's function. */
+ * that lead to a constructor under [program], and those that lead to a std::thread's function or to
+ * Rust's main. */
 #include "writer/stacks/conversion.h"
 
 /* Leaves room for a gap and for the frames that other steps put at a leaf. */
@@ -9,14 +10,12 @@
 
 typedef enum { UNRESOLVED, AT_ROOT, STARTING_PROGRAM, STARTING_THREAD, IN_BODY } path_phase;
 
-typedef struct zp_path_state {
-    ecoprof_id stack;
-    uint32_t depth : 24, phase : 4, fault : 4;
-} path_state;
+typedef zp_stack_top path_state;
 
 static path_state push(zp_conversion *self, path_state state, ecoprof_id frame) {
     state.stack = ecoprof_add_stack(self->profile, state.stack, frame);
     state.depth++;
+    state.ends_in_part = false;
     return state;
 }
 
@@ -49,12 +48,30 @@ static path_state push_gap(zp_conversion *self, path_state state) {
     return push_marker(self, state, "[frames omitted]");
 }
 
+static ecoprof_string name_of(const ecoprof *profile, ecoprof_id frame) {
+    return profile->functions.items[profile->frames.items[frame].function].name;
+}
+
+/* Takes the caller off the stack if `frame` only goes on with its work. Returns what to push. */
+static ecoprof_id replace_caller(zp_conversion *self, path_state *state, ecoprof_id frame) {
+    ecoprof *profile = self->profile;
+    ecoprof_stack top = profile->stacks.items[state->stack];
+    if (!state->stack || state->ends_in_part ||
+        name_of(profile, top.frame) != name_of(profile, frame))
+        return frame;
+    ecoprof_frame joined = profile->frames.items[frame];
+    joined.inlined = profile->frames.items[top.frame].inlined;
+    state->stack = top.parent;
+    state->depth--;
+    return ecoprof_add_frame(profile, joined);
+}
+
 static path_state push_site_frame(zp_conversion *self, path_state state,
                                   const zp_site_frame *site) {
     if (state.depth >= MAX_DEPTH) return push_gap(self, state);
     if (state.phase == STARTING_PROGRAM && site->starts_program) return state;
     /* The way to a thread's function stays on stacks that never get there. */
-    if ((state.phase == AT_ROOT && site->starts_thread) ||
+    if ((state.phase == AT_ROOT && site->starts_thread) || site->starts_rust ||
         (state.phase == STARTING_THREAD && (site->starts_thread || site->starts_program))) {
         state.phase = STARTING_THREAD;
         return push(self, state, site->frame);
@@ -67,16 +84,27 @@ static path_state push_site_frame(zp_conversion *self, path_state state,
         state = (path_state){0};
     }
     state.phase = IN_BODY;
-    return push(self, state, frame);
+    if (site->may_continue) frame = replace_caller(self, &state, frame);
+    state = push(self, state, frame);
+    state.ends_in_part = site->is_part;
+    return state;
+}
+
+zp_stack_top zp_stack_extend(zp_conversion *self, zp_stack_top top, const zp_site_frame *site) {
+    if (!top.phase) {
+        const char *name = ecoprof_text(self->profile, name_of(self->profile, site->frame));
+        if (strcmp(name, "[program]") == 0) return fixed_path(self, ZP_PATH_PROGRAM);
+        top.phase = AT_ROOT;
+    }
+    for (;; site++) {
+        top = push_site_frame(self, top, site);
+        if (site->is_last) return top;
+    }
 }
 
 static path_state extend(zp_conversion *self, path_state state, const zp_path *path) {
     if (path->module == ZP_MODULE_GAP) return push_gap(self, state);
-    for (const zp_site_frame *site = zp_frames_of_address(self, path->module, path->address);;
-         site++) {
-        state = push_site_frame(self, state, site);
-        if (site->is_last) return state;
-    }
+    return zp_stack_extend(self, state, zp_frames_of_address(self, path->module, path->address));
 }
 
 static zp_path_id parent_of(zp_conversion *self, zp_path_id path) {

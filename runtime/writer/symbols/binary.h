@@ -11,8 +11,8 @@ struct zp_binary {
     zp_binary_identity identity;
     zp_binary_status status;
     bool is_system;
-    uint64_t libc_start;  /* see zp_is_users_symbol; 0 until it is needed */
-    Elf *elf, *debug_elf; /* either may be NULL */
+    uint64_t libc_start; /* see zp_is_users_symbol; 0 until it is needed */
+    Elf *elf, *debug_elf, *shared_elf, *embedded_elf; /* any may be NULL */
     zp_symbol_table symbols;
     zp_code_sections code;
     zp_debug_info *debug_info; /* or NULL */

@@ -1,90 +1,11 @@
-/* Demangling, by libiberty, and the tidying that makes its output short enough for a table. */
+/* From a symbol of any language to its names, and what a compiler's suffix on it means. */
 #include "writer/symbols/names.h"
 
 #include <ctype.h>
-#include <stdio.h>
-
-#define HAVE_DECL_BASENAME 1
-#include <demangle.h>
 
 #include "writer/base/files.h"
-
-/* The demangler's stack grows with the length of a name. */
-enum { MAX_MANGLED_BYTES = 8192, MAX_PREFIX_ATTEMPTS = 64 };
-
-static char *demangle(zp_pool *pool, const char *mangled, int options) {
-    if (strlen(mangled) > MAX_MANGLED_BYTES) return NULL;
-    char *text = cplus_demangle_v3(mangled, options | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT);
-    return text ? zp_pool_adopt(pool, text) : NULL;
-}
-
-/* A new compiler may mangle template arguments in a way that the demangler does not know. Then the
- * name is what precedes the last argument list that can be reached. */
-static char *demangle_prefix(zp_pool *pool, const char *mangled) {
-    const char *closer = zp_starts_with(mangled, "_ZN") ? "E" : "";
-    char *longest = NULL;
-    const char *list = mangled;
-    for (int i = 0; i < MAX_PREFIX_ATTEMPTS && (list = strchr(list + 1, 'I')); i++) {
-        char *prefix = zp_format("%.*s%s", (int)(list - mangled), mangled, closer);
-        char *name = demangle(pool, prefix, 0);
-        if (name) longest = name;
-        free(prefix);
-    }
-    return longest ? zp_pool_format(pool, "%s<...>", longest) : NULL;
-}
-
-/* The length of the bracketed text that starts `text`. */
-static size_t bracketed_length(const char *text, char opener, char closer) {
-    size_t length = 0;
-    for (int depth = 0; text[length];) {
-        depth += (text[length] == opener) - (text[length] == closer);
-        length++;
-        if (!depth) break;
-    }
-    return length;
-}
-
-/* The length of a piece of `text` that stays as it is, although it may hold brackets. */
-static size_t verbatim_length(const char *text) {
-    if (zp_starts_with(text, "(anonymous namespace)")) return strlen("(anonymous namespace)");
-    if (zp_starts_with(text, "operator()")) return strlen("operator()");
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_') length++;
-    if (length == strlen("operator") && zp_starts_with(text, "operator"))
-        length += strspn(text + length, "<>=-");
-    return length;
-}
-
-/* The length of a parameter list, with its qualifiers, of a lambda or an enclosing function. */
-static size_t parameters_length(const char *text) {
-    size_t length = bracketed_length(text, '(', ')');
-    if (zp_starts_with(text + length, " const")) length += strlen(" const");
-    length += strspn(text + length, " &");
-    return text[length] == '#' || zp_starts_with(text + length, "::") ? length : 0;
-}
-
-/* Removes ABI tags and inner parameter lists, and spells clang's lambdas ($_0) as gcc's are. */
-static const char *tidy(zp_pool *pool, const char *name) {
-    char *result = zp_pool_zeroed(pool, strlen(name) * 2 + 1), *out = result;
-    for (int depth = 0; *name;) {
-        size_t length = verbatim_length(name);
-        size_t digits = zp_starts_with(name, "$_") ? strspn(name + 2, "0123456789") : 0;
-        if (length) {
-            out = mempcpy(out, name, length);
-        } else if (zp_starts_with(name, "[abi:")) {
-            length = bracketed_length(name, '[', ']');
-        } else if (digits && digits < 9 && zp_starts_with(name + 2 + digits, "::operator()")) {
-            out += sprintf(out, "{lambda#%lu}", strtoul(name + 2, NULL, 10) + 1);
-            length = 2 + digits;
-        } else if (*name != '(' || depth > 0 || !(length = parameters_length(name))) {
-            depth += (*name == '<') - (*name == '>');
-            *out++ = *name;
-            length = 1;
-        }
-        name += length;
-    }
-    return result;
-}
+#include "writer/symbols/cxx_names.h"
+#include "writer/symbols/rust_names.h"
 
 /* glibc has a version of each string function for each processor: __memcpy_avx_unaligned_erms. */
 static const char *plain_c_name(zp_pool *pool, const char *name) {
@@ -99,32 +20,45 @@ static const char *plain_c_name(zp_pool *pool, const char *name) {
     return name;
 }
 
-/* The demangler prints a thunk's parameters even when it is asked not to. */
-static const char *cut_parameters(zp_pool *pool, const char *name) {
-    const char *at = strrchr(name, ')');
-    for (int depth = 0; at && at > name; at--) {
-        depth += (*at == ')') - (*at == '(');
-        if (!depth) return zp_pool_text(pool, name, (size_t)(at - name));
-    }
-    return name;
+/* gcc writes f._omp_fn.0; clang writes f.omp_outlined, and before version 17 only the suffix. */
+const char *zp_symbol_openmp_suffix(const char *symbol) {
+    return strstr(symbol, "._omp_") ?: strstr(symbol, ".omp_") ?: strstr(symbol, ".omp.");
 }
 
-static zp_symbol_names name_mangled(zp_pool *pool, const char *symbol, const char *source_name) {
-    zp_symbol_names names = {.linkage_name = symbol};
-    const char *name = demangle(pool, symbol, 0);
-    if (name) names.full_name = demangle(pool, symbol, DMGL_PARAMS | DMGL_RET_DROP);
-    if (name && strstr(name, "thunk to ")) name = cut_parameters(pool, name);
-    if (!name) name = source_name ? source_name : demangle_prefix(pool, symbol);
-    names.name = name ? tidy(pool, name) : symbol;
+bool zp_symbol_is_called_part(const char *symbol) {
+    const char *cold = strstr(symbol, ".cold.");
+    return strstr(symbol, ".part.") || (cold && isdigit((unsigned char)cold[strlen(".cold.")]));
+}
+
+zp_symbol_names zp_symbol_names_of_region(zp_pool *pool, const zp_symbol_names *function) {
+    if (!function) return (zp_symbol_names){.name = ZP_OPENMP_REGION};
+    zp_symbol_names names = {.name = zp_pool_format(pool, "%s " ZP_OPENMP_REGION, function->name)};
+    if (function->full_name)
+        names.full_name = zp_pool_format(pool, "%s " ZP_OPENMP_REGION, function->full_name);
     return names;
 }
 
-zp_symbol_names zp_symbol_names_make(zp_pool *pool, const char *symbol, const char *source_name) {
+static zp_symbol_names name_original(zp_pool *pool, const char *symbol, const char *source_name) {
+    zp_symbol_names names;
+    if (symbol && zp_rust_names(pool, symbol, &names)) return names;
     /* Static constructors are named after their file, dots and all. */
-    if (symbol && *symbol && !zp_starts_with(symbol, "_GLOBAL__"))
+    if (symbol && *symbol && !zp_starts_with(symbol, "_GLOBAL__")) {
+        if (source_name && strcmp(source_name, symbol) == 0) source_name = NULL;
         symbol = zp_pool_text(pool, symbol, 1 + strcspn(symbol + 1, ".@"));
-    if (symbol && zp_starts_with(symbol, "_Z")) return name_mangled(pool, symbol, source_name);
+    }
+    if (symbol && zp_starts_with(symbol, "_Z")) return zp_cxx_names(pool, symbol, source_name);
     const char *whole = source_name ?: symbol ?: "[unnamed]";
     const char *name = plain_c_name(pool, whole);
     return (zp_symbol_names){.name = name, .full_name = name == whole ? NULL : whole};
+}
+
+zp_symbol_names zp_symbol_names_make(zp_pool *pool, const char *symbol, const char *source_name) {
+    const char *suffix = symbol ? zp_symbol_openmp_suffix(symbol) : NULL;
+    /* Two dots are how Rust's older mangling writes "::". */
+    if (!suffix || (suffix > symbol && suffix[-1] == '.'))
+        return name_original(pool, symbol, source_name);
+    if (suffix == symbol) return zp_symbol_names_of_region(pool, NULL);
+    zp_symbol_names function =
+        name_original(pool, zp_pool_text(pool, symbol, (size_t)(suffix - symbol)), NULL);
+    return zp_symbol_names_of_region(pool, &function);
 }

@@ -70,9 +70,10 @@ bool zp_symbol_table_defines(const zp_symbol_table *table, const char *name) {
 
 void zp_symbol_table_free(zp_symbol_table *table) {
     free(table->ranges.items);
+    if (table->rest) free(table->rest->ranges.items);
 }
 
-const char *zp_symbol_table_find(const zp_symbol_table *table, uint64_t address, uint64_t *start) {
+static const char *find_in(const zp_symbol_table *table, uint64_t address, uint64_t *start) {
     const zp_address_range *ranges = table->ranges.items,
                            *last = zp_address_ranges_find(&table->ranges, address);
     if (!last) return NULL;
@@ -88,6 +89,11 @@ const char *zp_symbol_table_find(const zp_symbol_table *table, uint64_t address,
     }
     if (best) *start = last->low;
     return best;
+}
+
+const char *zp_symbol_table_find(const zp_symbol_table *table, uint64_t address, uint64_t *start) {
+    const char *name = find_in(table, address, start);
+    return name || !table->rest ? name : find_in(table->rest, address, start);
 }
 
 zp_code_sections zp_code_sections_of(Elf *elf) {

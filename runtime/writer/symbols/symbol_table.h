@@ -5,10 +5,11 @@
 #include "writer/base/elf_file.h"
 #include "writer/base/ranges.h"
 
-typedef struct {
+typedef struct zp_symbol_table {
     zp_address_ranges ranges; /* value: an index of symbols */
     const Elf64_Sym *symbols;
     zp_byte_view names;
+    struct zp_symbol_table *rest; /* asked about what this one lacks; or NULL */
 } zp_symbol_table;
 
 /* The sections that tell about code without a symbol. Any may be NULL. */

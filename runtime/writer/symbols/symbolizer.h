@@ -17,6 +17,7 @@ typedef struct {
     bool serves_installed_program; /* a library whose functions stand in for the user's */
     /* Other ways to the file, tried if its path fails; NULL if there are none. */
     const char *spare_paths[2];
+    zp_byte_view image; /* the file itself, if the agent copied it */
 } zp_binary_identity;
 
 typedef enum {
@@ -39,14 +40,20 @@ typedef struct {
     uint32_t line;
     bool is_user, is_allocator;
     uint32_t traits; /* ECOPROF_FUNCTION_IMPLICIT and ECOPROF_FUNCTION_GIVES_ flags */
+    bool is_offset;  /* it has no name */
+    bool is_region;  /* the body of an OpenMP construct */
 } zp_function;
 
 typedef struct {
     const zp_function *function; /* never NULL */
     zp_position position;
+    bool may_continue; /* it is in a piece of the function, which the rest may have called */
 } zp_frame;
 
 typedef struct zp_binary zp_binary;
+
+/* `places` must outlive the symbolizer. */
+void zp_symbolizer_search_in(zp_symbolizer *symbolizer, const zp_symbol_places *places);
 
 /* Never fails: a binary that cannot be used still gives offsets. It copies `identity`. */
 zp_binary *zp_symbolizer_open(zp_symbolizer *symbolizer, const zp_binary_identity *identity);
@@ -65,5 +72,11 @@ zp_language zp_binary_language(const zp_binary *binary);
 
 /* Whether its symbols have a function of that name. */
 bool zp_binary_defines(const zp_binary *binary, const char *name);
+
+/* Whether a debug file that is found later could tell more about its addresses. */
+bool zp_binary_awaits_lines(const zp_binary *binary);
+
+/* Visits the MD5 that each source file had in the build, where that is known. */
+void zp_binary_visit_digests(zp_binary *binary, zp_digest_visitor *visit, void *context);
 
 #endif

@@ -11,7 +11,7 @@ typedef struct {
     unsigned depth;
 } scope;
 
-static uint32_t add_named(zp_catalog *self, const zp_unit *unit, Dwarf_Die entry, scope around) {
+static uint32_t add_named(zp_catalog *self, zp_unit *unit, Dwarf_Die entry, scope around) {
     bool is_namespace = zp_entry_tag(entry) == DW_TAG_namespace;
     const char *name = zp_entry_text(entry, DW_AT_name);
     if (!name) name = is_namespace ? ZP_UNNAMED_NAMESPACE : ZP_UNNAMED_TYPE;
@@ -28,20 +28,18 @@ static uint32_t add_named(zp_catalog *self, const zp_unit *unit, Dwarf_Die entry
 }
 
 /* A static member's definition leaves its name and type to the declaration. */
-static zp_static describe_static(const zp_unit *unit, Dwarf_Die entry, scope around) {
-    zp_static variable = {{unit, zp_entry_number(entry, DW_AT_type)},
-                          zp_entry_text(entry, DW_AT_name),
-                          around.function,
-                          0};
-    Dwarf_Off offset = zp_entry_number(entry, DW_AT_specification);
-    Dwarf_Die declared = offset ? zp_entry_at(unit->entries, offset) : NULL;
+static zp_static describe_static(zp_unit *unit, Dwarf_Die entry, scope around) {
+    zp_static variable = {zp_entry_follow(unit, entry, DW_AT_type),
+                          zp_entry_text(entry, DW_AT_name), around.function, 0};
+    zp_entry_place place = zp_entry_follow(unit, entry, DW_AT_specification);
+    Dwarf_Die declared = place.offset ? zp_entry_at(place.unit->entries, place.offset) : NULL;
     if (!declared) return variable;
-    if (!variable.type.offset) variable.type.offset = zp_entry_number(declared, DW_AT_type);
+    if (!variable.type.offset) variable.type = zp_entry_follow(place.unit, declared, DW_AT_type);
     dwarf_dealloc_die(declared);
     return variable;
 }
 
-static uint64_t read_indexed_address(const zp_unit *unit, zp_dwarf_cursor *in) {
+static uint64_t read_indexed_address(zp_unit *unit, zp_dwarf_cursor *in) {
     zp_dwarf_cursor table = {unit->info->file->addresses,
                              unit->addresses_base +
                                  zp_dwarf_cursor_unsigned(in) * sizeof(uint64_t)};
@@ -49,7 +47,7 @@ static uint64_t read_indexed_address(const zp_unit *unit, zp_dwarf_cursor *in) {
 }
 
 /* Understands an address, a thread-local offset, and pieces that are those. */
-static void add_static(zp_catalog *self, const zp_unit *unit, Dwarf_Die entry, scope around) {
+static void add_static(zp_catalog *self, zp_unit *unit, Dwarf_Die entry, scope around) {
     zp_dwarf_cursor in = {zp_entry_expression(entry, DW_AT_location), 0};
     uint64_t address = 0, offset_bytes = 0;
     bool is_placed = false, is_thread_local = false;
@@ -81,7 +79,7 @@ static void add_static(zp_catalog *self, const zp_unit *unit, Dwarf_Die entry, s
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by ZP_DWARF_MAX_DEPTH */
-static void visit_children(zp_catalog *self, const zp_unit *unit, Dwarf_Die entry, scope around) {
+static void visit_children(zp_catalog *self, zp_unit *unit, Dwarf_Die entry, scope around) {
     if (++around.depth > ZP_DWARF_MAX_DEPTH) return;
     for (Dwarf_Die child = zp_entry_first_child(entry); child;
          child = zp_entry_next(unit->entries, child)) {
@@ -114,9 +112,7 @@ static void visit_children(zp_catalog *self, const zp_unit *unit, Dwarf_Die entr
     }
 }
 
-zp_catalog *zp_catalog_open(zp_debug_info *info) {
-    zp_catalog *self = zp_allocate(1, sizeof *self);
-    self->info = info;
+static void visit_units(zp_catalog *self, zp_debug_info *info) {
     for (size_t i = 0; i < info->units.count; i++) {
         zp_unit *unit = &info->units.items[i];
         zp_unit_index_functions(unit); /* which finds where its entries are */
@@ -127,6 +123,13 @@ zp_catalog *zp_catalog_open(zp_debug_info *info) {
         visit_children(self, unit, root, (scope){0});
         dwarf_dealloc_die(root);
     }
+}
+
+zp_catalog *zp_catalog_open(zp_debug_info *info) {
+    zp_catalog *self = zp_allocate(1, sizeof *self);
+    self->info = info;
+    visit_units(self, info);
+    if (info->shared) visit_units(self, info->shared);
     return self;
 }
 

@@ -12,12 +12,6 @@
 
 typedef struct zp_catalog zp_catalog;
 
-/* An entry of DWARF. Offset 0 is none, which as a type is void. */
-typedef struct {
-    const zp_unit *unit;
-    Dwarf_Off offset;
-} zp_entry_place;
-
 /* A type or a namespace. */
 typedef struct {
     zp_entry_place place;

@@ -58,7 +58,7 @@ static zp_layout *decode_named(zp_catalog *catalog, zp_layout_kind kind, Dwarf_D
 
 static zp_layout *decode_entry(zp_catalog *catalog, Dwarf_Die entry, zp_entry_place place,
                                unsigned depth) {
-    zp_entry_place inner = {place.unit, zp_entry_number(entry, DW_AT_type)};
+    zp_entry_place inner = zp_entry_follow(place.unit, entry, DW_AT_type);
     switch (zp_entry_tag(entry)) {
     case DW_TAG_typedef: {
         zp_layout *layout = decode(catalog, inner, depth + 1);
@@ -136,7 +136,7 @@ static bool has_fixed_offset(Dwarf_Die member) {
 void zp_layout_read_members(zp_layout *layout) {
     if (layout->has_members || layout->kind < ZP_LAYOUT_STRUCT) return;
     layout->has_members = true;
-    const zp_unit *unit = layout->place.unit;
+    zp_unit *unit = layout->place.unit;
     Dwarf_Die entry = zp_entry_at(unit->entries, layout->place.offset);
     if (!entry) return;
     bool has_argument = false;
@@ -147,7 +147,7 @@ void zp_layout_read_members(zp_layout *layout) {
         bool is_part =
             (tag == DW_TAG_member || tag == DW_TAG_inheritance) && has_fixed_offset(child);
         if (!is_argument && !is_part) continue;
-        zp_entry_place type = {unit, zp_entry_number(child, DW_AT_type)};
+        zp_entry_place type = zp_entry_follow(unit, child, DW_AT_type);
         zp_member member = {zp_entry_text(child, DW_AT_name),
                             zp_entry_number(child, DW_AT_data_member_location),
                             zp_layout_at(layout->catalog, type)};

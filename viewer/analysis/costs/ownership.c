@@ -64,14 +64,18 @@ static unsigned distance_of(const ecoprof *profile, const ecoprof_function *func
 static void apply_defaults(const ecoprof *profile, bool *is_own) {
     unsigned *distances = zp_allocate(profile->functions.count, sizeof *distances);
     unsigned nearest = NEVER_OWN - 1;
+    bool has_own_symbol = false;
     zp_map known = {0};
     for (size_t id = 1; id < profile->functions.count; id++) {
         const ecoprof_function *function = &profile->functions.items[id];
         distances[id] = distance_of(profile, function, &known);
         /* Code without a file has no lines to offer in place of those that it would push out. */
         if (function->file && distances[id] < nearest) nearest = distances[id];
+        has_own_symbol |= !function->file && !distances[id];
     }
-    if (nearest == NEVER_OWN - 1) nearest = 0;
+    /* Rust's library brings its lines even to a program that was built without any. */
+    if (nearest == NEVER_OWN - 1 || (nearest >= RUST_LIBRARY_DISTANCE && has_own_symbol))
+        nearest = 0;
     for (size_t id = 1; id < profile->functions.count; id++) is_own[id] = distances[id] <= nearest;
     zp_map_free(&known);
     free(distances);

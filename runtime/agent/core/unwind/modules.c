@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "core/unwind/images.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -97,9 +98,17 @@ static bool take_mapped_path(const zp_region *region, void *context) {
     return false;
 }
 
-/* The loader's name may be relative to a folder that the program has since left. */
+static bool is_under(const char *path, const char *folder) {
+    for (; *folder && *path == *folder; folder++) path++;
+    return !*folder && *path == '/';
+}
+
+/* The loader's name may be relative to a folder that the program has since left, or be that of a
+ * descriptor, which means nothing to another process. */
 static void find_path(const char *loader_name, identity *found) {
-    bool is_final = loader_name[0] == '/' || found->flags & ZP_MODULE_VDSO;
+    bool is_final = (loader_name[0] == '/' && !is_under(loader_name, "/proc") &&
+                     !is_under(loader_name, "/dev/fd")) ||
+                    found->flags & ZP_MODULE_VDSO;
     if (!is_final) zp_maps_visit(take_mapped_path, found);
     if (found->path.length) return;
     const char *name = loader_name[0] ? loader_name : zp_settings.executable;
@@ -111,6 +120,7 @@ static void find_path(const char *loader_name, identity *found) {
 }
 
 static zp_module *find_earlier_load(const identity *wanted, const struct stat *file) {
+    if (!file->st_size && !wanted->build_id_bytes) return NULL;
     for (uint32_t id = 1; id <= modules->count && id < MODULE_LIMIT; id++) {
         const zp_module_record *record = modules->by_id[id].record;
         if (record && !modules->link_maps[id] && strcmp(record->path, wanted->path.chars) == 0 &&
@@ -120,6 +130,10 @@ static zp_module *find_earlier_load(const identity *wanted, const struct stat *f
             return &modules->by_id[id];
     }
     return NULL;
+}
+
+static uint64_t modified_ns(const struct stat *file) {
+    return (uint64_t)file->st_mtim.tv_sec * ZP_NS_PER_S + (uint64_t)file->st_mtim.tv_nsec;
 }
 
 static zp_module *add_module(const identity *found, const struct stat *file) {
@@ -132,8 +146,7 @@ static zp_module *add_module(const identity *found, const struct stat *file) {
     record->build_id_bytes = found->build_id_bytes;
     memcpy(record->build_id, found->build_id, found->build_id_bytes);
     record->file_bytes = (uint64_t)file->st_size;
-    record->file_modified_ns =
-        (uint64_t)file->st_mtim.tv_sec * ZP_NS_PER_S + (uint64_t)file->st_mtim.tv_nsec;
+    record->file_modified_ns = modified_ns(file);
     memcpy(record->path, found->path.chars, found->path.length);
     zp_record_publish(ZP_LIST_MODULES, &record->record);
     modules->by_id[record->id].record = record;
@@ -142,6 +155,18 @@ static zp_module *add_module(const identity *found, const struct stat *file) {
 
 static uint64_t name_digest_of(const struct link_map *map) {
     return zp_text_digest(map->l_name, strlen(map->l_name));
+}
+
+static bool has_vanished(const zp_module_record *record) {
+    struct stat file;
+    return zp_syscall(SYS_newfstatat, AT_FDCWD, record->path, &file, 0) != 0 ||
+           record->file_bytes != (uint64_t)file.st_size ||
+           record->file_modified_ns != modified_ns(&file);
+}
+
+/* The writer has other ways to the executable. */
+static bool is_library(const zp_module *module) {
+    return !(module->record->flags & (ZP_MODULE_EXECUTABLE | ZP_MODULE_VDSO));
 }
 
 static const zp_module *describe(const struct dl_find_object *object, char path[PATH_MAX]) {
@@ -167,6 +192,7 @@ static const zp_module *describe(const struct dl_find_object *object, char path[
     module->name_digest = name_digest_of(map);
     module->is_loader = start == zp_settings.loader;
     modules->link_maps[module->record->id] = map;
+    if (!file.st_size && is_library(module)) zp_image_keep(module, map->l_ld);
     return module;
 }
 
@@ -205,6 +231,23 @@ static bool is_loaded(const zp_module *module, const void *link_map) {
     return _dl_find_object((void *)module->start, &object) == 0 &&
            object.dlfo_link_map == link_map &&
            name_digest_of(object.dlfo_link_map) == module->name_digest;
+}
+
+/* A library that was unpacked to be loaded is often removed just after it is closed. */
+static bool is_temporary(const char *path) {
+    return is_under(path, "/tmp") || is_under(path, "/var/tmp") || is_under(path, "/dev/shm") ||
+           (zp_settings.temporary_folder[0] && is_under(path, zp_settings.temporary_folder));
+}
+
+void zp_modules_keep_vanished(const void *closing) {
+    for (uint32_t id = 1; modules && id <= modules->count && id < MODULE_LIMIT; id++) {
+        const struct link_map *map = modules->link_maps[id];
+        zp_module *module = &modules->by_id[id];
+        if (!map || (closing && map != closing) || !is_library(module) || !is_loaded(module, map))
+            continue;
+        if ((closing && is_temporary(module->record->path)) || has_vanished(module->record))
+            zp_image_keep(module, map->l_ld);
+    }
 }
 
 const zp_module *zp_modules_take_unloaded(void) {

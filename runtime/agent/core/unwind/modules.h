@@ -22,6 +22,7 @@ typedef struct {
     uintptr_t start, end;
     uint64_t name_digest; /* of the loader's name for it */
     bool is_loader;
+    _Atomic bool is_image_tried;
 } zp_module;
 
 bool zp_modules_start(void);
@@ -34,6 +35,10 @@ zp_code zp_module_code(const zp_module *module, uintptr_t address);
 
 /* An address as its binary was linked. `module` is a record's id or ZP_MODULE_NONE. */
 zp_path zp_module_frame(uint32_t module, uintptr_t address);
+
+/* Keeps a copy of each library whose file has gone since it was first seen. `closing`, unless it is
+ * NULL, is the handle of the only one to look at, which is about to be unloaded. */
+void zp_modules_keep_vanished(const void *closing);
 
 /* Returns a module that has been unloaded since the last call, or NULL. Not signal-safe. */
 const zp_module *zp_modules_take_unloaded(void);

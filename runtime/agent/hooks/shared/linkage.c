@@ -4,6 +4,8 @@
 #include "base/maps.h"
 #include "base/text.h"
 #include "core/process/process.h"
+#include "core/process/thread.h"
+#include "core/unwind/modules.h"
 #include "core/unwind/rules.h"
 #include "hooks/hook.h"
 #include "hooks/shared/allocators.h"
@@ -68,6 +70,7 @@ static int read_unload_count(struct dl_phdr_info *binary, size_t size, void *cou
 
 ZP_HOOK(int, dlclose, (void *library)) {
     uint64_t before = 0, after = 0;
+    if (library && zp_thread_recording()) zp_modules_keep_vanished(library);
     dl_iterate_phdr(read_unload_count, &before);
     int result = ZP_NEXT(dlclose)(library);
     dl_iterate_phdr(read_unload_count, &after);
