@@ -27,6 +27,7 @@ static const struct {
     {ZP_STAGE_EARLY, zp_calls_probe},
 
     {ZP_STAGE_LATE, zp_calls_probe_resumptions},
+    {ZP_STAGE_LATE, zp_calls_tune},
     {ZP_STAGE_LATE, zp_frames_make_walkable},
     {ZP_STAGE_LATE, zp_frames_mark},
     {ZP_STAGE_LATE, zp_allocations_probe},

@@ -80,6 +80,11 @@ void zp_llvm_set_callee(LLVMValueRef call, LLVMValueRef callee) {
     unwrap<CallBase>(call)->setCalledOperand(unwrap(callee));
 }
 
+LLVMBasicBlockRef zp_llvm_split_block(LLVMValueRef first) {
+    auto *instruction = unwrap<Instruction>(first);
+    return wrap(instruction->getParent()->splitBasicBlock(instruction->getIterator()));
+}
+
 bool zp_llvm_is_musttail(LLVMValueRef instruction) {
     auto *call = dyn_cast<CallInst>(unwrap(instruction));
     return call && call->isMustTailCall();

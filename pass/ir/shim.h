@@ -18,6 +18,9 @@ void zp_llvm_add_constructor(LLVMModuleRef module, LLVMValueRef function, int pr
 /* Changes what a call or invoke calls, and nothing else about it. */
 void zp_llvm_set_callee(LLVMValueRef call, LLVMValueRef callee);
 
+/* Moves `first` and all after it to a new block, which the old one jumps to. */
+LLVMBasicBlockRef zp_llvm_split_block(LLVMValueRef first);
+
 bool zp_llvm_is_musttail(LLVMValueRef instruction);
 
 /* Keeps the caller's frame on the stack during `call`, unless the source demands a tail call. */

@@ -19,6 +19,7 @@ void zp_bytewise_copies_probe(zp_unit *unit);
 /* calls/calls.c */
 void zp_calls_probe(zp_unit *unit);
 void zp_calls_probe_resumptions(zp_unit *unit);
+void zp_calls_tune(zp_unit *unit);
 
 /* copies/constructor_copies.c */
 void zp_constructor_copies_probe(zp_unit *unit);

@@ -66,6 +66,33 @@ static LLVMValueRef build_probe(zp_unit *unit, LLVMTypeRef result, const char *c
     return zp_ir_build_probe(unit, result, code, constraints, arguments, count, true);
 }
 
+/* An attribute tells a probe from other assembly, and stays with it through the optimizer. */
+#define ENTRY_LABEL "zprof-entry"
+#define MOVE_LABEL "zprof-move"
+
+static void add_label(zp_unit *unit, LLVMValueRef probe, const char *label) {
+    LLVMAddCallSiteAttribute(
+        probe, LLVMAttributeFunctionIndex,
+        LLVMCreateStringAttribute(unit->context, label, (unsigned)strlen(label), "", 0));
+}
+
+static bool has_label(LLVMValueRef instruction, const char *label) {
+    return LLVMIsACallInst(instruction) &&
+           LLVMGetCallSiteStringAttribute(instruction, LLVMAttributeFunctionIndex, label,
+                                          (unsigned)strlen(label));
+}
+
+static bool read_entry(LLVMValueRef instruction, zp_entry_probe *entry) {
+    if (!has_label(instruction, ENTRY_LABEL)) return false;
+    *entry = (zp_entry_probe){LLVMGetOperand(instruction, 0), LLVMGetOperand(instruction, 1),
+                              LLVMGetOperand(instruction, 2), LLVMGetOperand(instruction, 3)};
+    return true;
+}
+
+static LLVMValueRef read_move(LLVMValueRef instruction) {
+    return has_label(instruction, MOVE_LABEL) ? LLVMGetOperand(instruction, 0) : NULL;
+}
+
 static zp_positions enter(zp_unit *unit, const zp_call_function *function, LLVMValueRef constant) {
     size_t slot_offset = ZP_CALL_NODE_CHILDREN + function->slot * sizeof(int32_t);
     LLVMValueRef arguments[] = {
@@ -77,12 +104,15 @@ static zp_positions enter(zp_unit *unit, const zp_call_function *function, LLVMV
     LLVMTypeRef fields[] = {unit->i64, unit->i64};
     LLVMValueRef pair = build_probe(unit, LLVMStructTypeInContext(unit->context, fields, 2, false),
                                     enter_code, "={r10},={rax},i,i,i,i," SCRATCH, arguments, 4);
+    add_label(unit, pair, ENTRY_LABEL);
     LLVMValueRef caller = LLVMBuildExtractValue(unit->builder, pair, 0, "");
     return (zp_positions){caller, LLVMBuildExtractValue(unit->builder, pair, 1, "")};
 }
 
 static void move(zp_unit *unit, LLVMValueRef position) {
-    build_probe(unit, unit->nothing, move_code, "r,~{rax},~{r10}," SCRATCH, &position, 1);
+    add_label(unit,
+              build_probe(unit, unit->nothing, move_code, "r,~{rax},~{r10}," SCRATCH, &position, 1),
+              MOVE_LABEL);
 }
 
 static void move_to_root(zp_unit *unit) {
@@ -108,11 +138,30 @@ static void add_stub(zp_unit *unit, const char *name, size_t routine_offset) {
     zp_ir_assembly_function(unit, name, LLVMFunctionType(unit->nothing, NULL, 0, false), assembly);
 }
 
+/* Where calls cannot be light it enters, and gives a node under which nothing is ever found. */
+static void add_count_stub(zp_unit *unit) {
+    const char *name = ZP_SYMBOL_PREFIX "call_count";
+    if (LLVMGetNamedFunction(unit->module, name)) return;
+    char assembly[256];
+    snprintf(assembly, sizeof assembly,
+             "movq " ZP_TABLE_SYMBOL "+%zu(%%rip), %%r11\n"
+             "testq %%r11, %%r11\n"
+             "jz 1f\n"
+             "jmpq *%%r11\n"
+             "1: callq " ZP_SYMBOL_PREFIX "call_enter\n"
+             "leaq " ZP_TABLE_SYMBOL "+%zu(%%rip), %%rax\n"
+             "retq",
+             offsetof(zp_probe_table, calls.count), offsetof(zp_probe_table, calls.nowhere));
+    zp_ir_assembly_function(unit, name, LLVMFunctionType(unit->nothing, NULL, 0, false), assembly);
+}
+
 static void add_stubs(zp_unit *unit) {
     zp_ir_table(unit);
     add_stub(unit, ZP_SYMBOL_PREFIX "call_enter", offsetof(zp_probe_table, calls.enter));
     add_stub(unit, ZP_SYMBOL_PREFIX "call_move", offsetof(zp_probe_table, calls.move));
     add_stub(unit, ZP_SYMBOL_PREFIX "call_locate", offsetof(zp_probe_table, calls.locate));
+    add_count_stub(unit);
 }
 
-const zp_target_calls zp_x86_64_calls = {enter, move, move_to_root, locate, add_stubs};
+const zp_target_calls zp_x86_64_calls = {enter,     move,       move_to_root, locate,
+                                         add_stubs, read_entry, read_move};

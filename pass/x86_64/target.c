@@ -40,6 +40,7 @@ const zp_target zp_x86_64_target = {
     .names_intrinsic = names_intrinsic,
     .write_allocator_thunk = write_allocator_thunk,
     .calls = &zp_x86_64_calls,
+    .quick_calls = &zp_x86_64_quick_calls,
     .copies = &zp_x86_64_copies,
     .bootstrap = {bootstrap_prologue, zp_x86_64_bootstrap, zp_x86_64_bootstrap_end},
 };

@@ -8,6 +8,7 @@ extern const zp_target zp_x86_64_target;
 
 /* Its parts. */
 extern const zp_target_calls zp_x86_64_calls;
+extern const zp_target_quick_calls zp_x86_64_quick_calls;
 extern const zp_target_copies zp_x86_64_copies;
 
 #endif

@@ -9,7 +9,10 @@
  *
  * A function keeps both positions in its own frame. It moves to the old one to return, and to its
  * own wherever control may have come back by an odd way: a landing pad, setjmp, another fiber. So
- * an exit that never ran needs no bookkeeping, and no return address is ever touched. */
+ * an exit that never ran needs no bookkeeping, and no return address is ever touched.
+ *
+ * A tiny inlined call is *light*: it is counted at its own node, but the position stays where it
+ * is, so its time is its caller's. While calls are observed it is entered like any other. */
 #ifndef ZP_ABI_CALLS_H
 #define ZP_ABI_CALLS_H
 
@@ -101,7 +104,14 @@ typedef struct {
      * 0, every probe calls one of the routines below, and positions are opaque. */
     int64_t thread_offset;
     void (*enter)(void), (*move)(void), (*locate)(void);
-    zp_call_node nowhere; /* the position while there is no agent */
+    union {
+        zp_call_node nowhere; /* the position while there is no agent; its children stay 0 */
+        struct {
+            /* Both are 0 if calls cannot be light. The first is as thread_offset. */
+            int64_t light_thread_offset;
+            void (*count)(void);
+        };
+    };
 } zp_call_probes;
 
 /* The recording. */

@@ -90,6 +90,11 @@ static ecoprof_id stack_of_root(const call_trees *trees, uint32_t root) {
     return zp_stack_of_path(trees->conversion, root < ZP_PATH_FIRST_FRAME ? root : ZP_PATH_BROKEN);
 }
 
+/* Also 0 for NaN. */
+static double within(double value, double most) {
+    return value > 0 ? (value < most ? value : most) : 0;
+}
+
 static void link_nodes(call_trees *trees) {
     for (size_t i = 0; i < trees->nodes.count; i++) {
         node *child = &trees->nodes.items[i];
@@ -99,15 +104,13 @@ static void link_nodes(call_trees *trees) {
         child->depth = parent ? parent->depth + 1 : 1;
         ecoprof_id caller = parent ? parent->stack : stack_of_root(trees, child->parent);
         child->stack = ecoprof_add_stack(trees->conversion->profile, caller, child->frame);
-        child->cost_ticks += (double)child->calls * trees->setup.callee_cost_ticks;
-        if (parent) parent->cost_ticks += (double)child->calls * trees->setup.caller_cost_ticks;
+        /* Light calls read no clock, so a path with little time cannot have had many others. */
+        double timed_calls =
+            within(child->ticks / trees->setup.callee_cost_ticks, (double)child->calls);
+        child->cost_ticks += timed_calls * trees->setup.callee_cost_ticks;
+        if (parent) parent->cost_ticks += timed_calls * trees->setup.caller_cost_ticks;
         *zp_map_at(&trees->by_number, child->number) = i + 1;
     }
-}
-
-/* Also 0 for NaN. */
-static double within(double value, double most) {
-    return value > 0 ? (value < most ? value : most) : 0;
 }
 
 static void weigh_nodes(call_trees *trees) {

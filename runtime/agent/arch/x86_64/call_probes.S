@@ -2,8 +2,9 @@
 #include "abi/calls.h"
 #include "functions.inc"
 
-/* Calls function(argument, the probe's stack pointer), and returns its two words in rax and r10. */
-.macro  ROUTINE name, function, argument
+/* Calls function(argument, second), and returns its two words in rax and r10. `second` is an
+ * address, by default the probe's stack pointer. */
+.macro  ROUTINE name, function, argument, second=16(%rbp)
         BEGIN   \name
         OPEN_FRAME
         push    %rdx
@@ -17,7 +18,7 @@
         movaps  %xmm\n, 16 * \n(%rsp)
         .endr
         mov     \argument, %rdi
-        lea     16(%rbp), %rsi
+        lea     \second, %rsi
         call    \function
         mov     %rdx, %r10
         .irp    n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
@@ -33,6 +34,7 @@
 .endm
 
         ROUTINE zp_routine_enter, zp_calls_enter, %rcx
+        ROUTINE zp_routine_count, zp_calls_count, %rcx, (%rax)
         ROUTINE zp_routine_move, zp_calls_move, %rax
         ROUTINE zp_routine_locate, zp_calls_locate, %rax
         ROUTINE zp_routine_enter_observed, zp_calls_enter_observed, %rcx

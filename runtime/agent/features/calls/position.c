@@ -168,19 +168,35 @@ ZP_INLINE request resolve_child(const zp_call_function *function) {
     return (request){.twin = position, .child = cached};
 }
 
+/* Returns false if there is no room for the child. */
+ZP_INLINE bool count_call(request found, const zp_call_function *function) {
+    if (unlikely(!found.child)) {
+        if (found.twin) zp_count_loss(ZP_LOSS_CALLS_UNCOUNTED);
+        return false;
+    }
+    found.twin->children[function->slot] = (int32_t)((char *)found.child - (char *)found.twin);
+    zp_call_count(found.child, function->weight);
+    return true;
+}
+
 zp_call_positions zp_calls_enter(const zp_call_function *function, uintptr_t frame) {
     request found = resolve_child(function);
-    zp_call_node *child = found.child;
-    if (unlikely(!child)) {
-        if (found.twin) zp_count_loss(ZP_LOSS_CALLS_UNCOUNTED);
+    if (!count_call(found, function)) {
         uintptr_t position = (uintptr_t)zp_call_self.position;
         return (zp_call_positions){position, position};
     }
-    found.twin->children[function->slot] = (int32_t)((char *)child - (char *)found.twin);
-    zp_call_count(child, function->weight);
-    child->frame = frame;
-    set_position(child);
-    return (zp_call_positions){(uintptr_t)child, (uintptr_t)found.twin};
+    found.child->frame = frame;
+    set_position(found.child);
+    return (zp_call_positions){(uintptr_t)found.child, (uintptr_t)found.twin};
+}
+
+zp_call_node *zp_calls_count(const zp_call_function *function, zp_call_node *parent) {
+    /* A fiber that came from another thread would miss the cache until it next moved. */
+    if (!parent && zp_call_self.position->clock != zp_call_self.clock)
+        zp_calls_move(zp_call_self.position);
+    if (!parent) parent = zp_call_self.position;
+    request found = resolve(parent, function);
+    return count_call(found, function) ? found.child : parent;
 }
 
 void zp_calls_move(zp_call_node *position) {

@@ -11,6 +11,7 @@ typedef struct {
 
 /* `frame` is the stack pointer of the function that holds the probe. */
 zp_call_positions zp_calls_enter(const zp_call_function *function, uintptr_t frame);
+zp_call_node *zp_calls_count(const zp_call_function *function, zp_call_node *parent);
 void zp_calls_move(zp_call_node *position);
 zp_call_node *zp_calls_locate(void);
 

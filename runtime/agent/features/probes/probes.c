@@ -105,8 +105,9 @@ static void connect_probes(zp_call_probes *probes) {
     probes->enter = is_timed ? zp_routine_enter_timed : zp_routine_enter;
     probes->move = is_timed ? zp_routine_move_timed : zp_routine_move;
     probes->locate = zp_routine_locate;
-    if (!is_timed)
-        probes->thread_offset = (char *)&zp_call_self - (char *)__builtin_thread_pointer();
+    probes->count = zp_routine_count;
+    probes->light_thread_offset = (char *)&zp_call_self - (char *)__builtin_thread_pointer();
+    if (!is_timed) probes->thread_offset = probes->light_thread_offset;
 }
 
 void zp_probes_attach(zp_probe_table *table) {

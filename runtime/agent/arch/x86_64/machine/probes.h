@@ -4,6 +4,7 @@
  * live. Only rax, rcx, r10, r11 and the flags may change:
  *
  *   enter    in: rcx, a zp_call_function    out: r10, the old position; rax, the new one
+ *   count    in: rcx too; rax, the parent, or 0 for the position    out: rax, the child
  *   move     in: rax, the position
  *   locate                                  out: rax, the position
  *
@@ -16,7 +17,7 @@
 #include "abi/calls.h"
 #include "machine/returns.h"
 
-void zp_routine_enter(void), zp_routine_move(void), zp_routine_locate(void);
+void zp_routine_enter(void), zp_routine_count(void), zp_routine_move(void), zp_routine_locate(void);
 /* These two do the usual case themselves. */
 void zp_routine_enter_timed(void), zp_routine_move_timed(void);
 void zp_routine_enter_observed(void), zp_routine_move_observed(void),
