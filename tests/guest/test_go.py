@@ -1,6 +1,7 @@
 """Go's runtime stops its busy goroutines with SIGURG, the signal that zprof samples with."""
 
 from harness import output_of, zprof
+from harness.profile import Profile
 
 PROGRAM = """package main
 
@@ -22,3 +23,28 @@ def test_a_cgo_program_collects_among_busy_goroutines(folder):
     output_of(["go", "build", "-o", "app", "app.go"], folder)
     done = zprof("run", "--hz", 10000, "./app", cwd=folder)
     assert (done.returncode, done.stdout) == (0, "done\n")
+
+
+STACKS = """package main
+
+// static void spin(void) { for (volatile int i = 0; i < 200000000; i++) continue; }
+import "C"
+import "crypto/sha512"
+
+//go:noinline
+func hashes() { for i := 0; i < 50; i++ { sha512.Sum512(make([]byte, 1 << 20)) } }
+
+func main() { hashes(); C.spin() }
+"""
+
+
+def test_stacks_lead_through_go_code_which_has_no_unwind_tables(folder):
+    (folder / "app.go").write_text(STACKS)
+    output_of(["go", "build", "-o", "app", "app.go"], folder)
+    assert zprof("run", "./app", cwd=folder).returncode == 0
+    profile = Profile(folder / "app.ecoprof")
+    for *callers, name in [
+        ("main.main", "main.hashes", "crypto/sha512.block"),
+        ("main.main", "spin"),
+    ]:
+        assert profile.total("time", *callers, name) == profile.total("time", name) > 10_000

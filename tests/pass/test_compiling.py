@@ -95,7 +95,8 @@ def test_a_second_pass_adds_nothing(folder):
     once = compile_text(folder, LOOPS, "-emit-llvm", options="--profile-calls").stdout
     command = ["clang", PLUGIN, "-O2", "-S", "-emit-llvm", "-xir", "-", "-o", "-"]
     twice = output_of(command, folder, {"ZPROF_FLAGS": "--profile-calls"}, input=once)
-    assert once.count("callq __zprof_call_enter") == twice.count("callq __zprof_call_enter") == 2
+    # One for each function, and one in the stub of light calls.
+    assert once.count("callq __zprof_call_enter") == twice.count("callq __zprof_call_enter") == 3
 
 
 def marked_functions(assembly):

@@ -14,9 +14,8 @@
  */
 #include "case.h"
 
-#define FUNCTION(name, body)                                                                       \
-    __asm__(".text\n.type " #name ", @function\n" #name ":\n" body "\n.size " #name ", . "         \
-                                                                                    "- " #name)
+#define BEGIN(name) ".text\n.type " #name ", @function\n" #name ":\n"
+#define FUNCTION(name, body) __asm__(BEGIN(name) body "\n.size " #name ", . - " #name)
 #define PLANT_DECOY "lea after_call(%rip), %rcx; mov %rcx, (%rsp);"
 #define SPIN "mov $300000, %ecx; 1: imul %rcx, %rbp; dec %ecx; jnz 1b;"
 

@@ -90,6 +90,7 @@ static bool adopt(zp_walker *walker, zp_registers *frame, const zp_registers *ca
     /* With the return address in a register, an interrupted frame may be empty. */
     if (sp < walker->sp + !walker->registers || !is_return_address(pc)) return false;
     *frame = *caller;
+    frame->stack = NULL;
     walker->pc = pc;
     walker->sp = sp;
     if (!zp_register_get(caller, ZP_REGISTER_FP, &walker->fp)) walker->fp = 0;
@@ -98,13 +99,14 @@ static bool adopt(zp_walker *walker, zp_registers *frame, const zp_registers *ca
 }
 
 static bool leave_exactly(zp_walker *walker, zp_rule rule, zp_registers *frame) {
-    frame->load = load_for_registers;
-    frame->stack = walker;
-    zp_registers caller = *frame;
+    zp_registers callee = *frame;
+    callee.load = load_for_registers;
+    callee.stack = walker;
+    zp_registers caller = callee;
     bool trusts_tables = rule.kind != ZP_RULE_COMPLEX_CODE && rule.kind < ZP_RULE_CODE;
     if (trusts_tables && zp_unwind_by_tables(walker->pc, &caller) && adopt(walker, frame, &caller))
         return true;
-    caller = *frame;
+    caller = callee;
     return zp_unwind_by_code(walker->pc, !walker->registers, &caller) &&
            adopt(walker, frame, &caller);
 }
