@@ -125,6 +125,9 @@ static void warn_of_missing_probes(zp_conversion *self) {
 static void warn_of_pauses(zp_conversion *self) {
     uint32_t flags = self->recording->header.flags;
     const char *effect = "are unknown, and those that only they point to may look leaked";
+    if (flags & ZP_RECORDING_LIGHT && self->profile->snapshots.count)
+        ecoprof_add_warning(self->profile, "in a snapshot, blocks allocated in light mode %s",
+                            effect);
     if (flags & ZP_RECORDING_PAUSED && !(flags & ZP_RECORDING_PAUSED_LATER))
         ecoprof_add_warning(self->profile,
                             "recording was paused from the start and has not been resumed, so "

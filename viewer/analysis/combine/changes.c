@@ -27,6 +27,33 @@ static zp_change with_noise(zp_change change, int64_t samples_before, int64_t sa
     return change;
 }
 
+/* A path that an exact run saw may well have no sample in a light run, and so no variance there.
+ * Its change is therefore at least as uncertain as sampling either side would make it. */
+double *zp_change_variances(const zp_selection *before, const zp_selection *after, zp_metric metric,
+                            const zp_groups *groups) {
+    double *sums = zp_variances_by(after, metric, groups, 0);
+    if (!sums) return NULL;
+    int64_t sample_bytes = zp_estimates_of(after->profile).sample_bytes;
+    double *earlier = zp_variances_by(before, metric, groups, 0);
+    double *if_sampled[] = {zp_variances_by(before, metric, groups, sample_bytes),
+                            zp_variances_by(after, metric, groups, sample_bytes)};
+    for (size_t id = 0; id < groups->count; id++)
+        sums[id] = fmax(sums[id] + earlier[id], fmax(if_sampled[0][id], if_sampled[1][id]));
+    free(earlier);
+    free(if_sampled[0]);
+    free(if_sampled[1]);
+    return sums;
+}
+
+static int64_t noise_of_estimated_total(const zp_diff_sides *sides, zp_metric metric) {
+    zp_groups all = {zp_allocate(sides->after.profile->stacks.count, sizeof(uint32_t)), 1};
+    double *variance = zp_change_variances(&sides->before, &sides->after, metric, &all);
+    int64_t noise = zp_noise_of_variance(*variance);
+    free(variance);
+    free(all.of_stack);
+    return noise;
+}
+
 /* Only the run itself knows the peak of its whole heap. */
 static zp_reading total_of(const ecoprof *run, const zp_selection *side, zp_metric metric) {
     const int64_t *peak = ecoprof_find_fact(run, "peak_bytes");
@@ -39,8 +66,8 @@ static zp_reading total_of(const ecoprof *run, const zp_selection *side, zp_metr
 zp_change zp_total_change(const zp_diff *diff, const zp_diff_sides *sides, zp_metric metric) {
     zp_reading before = total_of(diff->before, &sides->before, metric);
     zp_reading after = total_of(diff->after, &sides->after, metric);
-    zp_change change = {before.amount, after.amount,
-                        zp_noise_of_variance(before.variance + after.variance), after.is_estimate};
+    zp_change change = {before.amount, after.amount, 0, after.is_estimate};
+    if (change.is_estimate) change.noise = noise_of_estimated_total(sides, metric);
     if (!zp_metric_is_sampled(&sides->after, metric)) return change;
     return with_noise(change, zp_total(&sides->before, ZP_METRIC_SAMPLES),
                       zp_total(&sides->after, ZP_METRIC_SAMPLES));
@@ -87,15 +114,6 @@ void zp_changes_free(zp_changes *changes) {
 static int64_t amount_of(zp_costs *costs, zp_metric metric, uint32_t group) {
     const int64_t *sums = zp_costs_of(costs, metric);
     return sums ? sums[group] : 0;
-}
-
-double *zp_change_variances(const zp_selection *before, const zp_selection *after, zp_metric metric,
-                            const zp_groups *groups) {
-    double *sums = zp_variances_by(after, metric, groups);
-    double *earlier = zp_variances_by(before, metric, groups);
-    for (size_t id = 0; sums && id < groups->count; id++) sums[id] += earlier[id];
-    free(earlier);
-    return sums;
 }
 
 static double variance_of(zp_changes *changes, zp_metric metric, uint32_t group) {

@@ -78,11 +78,12 @@ static double block_bytes_of(const sampled_rows *self, size_t row) {
     return 1;
 }
 
-static double variance_of(const sampled_rows *self, size_t row) {
-    if (self->spacings[row] <= 0) return 0;
+static double variance_of(const sampled_rows *self, size_t row, int64_t assumed_bytes) {
+    int64_t spacing = self->spacings[row] > 0 ? self->spacings[row] : assumed_bytes;
+    if (!spacing) return 0;
     double block_bytes = block_bytes_of(self, row);
     return fabs((double)self->rows.amounts[row]) * (self->is_bytes ? block_bytes : 1) /
-           expm1(block_bytes / (double)self->spacings[row]);
+           expm1(block_bytes / (double)spacing);
 }
 
 /* Adds the counted total of what the sampled rows stand for, if the selection has one. */
@@ -105,7 +106,7 @@ zp_reading zp_best_total(const zp_selection *selection, zp_metric metric) {
     int64_t counted = 0;
     for (size_t row = 0; row < sampled.rows.row_count; row++) {
         if (!zp_selection_keeps(selection, &sampled.rows, row)) continue;
-        total.variance += variance_of(&sampled, row);
+        total.variance += variance_of(&sampled, row, 0);
         if (sampled.spacings[row] <= 0) counted += sampled.rows.amounts[row];
     }
     if (add_counted(selection, metric, &counted)) return (zp_reading){.amount = counted};
@@ -120,13 +121,15 @@ zp_reading zp_reading_of(const zp_estimates *estimates, zp_metric metric, int64_
     return reading;
 }
 
-double *zp_variances_by(const zp_selection *selection, zp_metric metric, const zp_groups *groups) {
+double *zp_variances_by(const zp_selection *selection, zp_metric metric, const zp_groups *groups,
+                        int64_t assumed_bytes) {
     sampled_rows sampled = sampled_rows_of(selection->profile, metric);
     if (!sampled.spacings) return NULL;
     double *variances = zp_allocate(groups->count, sizeof *variances);
     for (size_t row = 0; row < sampled.rows.row_count; row++)
         if (zp_selection_keeps(selection, &sampled.rows, row))
-            variances[groups->of_stack[sampled.rows.stacks[row]]] += variance_of(&sampled, row);
+            variances[groups->of_stack[sampled.rows.stacks[row]]] +=
+                variance_of(&sampled, row, assumed_bytes);
     return variances;
 }
 

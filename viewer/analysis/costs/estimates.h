@@ -36,8 +36,10 @@ zp_reading zp_best_total(const zp_selection *selection, zp_metric metric);
  * that of a count is not known. */
 zp_reading zp_reading_of(const zp_estimates *estimates, zp_metric metric, int64_t amount);
 
-/* The variance of each group's sum, for free(), or NULL if no row is sampled. */
-double *zp_variances_by(const zp_selection *selection, zp_metric metric, const zp_groups *groups);
+/* The variance of each group's sum, for free(), or NULL if the metric is never sampled. Unless
+ * `assumed_bytes` is 0, exact rows count as if they had been sampled at that distance. */
+double *zp_variances_by(const zp_selection *selection, zp_metric metric, const zp_groups *groups,
+                        int64_t assumed_bytes);
 
 /* How much of the metric one sample stands for, on average over the run. */
 int64_t zp_amount_per_sample(const ecoprof *profile, zp_metric metric);

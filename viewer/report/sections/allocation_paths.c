@@ -138,10 +138,13 @@ static void print_live_total(const zp_report *report, const zp_selection *own, z
         zp_format(", apart from %s that the runtime keeps for itself",
                   zp_marked_amount(&page->estimates, ZP_METRIC_LIVE_BYTES, runtime_bytes).text);
     if (report->options->view != ZP_VIEW_SUMMARY) zp_page_blank(page);
-    zp_page_paragraph(page, ZP_INK_HEADING, title, ": %s in %s%s",
-                      zp_total_figure(own, ZP_METRIC_LIVE_BYTES, NULL).text,
-                      zp_total_figure(own, ZP_METRIC_LIVE_BLOCKS, "block").text,
-                      runtime_bytes ? rest : "");
+    if (!bytes && page->estimates.of_metric[ZP_METRIC_LIVE_BYTES])
+        zp_page_paragraph(page, ZP_INK_HEADING, title, ": none of the sampled blocks");
+    else
+        zp_page_paragraph(page, ZP_INK_HEADING, title, ": %s in %s%s",
+                          zp_total_figure(own, ZP_METRIC_LIVE_BYTES, NULL).text,
+                          zp_total_figure(own, ZP_METRIC_LIVE_BLOCKS, "block").text,
+                          runtime_bytes ? rest : "");
     free(rest);
 }
 
