@@ -36,6 +36,14 @@ def test_the_buttons_in_a_browser(subject):
     assert "from the page" in subject.console("list")
 
 
+def test_the_page_marks_estimates_and_switches_to_exact(app):
+    with running(app, {"ZPROF": "light", "ZPROF_SEED": 1}) as subject:
+        subject.tell("keep 10000")
+        with served("--pid", subject.pid) as url:
+            output_of(["node", ROOT / "tests/consumers/page/light.js", url])
+        subject.end()
+
+
 def test_commands_need_a_post_from_the_page_itself(subject):
     with served("--pid", subject.pid) as url:
         assert ask(url, "GET", "/control/stop")[0] == 405

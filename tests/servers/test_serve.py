@@ -5,6 +5,7 @@ import http.client
 import json
 import os
 import random
+import re
 import secrets
 import signal
 import socket
@@ -82,6 +83,19 @@ def epoll_server(tmp_path_factory):
 def library_server(tmp_path_factory):
     flags = ["-lsqlite3", "-lmicrohttpd"]
     return built(tmp_path_factory, "library_server.c", "preload", flags=flags)
+
+
+def test_light_mode_estimates_the_allocations_of_each_route(folder, library_server):
+    options = ["--sample-bytes=16", library_server, "pool"]
+    with serving(folder, *options, env={"ZPROF_SEED": 1}) as server:
+        with server.client() as client:
+            for number in range(100):
+                assert fetch(client, f"/users/{number}")[0] == 200
+        profile = server.stop()
+    assert counts_of(profile) == {"GET /users/:id": 100}
+    folded = profile.view("--folded", "allocs", "--route", "users")
+    assert 250 <= int(re.search(r"show_user (\d+)\n", folded)[1]) <= 350
+    assert re.search(r" 100 .* ~[\d,]+ +~[\d.]+ [kM]B .*GET /users/:id", server.printed)
 
 
 @pytest.mark.parametrize("threading", ["select", "pool", "thread-per-connection"])

@@ -36,16 +36,19 @@ def requests_per_second(bench: Bench, command: Command, path: str) -> float:
     return float(rate[1])
 
 
-def throughput(bench: Bench, work: str, server: Workload, path: str, *arguments: str) -> Row:
+def throughput(
+    bench: Bench, work: str, server: Workload, path: str, *arguments: str, light: bool = False
+) -> Row:
     native = [server.native(), *arguments]
-    served = [bench.zprof, "serve", bench.profiled(server), *arguments]
+    options, limit = (["--light"], 0.05) if light else ([], 0.1)
+    served = [bench.zprof, "serve", *options, bench.profiled(server), *arguments]
     pairs = [
         (requests_per_second(bench, native, path), requests_per_second(bench, served, path))
         for _ in range(bench.rounds())
     ]
     lost = median_of(1 - profiled / plain for plain, profiled in pairs)
     detail = f"native {median_of(plain for plain, _ in pairs).value:,.0f} requests/s"
-    return Row(f"throughput lost: {work}", lost, 0.1, share_lost, detail)
+    return Row(f"throughput lost: {work}", lost, limit, share_lost, detail)
 
 
 def hook_cost(bench: Bench, work: str, kind: str, count: int) -> Row:
