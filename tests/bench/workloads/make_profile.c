@@ -97,8 +97,11 @@ static ecoprof_id frame_at(service *self, unsigned number, unsigned site) {
     ecoprof_function function = describe_function(self, number);
     if (function.flags) add_source(self, &function, number);
     return *frame = ecoprof_add_frame(
-               self->profile, (ecoprof_frame){ecoprof_add_function(self->profile, function),
-                                              function.file, function.line + 1 + 2 * site, 20, 0});
+               self->profile,
+               (ecoprof_frame){.function = ecoprof_add_function(self->profile, function),
+                               .file = function.file,
+                               .line = function.line + 1 + 2 * site,
+                               .column = 20});
 }
 
 /* Returns the stack of a caller, and sets `callee` to the function that it calls. */
