@@ -45,17 +45,19 @@ def test_constraints(folder):
     assert [count for stack, count in stacks.items() if "exchange" in stack] == [7]
 
 
-DOUBLING = """template <class A, class B> struct Pair { FRAME static void fills() { CHURN(7, 8); } };
+DOUBLING = """template <class A, class B> struct Pair {
+        FRAME static void fills() { CHURN(7); }
+    };
     template <int N> struct Doubled {
         using Type = Pair<typename Doubled<N - 1>::Type, typename Doubled<N - 1>::Type>;
     };
     template <> struct Doubled<0> { using Type = int; };
-    template <class T> FRAME void works() { CHURN(5, 8); T::fills(); }
+    template <class T> FRAME void works() { CHURN(5); T::fills(); }
     int main() { works<Doubled<28>::Type>(); }"""
 
 
 def test_a_name_of_gigabytes_is_outlined_by_the_pass_and_the_writer(folder):
-    (folder / "app.cpp").write_text(PLAIN + DOUBLING.replace(", 8)", ")"))
+    (folder / "app.cpp").write_text(PLAIN + DOUBLING)
     limited = ["sh", "-c", 'ulimit -v 2000000 && exec "$@"', "sh", ZPROF]
     output_of(
         [*limited, "c++", "--profile-only=works", "-O2", "-g0", "app.cpp", "-o", "app"], folder
@@ -203,7 +205,7 @@ def test_functions_of_node(folder):
 
 JIT = """#include <sys/mman.h>
 int main(int count, char **words) {
-    static const unsigned char counts_down[] = "\\x55\\x48\\x89\\xe5\\x48\\xff\\xcf\\x75\\xfb\\x5d\\xc3";
+    static const char counts_down[] = "\\x55\\x48\\x89\\xe5\\x48\\xff\\xcf\\x75\\xfb\\x5d\\xc3";
     char path[40], *code = mmap(0, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     memcpy(code, counts_down, sizeof counts_down);
     sprintf(path, "/tmp/perf-%d.map", getpid());

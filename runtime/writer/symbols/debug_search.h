@@ -17,7 +17,7 @@ typedef struct {
 } zp_debug_search;
 
 /* A file with that id and with symbols or debug information, or NULL. Sets its `path`. */
-Elf *zp_debug_search_find(zp_debug_search *search, zp_byte_view id, const char **path);
-void zp_debug_search_free(zp_debug_search *search);
+Elf *zp_debug_search_find(zp_debug_search *self, zp_byte_view id, const char **path);
+void zp_debug_search_free(zp_debug_search *self);
 
 #endif

@@ -46,7 +46,7 @@ static const char *plain_name(zp_pool *pool, const char *full) {
     const char *as, *close = *full == '<' ? find_close(full, &as) : "";
     if (*close) {
         char *end = mempcpy(name, full + 1, (size_t)((as ? as : close) - full - 1));
-        memcpy(end, close + 1, strlen(close));
+        memcpy(end, close + 1, strlen(close + 1) + 1);
     }
     char *out = name;
     for (const char *at = name; *at; at++) {

@@ -158,7 +158,7 @@ static uint64_t name_digest_of(const struct link_map *map) {
 }
 
 static bool has_vanished(const zp_module_record *record) {
-    struct stat file;
+    struct stat file = {0};
     return zp_syscall(SYS_newfstatat, AT_FDCWD, record->path, &file, 0) != 0 ||
            record->file_bytes != (uint64_t)file.st_size ||
            record->file_modified_ns != modified_ns(&file);
