@@ -1,5 +1,7 @@
 """Light mode under other allocators, by each way of asking for it, and after a kill."""
 
+import json
+
 import pytest
 from harness import ROUTES, build, zprof
 from harness.profile import Profile, near
@@ -71,3 +73,13 @@ def test_a_leak_check_in_the_environment_overrides_light_mode(folder):
     done = app.run(env={"ZPROF": "light", "ZPROF_HEAP": 1})
     assert "every block" in done.stderr
     assert not Profile(folder / "app.ecoprof").report()["allocations"]["estimated"]
+
+
+def test_the_timeline_has_an_estimate_of_the_heap(folder):
+    source = WORK + "int main(void) { keeps(); }"
+    app = build(folder, source, "cc", options=["--profile-calls"])
+    profile = app.profile(env={**SETTINGS, "ZPROF_TRACE": "all", "ZPROF_TIMESTAMPS": 1})
+    events = json.loads(profile.view("--chrome-trace"))["traceEvents"]
+    sizes = [event["args"]["bytes"] for event in events if event.get("name") == "heap (estimated)"]
+    assert near(max(sizes), 20_000_000)
+    assert profile.total("calls", "keeps") == 1

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/costs/metrics.h"
 #include "analysis/trace/timeline.h"
 #include "containers/map.h"
 #include "output/stream.h"
@@ -34,6 +35,7 @@ typedef struct {
     zp_map arrow_ids; /* a flow -> 1 + an index of arrows */
     ZP_ARRAY(arrow) arrows;
     ZP_ARRAY(heap_change) heap;
+    bool is_heap_estimated;
     place now;
     uint32_t arriving; /* the arrow that ends at the next entry, or 0 */
 } exporter;
@@ -170,7 +172,9 @@ static int compare_changes(const void *left, const void *right) {
 
 static void write_heap_size(exporter *self, int64_t time_ns, int64_t bytes) {
     begin_event(self, "C", (place){1, time_ns});
-    zp_stream_text(self->out, ",\"name\":\"heap\",\"args\":{\"bytes\":");
+    zp_stream_text(self->out, self->is_heap_estimated ? ",\"name\":\"heap (estimated)\""
+                                                      : ",\"name\":\"heap\"");
+    zp_stream_text(self->out, ",\"args\":{\"bytes\":");
     zp_stream_number(self->out, bytes > 0 ? (uint64_t)bytes : 0, 0);
     zp_stream_text(self->out, "}}");
 }
@@ -211,6 +215,7 @@ bool zp_chrome_trace_write(const ecoprof *profile, const zp_report_options *opti
     for (size_t i = 0; i < name_count; i++)
         self.labels[i] = label_of(&self.timeline.names.items[i]);
     self.out = zp_stream_open(out);
+    self.is_heap_estimated = zp_profile_is_light(profile);
     write_trace(&self, ecoprof_text(profile, profile->run.program), !options->filters.thread);
     zp_stream_close(self.out);
     for (size_t i = 0; i < name_count; i++) free(self.labels[i]);

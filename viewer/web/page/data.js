@@ -40,7 +40,7 @@
  *   notableCopies: Column} & Record<"cpu" | "withCallees" | "wait" | "allocs" | "alloc-bytes" |
  *   "copies", Column | undefined>} source
  * @property {{refusal: ?string, lack: ?string, hasTimestamps: boolean, dropped: number,
- *   omitted: number, heapPeakBytes: number,
+ *   omitted: number, heapPeakBytes: number, isLight: boolean,
  *   labels: {name: ?string, category: string, id: number}[],
  *   threads: {number: number, name: ?string, counts: number[]}[]} &
  *   Record<"starts" | "lengths" | "names" | "statuses" | "entries" | "flows" | "heapTimes" |

@@ -131,6 +131,7 @@ bool zp_part_timeline(const zp_part_request *request, zp_part *part) {
     for (size_t i = 0; i < self.timeline.threads.count; i++)
         add_thread(&self, i, zp_json_add_row(threads));
     add_heap(&self, part);
+    zp_json_set_flag(part->json, "isLight", zp_profile_is_light(request->profile));
     zp_json_set_number(part->json, "dropped", self.timeline.dropped);
     zp_json_set_number(part->json, "omitted", self.omitted);
     zp_json_set_flag(part->json, "hasTimestamps", self.timeline.has_timestamps);

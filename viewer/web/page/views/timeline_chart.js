@@ -301,7 +301,7 @@ export class TimelineChart {
 
   /** @param {CanvasRenderingContext2D} pen */
   #drawHeap(pen) {
-    const { heapTimes, heapBytes, heapPeakBytes } = this.#timeline;
+    const { heapTimes, heapBytes, heapPeakBytes, isLight } = this.#timeline;
     if (heapTimes.length === 0) return;
     pen.fillStyle = this.#view.colour("library-1");
     for (let x = 0; x < this.#view.width; x++) {
@@ -315,7 +315,11 @@ export class TimelineChart {
       );
     }
     pen.fillStyle = this.#view.colour("faint");
-    pen.fillText(`heap, up to ${amount(heapPeakBytes, "bytes")}`, 0, RULER + LANE_TITLE / 2);
+    pen.fillText(
+      `heap, up to ${isLight ? "~" : ""}${amount(heapPeakBytes, "bytes")}`,
+      0,
+      RULER + LANE_TITLE / 2,
+    );
   }
 
   /** Arrows are drawn only where they are few enough to follow. @param {CanvasRenderingContext2D} pen */
