@@ -65,8 +65,8 @@ typedef enum {
     ECOPROF_ENDING_EXIT,           /* ending_code is the status */
     ECOPROF_ENDING_IMMEDIATE_EXIT, /* _exit or quick_exit; ending_code is the status */
     ECOPROF_ENDING_EXEC,
-    ECOPROF_ENDING_SIGNAL, /* ending_code is the signal */
-    ECOPROF_ENDING_RUNNING,
+    ECOPROF_ENDING_SIGNAL,  /* ending_code is the signal */
+    ECOPROF_ENDING_RUNNING, /* if the run is complete, `zprof attach` has left it */
 } ecoprof_ending;
 
 typedef struct {

@@ -23,6 +23,8 @@
 /* "1": this program, a debugger's helper, only executes the one to profile. The agent records
  * nothing in it, and changes nothing in its environment but this to "0". */
 #define ZP_ENV_GO_BETWEEN "_ZPROF_GO_BETWEEN"
+/* "1": perf events must not even be tried. */
+#define ZP_ENV_NO_PERF "_ZPROF_NO_PERF"
 /* The zprof command. By default it is ../bin/zprof from the agent's own file. */
 #define ZP_ENV_TOOL "_ZPROF_TOOL"
 /* A program that has only the `finish` command and so starts sooner, from the folder of zprof. */

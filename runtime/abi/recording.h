@@ -267,6 +267,7 @@ typedef enum {
     ZP_ENDING_EXIT,           /* ending_code is the status */
     ZP_ENDING_IMMEDIATE_EXIT, /* _exit or quick_exit, which run no destructors */
     ZP_ENDING_EXEC,
+    ZP_ENDING_DETACHED, /* the process runs on, and may still hold the lock */
 } zp_ending;
 
 typedef enum { ZP_CLOCK_NONE, ZP_CLOCK_TIMER, ZP_CLOCK_PERF } zp_clock;
@@ -284,6 +285,7 @@ enum {
     ZP_RECORDING_PAUSED_LATER = 0x400,
     ZP_RECORDING_LIGHT = 0x10000,     /* it was started in light mode */
     ZP_RECORDING_EXACT_NOW = 0x20000, /* and has been switched to exact, at this moment */
+    ZP_RECORDING_ATTACHED = 0x100000, /* blocks from before it began are not counted */
 };
 
 typedef struct {
@@ -315,8 +317,9 @@ typedef struct {
     _Atomic uint64_t peak_bytes;
 
     /* Each of these is 0 if it is not known. */
-    uint64_t pid_namespace;   /* the inode of ZP_PID_NAMESPACE_FILE */
-    uint64_t children_cpu_ns; /* of the children that it had waited for when it ended */
+    uint64_t pid_namespace;     /* the inode of ZP_PID_NAMESPACE_FILE */
+    uint64_t children_cpu_ns;   /* of the children that it had waited for when it ended */
+    _Atomic uint32_t heartbeat; /* `zprof attach` keeps changing it */
 } zp_recording_header;
 
 #endif

@@ -31,6 +31,7 @@ add_library(zprof_agent SHARED ${shared_sources} $<TARGET_OBJECTS:zprof_agent_co
 target_link_libraries(zprof_agent PRIVATE zprof_agent_options)
 target_link_options(zprof_agent PRIVATE -fno-sanitize=all
   LINKER:-z,now,-z,defs,-z,initfirst,-z,nodelete,-Bsymbolic-functions,--as-needed
+  LINKER:--hash-style=gnu
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hooks/shared/versions.map)
 set_target_properties(zprof_agent PROPERTIES OUTPUT_NAME zprof)
 

@@ -106,7 +106,8 @@ static ecoprof *write_profile(const char *path, const char *output,
 ecoprof *zp_recording_finish(const char *path, const char *output, const zp_writer_options *options,
                              ecoprof_error *error) {
     ecoprof *profile = write_profile(path, output, options, error);
-    if (profile && profile->run.ending != ECOPROF_ENDING_RUNNING) zp_recording_remove(path);
+    if (profile && (profile->run.ending != ECOPROF_ENDING_RUNNING || profile->run.complete))
+        zp_recording_remove(path);
     return profile;
 }
 

@@ -41,7 +41,12 @@ CONFINED = {
     "pthread_attr_getstacksize": {"hooks/threads.c"},
     "vsnprintf": {"hooks/transfers.c"},
     "_r_debug": {"base/settings.c", "libc/symbols.c"},
-    "dl_iterate_phdr": {"features/probes/probes.c", "libc/symbols.c", "hooks/shared/linkage.c"},
+    "dl_iterate_phdr": {
+        "features/probes/probes.c",
+        "libc/symbols.c",
+        "hooks/shared/attach.c",
+        "hooks/shared/linkage.c",
+    },
 }
 
 

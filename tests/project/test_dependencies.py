@@ -51,6 +51,7 @@ LAYERS = {
         "features/calls features/timeline features/taps features/redaction features/spans",
         "features/sample",
         "features/probes features/waits features/servers features/snapshot features/control",
+        "features/attach",
         "lifecycle",
         "api hooks hooks/shared hooks/static",
     ],
@@ -60,6 +61,7 @@ LAYERS = {
         "dwarf symbols",
         "stacks types snapshot",
         "convert .",
+        "attach x86_64",
     ],
     "viewer": [
         "terminal assets",

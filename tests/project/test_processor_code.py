@@ -5,7 +5,12 @@ import re
 import pytest
 from harness import ROOT
 
-HOMES = ("runtime/agent/arch/x86_64", "pass/x86_64", "runtime/abi/processor.h")
+HOMES = (
+    "runtime/agent/arch/x86_64",
+    "pass/x86_64",
+    "runtime/writer/x86_64",
+    "runtime/abi/processor.h",
+)
 
 SIGNS = [
     r"\b(__asm__|asm)\b\s*(volatile\b|goto\b|\(\s*\"[^\"]*[\s%:])",  # not a symbol's label

@@ -7,6 +7,7 @@
 
 /* X(id, its heading in the help). */
 #define ZP_OPTION_GROUPS(X)                                                                        \
+    X(ATTACH, "Attaching")                                                                         \
     X(RECORD, "Recording")                                                                         \
     X(PROJECT, "CMake projects")                                                                   \
     X(BUILD, "Building")                                                                           \
@@ -57,6 +58,8 @@
     X(DEBUG_SIGNAL, "--debug-signal", ZP_IN(RECORD),                                               \
       "start or stop `zprof ui` for it at each such signal", .value = "NAME",                      \
       .variable = "DEBUG_SIGNAL")                                                                  \
+    X(FOR, "--for", ZP_IN(ATTACH), "end after this long", .value = "TIME")                         \
+    X(TIME_ONLY, "--time-only", ZP_IN(ATTACH), "sample from outside, and load nothing into it")    \
     X(TARGET, "--target", ZP_IN(PROJECT), "the executable target to build and run",                \
       .value = "NAME")                                                                             \
     X(BUILD_DIR, "--build-dir", ZP_IN(PROJECT), "where to build (default PROJECT/build-zprof)",    \

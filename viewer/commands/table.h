@@ -7,7 +7,7 @@
 
 /* clang-format off */
 #define ZP_COMMANDS(X)                                                                             \
-    X(run) X(view) X(ui) X(diff) X(check) X(merge) X(allocations)                                  \
+    X(run) X(attach) X(view) X(ui) X(diff) X(check) X(merge) X(allocations)                                  \
     X(heap) X(timeline) X(serve) X(top) X(snapshot) X(console) X(dap)                              \
     X(cc) X(cxx) X(finish) X(symbolize) X(doctor) X(help)
 /* clang-format on */

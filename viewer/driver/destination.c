@@ -48,7 +48,7 @@ bool zp_destination_check_profile(const char *path, ecoprof_error *error) {
 bool zp_destination_spares(const char *path, char *const *inputs, ecoprof_error *error) {
     struct stat output, input;
     if (!zp_file_has_content(path) || stat(path, &output) != 0) return true;
-    for (; *inputs; inputs++)
+    for (; inputs && *inputs; inputs++)
         if (stat(*inputs, &input) == 0 && input.st_dev == output.st_dev &&
             input.st_ino == output.st_ino)
             return ecoprof_fail(

@@ -9,6 +9,7 @@
 static zp_mapping mappings[MAPPING_LIMIT];
 static _Atomic size_t mapping_count;
 bool zp_memory_needs_wiping;
+static bool is_starting;
 
 void *zp_mmap(void *address, size_t size_bytes, int protection, int flags, long fd) {
     long start = zp_syscall(SYS_mmap, address, size_bytes, protection, flags, fd, 0);
@@ -23,8 +24,31 @@ void zp_scratch_return(void *scratch, size_t size_bytes) {
     zp_syscall(SYS_munmap, scratch, size_bytes);
 }
 
-void *zp_memory_map(size_t size_bytes, zp_inheritance inheritance) {
+void zp_memory_begin_start(void) {
+    is_starting = true;
+    for (size_t i = 0; i < zp_smaller(mapping_count, MAPPING_LIMIT); i++)
+        mappings[i].is_spare = mappings[i].starter != NULL;
+}
+
+void zp_memory_end_start(void) {
+    is_starting = false;
+}
+
+static void *take_spare(const void *starter, size_t size_bytes) {
+    for (zp_mapping *old = mappings; old < mappings + zp_smaller(mapping_count, MAPPING_LIMIT);
+         old++) {
+        if (!old->is_spare || old->starter != starter || old->size_bytes != size_bytes) continue;
+        old->is_spare = false;
+        return old->start;
+    }
+    return NULL;
+}
+
+__attribute__((noinline)) void *zp_memory_map(size_t size_bytes, zp_inheritance inheritance) {
     size_bytes = zp_round_up(size_bytes, ZP_PAGE_BYTES);
+    const void *starter = is_starting ? __builtin_return_address(0) : NULL;
+    void *spare = starter ? take_spare(starter, size_bytes) : NULL;
+    if (spare) return spare;
     /* Inaccessible at first: after mlockall(MCL_FUTURE) it would otherwise be filled at once. */
     char *start =
         zp_mmap(NULL, size_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
@@ -43,7 +67,7 @@ void *zp_memory_map(size_t size_bytes, zp_inheritance inheritance) {
     /* The tables are sparse, and a huge page would make each touch cost 2 MB. */
     if (size_bytes >= 512 * ZP_PAGE_BYTES)
         zp_syscall(SYS_madvise, start, size_bytes, MADV_NOHUGEPAGE);
-    mappings[index] = (zp_mapping){start, size_bytes, inheritance};
+    mappings[index] = (zp_mapping){start, size_bytes, inheritance, starter, false};
     return start;
 }
 

@@ -14,10 +14,17 @@ typedef struct {
     char *start;
     size_t size_bytes;
     zp_inheritance inheritance;
+    const void *starter; /* the code that asked for it while the agent started, or NULL */
+    bool is_spare;
 } zp_mapping;
 
 /* Returns NULL if the address space is used up. */
 void *zp_memory_map(size_t size_bytes, zp_inheritance inheritance);
+
+/* Call around a start that may not be the first. Between the two, code that asks for what it got in
+ * an earlier start gets the same mapping, as it is, so attaching often uses up nothing. */
+void zp_memory_begin_start(void);
+void zp_memory_end_start(void);
 
 /* All that zp_memory_map has returned. An entry that is being added has no size. */
 const zp_mapping *zp_memory_mappings(size_t *count);

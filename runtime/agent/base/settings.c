@@ -48,8 +48,11 @@ static void keep(char copy[PATH_MAX], const char *value) {
 static void keep_executable(void) {
     const char *started_as = (const char *)getauxval(AT_EXECFN);
     char *path = zp_settings.executable;
-    bool is_alias = started_as && (zp_after_prefix(started_as, "/proc/") ||
-                                   zp_after_prefix(started_as, "/dev/fd/"));
+    /* A server that shows its state in `ps` has written over that name by the time of an attach. */
+    bool is_alias =
+        zp_settings.is_attached || (started_as && (zp_after_prefix(started_as, "/proc/") ||
+                                                   zp_after_prefix(started_as, "/dev/fd/")));
+    memset(path, 0, PATH_MAX);
     if (!is_alias ||
         zp_syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, PATH_MAX - 1) <= 0)
         keep(path, started_as);
@@ -133,7 +136,8 @@ void zp_settings_read(char **environment) {
     variables = environment;
     const char *mode = variable("", "ZPROF");
     /* A setuid program must not write where its caller chooses. */
-    zp_settings.is_off = getauxval(AT_SECURE) || (mode && strcmp(mode, "off") == 0);
+    zp_settings.is_off = getauxval(AT_SECURE) && !zp_settings.is_attached;
+    zp_settings.is_off |= mode && strcmp(mode, "off") == 0;
     zp_settings.is_off |= number_in(ZP_ENV_GO_BETWEEN) != 0;
     if (zp_settings.is_off) return;
     read_mode(mode ? mode : "");
@@ -141,6 +145,7 @@ void zp_settings_read(char **environment) {
     zp_settings.omits_source = zp_setting_is_on("NO_SOURCE");
     zp_settings.follows_children = number_in(ZP_ENV_CHILDREN) != 0;
     zp_settings.finishing_pid = number_in(ZP_ENV_PARENT);
+    zp_settings.avoids_perf = number_in(ZP_ENV_NO_PERF) != 0;
     zp_settings.period_ns = read_period_ns();
     keep(zp_settings.temporary_folder, variable("", "TMPDIR"));
     keep_executable();

@@ -11,6 +11,8 @@
 
 typedef struct {
     bool is_off, starts_paused, is_light, is_quiet, omits_source, follows_children;
+    bool is_attached;       /* `zprof attach` loaded the agent, and finishes its recordings */
+    bool avoids_perf;       /* a seccomp filter would kill the program for a perf event */
     uint64_t period_ns;     /* between samples; 0 for none */
     uint32_t finishing_pid; /* a `zprof run` that finishes its child's recording, or 0 */
     char output[PATH_MAX];  /* as the user gave it, or empty */

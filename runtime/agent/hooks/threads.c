@@ -1,5 +1,6 @@
 /* Meets main and each thread before its function runs. */
 #include "lifecycle/threads.h"
+#include "core/signal/signal.h"
 #include "core/unwind/rules.h"
 #include "features/spans/tasks.h"
 #include "hooks/hook.h"
@@ -32,12 +33,22 @@ static size_t stack_bytes_of(const pthread_attr_t *attributes) {
     return size_bytes;
 }
 
+/* The value of `call`. A thread without a slot inherits the real mask, so that must be the one the
+ * program asked for. */
+#define UNRECORDED(call)                                                                           \
+    ({                                                                                             \
+        bool is_held = zp_signal_begin_wait(false);                                                \
+        int created = (call);                                                                      \
+        if (is_held) zp_signal_end_wait();                                                         \
+        created;                                                                                   \
+    })
+
 ZP_HOOK(int, pthread_create,
         (pthread_t * id, const pthread_attr_t *attributes, void *(*function)(void *),
          void *argument)) {
     zp_thread *thread =
         zp_thread_prepare((zp_start_call){(void *)function, argument}, stack_bytes_of(attributes));
-    if (!thread) return ZP_NEXT(pthread_create)(id, attributes, function, argument);
+    if (!thread) return UNRECORDED(ZP_NEXT(pthread_create)(id, attributes, function, argument));
     int error = ZP_NEXT(pthread_create)(id, attributes, zp_enter_thread, thread);
     if (error)
         zp_thread_abandon(thread);
@@ -49,7 +60,7 @@ ZP_HOOK(int, pthread_create,
 ZP_HOOK(int, thrd_create, (thrd_t * id, thrd_start_t function, void *argument)) {
     zp_thread *thread =
         zp_thread_prepare((zp_start_call){(void *)function, argument}, stack_bytes_of(NULL));
-    if (!thread) return ZP_NEXT(thrd_create)(id, function, argument);
+    if (!thread) return UNRECORDED(ZP_NEXT(thrd_create)(id, function, argument));
     int result = ZP_NEXT(thrd_create)(id, (thrd_start_t)(void *)zp_enter_thread, thread);
     if (result != thrd_success)
         zp_thread_abandon(thread);

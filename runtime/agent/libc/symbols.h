@@ -38,4 +38,13 @@ bool zp_symbol_is_referenced_in(const struct link_map *binary, const char *name)
 void zp_symbol_redirect(const char *name, zp_symbol_scope scope, const void *original,
                         void *target);
 
+/* Whether `zprof attach` loaded the agent. If so, it counts as standing just after the executable,
+ * as if it had been preloaded. Call before all else. */
+bool zp_symbols_find_lateness(void);
+
+/* For such an agent: makes the program call the hooks for which `is_wanted` holds, and no longer
+ * the others. Other threads may run meanwhile. The symbols that the hooks stand for are changed
+ * too, so the loader itself gives the hooks to lazy references and to libraries opened later. */
+void zp_symbols_divert(bool (*is_wanted)(const char *name));
+
 #endif

@@ -3,6 +3,7 @@
 #include "abi/launch.h"
 #include "base/messages.h"
 #include "base/settings.h"
+#include "core/process/pause.h"
 #include "core/process/process.h"
 #include "core/process/tool.h"
 #include "core/record/names.h"
@@ -52,6 +53,7 @@ static void note_ending(zp_ending ending, int status) {
 }
 
 static void finish(const char *option) {
+    if (zp_settings.is_attached) return;
     const char *arguments[6] = {"zprof", "finish", ZP_FINISH_FROM_AGENT, zp_recording.path, option};
     long result = zp_tool_run(arguments);
     if (result < 0)
@@ -87,6 +89,13 @@ static void end_recording(zp_ending ending, int status) {
         }
     }
     zp_change_signal_mask(SIG_SETMASK, mask);
+}
+
+void zp_process_detach(void) {
+    if (zp_process_owns_recording()) end_recording(ZP_ENDING_DETACHED, 0);
+    zp_pause_now = ZP_DORMANT;
+    for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++)
+        if (zp_thread_in_slot(slot)) zp_thread_in_slot(slot)->quick_hooks = 0;
 }
 
 static uintptr_t end_above(uintptr_t ending, uintptr_t status, uintptr_t sp) {

@@ -1,6 +1,7 @@
 #include "lifecycle/features.h"
 
 #include "features/arena/arena.h"
+#include "features/attach/attach.h"
 #include "features/calls/calls.h"
 #include "features/calls/parking.h"
 #include "features/control/control.h"
@@ -21,10 +22,18 @@
 #include "features/timeline/timeline.h"
 #include "features/waits/waits.h"
 
-/* The order matters in two ways. The timeline comes before all that write to it or read its
- * settings. And what a thread is inside ends from the inside out: the program's own spans, calls, a
- * wait, a request, and last the task. */
+/* The order matters in three ways. An attachment sees the clocks' signals before they do. The
+ * timeline comes before all that write to it or read its settings. And what a thread is inside ends
+ * from the inside out: the program's own spans, calls, a wait, a request, and last the task. */
 const zp_feature zp_features[] = {
+    {
+        .start = zp_attach_start,
+        .begin_thread = zp_attach_begin_thread,
+        .retire_thread = zp_attach_vacate_slot,
+        .vacate_slot = zp_attach_vacate_slot,
+        .take_signal = zp_attach_take_signal,
+        .fork = zp_attach_forget_timers,
+    },
     {
         .start = zp_clocks_start,
         .begin_thread = zp_clocks_begin_thread,

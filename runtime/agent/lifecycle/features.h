@@ -11,7 +11,8 @@
 
 typedef struct {
     /* Reads its settings, takes its memory and adds its part to the slots. There is no recording
-     * yet. It returns false if there is no memory, and the agent then stays off. */
+     * yet. It returns false if there is no memory, and the agent then stays off. Each `zprof
+     * attach` calls it again, with other settings and with the memory wiped as after a fork. */
     bool (*start)(void);
     /* There is a new recording: the first, or that of a forked child. */
     void (*open)(void);

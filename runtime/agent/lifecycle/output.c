@@ -105,7 +105,7 @@ void zp_output_name(zp_text *path, uint32_t pid, bool is_forked) {
     else
         cut_to(path, start);
     add_with_pid(path, pattern, pid);
-    if (strstr(pattern, "%p")) return;
+    if (strstr(pattern, "%p") || zp_settings.is_attached) return;
 
     bool is_followed = zp_is_followed_child();
     if (is_followed) cut_to(path, (size_t)(zp_base_name(path->chars) - path->chars));

@@ -11,6 +11,7 @@
 #include "core/record/paths.h"
 #include "core/signal/signal.h"
 #include "core/unwind/modules.h"
+#include "features/attach/attach.h"
 #include "features/sample/clocks.h"
 #include "features/timeline/timeline.h"
 #include "lifecycle/ending.h"
@@ -33,6 +34,7 @@ static void describe_run(bool is_forked) {
     zp_recording_header *header = zp_recording.header;
     header->parent_pid = (uint32_t)zp_syscall(SYS_getppid);
     header->flags = is_forked ? ZP_RECORDING_FORKED : 0;
+    if (zp_settings.is_attached) header->flags |= ZP_RECORDING_ATTACHED;
     if (zp_is_paused()) header->flags |= ZP_RECORDING_PAUSED | ZP_RECORDING_STARTED_PAUSED;
     if (zp_settings.omits_source) header->flags |= ZP_RECORDING_NO_SOURCE;
     header->period_ns = zp_settings.period_ns;
@@ -48,7 +50,8 @@ static void describe_run(bool is_forked) {
     zp_module_at(zp_settings.program_headers);
 }
 
-static bool open_recording(bool is_forked) {
+/* Returns 0 or -errno. */
+static long open_recording(bool is_forked) {
     static char output[PATH_MAX];
     zp_text path = ZP_TEXT(output);
     zp_process->pid = (uint32_t)zp_syscall(SYS_getpid);
@@ -67,12 +70,12 @@ static bool open_recording(bool is_forked) {
         ZP_TELL_FEATURES(open);
     }
     zp_process->stage = error ? ZP_PROCESS_STOPPED : ZP_PROCESS_RECORDING;
-    return !error;
+    return error;
 }
 
 bool zp_process_records(void) {
     zp_process_stage stage = zp_process_stage_now();
-    if (stage != ZP_PROCESS_FORKED && stage != ZP_PROCESS_OPENING)
+    if ((stage != ZP_PROCESS_FORKED && stage != ZP_PROCESS_OPENING) || zp_settings.is_attached)
         return stage == ZP_PROCESS_RECORDING;
     /* No handler may run in between: it would wait for its own thread. */
     uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
@@ -90,6 +93,10 @@ static void on_fork_child(void) {
     zp_memory_wipe_in_child();
     zp_recording_disown();
     ZP_TELL_FEATURES(fork);
+    if (!zp_settings.is_attached) return;
+    /* The child records nothing. If it is attached to, any thread may take this one's slot. */
+    zp_pause_now = ZP_DORMANT;
+    zp_self = NULL;
 }
 
 void zp_process_start_over(void) {
@@ -118,7 +125,7 @@ static void start_recording(void) {
         zp_say("not profiling: out of address space; raise the limit (ulimit -v)", NULL);
         return;
     }
-    if (!open_recording(false)) {
+    if (open_recording(false) != 0) {
         zp_process = NULL;
         return;
     }
@@ -138,4 +145,37 @@ void zp_agent_start(char **environment) {
     if (!zp_settings.is_off) start_recording();
     zp_settings_restore_environment();
     errno = host_errno;
+}
+
+long zp_agent_start_attached(char **variables) {
+    zp_settings.is_attached = true;
+    zp_settings_read(variables);
+    zp_settings.is_quiet = true;
+    zp_recording_unmap();
+    zp_memory_begin_start();
+    bool has_memory = start_core() && start_features();
+    zp_memory_end_start();
+    if (has_memory && !zp_process) {
+        zp_process = zp_memory_map(sizeof *zp_process, ZP_WIPED_ON_FORK);
+        if (zp_process) pthread_atfork(NULL, NULL, on_fork_child);
+    }
+    if (!has_memory || !zp_process) return -ENOMEM;
+    zp_pause_now = ZP_AWAKE;
+    /* A thread may come in at once, through a hook that an earlier attachment left. */
+    zp_signal_share();
+    long error = open_recording(false);
+    if (error)
+        zp_pause_now = ZP_DORMANT;
+    else
+        ZP_TELL_FEATURES(ready);
+    return error;
+}
+
+long zp_agent_release(void) {
+    if (zp_process_stage_now() == ZP_PROCESS_RECORDING) return -EBUSY;
+    if (zp_threads_are_starting()) return -EAGAIN;
+    zp_attach_give_back();
+    if (!zp_threads_wipe_memory()) return -ENOMEM;
+    zp_recording_disown();
+    return 0;
 }

@@ -1,5 +1,8 @@
 #include "lifecycle/threads.h"
 
+#include "abi/attach.h"
+#include "base/memory.h"
+#include "base/settings.h"
 #include "core/cells/cells.h"
 #include "core/process/process.h"
 #include "core/record/names.h"
@@ -12,12 +15,16 @@
 #include <limits.h>
 #include <pthread.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #define NO_STACK ((uintptr_t)1 << 62)
 #define LARGEST_STACK_BYTES ((size_t)1 << 30)
+/* glibc allocates to set a later key, and a process that is attached to may have used these. */
+#define KEYS_WITHOUT_MALLOC 32
 
 static pthread_key_t ending_key;
+static uintptr_t first_stack_top;
 
 static bool is_gone(const zp_thread *thread) {
     return zp_syscall(SYS_tgkill, zp_recording.header->pid, thread->tid, 0) == -ESRCH;
@@ -58,9 +65,10 @@ static bool enrol(zp_thread *thread, bool is_first) {
     return zp_cells_prepare(thread);
 }
 
-/* The thread that forked goes back to its own slot, which zp_self must not share with another. */
+/* After a fork or an earlier attachment a thread goes back to its own slot, which zp_self must not
+ * share with another. */
 static zp_thread *retake_own_slot(void) {
-    zp_slot_state state = ZP_SLOT_FREE;
+    zp_slot_state state = zp_settings.is_attached ? ZP_SLOT_WATCHED : ZP_SLOT_FREE;
     if (!zp_self || !atomic_compare_exchange_strong(&zp_self->state, &state, ZP_SLOT_TAKEN))
         return NULL;
     for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++)
@@ -68,8 +76,8 @@ static zp_thread *retake_own_slot(void) {
     return zp_self;
 }
 
-static zp_thread *take_slot(bool is_first) {
-    zp_thread *thread = retake_own_slot();
+static zp_thread *take_slot(bool is_own, bool is_first) {
+    zp_thread *thread = is_own ? retake_own_slot() : NULL;
     if (!thread) thread = reuse_slot();
     if (!thread) thread = zp_thread_add_slot();
     if (thread && enrol(thread, is_first)) return thread;
@@ -104,19 +112,32 @@ static void begin_recording(zp_thread *thread) {
     if (thread->entry < ZP_THREADS_LISTED) zp_recording.threads[thread->entry].tid = thread->tid;
     zp_self = thread;
     thread->is_recording = true;
-    pthread_setspecific(ending_key, &ending_key);
+    if (ending_key < KEYS_WITHOUT_MALLOC)
+        pthread_setspecific(ending_key, &ending_key);
+    else
+        thread->state = ZP_SLOT_WATCHED;
     zp_thread_note_name(thread);
     ZP_TELL_FEATURES(begin_thread, thread);
 }
 
-/* For a thread that no hook saw start: its stack is what lies between here and its descriptor. */
+/* The executable's name is the last thing on the first thread's stack, and the kernel keeps other
+ * mappings further from there than the limit. */
+static void find_first_stack(void) {
+    uint64_t limit_bytes = zp_smaller(zp_resource_limit(RLIMIT_STACK), LARGEST_STACK_BYTES);
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    if (first_stack_top - here >= limit_bytes) return;
+    zp_local.stack_high = first_stack_top;
+    zp_local.stack_low = first_stack_top - limit_bytes + ZP_DESCRIPTOR_ROOM_BYTES;
+}
+
+/* For a thread that no hook saw start. */
 static void find_own_stack(void) {
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0), top = (uintptr_t)pthread_self();
-    if (top - here > 64 * ZP_PAGE_BYTES) return;
-    for (uintptr_t page = here; page < top; page += ZP_PAGE_BYTES)
-        if (!zp_is_readable(page)) return;
-    zp_local.stack_low = here & ~(ZP_PAGE_BYTES - 1);
-    zp_local.stack_high = top;
+    uintptr_t top = (uintptr_t)pthread_self();
+    zp_local.stack_low = zp_descriptor_stack_low((const uint64_t *)top, top);
+    if (zp_local.stack_low)
+        zp_local.stack_high = top;
+    else
+        find_first_stack();
 }
 
 zp_thread *zp_thread_adopt(void) {
@@ -125,9 +146,10 @@ zp_thread *zp_thread_adopt(void) {
     zp_thread *thread = zp_self;
     if (!thread || !thread->is_recording) {
         bool is_first = zp_syscall(SYS_gettid) == zp_recording.header->pid;
-        thread = take_slot(is_first);
+        thread = take_slot(true, is_first);
         zp_local.is_unrecorded = !thread;
         if (thread && !zp_local.stack_high) find_own_stack();
+        if (thread && zp_settings.is_attached) mask = zp_signal_take_over(mask);
         if (thread) begin_recording(thread);
         /* It may be past its key destructors already. */
         if (thread && !is_first) thread->state = ZP_SLOT_WATCHED;
@@ -137,7 +159,7 @@ zp_thread *zp_thread_adopt(void) {
 }
 
 zp_thread *zp_thread_prepare(zp_start_call start, size_t stack_bytes) {
-    zp_thread *thread = zp_thread_recording() ? take_slot(false) : NULL;
+    zp_thread *thread = zp_thread_recording() ? take_slot(false, false) : NULL;
     if (!thread) return NULL;
     thread->start = start;
     thread->stack_bytes = stack_bytes;
@@ -174,14 +196,35 @@ zp_start_call zp_thread_entered(void *slot, uintptr_t return_address) {
 }
 
 bool zp_threads_start(void) {
-    /* The executable's name is the last thing on the first thread's stack, and the kernel keeps
-     * other mappings further from there than the limit. */
-    uint64_t limit_bytes = zp_resource_limit(RLIMIT_STACK);
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0), top = getauxval(AT_EXECFN);
-    if (limit_bytes > LARGEST_STACK_BYTES) limit_bytes = LARGEST_STACK_BYTES;
-    if (top - here < limit_bytes) {
-        zp_local.stack_high = top;
-        zp_local.stack_low = top - limit_bytes + ZP_DESCRIPTOR_ROOM_BYTES;
+    if (first_stack_top) return true; /* from an earlier attachment */
+    if (pthread_key_create(&ending_key, on_thread_end) != 0) return false;
+    first_stack_top = getauxval(AT_EXECFN);
+    find_first_stack();
+    return true;
+}
+
+bool zp_threads_are_starting(void) {
+    for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++) {
+        const zp_thread *thread = zp_thread_in_slot(slot);
+        if (thread && thread->state == ZP_SLOT_TAKEN && !thread->tid) return true;
     }
-    return pthread_key_create(&ending_key, on_thread_end) == 0;
+    return false;
+}
+
+bool zp_threads_wipe_memory(void) {
+    uint32_t count = zp_thread_slot_count();
+    uint32_t *tids = zp_scratch_take((count + 1) * sizeof *tids);
+    if (!tids) return false;
+    for (uint32_t slot = 1; slot <= count; slot++) {
+        const zp_thread *thread = zp_thread_in_slot(slot);
+        if (thread && thread->state != ZP_SLOT_FREE) tids[slot] = thread->tid;
+    }
+    zp_memory_advise_wiped(MADV_DONTNEED);
+    for (uint32_t slot = 1; slot <= count; slot++) {
+        if (!tids[slot]) continue;
+        zp_thread_in_slot(slot)->tid = tids[slot];
+        zp_thread_in_slot(slot)->state = ZP_SLOT_WATCHED;
+    }
+    zp_scratch_return(tids, (count + 1) * sizeof *tids);
+    return true;
 }

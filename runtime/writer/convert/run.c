@@ -19,6 +19,8 @@ static void describe_ending(const zp_conversion *self, ecoprof_run *run) {
         run->ending =
             header->ending == ZP_ENDING_EXIT ? ECOPROF_ENDING_EXIT : ECOPROF_ENDING_IMMEDIATE_EXIT;
         run->ending_code = header->ending_code;
+    } else if (header->ending == ZP_ENDING_DETACHED) {
+        run->ending = ECOPROF_ENDING_RUNNING;
     } else if (!self->options->has_wait_status) {
         run->ending = self->recording->is_locked ? ECOPROF_ENDING_RUNNING : ECOPROF_ENDING_UNKNOWN;
         run->complete = false;
@@ -35,6 +37,7 @@ static void describe_ending(const zp_conversion *self, ecoprof_run *run) {
 static uint64_t measure_wall_ns(const zp_recording_header *header, ecoprof_ending ending) {
     /* A signal is known only to the parent, which has just seen the process die. */
     bool is_now = ending == ECOPROF_ENDING_RUNNING || ending == ECOPROF_ENDING_SIGNAL;
+    is_now &= header->ending != ZP_ENDING_DETACHED;
     uint64_t end_ns = is_now ? (uint64_t)zp_now_ns() : header->last_monotonic_ns;
     return end_ns > header->start_monotonic_ns ? end_ns - header->start_monotonic_ns : 0;
 }

@@ -150,6 +150,10 @@ static void warn_of_run(zp_conversion *self) {
                             "this is a forked child of process %u; blocks from before the fork are "
                             "not counted",
                             header->parent_pid);
+    if (header->flags & ZP_RECORDING_ATTACHED && !(header->flags & ZP_RECORDING_NO_HEAP))
+        ecoprof_add_warning(self->profile,
+                            "zprof attached to a running process, so earlier blocks are unknown; "
+                            "live bytes are those that were allocated since and not freed");
     if (header->clock == ZP_CLOCK_TIMER)
         ecoprof_add_warning(self->profile, "perf events are not allowed here, so samples came only "
                                            "at the kernel's tick; see `zprof doctor`");

@@ -15,24 +15,29 @@ typedef struct {
     bool is_forbidden, has_agent, is_deleted, is_found;
 } findings;
 
-static FILE *open_in_proc(pid_t tid, const char *name) {
-    char path[64];
-    (void)snprintf(path, sizeof path, "/proc/%d/%s", tid, name);
-    return fopen(path, "re");
+static bool shares_mounts(pid_t tid) {
+    struct stat own, other;
+    char *path = zp_format("/proc/%d/ns/mnt", tid);
+    bool differ = stat("/proc/self/ns/mnt", &own) == 0 && stat(path, &other) == 0 &&
+                  own.st_ino != other.st_ino;
+    free(path);
+    return !differ;
 }
 
-/* In a container or after a chroot, the path holds only under the process's own root. */
+/* In a container or after a chroot, the path holds only under the process's own root. A reader that
+ * is given such a path looks for the binaries there too. */
 static bool inspect_mapped(pid_t tid, const char *path, zp_recording_info *info) {
     ecoprof_error ignored;
     char *rooted = zp_format("/proc/%d/root%s", tid, path);
-    bool is_live = (zp_recording_inspect(path, info, &ignored) && info->live) ||
-                   (zp_recording_inspect(rooted, info, &ignored) && info->live);
+    bool is_live =
+        (shares_mounts(tid) && zp_recording_inspect(path, info, &ignored) && info->live) ||
+        (zp_recording_inspect(rooted, info, &ignored) && info->live);
     free(rooted);
     return is_live;
 }
 
 static findings search_mappings(pid_t tid, zp_recording_info *info) {
-    FILE *maps = open_in_proc(tid, "maps");
+    FILE *maps = zp_task_open(tid, "maps");
     findings seen = {.is_forbidden = !maps && errno == EACCES};
     char *line = NULL;
     for (size_t room = 0; maps && !seen.is_found && getline(&line, &room, maps) > 0;) {
@@ -51,7 +56,7 @@ static findings search_mappings(pid_t tid, zp_recording_info *info) {
 }
 
 static bool is_switched_off(pid_t tid) {
-    FILE *environment = open_in_proc(tid, "environ");
+    FILE *environment = zp_task_open(tid, "environ");
     char *entry = NULL;
     bool is_off = false;
     for (size_t room = 0; environment && getdelim(&entry, &room, '\0', environment) > 0;)
@@ -88,13 +93,13 @@ static bool find_only_child(zp_target *process) {
 
 static bool is_launcher(pid_t tid) {
     char name[32] = "";
-    FILE *file = open_in_proc(tid, "comm");
+    FILE *file = zp_task_open(tid, "comm");
     bool is_zprof = file && fgets(name, sizeof name, file) && strcmp(name, "zprof\n") == 0;
     if (file) (void)fclose(file);
     return is_zprof;
 }
 
-static bool refuse_foreign(pid_t pid, uid_t owner, ecoprof_error *error) {
+bool zp_task_refuse_foreign(pid_t pid, uid_t owner, ecoprof_error *error) {
     if (owner == geteuid())
         return ecoprof_fail(error,
                             "process %d changed its user or made itself undumpable, so it is "
@@ -115,7 +120,7 @@ bool zp_target_find(pid_t pid, zp_target *process, ecoprof_error *error) {
     process->pid = task.process ?: pid;
     findings seen = search_mappings(tid, &process->recording);
     if (seen.is_found) return true;
-    if (seen.is_forbidden) return refuse_foreign(pid, task.user, error);
+    if (seen.is_forbidden) return zp_task_refuse_foreign(pid, task.user, error);
     if (seen.is_deleted)
         return ecoprof_fail(error,
                             "the recording of process %d was deleted; restart the program, and "
@@ -123,16 +128,18 @@ bool zp_target_find(pid_t pid, zp_target *process, ecoprof_error *error) {
                             pid);
     if (is_switched_off(tid))
         return ecoprof_fail(error,
-                            "process %d is not being profiled, because of ZPROF=off; start it with "
+                            "process %d is not being profiled, because of ZPROF=off; run `zprof "
+                            "attach %d`, or start it with "
                             "ZPROF=paused to switch it on later",
-                            pid);
+                            pid, pid);
     if (seen.has_agent ? wake_forked_child(tid, process)
                        : is_launcher(tid) && find_only_child(process))
         return true;
-    return ecoprof_fail(error,
-                        "process %d is not being profiled; start it with `zprof run`, or build it "
-                        "with `zprof cc --profile`",
-                        pid);
+    return ecoprof_fail(
+        error,
+        "process %d is not being profiled; run `zprof attach %d` first, or start it "
+        "with `zprof run`",
+        pid, pid);
 }
 
 zp_target_state zp_target_state_of(const zp_target *process) {

@@ -12,7 +12,11 @@
 #include "abi/control.h"
 #include "containers/array.h"
 
-typedef ZP_ARRAY(pid_t) tid_list;
+FILE *zp_task_open(pid_t tid, const char *name) {
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/%d/%s", tid, name);
+    return fopen(path, "re");
+}
 
 static bool has_signal(const char *mask) {
     return strtoull(mask, NULL, 16) >> (SIGURG - 1) & 1;
@@ -21,8 +25,7 @@ static bool has_signal(const char *mask) {
 zp_task zp_task_of(pid_t tid) {
     zp_task task = {0};
     char line[256];
-    (void)snprintf(line, sizeof line, "/proc/%d/status", tid);
-    FILE *status = fopen(line, "re");
+    FILE *status = zp_task_open(tid, "status");
     while (status && fgets(line, sizeof line, status)) {
         char *value = strchr(line, '\t');
         if (!value) continue;
@@ -41,10 +44,10 @@ static bool is_alive(zp_task task) {
     return task.state && task.state != 'Z' && task.state != 'X';
 }
 
-static tid_list list_tids(pid_t pid) {
+zp_tids zp_tasks_list(pid_t pid) {
     char path[64];
     (void)snprintf(path, sizeof path, "/proc/%d/task", pid);
-    tid_list tids = {0};
+    zp_tids tids = {0};
     DIR *listing = opendir(path);
     for (struct dirent *entry; listing && (entry = readdir(listing));) {
         pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
@@ -56,7 +59,7 @@ static tid_list list_tids(pid_t pid) {
 
 pid_t zp_task_living(pid_t pid) {
     if (is_alive(zp_task_of(pid))) return pid;
-    tid_list tids = list_tids(pid);
+    zp_tids tids = zp_tasks_list(pid);
     pid_t living = 0;
     for (size_t i = 0; i < tids.count && !living; i++)
         if (is_alive(zp_task_of(tids.items[i]))) living = tids.items[i];
@@ -73,7 +76,7 @@ static int send_signal(pid_t pid, pid_t tid) {
 }
 
 int zp_task_wake(pid_t pid, unsigned attempt) {
-    tid_list tids = list_tids(pid);
+    zp_tids tids = zp_tasks_list(pid);
     size_t willing_count = 0, running_count = 0;
     for (size_t i = 0; i < tids.count; i++) {
         pid_t tid = tids.items[i];

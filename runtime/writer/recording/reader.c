@@ -58,7 +58,10 @@ bool zp_recording_open(zp_recording *recording, const char *path, ecoprof_error 
         /* Only a recording with a header is tried, so this cannot get in the agent's way. A process
          * that ends meanwhile says how before its lock is free, hence the second read. */
         recording->is_locked = zp_recording_is_locked(recording->fd);
-        if (read_header(recording, error)) return true;
+        if (read_header(recording, error)) {
+            recording->is_locked &= recording->header.ending != ZP_ENDING_DETACHED;
+            return true;
+        }
     }
     zp_recording_close(recording);
     return false;

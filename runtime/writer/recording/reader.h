@@ -18,7 +18,7 @@ typedef struct {
     int fd;
     uint64_t file_bytes;
     uid_t owner;
-    bool is_locked;      /* its process still has it mapped */
+    bool is_locked;      /* its process still records into it */
     size_t damage_count; /* entries found to be impossible, here or by a user of the tables */
     zp_pool pool;
 

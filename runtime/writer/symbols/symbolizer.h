@@ -16,7 +16,7 @@ typedef struct {
     bool is_executable, is_probed, is_vdso;
     bool serves_installed_program; /* a library whose functions stand in for the user's */
     /* Other ways to the file, tried if its path fails; NULL if there are none. */
-    const char *spare_paths[2];
+    const char *spare_paths[3];
     zp_byte_view image; /* the file itself, if the agent copied it */
 } zp_binary_identity;
 

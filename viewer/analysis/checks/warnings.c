@@ -26,7 +26,7 @@ char *zp_describe_ending(const ecoprof_run *run) {
             return zp_format("killed by signal %d", run->ending_code);
         return zp_format("killed by SIG%s", sigabbrev_np(run->ending_code));
     case ECOPROF_ENDING_RUNNING:
-        return zp_format("still running");
+        return zp_format(run->complete ? "detached" : "still running");
     default:
         return zp_format("killed or crashed");
     }

@@ -110,7 +110,8 @@ static bool report(const run_plan *plan, const ecoprof *profile, const char *pat
         options.view = ZP_VIEW_SUMMARY;
     /* A stderr that is closed or full is no reason to change the program's status. */
     if (!zp_report_print(profile, path, &options, stderr, error)) return ferror(stderr);
-    if (profile->run.ending == ECOPROF_ENDING_EXEC && !is_on(plan->arguments, ZP_OPTION_CHILDREN))
+    if (profile->run.ending == ECOPROF_ENDING_EXEC && !is_on(plan->arguments, ZP_OPTION_CHILDREN) &&
+        plan->arguments->command->role_of)
         zp_say("%s went on to execute another program; if that wrote no profile, add --children",
                ecoprof_text(profile, profile->run.program));
     return true;
@@ -218,19 +219,48 @@ static int check_light(const run_plan *plan) {
                           zp_options[light].name, zp_options[light].name);
 }
 
+static int make_plan(run_plan *plan, const zp_arguments *arguments, zp_run_defaults defaults) {
+    *plan = (run_plan){.arguments = arguments,
+                       .defaults = defaults,
+                       .report.view = defaults.view,
+                       .is_quiet = is_on(arguments, ZP_OPTION_QUIET)};
+    int status = zp_report_options_from(arguments, &plan->report);
+    if (status == ZP_EXIT_DONE) status = check_light(plan);
+    if (status != ZP_EXIT_DONE) return status;
+    plan_outputs(plan);
+    ecoprof_error error;
+    if (!check_outputs(plan, &error)) return zp_say_failed("%s", error.message);
+    return zp_suppressions_from(arguments, &plan->suppressions);
+}
+
+int zp_run_in_process(const zp_arguments *arguments, pid_t pid, const char *default_output,
+                      zp_recorder *record) {
+    run_plan plan;
+    int status = make_plan(&plan, arguments, (zp_run_defaults){.view = ZP_VIEW_SUMMARY});
+    if (status != ZP_EXIT_DONE) return status;
+    char *pattern = zp_destination_absolute(plan.profile_output ?: default_output);
+    char *output = zp_destination_expand(pattern, pid);
+    zp_words settings = agent_settings(&plan, output);
+    zp_run_order order = {arguments, pid,           output,
+                          &settings, plan.is_quiet, is_on(arguments, ZP_OPTION_NO_SOURCE)};
+    ecoprof_error error;
+    ecoprof *profile = zp_destination_check_profile(output, &error) ? record(&order, &error) : NULL;
+    if (profile) zp_leaks_settle(profile, &plan.suppressions, plan.report.snapshot);
+    if (!profile || !report(&plan, profile, zp_destination_shown(output), &error))
+        status = zp_say_failed("%s", error.message);
+    if (profile) ecoprof_free(profile);
+    zp_strings_free(&settings);
+    zp_strings_free(&plan.suppressions);
+    free(output);
+    free(pattern);
+    return status;
+}
+
 int zp_run_program(const zp_arguments *arguments, zp_run_defaults defaults) {
-    run_plan plan = {.arguments = arguments,
-                     .defaults = defaults,
-                     .report.view = defaults.view,
-                     .is_quiet = is_on(arguments, ZP_OPTION_QUIET)};
+    run_plan plan;
     ecoprof_error error;
     if (!zp_subject_check(arguments, &error)) return zp_say_misused("%s", error.message);
-    int status = zp_report_options_from(arguments, &plan.report);
-    if (status == ZP_EXIT_DONE) status = check_light(&plan);
-    if (status != ZP_EXIT_DONE) return status;
-    plan_outputs(&plan);
-    if (!check_outputs(&plan, &error)) return zp_say_failed("%s", error.message);
-    status = zp_suppressions_from(arguments, &plan.suppressions);
+    int status = make_plan(&plan, arguments, defaults);
     if (status != ZP_EXIT_DONE) return status;
 
     zp_subject subject;

@@ -14,6 +14,22 @@ typedef struct {
 /* Builds, runs and reports. Returns the program's exit status, or dies of its signal. */
 int zp_run_program(const zp_arguments *arguments, zp_run_defaults defaults);
 
+/* What the options of a run ask of a process that is running already. */
+typedef struct {
+    const zp_arguments *arguments;
+    pid_t pid;
+    const char *output; /* absolute */
+    zp_words *settings; /* for the agent; of two with one name, the first wins */
+    bool is_quiet, omits_source;
+} zp_run_order;
+
+/* Writes the profile, and returns it for ecoprof_free; or NULL. */
+typedef ecoprof *zp_recorder(const zp_run_order *order, ecoprof_error *error);
+
+/* Has `record` profile such a process, and reports as a run does. Returns the exit status. */
+int zp_run_in_process(const zp_arguments *arguments, pid_t pid, const char *default_output,
+                      zp_recorder *record);
+
 /* The fields of such a zp_command that say how its words are read. */
 #define ZP_RUNS_PROGRAM                                                                            \
     .synopsis = "[OPTIONS] (PROGRAM [ARGS] | SOURCES [-- ARGS] | PROJECT [-- ARGS])",              \

@@ -12,7 +12,8 @@ static _Atomic(zp_thread *) slots[SLOT_LIMIT + 1];
 static _Atomic uint32_t slot_count;
 
 bool zp_thread_add_part(zp_thread_part *part, size_t size_bytes) {
-    static size_t used_bytes;
+    static size_t used_bytes = _Alignof(max_align_t);
+    if (*part) return true; /* from an earlier start */
     *part = (zp_thread_part)used_bytes;
     used_bytes += zp_round_up(size_bytes, _Alignof(max_align_t));
     return used_bytes <= ZP_THREAD_PARTS_BYTES;

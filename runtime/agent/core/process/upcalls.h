@@ -15,6 +15,9 @@ bool zp_process_records(void);
 /* Gives the calling thread a slot if it has none. Returns NULL if nothing is being recorded. */
 struct zp_thread *zp_thread_adopt(void);
 
+/* Ends the recording of `zprof attach`, and leaves the hooks dormant. */
+void zp_process_detach(void);
+
 /* Pauses or resumes the whole process's recording. Calls do not nest: the last one decides. */
 void zp_pause_set(bool is_paused);
 

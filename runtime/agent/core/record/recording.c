@@ -220,6 +220,7 @@ long zp_recording_create(const char *output, uint32_t pid, size_t timeline_bytes
         if (fallbacks[i][0] == '/' && create_in(fallbacks[i], output, pid) == 0) error = 0;
     if (error) {
         zp_recording.header = NULL;
+        zp_recording.path[0] = '\0';
         return error;
     }
     zp_recording.header->version = ZP_RECORDING_VERSION;
@@ -239,4 +240,9 @@ void zp_recording_disown(void) {
     zp_mmap(zp_recording.header, zp_recording.size_bytes, PROT_READ | PROT_WRITE,
             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1);
     zp_recording.path[0] = '\0';
+}
+
+void zp_recording_unmap(void) {
+    if (zp_recording.header) zp_syscall(SYS_munmap, zp_recording.header, zp_recording.size_bytes);
+    zp_recording.header = NULL;
 }

@@ -44,6 +44,9 @@ void zp_recording_publish(void);
  * were live at the fork may still hold pointers into it. */
 void zp_recording_disown(void);
 
+/* Gives back that scratch memory, when nothing can point into it any more. */
+void zp_recording_unmap(void);
+
 /* Returns the index of the first of `count` new entries, or ZP_NO_ENTRY if there is no room. */
 uint32_t zp_table_take(zp_table_id table, uint32_t count);
 

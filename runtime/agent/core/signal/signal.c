@@ -1,5 +1,6 @@
 #include "core/signal/signal.h"
 
+#include "abi/attach.h"
 #include "core/process/process.h"
 #include "core/record/names.h"
 #include "core/signal/go.h"
@@ -201,6 +202,19 @@ uint64_t zp_signal_inherit_mask(uint64_t mask, bool creator_blocks) {
     if (!must_hold()) return mask & ~BIT;
     set_held(true);
     return mask | BIT;
+}
+
+uint64_t zp_signal_take_over(uint64_t mask) {
+    if (!(mask & BIT) || zp_mask_is_transient(mask) || zp_local.holds_signal) return mask;
+    return zp_signal_inherit_mask(mask, true);
+}
+
+void zp_signal_share(void) {
+    struct sigaction now;
+    if (__sigaction(ZP_SIGNAL, NULL, &now) == 0 && now.sa_sigaction == on_signal) return;
+    program_action = now;
+    is_go_handler = has_handler(&now) && zp_is_go_code((void *)now.sa_handler);
+    is_shared = install_handler(NULL) == 0;
 }
 
 void zp_signal_start(void) {

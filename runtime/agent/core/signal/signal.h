@@ -23,6 +23,11 @@
 
 void zp_signal_start(void);
 
+/* In a process that was already running, these two do its work: one installs the handler, and the
+ * other takes note of a thread's mask and returns the one that it should really have. */
+void zp_signal_share(void);
+uint64_t zp_signal_take_over(uint64_t mask);
+
 /* For a new thread: takes note of its mask, and returns the one that it should really have. */
 uint64_t zp_signal_inherit_mask(uint64_t mask, bool creator_blocks);
 

@@ -30,10 +30,26 @@ _Atomic uint64_t *zp_quick_rules;
 _Atomic uint64_t zp_code_generation;
 static _Atomic uintptr_t roots[ROOT_LIMIT];
 
+/* Neighbours in the code share pages here, so a small program touches few. */
+static cached_rule *set_of(uintptr_t return_address) {
+    size_t index = return_address / 16 + (return_address >> 20) * 64;
+    return tables->sets[index % ((size_t)1 << SET_BITS)];
+}
+
+/* After an attach, a walk may have passed the address before it was known as a root. */
+static void forget_rule(uintptr_t return_address) {
+    for (size_t way = 0; tables && way < WAYS; way++)
+        atomic_compare_exchange_strong(&set_of(return_address)[way].return_address,
+                                       &(uintptr_t){return_address}, 0);
+}
+
 void zp_rules_add_root(uintptr_t return_address) {
     for (size_t i = 0; i < ROOT_LIMIT; i++) {
         uintptr_t seen = roots[i];
-        if (!seen && atomic_compare_exchange_strong(&roots[i], &seen, return_address)) return;
+        if (!seen && atomic_compare_exchange_strong(&roots[i], &seen, return_address)) {
+            forget_rule(return_address);
+            return;
+        }
         if (seen == return_address) return;
     }
 }
@@ -108,9 +124,7 @@ static void cache_rule(cached_rule *set, uintptr_t return_address, zp_rule rule)
 
 zp_rule zp_rule_for(uintptr_t return_address) {
     if (unlikely(return_address < ZP_PAGE_BYTES)) return (zp_rule){.kind = ZP_RULE_MISSING};
-    /* Neighbours in the code share pages here, so a small program touches few. */
-    cached_rule *set =
-        tables->sets[(return_address / 16 + (return_address >> 20) * 64) % ((size_t)1 << SET_BITS)];
+    cached_rule *set = set_of(return_address);
     for (size_t way = 0; way < WAYS; way++) {
         if (set[way].return_address != return_address) continue;
         packed_rule found = {.word = set[way].rule};

@@ -27,10 +27,11 @@ static thread_sampler *sampler_of(const zp_thread *thread) {
 }
 
 bool zp_light_start(void) {
+    zp_is_sampling = zp_settings.is_light;
+    zp_has_been_exact = false;
     if (!zp_settings.is_light) return true;
     mean_bytes = zp_setting_number("SAMPLE_BYTES", 1, ZP_LARGEST_SAMPLE_BYTES, USUAL_SAMPLE_BYTES);
     seed = zp_setting_number("SEED", 1, UINT64_MAX, 0);
-    zp_is_sampling = true;
     samples = zp_memory_map(sizeof *samples, ZP_WIPED_ON_FORK);
     zp_sample_filter = zp_memory_map(1 << ZP_SAMPLE_FILTER_BITS, ZP_WIPED_ON_FORK);
     return samples && zp_sample_filter && zp_thread_add_part(&part, sizeof(thread_sampler));

@@ -24,8 +24,6 @@
 /* The calling thread's user + system time and its user time, as the kernel's tick counts them. */
 #define CLOCK_THREAD_TICKED_TOTAL ((clockid_t)-4)
 #define CLOCK_THREAD_TICKED_USER ((clockid_t)-3)
-/* The exact CPU time of any thread of the process. */
-#define CLOCK_OF_THREAD(tid) ((clockid_t)(~(tid) << 3 | 6))
 
 #define BUSY_CHILD_NS (10 * ZP_NS_PER_MS)
 #define LATE_TICK_NS (40 * ZP_NS_PER_MS)
@@ -85,10 +83,19 @@ static void set_timer(int timer, uint64_t first_ns, uint64_t interval_ns) {
 }
 
 /* Beside perf the timer must see every tick, to tell which of them were in the kernel. */
-static void run_timer(const thread_clocks *clocks) {
+static void run_timer_after(const thread_clocks *clocks, uint64_t first_ns) {
     uint64_t period_ns = zp_settings.period_ns;
     if (clocks->perf_page && period_ns > ZP_NS_PER_MS) period_ns = ZP_NS_PER_MS;
-    set_timer(clocks->timer, ZP_NS_PER_MS / 20, period_ns);
+    set_timer(clocks->timer, first_ns, period_ns);
+}
+
+static void run_timer(const thread_clocks *clocks) {
+    run_timer_after(clocks, ZP_NS_PER_MS / 20);
+}
+
+void zp_clocks_put_off(zp_thread *thread) {
+    const thread_clocks *clocks = clocks_of(thread);
+    if (clocks->has_timer && !clocks->is_held) run_timer_after(clocks, 2 * ZP_NS_PER_MS);
 }
 
 static long open_perf_event(uint64_t config) {
@@ -103,6 +110,7 @@ static long open_perf_event(uint64_t config) {
 
 zp_clock zp_clocks_expected(void) {
     if (!zp_settings.period_ns) return ZP_CLOCK_NONE;
+    if (zp_settings.avoids_perf) return ZP_CLOCK_TIMER;
     /* The kernel checks permission before it finds that there is no such event. */
     return open_perf_event(UINT32_MAX) == -ENOENT ? ZP_CLOCK_PERF : ZP_CLOCK_TIMER;
 }
@@ -155,7 +163,7 @@ static void follow_pause(void *slot, bool is_paused) {
     int64_t before = clocks->pause_ns;
     if ((before < 0) == is_paused) return;
     int64_t rest_ns =
-        (int64_t)zp_clock_ns(CLOCK_OF_THREAD(thread->tid)) - (is_paused ? before : ~before);
+        (int64_t)zp_clock_ns(ZP_CLOCK_OF_THREAD(thread->tid)) - (is_paused ? before : ~before);
     if (rest_ns < 0) return; /* it has ended */
     atomic_compare_exchange_strong(&clocks->pause_ns, &before, is_paused ? ~rest_ns : rest_ns);
     if (!is_paused && atomic_exchange(&clocks->paused_signals, 0) >= SIGNALS_UNTIL_SLOW &&
@@ -212,6 +220,7 @@ void zp_clocks_begin_thread(zp_thread *thread) {
 }
 
 void zp_clocks_wake_when_busy(void) {
+    if (zp_settings.is_attached) return;
     int timer = 0;
     waking_timer = zp_settings.period_ns && create_timer(WAKING_TIMER, &timer) ? timer + 1 : 0;
     if (waking_timer) set_timer(timer, BUSY_CHILD_NS, 0);

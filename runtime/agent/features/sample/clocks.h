@@ -12,6 +12,9 @@
 
 #include <ucontext.h>
 
+/* The exact CPU time of any thread of the process. */
+#define ZP_CLOCK_OF_THREAD(tid) ((clockid_t)(~(tid) << 3 | 6))
+
 /* The clock that sampling will use, as far as can be told without opening one. */
 zp_clock zp_clocks_expected(void);
 
@@ -30,6 +33,9 @@ void zp_clocks_hold(zp_thread *thread, bool is_held);
 /* Keeps every thread's time out of the profile from now on, or lets it in again. The clocks run on
  * through a short pause, and nearly stop in a long one. */
 void zp_clocks_pause(bool is_paused);
+
+/* No tick comes in the calling thread's next moments, in which it resumes a system call. */
+void zp_clocks_put_off(zp_thread *thread);
 
 void zp_clocks_close(zp_ending ending);
 

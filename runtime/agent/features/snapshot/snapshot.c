@@ -162,7 +162,7 @@ static zp_snapshot_outcome start_scanner(void) {
 
 static bool has_untracked_blocks(void) {
     const uint32_t gaps = ZP_RECORDING_FORKED | ZP_RECORDING_STARTED_PAUSED |
-                          ZP_RECORDING_PAUSED_LATER | ZP_RECORDING_LIGHT;
+                          ZP_RECORDING_PAUSED_LATER | ZP_RECORDING_LIGHT | ZP_RECORDING_ATTACHED;
     return zp_recording.header->flags & gaps ||
            zp_recording.header->losses[ZP_LOSS_BLOCKS_UNTRACKED];
 }

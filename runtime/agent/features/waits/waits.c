@@ -95,12 +95,15 @@ static bool has_slept(thread_waits *own) {
 void zp_wait_end(const zp_wait *wait) {
     zp_thread *thread = wait->thread;
     thread_waits *own = thread ? waits_of(thread) : NULL;
-    /* The call may have forked, and the recording may have been finished meanwhile. */
-    if (!thread || !own->waiter || !zp_owns_cell(thread, wait->cell)) return;
+    zp_waiter_record *waiter = own ? own->waiter : NULL;
+    /* The call may have forked, and the recording may have been finished or replaced meanwhile. */
+    if (!waiter || !zp_owns_cell(thread, wait->cell) ||
+        wait->start_ns < zp_recording.header->start_monotonic_ns)
+        return;
     uint64_t end_ns = zp_now_ns(), elapsed_ns = end_ns - wait->start_ns;
     bool has_waited = elapsed_ns >= SHORTEST_WAIT_NS && has_slept(own);
     if (!thread->is_recording && zp_recording.header->ending != ZP_ENDING_RUNNING) return;
-    atomic_store_explicit(&own->waiter->since_ns, 0, memory_order_release);
+    atomic_store_explicit(&waiter->since_ns, 0, memory_order_release);
     if (!has_waited) return;
     uint64_t cpu_ns = read_cpu_ns(own, end_ns);
     uint64_t other_ns =

@@ -56,6 +56,7 @@ void zp_linkage_find_tool(char path[PATH_MAX]) {
 /* The exit handler is registered before the loader's own, so it runs after every destructor. */
 __attribute__((constructor)) static void start(int argc, char **argv, char **environment) {
     (void)argc, (void)argv;
+    if (zp_symbols_find_lateness()) return;
     zp_agent_start(environment);
     if (zp_process) zp_relays_cover_prefixed_allocators();
     zp_ending_after_exit();

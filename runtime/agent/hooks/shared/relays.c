@@ -52,3 +52,12 @@ void zp_relays_cover_prefixed_allocators(void) {
     cover_family("mi_version");
     cover_family("tc_version");
 }
+
+void zp_relays_uncover_prefixed_allocators(void) {
+    for (zp_allocator id = ZP_STANDARD_ALLOCATOR_COUNT; id < ZP_ALLOCATOR_COUNT; id++) {
+        if (!targets[id] || zp_symbol_find(symbols[id], ZP_AFTER_AGENT).address != targets[id])
+            continue;
+        zp_symbol_redirect(symbols[id], ZP_BEFORE_AGENT, (void *)relays[id], targets[id]);
+        zp_symbol_redirect(symbols[id], ZP_AFTER_AGENT, (void *)relays[id], targets[id]);
+    }
+}

@@ -4,5 +4,6 @@
 
 /* For je_malloc and the like, where a library that is loaded now has them. */
 void zp_relays_cover_prefixed_allocators(void);
+void zp_relays_uncover_prefixed_allocators(void);
 
 #endif

@@ -1,0 +1,125 @@
+#include "writer/attach/moments.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "abi/attach.h"
+#include "containers/strings.h"
+
+enum {
+    HANDLER_SEARCH_WORDS = 32768,
+    AGENT_SEARCH_WORDS = 1024,
+    LOADER_STATE_LIMIT = 16384,
+    HIGHEST_TID = 1 << 22,
+};
+
+bool zp_landmarks_find(zp_landmarks *landmarks, const zp_image *image) {
+    const zp_image_binary *libc = zp_image_binary_named(image, "libc.so.6");
+    const zp_image_binary *loader = zp_image_binary_named(image, "ld-linux");
+    const zp_image_binary *agent = zp_image_binary_named(image, ZP_ATTACH_FILE_PREFIX);
+    if (!loader || !libc ||
+        !(zp_image_symbol(image, libc, "_dl_find_object").start ||
+          zp_image_symbol(image, loader, "_dl_find_object").start))
+        return false;
+    zp_byte_view code = zp_signal_return_code();
+    if (!landmarks->signal_return)
+        landmarks->signal_return = zp_image_find_code(image, libc, code.data, code.size_bytes);
+    landmarks->dlopen = zp_image_symbol(image, libc, "dlopen").start;
+    landmarks->loader_state = zp_image_symbol(image, loader, "_rtld_global");
+    landmarks->request_function = zp_image_symbol(image, agent, ZP_ATTACH_FUNCTION).start;
+    landmarks->agent_code = agent ? agent->code : (zp_span){0};
+    landmarks->delicate_code.count = 0;
+    ZP_PUSH(&landmarks->delicate_code, image->vdso);
+    for (size_t i = 0; i < image->binaries.count; i++) {
+        const zp_image_binary *binary = &image->binaries.items[i];
+        if (binary == loader || zp_image_symbol(image, binary, "malloc").start)
+            ZP_PUSH(&landmarks->delicate_code, binary->code);
+    }
+    return landmarks->dlopen && landmarks->signal_return && landmarks->loader_state.start;
+}
+
+/* Where they are is private, but they are the only recursive mutexes in the loader's state. */
+pid_t zp_loader_holder(const zp_landmarks *landmarks, const zp_image *image, pid_t tid) {
+    char state[LOADER_STATE_LIMIT];
+    size_t size_bytes = landmarks->loader_state.end - landmarks->loader_state.start;
+    if (size_bytes > sizeof state) size_bytes = sizeof state;
+    if (!zp_image_read(image, landmarks->loader_state.start, state, size_bytes)) return 0;
+    for (size_t at = 0; at + sizeof(pthread_mutex_t) <= size_bytes; at += sizeof(void *)) {
+        struct __pthread_mutex_s mutex;
+        memcpy(&mutex, state + at, sizeof mutex);
+        if (mutex.__kind == PTHREAD_MUTEX_RECURSIVE && (mutex.__lock == 1 || mutex.__lock == 2) &&
+            mutex.__count > 0 && mutex.__owner > 0 && mutex.__owner <= HIGHEST_TID &&
+            !mutex.__list.__next && (!tid || mutex.__owner == tid))
+            return mutex.__owner;
+    }
+    return 0;
+}
+
+/* Returns how many words there are before the mapping ends. */
+static size_t read_stack(const zp_image *image, uint64_t sp, uint64_t *words, size_t count) {
+    ssize_t size_bytes = pread(image->memory_fd, words, count * sizeof *words, (off_t)sp);
+    return size_bytes > 0 ? (size_t)size_bytes / sizeof *words : 0;
+}
+
+/* The stack also has frames of handlers that have returned. But while a handler runs, more signals
+ * are blocked than its frame will restore. The agent's own handler blocks all. */
+bool zp_stack_has_handler(const zp_image *image, const zp_landmarks *landmarks, uint64_t sp,
+                          uint64_t mask) {
+    if (zp_mask_is_transient(mask)) return true;
+    if (!mask) return false;
+    sp &= ~(sizeof sp - 1);
+    uint64_t *words = zp_allocate(HANDLER_SEARCH_WORDS, sizeof *words);
+    size_t count = read_stack(image, sp, words, HANDLER_SEARCH_WORDS);
+    bool has_handler = false;
+    for (size_t i = 0; i + ZP_SIGNAL_FRAME_WORDS <= count && !has_handler; i++) {
+        if (words[i] != landmarks->signal_return) continue;
+        zp_signal_frame frame = zp_signal_frame_read(words + i, sp + i * sizeof *words);
+        has_handler = frame.is_plausible && frame.signal != SIGURG && mask != frame.mask &&
+                      (mask & frame.mask) == frame.mask;
+    }
+    free(words);
+    return has_handler;
+}
+
+bool zp_stack_mentions_agent(const zp_image *image, const zp_landmarks *landmarks, uint64_t sp) {
+    uint64_t words[AGENT_SEARCH_WORDS];
+    for (size_t i = read_stack(image, sp & ~(sizeof sp - 1), words, AGENT_SEARCH_WORDS); i--;)
+        if (zp_span_holds(landmarks->agent_code, words[i])) return true;
+    return false;
+}
+
+/* A fiber's stack has no known end, so it has no room. The first thread's grows by itself. */
+static bool has_stack_room(const zp_tracee *tracee, size_t stack_bytes) {
+    uint64_t words[ZP_DESCRIPTOR_WORDS];
+    uint64_t sp = tracee->position.sp, top = tracee->position.descriptor;
+    if (!zp_image_read(tracee->image, top, words, sizeof words)) return false;
+    uint64_t low = zp_descriptor_stack_low(words, top);
+    if (low) return sp < top && sp > low + stack_bytes;
+    zp_span first = tracee->image->first_stack;
+    return sp < first.end && sp > first.start;
+}
+
+bool zp_tracee_can_call(const zp_tracee *tracee, const zp_landmarks *landmarks,
+                        size_t stack_bytes) {
+    return has_stack_room(tracee, stack_bytes) &&
+           !zp_stack_has_handler(tracee->image, landmarks, tracee->position.sp, tracee->mask);
+}
+
+/* No allocator makes these calls, unless it reads a file as it starts. */
+static bool is_programs_call(const zp_position *position) {
+    long call = position->call;
+    if (call == SYS_futex) return !zp_call_waits_for_lock(call, position->second_argument);
+    return zp_call_only_waits(call) || call == SYS_write || call == SYS_writev ||
+           call == SYS_sendto || call == SYS_sendmsg;
+}
+
+bool zp_tracee_is_at_rest(const zp_tracee *tracee, const zp_landmarks *landmarks) {
+    const zp_position *position = &tracee->position;
+    if (zp_span_holds(landmarks->agent_code, position->pc)) return false;
+    if (is_programs_call(position)) return true;
+    for (size_t i = 0; i < landmarks->delicate_code.count; i++)
+        if (zp_span_holds(landmarks->delicate_code.items[i], position->pc)) return false;
+    return true;
+}

@@ -1,0 +1,37 @@
+/* Tells when a thread may be borrowed. It is *at rest* when it is in no signal handler, and either
+ * waits in a system call or runs the program's own code. It is then inside neither malloc, nor the
+ * loader, nor the agent, and holds none of their locks. */
+#ifndef ZP_WRITER_ATTACH_MOMENTS_H
+#define ZP_WRITER_ATTACH_MOMENTS_H
+
+#include "writer/attach/threads.h"
+#include "writer/attach/tracee.h"
+
+/* The places in a process that attaching needs. */
+typedef struct {
+    uint64_t dlopen, signal_return, request_function; /* the last is 0 until the agent is loaded */
+    zp_span loader_state, agent_code;
+    ZP_ARRAY(zp_span) delicate_code; /* libc, the loader, allocators and the agent */
+} zp_landmarks;
+
+/* Fails unless the process uses a glibc that the agent can run on. */
+bool zp_landmarks_find(zp_landmarks *landmarks, const zp_image *image);
+
+/* The thread that holds one of the loader's locks, as its process numbers it, or 0. With a `tid`,
+ * only that one counts. */
+pid_t zp_loader_holder(const zp_landmarks *landmarks, const zp_image *image, pid_t tid);
+
+/* Whether the thread is in no handler, and has `stack_bytes` left of its own stack. */
+bool zp_tracee_can_call(const zp_tracee *tracee, const zp_landmarks *landmarks, size_t stack_bytes);
+
+/* Leaves handlers to zp_tracee_can_call. */
+bool zp_tracee_is_at_rest(const zp_tracee *tracee, const zp_landmarks *landmarks);
+
+/* Whether a thread that sleeps with this `sp` and mask, or is stopped, is in a signal handler. */
+bool zp_stack_has_handler(const zp_image *image, const zp_landmarks *landmarks, uint64_t sp,
+                          uint64_t mask);
+
+/* Whether the frames nearest to `sp` may return into the agent. */
+bool zp_stack_mentions_agent(const zp_image *image, const zp_landmarks *landmarks, uint64_t sp);
+
+#endif

@@ -1,0 +1,202 @@
+/* host ROLE...: a program that knows nothing of zprof, with one thread for each role. The first
+ * role is the main thread's. Each checks its own work, and exits with REQUIRE's status if it was
+ * disturbed. All end when stdin is closed. */
+#include "case.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fenv.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/epoll.h>
+#include <sys/prctl.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+
+typedef double lanes __attribute__((vector_size(32)));
+
+static bool goes_on(void) {
+    struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+    return poll(&input, 1, 0) <= 0;
+}
+
+/* Vector registers, the rounding mode and errno are all live for long. */
+__attribute__((target_clones("avx2", "default"))) static double add_up(long count) {
+    lanes sum = {0, 0, 0, 0}, step = {1, 2, 3, 4};
+    TIMES(count) {
+        sum += step;
+        __asm__ volatile("" ::: "memory");
+    }
+    return sum[0] + sum[1] + sum[2] + sum[3];
+}
+
+FRAME void computes(void) {
+    fesetround(FE_UPWARD);
+    while (goes_on()) {
+        errno = EDOM;
+        REQUIRE(add_up(1000000) == 1e7 && errno == EDOM && fegetround() == FE_UPWARD);
+    }
+}
+
+FRAME void allocates(void) {
+    long *blocks[64] = {0};
+    for (long turn = 0; turn % 4096 || goes_on(); turn++) {
+        long **place = &blocks[turn * 7 % 64];
+        REQUIRE(!*place || **place == (long)place);
+        if (turn % 3) free(*place), *place = NULL;
+        *place = realloc(*place, 8 + (size_t)(turn * 131 % 5000));
+        **place = (long)place;
+    }
+}
+
+FRAME void loads(void) {
+    while (goes_on()) {
+        void *library = dlopen("libresolv.so.2", RTLD_NOW);
+        REQUIRE(library && dlclose(library) == 0);
+        usleep(200);
+    }
+}
+
+static void on_alarm(int number) {
+    for (volatile int i = 0; i < 20000 + number; i++) continue;
+}
+
+FRAME void handles(void) {
+    sigset_t alarms;
+    sigemptyset(&alarms), sigaddset(&alarms, SIGALRM);
+    pthread_sigmask(SIG_UNBLOCK, &alarms, NULL);
+    signal(SIGALRM, on_alarm);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
+    allocates();
+}
+
+FRAME void polls(void) {
+    struct epoll_event event = {.events = EPOLLIN};
+    int set = epoll_create1(0);
+    epoll_ctl(set, EPOLL_CTL_ADD, STDIN_FILENO, &event);
+    REQUIRE(epoll_wait(set, &event, 1, -1) == 1);
+}
+
+FRAME void reads(void) {
+    char byte;
+    REQUIRE(read(STDIN_FILENO, &byte, 1) == 0);
+}
+
+FRAME void sleeps(void) {
+    while (goes_on()) REQUIRE(usleep(30000) == 0);
+}
+
+FRAME void times_out(void) {
+    struct timespec start, end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    REQUIRE(poll(NULL, 0, 3000) == 0);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    printf("%f\n",
+           (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) / 1e9);
+    fflush(stdout);
+    reads();
+}
+
+FRAME void *is_brief(void *unused) {
+    CHURN(10, 24);
+    return unused;
+}
+
+FRAME void spawns(void) {
+    for (; goes_on(); usleep(1000)) {
+        pthread_t thread;
+        REQUIRE(pthread_create(&thread, NULL, is_brief, NULL) == 0);
+        pthread_join(thread, NULL);
+    }
+}
+
+FRAME void forks(void) {
+    for (int status; goes_on(); usleep(20000)) {
+        pid_t child = fork();
+        if (child == 0) is_brief(NULL), _exit(0);
+        REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+    }
+}
+
+static bool blocks_urgent_signal(void) {
+    sigset_t mask;
+    pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    return sigismember(&mask, SIGURG);
+}
+
+FRAME void masks(void) {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    for (; goes_on(); usleep(1000)) REQUIRE(add_up(1000000) == 1e7 && blocks_urgent_signal());
+}
+
+FRAME void leaks(void) {
+    for (; goes_on(); usleep(1000)) {
+        KEEP(malloc(1000));
+        CHURN(1, 50);
+    }
+}
+
+/* It reaches malloc from a library that is opened only once a file named "open" is there. */
+FRAME void opens_late(void) {
+    while (access("open", F_OK) != 0) usleep(1000);
+    REQUIRE(dlopen("./late.so", RTLD_LAZY));
+    puts("opened"), fflush(stdout);
+    reads();
+}
+
+static void on_user_signal(int number) {
+    reads(), (void)number;
+}
+
+FRAME void stays_in_handler(void) {
+    signal(SIGUSR1, on_user_signal);
+    raise(SIGUSR1);
+}
+
+FRAME void stays_on_fiber(void) {
+    static ucontext_t fiber, caller;
+    static char stack[16384];
+    getcontext(&fiber);
+    fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    fiber.uc_link = &caller;
+    makecontext(&fiber, reads, 0);
+    swapcontext(&caller, &fiber);
+}
+
+FRAME void writes(void) {
+    static char much[1 << 20];
+    REQUIRE(write(STDOUT_FILENO, much, sizeof much) == sizeof much);
+}
+
+#define ROLE(name)                                                                                 \
+    { #name, name }
+static const struct role {
+    const char *name;
+    void (*play)(void);
+} roles[] = {ROLE(computes), ROLE(allocates),  ROLE(loads),          ROLE(handles),
+             ROLE(polls),    ROLE(reads),      ROLE(sleeps),         ROLE(times_out),
+             ROLE(spawns),   ROLE(forks),      ROLE(masks),          ROLE(leaks),
+             ROLE(writes),   ROLE(opens_late), ROLE(stays_on_fiber), ROLE(stays_in_handler)};
+
+FRAME void *plays(void *name) {
+    const struct role *role = roles;
+    while (strcmp(role->name, name) != 0) role++;
+    role->play();
+    return NULL;
+}
+
+int main(int argc, char **argv) {
+    pthread_t threads[32];
+    sigset_t alarms;
+    sigemptyset(&alarms), sigaddset(&alarms, SIGALRM);
+    pthread_sigmask(SIG_BLOCK, &alarms, NULL);
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+    for (int i = 2; i < argc; i++) pthread_create(&threads[i], NULL, plays, argv[i]);
+    printf("%d\n", getpid()), fflush(stdout);
+    plays(argv[1]);
+    for (int i = 2; i < argc; i++) pthread_join(threads[i], NULL);
+}

@@ -1,0 +1,140 @@
+"""What an attachment records, and how it ends."""
+
+import os
+
+import pytest
+from attach.hosts import HERE, hosting
+from harness import AS_NOBODY, Profile, build, near, output_of
+from live.support import allocs_of, eventually
+
+pytestmark = pytest.mark.usefixtures("app")
+
+
+def test_time_and_allocations_of_old_and_new_threads_again_and_again(folder):
+    with hosting(folder, "computes", "leaks", "spawns", "masks") as host:
+        for _ in range(2):
+            profile = host.profile(cpu_ms=600)
+            assert profile.total("time", "main", "plays", "computes") > 50_000
+            assert profile.total("time", "plays", "masks") > 20_000
+            assert profile.total("allocs", "is_brief") >= 10
+            assert {frames[0] for frames, _ in profile.stacks("allocs", "leaks")} == {"plays"}
+            kept = profile.total("live-bytes", "leaks") // 1000
+            assert kept > 10 and abs(profile.total("allocs", "leaks") - 2 * kept) <= 2
+            assert "earlier blocks are unknown" in " ".join(host.said.split())
+            assert "detached" in host.said
+    assert not list(folder.glob("*.rec"))
+
+
+def test_time_adds_up_to_what_the_process_used(folder):
+    with hosting(folder, "computes", "allocates") as host:
+        with host.attached():
+            start_ns = host.cpu_ns()
+            host.let_run(1000)
+            used_us = (host.cpu_ns() - start_ns) / 1000
+        assert near(Profile(folder / "app.ecoprof").total("time"), used_us, 0.25)
+
+
+def test_each_attachment_has_its_own_options(folder):
+    with hosting(folder, "leaks", "sleeps", "computes") as host:
+        assert host.profile("--waits", cpu_ms=300).report("--waits")["waits"]
+        profile = host.profile("--hz", 0)
+        assert profile.total("allocs", "leaks") > 0
+        assert not profile.report()["waits"]
+        assert profile.report()["samples"] == 0
+        for options in (["--light"], [], ["--light"]):
+            counted = host.profile(*options).report()["allocations"]
+            assert bool(counted.get("estimated")) == bool(options)
+
+
+def test_a_library_that_is_opened_later_is_covered_and_then_released(folder):
+    source = """#include "case.h"
+        __attribute__((constructor)) FRAME void sets_up(void) { CHURN(77, 8); }"""
+    (folder / "late.c").write_text(source)
+    include = f"-I{HERE.parent}/programs"
+    output_of(
+        ["gcc", "-D_GNU_SOURCE", include, "-shared", "-fPIC", "late.c", "-o", "late.so"], folder
+    )
+    with hosting(folder, "opens_late") as host, host.attached():
+        (folder / "open").touch()
+        assert host.process.stdout.readline() == "opened\n"
+    assert Profile(folder / "app.ecoprof").total("allocs", "sets_up") == 77
+
+
+def test_detaching_gives_the_program_its_own_calls_back(folder):
+    source = """#include <dlfcn.h>
+        #include <sys/prctl.h>
+        FRAME void *malloc_now(void) { return (void *)malloc; }
+        int main(void) {
+            prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+            for (char line[8]; printf("%d\\n", getpid()), fflush(stdout), fgets(line, 8, stdin);) {
+                Dl_info reference, symbol;
+                dladdr(malloc_now(), &reference);
+                dladdr(dlsym(RTLD_DEFAULT, "free"), &symbol);
+                REQUIRE(strstr(reference.dli_fname, line[0] == 'a' ? "libzprof" : "libc.so"));
+                REQUIRE(symbol.dli_fbase == reference.dli_fbase);
+            }
+        }"""
+    build(folder, source, "preload", clang="gcc", flags=["-Wl,-z,now,-z,relro"])
+    with hosting(folder) as host:
+        with host.attached():
+            host.tell("agent")
+        host.tell("libc")
+        assert host.proc("timers") == "" and "perf_event" not in host.proc("maps")
+        assert ".rec" not in host.proc("maps")
+
+
+@pytest.mark.parametrize("flags", [["-ljemalloc"], ["-ltcmalloc"], ["-no-pie", "-fno-pie"]])
+def test_other_allocators_and_linkages(folder, flags):
+    flags = ["-lm", "-Wl,-z,now,-z,relro", *flags]
+    build(folder, HERE / "host.c", "preload", clang="gcc", flags=flags)
+    with hosting(folder, "allocates", "handles", "leaks") as host:
+        for _ in range(3):
+            profile = host.profile(cpu_ms=200)
+            assert profile.total("allocs", "allocates") > 1000
+            assert profile.total("live-bytes", "allocates") <= 2 * 64 * 5008
+
+
+def test_live_commands_work_and_otherwise_name_attach(folder):
+    with hosting(folder, "leaks") as host:
+        for _ in range(2):
+            for command in (["top", "--once"], ["snapshot"], ["console"], ["view", "--pid"]):
+                assert f"zprof attach {host.pid}" in host.zprof(*command, host.pid).stderr
+            with host.attached():
+                eventually(lambda: allocs_of(host.report(), "leaks"))
+                assert "leaks" in host.output("top", "--once", "--interval", "50ms", host.pid)
+                assert "leaks" in host.output("snapshot", host.pid)
+                assert "profiled already" in host.zprof("attach", host.pid).stderr
+
+
+def test_it_ends_after_a_time_and_with_the_process(folder):
+    with hosting(folder, "leaks") as host:
+        assert host.zprof("attach", host.pid, "--for", "50ms", "-q", "-o", "a.ecoprof").stderr == ""
+        assert (folder / "a.ecoprof").exists()
+        with host.attached() as tool:
+            host.end()
+            assert "exit status 0" in tool.stderr.read() and tool.wait() == 0
+            assert host.process.stderr.read() == ""
+
+
+def test_a_container_is_named_by_its_own_binaries(folder):
+    (folder / "inside").mkdir()
+    script = "mount -t tmpfs none inside && mv app inside && cd inside && exec ./app leaks computes"
+    user = [] if os.geteuid() == 0 else ["--map-root-user"]
+    via = ["unshare", *user, "--mount", "--pid", "--fork", "--mount-proc", "sh", "-c", script]
+    with hosting(folder, via=via) as host:
+        assert host.pid == 1
+        host.pid = host.process.pid
+        host.pid = int(host.proc(f"task/{host.pid}/children"))
+        with host.attached() as tool:
+            host.let_run(200)
+            assert allocs_of(host.report(), "leaks")
+            host.end()
+            assert tool.wait() == 0
+    profile = Profile(folder / "app.ecoprof")
+    assert profile.total("allocs", "leaks") and profile.total("time", "computes")
+
+
+def test_another_users_process_whose_executable_is_deleted(folder):
+    with hosting(folder, "leaks", "computes", via=AS_NOBODY) as host:
+        (folder / "app").unlink()
+        assert host.profile().total("allocs", "leaks")
