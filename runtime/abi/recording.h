@@ -65,6 +65,7 @@ typedef enum {
     /* Light mode. A sample is like a heap cell, but each block stands for many. */
     ZP_CELL_HEAP_SAMPLE,
     ZP_CELL_LIGHT,
+    ZP_CELL_MAPPING, /* see mappings.h */
     ZP_CELL_KIND_COUNT,
 } zp_cell_kind;
 
@@ -257,7 +258,10 @@ typedef struct {
     X(THREADS_UNRECORDED, "there was no room to record %s threads; free some memory or disk "      \
                           "space")                                                                 \
     X(PREEMPTED_MS, "threads waited %s ms for a processor, and the calls' times, which are "       \
-                    "elapsed, include that; run it on an idle machine")
+                    "elapsed, include that; run it on an idle machine")                            \
+    X(MAPPINGS_UNTRACKED,                                                                          \
+      "there was no memory to track %s mappings, so they are not counted; raise "                  \
+      "the address-space limit (ulimit -v)")
 
 #define ZP_LOSS_ID(id, warning) ZP_LOSS_##id,
 typedef enum { ZP_LOSSES(ZP_LOSS_ID) ZP_LOSS_COUNT, ZP_LOSS_LIMIT = 64 } zp_loss;
@@ -278,6 +282,7 @@ enum {
     /* The executable has an allocator of its own. Calls to it are seen only if it is PROBED. */
     ZP_RECORDING_HIDDEN_ALLOCATOR = 4,
     ZP_RECORDING_NO_SOURCE = 8,          /* whoever finishes it must store no source text */
+    ZP_RECORDING_MAPPINGS = 0x20,        /* they are counted */
     ZP_RECORDING_AWAITS_SNAPSHOT = 0x40, /* one is wanted at the exit, which has yet to come */
     ZP_RECORDING_WAITS = 0x80,
     ZP_RECORDING_PAUSED = 0x100, /* at this moment */

@@ -154,7 +154,7 @@ def test_the_chart_survives_a_kill_in_bounded_space(folder):
     assert max(point["heap_bytes"] for point in points) == 50 * MB
     assert max(point["rss_bytes"] for point in points) > 50 * MB > 5 * points[-1]["rss_bytes"]
     assert points[-1]["heap_bytes"] == 0
-    assert stats(profile)["rss"]["live_bytes"] is None
+    assert stats(profile)["rss"]["at_peak"]["live_bytes"] > 40 * MB
     rows = [line.partition("│")[2] for line in profile.view("--gc-stats").splitlines()]
     assert any("█" in row and len(row) < 64 for row in rows)
 

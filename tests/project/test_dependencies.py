@@ -47,7 +47,7 @@ LAYERS = {
     "runtime/agent": [
         "arch/x86_64/machine base arch/x86_64 libc",
         "core/process core/record core/unwind core/cells core/signal",
-        "features/heap features/arena features/footprint features/copies",
+        "features/heap features/arena features/mappings features/footprint features/copies",
         "features/calls features/timeline features/taps features/redaction features/spans",
         "features/sample",
         "features/probes features/waits features/servers features/snapshot features/control",

@@ -1,9 +1,10 @@
 /* What programs do through syscall(), past the other hooks: libuv closes this way, the C++ library
- * waits for futures and atomics, and runtimes handle signals and fork. */
+ * waits for futures and atomics, and runtimes handle signals, fork and map memory. */
 #include "base/memory.h"
 #include "core/signal/signal.h"
 #include "features/servers/requests.h"
 #include "hooks/blocking.h"
+#include "hooks/mappings.h"
 #include "libc/private.h"
 
 #include <errno.h>
@@ -69,9 +70,12 @@ static long change_action(const kernel_action *wanted, kernel_action *old) {
 
 ZP_HOOK_IF((zp_has_connections && closes(number)) ||
                (zp_waits_are_on && is_futex_wait(number, b)) || is_about_signal(number, a) ||
-               (zp_memory_needs_wiping && forks(number, a)),
+               (zp_memory_needs_wiping && forks(number, a)) || zp_call_changes_mappings(number),
            long, syscall, (long number, long a, long b, long c, long d, long e, long f),
            (number, a, b, c, d, e, f)) {
+    if (zp_call_changes_mappings(number))
+        return zp_call_on_mappings(ZP_NEXT(syscall), number, (const long[]){a, b, c, d, e, f},
+                                   __builtin_return_address(0));
     if (number == SYS_futex)
         return ZP_WAITING("futex", ZP_WAIT_IDLE, ZP_NEXT(syscall)(number, a, b, c, d, e, f));
     if (is_about_signal(number, a) && (int)d == sizeof(uint64_t) && is_null_or_readable(b) &&

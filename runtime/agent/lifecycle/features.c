@@ -9,6 +9,7 @@
 #include "features/copies/copies.h"
 #include "features/footprint/footprint.h"
 #include "features/heap/heap.h"
+#include "features/mappings/mappings.h"
 #include "features/probes/probes.h"
 #include "features/sample/clocks.h"
 #include "features/servers/queries.h"
@@ -56,6 +57,7 @@ const zp_feature zp_features[] = {
         .close = zp_heap_close,
     },
     {.start = zp_arenas_start},
+    {.start = zp_mappings_start, .open = zp_mappings_open},
     {.start = zp_copies_start, .attach = zp_copies_attach, .pause = zp_copies_pause},
     {
         .start = zp_timeline_start,

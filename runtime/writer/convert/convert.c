@@ -7,6 +7,7 @@ static void (*const steps[])(zp_conversion *) = {
     zp_convert_samples,
     zp_convert_heap,
     zp_convert_light,
+    zp_convert_mappings,
     zp_convert_snapshots,
     zp_convert_footprint,
     zp_convert_copies,

@@ -68,7 +68,8 @@ static bool counters_fit(const zp_cell *cell, uint64_t *total) {
     uint64_t sum = *total;
     for (size_t i = 0; i < ZP_COUNT_OF(counters); i++) {
         sum += counters[i] < 0 ? -(uint64_t)counters[i] : (uint64_t)counters[i];
-        bool may_be_negative = zp_cell_has_blocks(cell) && i == ZP_COUNT_OF(counters) - 1;
+        bool may_be_negative = (zp_cell_has_blocks(cell) || cell->kind == ZP_CELL_MAPPING) &&
+                               i == ZP_COUNT_OF(counters) - 1;
         if (sum > MAX_COUNTER_TOTAL || (counters[i] < 0 && !may_be_negative)) return false;
     }
     *total = sum;

@@ -13,6 +13,7 @@ void zp_convert_run(zp_conversion *self);
 void zp_convert_samples(zp_conversion *self);
 void zp_convert_heap(zp_conversion *self);
 void zp_convert_light(zp_conversion *self);
+void zp_convert_mappings(zp_conversion *self);
 void zp_convert_snapshots(zp_conversion *self);
 void zp_convert_footprint(zp_conversion *self);
 void zp_convert_copies(zp_conversion *self);
@@ -52,6 +53,11 @@ bool zp_warning_is_of_missing_source(const char *warning);
 
 /* call_functions.c: equal for a probe's function and the symbolizer's. */
 uint64_t zp_function_identity(const ecoprof_function *function);
+
+/* mappings.c */
+
+/* Returns 0 unless the cell counts mappings of the program's own. */
+ecoprof_id zp_stack_of_mapping(zp_conversion *self, const zp_cell *cell);
 
 /* run.c */
 

@@ -13,7 +13,7 @@
 #include "containers/array.h"
 #include "containers/strings.h"
 
-static const char *const level_tables[] = {"timeline", "leaks", "memory"};
+static const char *const level_tables[] = {"timeline", "leaks", "memory", "resident_mappings"};
 static const char *const level_columns[] = {"live_", "peak_"};
 static const char *const counted_facts[] = {"tasks", "jobs", "messages", "queries", "requests"};
 

@@ -7,11 +7,11 @@
 #define ROW(id, name, table, column, unit, remedy) {name, table, column, ZP_UNIT_##unit, remedy},
 const zp_metric_info zp_metrics[ZP_METRIC_COUNT] = {ZP_METRICS(ROW)};
 
-static zp_metric_rows rows_of(const ecoprof *profile, const zp_metric_info *info) {
-    const ecoprof_table *table = ecoprof_find_table(profile, info->table);
+zp_metric_rows zp_column_rows(const ecoprof *profile, const char *table_name, const char *column) {
+    const ecoprof_table *table = ecoprof_find_table(profile, table_name);
     zp_metric_rows rows = {
         .table = table,
-        .amounts = ecoprof_find_column(table, info->column, ECOPROF_AMOUNT),
+        .amounts = ecoprof_find_column(table, column, ECOPROF_AMOUNT),
         .stacks = ecoprof_find_column(table, "stack", ECOPROF_STACK),
         .threads = ecoprof_find_column(table, "thread", ECOPROF_THREAD),
         .routes = ecoprof_find_column(table, "route", ECOPROF_STRING),
@@ -19,6 +19,10 @@ static zp_metric_rows rows_of(const ecoprof *profile, const zp_metric_info *info
     if (!table || !rows.amounts || !rows.stacks) return (zp_metric_rows){0};
     rows.row_count = table->row_count;
     return rows;
+}
+
+static zp_metric_rows rows_of(const ecoprof *profile, const zp_metric_info *info) {
+    return zp_column_rows(profile, info->table, info->column);
 }
 
 bool zp_time_is_elapsed(const ecoprof *profile) {

@@ -30,6 +30,8 @@
     X(LEAKED_BLOCKS, "leaked-blocks", "leaks", "leaked_blocks", COUNT,                             \
       "run the program again with --heap")                                                         \
     X(PEAK_BYTES, "peak-bytes", "heap", "peak_bytes", BYTES, ZP_NEEDS_HEAP)                        \
+    X(MAPPED_BYTES, "mapped-bytes", "mappings", "live_mapped_bytes", BYTES,                        \
+      "run the program again with this version of zprof")                                          \
     X(TASKS, "tasks", "spans", "tasks", COUNT, ZP_NEEDS_SPANS)                                     \
     X(JOBS, "jobs", "spans", "jobs", COUNT, ZP_NEEDS_SPANS)                                        \
     X(MESSAGES, "messages", "spans", "messages", COUNT, ZP_NEEDS_SPANS)                            \
@@ -61,6 +63,9 @@ typedef struct {
     const int64_t *stacks, *threads, *routes;
     size_t row_count;
 } zp_metric_rows;
+
+/* The same for an amount that is no metric. */
+zp_metric_rows zp_column_rows(const ecoprof *profile, const char *table_name, const char *column);
 
 /* TIME and SELF are elapsed time where calls were timed, and otherwise CPU. */
 zp_metric_rows zp_metric_rows_in(const ecoprof *profile, zp_metric metric);

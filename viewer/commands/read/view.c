@@ -26,7 +26,7 @@ const zp_command zp_command_view = {
         "profile in this folder. If the program was killed, it first finishes the recording.\n"
         "\n"
         "A METRIC is time, self, calls, wait, allocs, alloc-bytes, temp-allocs, live-bytes,\n"
-        "peak-bytes, leaked-bytes, leaked-blocks, copies or copy-bytes.\n"
+        "peak-bytes, mapped-bytes, leaked-bytes, leaked-blocks, copies or copy-bytes.\n"
         "An RE is a POSIX extended expression.\n",
     .examples =
         (const zp_example[]){

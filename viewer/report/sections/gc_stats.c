@@ -1,64 +1,21 @@
 /* What was allocated and reclaimed, the passes that reclaimed it, and what else fills the RSS. */
-#include "analysis/memory/footprint.h"
+#include "analysis/memory/resident.h"
 #include "output/figures.h"
-#include "report/section.h"
-
-#define LARGEST_FACT (INT64_C(1) << 59)
-#define PARTS_OF_HEAP 2 /* the first of those below */
-
-static const struct {
-    const char *fact, *key, *meaning;
-} parts[] = {
-    {"rss_live_bytes", "live_bytes", "live blocks"},
-    {"rss_free_bytes", "allocator_free_bytes", "the allocator's free space and headers"},
-    {"rss_stack_bytes", "stack_bytes", "stacks"},
-    {"rss_file_bytes", "file_bytes", "code, static data and mapped files"},
-    {"rss_other_bytes", "other_bytes", "other mappings, and zeroed static data"},
-    {"rss_zprof_bytes", "zprof_bytes", "zprof itself"},
-};
+#include "report/rss.h"
 
 /* A figure that was not read is -1. */
 typedef struct {
     int64_t allocated_bytes, live_bytes, reclaimed_bytes;
     int64_t trims, useful_trims, purges, purged_bytes;
     int64_t collections, collected_bytes, collector_allocated_bytes, collector_heap_bytes;
-    int64_t rss_bytes, peak_rss_bytes;
-    int64_t zprof_bytes, peak_zprof_bytes; /* parts of those two */
-    bool has_parts;
 } stats;
 
 static int64_t fact(const zp_report *report, const char *name) {
-    const int64_t *value = ecoprof_find_fact(report->profile, name);
-    return value && *value >= 0 && *value < LARGEST_FACT ? *value : -1;
+    return zp_figure_fact(report->profile, name);
 }
 
 static int64_t at_least(int64_t value, int64_t least) {
     return value > least ? value : least;
-}
-
-/* A process that was killed has only its points. */
-static void find_rss(const zp_report *report, stats *found) {
-    zp_footprint footprint = zp_footprint_of(report->profile);
-    int64_t sum_bytes = 0;
-    found->has_parts = true;
-    for (size_t i = 0; i < ZP_COUNT_OF(parts); i++) {
-        found->has_parts &= fact(report, parts[i].fact) >= 0;
-        sum_bytes += fact(report, parts[i].fact);
-    }
-    found->rss_bytes = found->has_parts  ? sum_bytes
-                       : footprint.count ? footprint.rss_bytes[footprint.count - 1]
-                                         : -1;
-    found->peak_rss_bytes = at_least(fact(report, "peak_rss_bytes"), found->rss_bytes);
-    size_t highest = 0;
-    for (size_t i = 0; i < footprint.count; i++) {
-        found->peak_rss_bytes = at_least(found->peak_rss_bytes, footprint.rss_bytes[i]);
-        if (footprint.rss_bytes[i] >= footprint.rss_bytes[highest]) highest = i;
-    }
-    bool has_shares = footprint.count && footprint.zprof_bytes;
-    found->zprof_bytes = found->has_parts ? fact(report, "rss_zprof_bytes")
-                         : has_shares     ? footprint.zprof_bytes[footprint.count - 1]
-                                          : -1;
-    found->peak_zprof_bytes = has_shares ? footprint.zprof_bytes[highest] : -1;
 }
 
 static stats find_stats(const zp_report *report) {
@@ -76,7 +33,6 @@ static stats find_stats(const zp_report *report) {
     found.reclaimed_bytes = at_least(found.allocated_bytes - found.live_bytes, 0);
     int64_t in_use_bytes = found.collector_heap_bytes - fact(report, "boehm_free_bytes");
     found.collected_bytes = at_least(found.collector_allocated_bytes - in_use_bytes, 0);
-    find_rss(report, &found);
     return found;
 }
 
@@ -106,35 +62,6 @@ static void print_passes(const stats *found, zp_page *page) {
                           zp_count(found->useful_trims).text);
 }
 
-static void print_rss(const zp_report *report, const stats *found, zp_page *page) {
-    static const zp_column columns[] = {
-        {"bytes", ZP_COLUMN_FIGURE}, {"share", ZP_COLUMN_FIGURE}, {"held by", ZP_COLUMN_TEXT}, {0}};
-    if (found->rss_bytes < 0) {
-        zp_page_heading(page, "RSS", ": not in this profile");
-        return;
-    }
-    zp_page_heading(page, "RSS", ": %s at the end, peak %s%s", zp_bytes(found->rss_bytes).text,
-                    zp_bytes(found->peak_rss_bytes).text,
-                    found->has_parts ? "" : "; its parts are read only when the program exits");
-    if (found->peak_zprof_bytes >= 0)
-        zp_page_paragraph(page, ZP_INK_PLAIN, "Without zprof's own",
-                          ": %s at the end, peak about %s",
-                          zp_bytes(found->rss_bytes - found->zprof_bytes).text,
-                          zp_bytes(at_least(found->peak_rss_bytes - found->peak_zprof_bytes,
-                                            found->rss_bytes - found->zprof_bytes))
-                              .text);
-    zp_grid *grid = zp_page_grid(page, columns, ZP_COUNT_OF(parts));
-    for (size_t i = 0; found->has_parts && i < ZP_COUNT_OF(parts); i++) {
-        int64_t bytes = fact(report, parts[i].fact);
-        /* The allocator's free space is what the live blocks leave. The other parts are measured.
-         */
-        if (i == PARTS_OF_HEAP) grid->estimates = (zp_estimates){0};
-        zp_grid_amount(grid, ZP_METRIC_LIVE_BYTES, &bytes, 0);
-        zp_grid_share(grid, &bytes, 0, found->rss_bytes);
-        zp_grid_text(grid, parts[i].meaning);
-    }
-}
-
 static void print(const zp_report *report, zp_page *page) {
     stats found = find_stats(report);
     zp_reading reclaimed = zp_best_total(report->selection, ZP_METRIC_LIVE_BYTES);
@@ -144,11 +71,7 @@ static void print(const zp_report *report, zp_page *page) {
                     zp_reading_figure(ZP_METRIC_LIVE_BYTES, reclaimed).text,
                     zp_total_figure(report->selection, ZP_METRIC_LIVE_BYTES, NULL).text);
     print_passes(&found, page);
-    print_rss(report, &found, page);
-}
-
-static void set_if_read(json_object *object, const char *key, int64_t value) {
-    json_object_object_add(object, key, value < 0 ? NULL : json_object_new_int64(value));
+    zp_rss_print(report, page);
 }
 
 static void describe_passes(const stats *found, json_object *stats_object) {
@@ -160,15 +83,15 @@ static void describe_passes(const stats *found, json_object *stats_object) {
     if (found->purges >= 0) {
         json_object *jemalloc = zp_json_set_object(stats_object, "jemalloc");
         zp_json_set_number(jemalloc, "purges", found->purges);
-        set_if_read(jemalloc, "purged_bytes", found->purged_bytes);
+        zp_json_set_if_read(jemalloc, "purged_bytes", found->purged_bytes);
     }
     json_object_object_add(stats_object, "boehm", NULL);
     if (found->collections >= 0) {
         json_object *boehm = zp_json_set_object(stats_object, "boehm");
         zp_json_set_number(boehm, "collections", found->collections);
-        set_if_read(boehm, "allocated_bytes", found->collector_allocated_bytes);
+        zp_json_set_if_read(boehm, "allocated_bytes", found->collector_allocated_bytes);
         zp_json_set_number(boehm, "reclaimed_bytes", found->collected_bytes);
-        set_if_read(boehm, "heap_bytes", found->collector_heap_bytes);
+        zp_json_set_if_read(boehm, "heap_bytes", found->collector_heap_bytes);
     }
 }
 
@@ -179,13 +102,7 @@ static void describe(const zp_report *report, json_object *root) {
     zp_json_set_number(object, "reclaimed_bytes", found.reclaimed_bytes);
     zp_json_set_number(object, "live_bytes", found.live_bytes);
     describe_passes(&found, object);
-    json_object *rss = zp_json_set_object(object, "rss");
-    set_if_read(rss, "bytes", found.rss_bytes);
-    set_if_read(rss, "peak_bytes", found.peak_rss_bytes);
-    for (size_t i = 0; i < ZP_COUNT_OF(parts); i++)
-        set_if_read(rss, parts[i].key, fact(report, parts[i].fact));
-    set_if_read(rss, "zprof_bytes", found.zprof_bytes);
-    set_if_read(rss, "peak_zprof_bytes", found.peak_zprof_bytes);
+    zp_rss_describe(report, zp_json_set_object(object, "rss"));
 }
 
 const zp_section zp_section_gc_stats = {ZP_IN_VIEW(GC_STATS), print, ZP_IN_VIEW(GC_STATS),

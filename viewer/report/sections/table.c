@@ -23,6 +23,7 @@
     X(types)                                                                                       \
     X(heap)                                                                                        \
     X(gc_stats)                                                                                    \
+    X(mappings)                                                                                    \
     X(footprint_chart)                                                                             \
     X(copies)                                                                                      \
     X(hot_spots)                                                                                   \

@@ -3,6 +3,7 @@
 
 #include "analysis/checks/warnings.h"
 #include "analysis/heap/view.h"
+#include "analysis/memory/runtime_blocks.h"
 #include "containers/strings.h"
 #include "output/figures.h"
 #include "web/parts/parts.h"
@@ -42,6 +43,7 @@ static void describe_unit(const zp_estimates *estimates, zp_metric metric, json_
 static void describe_metrics(const zp_selection *selection, json_object *metrics) {
     const ecoprof *profile = selection->profile;
     zp_estimates estimates = zp_estimates_of(profile);
+    zp_selection own_blocks = zp_select_without_runtime_blocks(selection);
     for (zp_metric metric = 0; metric < ZP_METRIC_COUNT; metric++) {
         if (is_second_name(selection, metric)) continue;
         json_object *row = zp_json_add_row(metrics);
@@ -53,8 +55,10 @@ static void describe_metrics(const zp_selection *selection, json_object *metrics
         zp_json_set_flag(row, "isRecorded", zp_metric_is_recorded(profile, metric));
         zp_json_set_flag(row, "isEstimate", zp_metric_is_estimate(profile, metric));
         zp_json_set_number(row, "total", zp_total(selection, metric));
-        zp_json_set_text(row, "best", zp_total_figure(selection, metric, NULL).text);
+        const zp_selection *shown = metric == ZP_METRIC_LIVE_BYTES ? &own_blocks : selection;
+        zp_json_set_text(row, "best", zp_total_figure(shown, metric, NULL).text);
     }
+    free(own_blocks.marks);
 }
 
 static void describe_threads(const ecoprof *profile, json_object *threads) {

@@ -64,6 +64,7 @@ typedef struct zp_thread {
 
     bool is_locked;
     volatile zp_resize resize;
+    uintptr_t allocator_frame; /* of zp_heap_call while it is in an allocator, or after a throw */
 
     uintptr_t stack_low, stack_high;
 

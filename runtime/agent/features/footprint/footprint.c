@@ -1,15 +1,20 @@
 #include "features/footprint/footprint.h"
 
+#include "base/settings.h"
 #include "base/text.h"
 #include "core/process/thread.h"
 #include "core/record/recording.h"
 #include "features/footprint/resident.h"
+#include "features/footprint/splits.h"
 #include "features/heap/peak.h"
 
 #include <errno.h>
 #include <string.h>
 
 #define FIRST_INTERVAL_NS (10 * ZP_NS_PER_MS)
+#define LONGEST_LOOK_INTERVAL_NS (80 * ZP_NS_PER_MS)
+#define LEAST_RELEASE_BYTES ((size_t)256 << 10)
+#define CLOSING_TRIES 100
 /* zprof's share is measured again once the RSS has changed by this fraction, and for no more than
  * the second fraction of the time. */
 #define CHANGE_DIVISOR 64
@@ -26,7 +31,8 @@ static struct {
     _Atomic bool is_busy;
     uint32_t point_count;
     uint64_t start_ns, interval_ns;
-    _Atomic uint64_t due_ns;
+    uint64_t due_ns;                           /* of the next point */
+    _Atomic uint64_t look_ns, release_look_ns; /* when the RSS may be read again */
 } series;
 
 static struct { uint64_t bytes, at_rss_bytes, next_ns; } own_share;
@@ -88,11 +94,15 @@ static void halve_points(void) {
     series.interval_ns *= 2;
 }
 
-static void add_point(uint64_t monotonic_ns, uint64_t heap_bytes) {
+/* Leaves zprof's share for later, since that is slow. */
+static zp_footprint_point read_point(uint64_t monotonic_ns, zp_footprint_shares *shares) {
+    return (zp_footprint_point){monotonic_ns - series.start_ns, live_bytes(),
+                                read_rss(&shares->file_bytes)};
+}
+
+static void add_point(zp_footprint_point point, zp_footprint_shares shares) {
+    uint64_t monotonic_ns = series.start_ns + point.time_ns;
     read_collector();
-    zp_footprint_shares shares = {0};
-    zp_footprint_point point = {monotonic_ns - series.start_ns, heap_bytes,
-                                read_rss(&shares.file_bytes)};
     if (point.rss_bytes) {
         if (series.point_count == ZP_FOOTPRINT_POINTS) halve_points();
         if (point.time_ns) shares.zprof_bytes = own_bytes(monotonic_ns, point.rss_bytes);
@@ -103,6 +113,23 @@ static void add_point(uint64_t monotonic_ns, uint64_t heap_bytes) {
     series.due_ns = monotonic_ns + series.interval_ns;
 }
 
+static void estimate_split(zp_footprint_point point, zp_footprint_shares shares) {
+    uint64_t start_ns = zp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    own_share.next_ns = own_share.at_rss_bytes = 0;
+    shares.zprof_bytes = own_bytes(series.start_ns + point.time_ns, point.rss_bytes);
+    zp_split_estimate(point, shares, start_ns);
+}
+
+static void look(uint64_t monotonic_ns, bool is_falling) {
+    if (atomic_exchange(&series.is_busy, true)) return;
+    zp_footprint_shares shares = {0};
+    zp_footprint_point point = read_point(monotonic_ns, &shares);
+    if (point.rss_bytes && zp_split_is_due(point, is_falling)) estimate_split(point, shares);
+    if (monotonic_ns >= series.due_ns) add_point(point, shares);
+    series.look_ns = zp_smaller(series.due_ns, monotonic_ns + LONGEST_LOOK_INTERVAL_NS);
+    series.is_busy = false;
+}
+
 void zp_footprint_open(void) {
     series.record = zp_record_new(sizeof *series.record);
     if (!series.record) return;
@@ -110,16 +137,25 @@ void zp_footprint_open(void) {
     own_share.at_rss_bytes = own_share.next_ns = 0;
     series.start_ns = zp_recording.header->start_monotonic_ns;
     series.interval_ns = FIRST_INTERVAL_NS;
-    add_point(series.start_ns, 0);
+    zp_splits_open(series.record);
+    zp_footprint_shares shares = {0};
+    zp_footprint_point first = {.rss_bytes = read_rss(&shares.file_bytes)};
+    add_point(first, shares);
+    series.look_ns = series.due_ns;
     series.is_busy = false;
     zp_record_publish(ZP_LIST_FOOTPRINT, &series.record->record);
 }
 
 void zp_footprint_tick(uint64_t monotonic_ns) {
-    if (!series.record || monotonic_ns < series.due_ns || atomic_exchange(&series.is_busy, true))
-        return;
-    if (monotonic_ns >= series.due_ns) add_point(monotonic_ns, live_bytes());
-    series.is_busy = false;
+    if (series.record && monotonic_ns >= series.look_ns) look(monotonic_ns, false);
+}
+
+void zp_footprint_before_release(size_t size_bytes) {
+    if (size_bytes < LEAST_RELEASE_BYTES || !series.record || !zp_thread_recording()) return;
+    uint64_t monotonic_ns = zp_clock_ns(CLOCK_MONOTONIC);
+    if (monotonic_ns < series.release_look_ns) return;
+    series.release_look_ns = monotonic_ns + FIRST_INTERVAL_NS;
+    look(monotonic_ns, true);
 }
 
 static uint64_t jemalloc_number(const char *name) {
@@ -143,32 +179,33 @@ static void read_jemalloc(void) {
     errno = host_errno;
 }
 
-/* A block that was never written is not resident, so the heap's pages bound the live bytes. */
-static void set_resident_figures(const zp_resident *resident, uint64_t heap_bytes) {
-    uint64_t shared_bytes =
-        heap_bytes > resident->lone_asked_bytes ? heap_bytes - resident->lone_asked_bytes : 0;
-    if (shared_bytes > resident->heap_bytes) shared_bytes = resident->heap_bytes;
-    set_figure(ZP_FOOTPRINT_RSS_LIVE, shared_bytes + resident->lone_bytes);
-    set_figure(ZP_FOOTPRINT_RSS_FREE, resident->heap_bytes - shared_bytes);
-    set_figure(ZP_FOOTPRINT_RSS_STACKS, resident->stack_bytes);
-    set_figure(ZP_FOOTPRINT_RSS_FILES, resident->file_bytes);
-    set_figure(ZP_FOOTPRINT_RSS_OTHER, resident->other_bytes);
-    set_figure(ZP_FOOTPRINT_RSS_ZPROF, resident->zprof_bytes);
-    set_figure(ZP_FOOTPRINT_PEAK_RSS, resident->peak_bytes);
+/* Light mode has no shadow to tell which pages are the allocator's. */
+static void split_at_the_end(uint64_t monotonic_ns) {
+    zp_footprint_shares shares = {0};
+    zp_footprint_point point = read_point(monotonic_ns, &shares);
+    const zp_rss_split *split = zp_settings.is_light ? NULL : zp_split_measure(point);
+    if (split)
+        own_share.bytes = ZP_PART(split, ZPROF);
+    else if (point.rss_bytes)
+        estimate_split(point, shares);
+    own_share.next_ns = UINT64_MAX;
 }
 
 void zp_footprint_close(zp_ending ending) {
     if (!series.record) return;
-    uint64_t heap_bytes = live_bytes();
-    zp_resident resident;
-    bool is_measured = zp_resident_measure(&resident);
-    if (is_measured) set_resident_figures(&resident, heap_bytes);
-    if (!atomic_exchange(&series.is_busy, true)) {
-        if (is_measured) {
-            own_share.bytes = resident.zprof_bytes;
-            own_share.next_ns = UINT64_MAX;
-        }
-        add_point(zp_clock_ns(CLOCK_MONOTONIC), heap_bytes);
+    uint64_t peak_bytes = zp_resident_peak_bytes();
+    if (peak_bytes) set_figure(ZP_FOOTPRINT_PEAK_RSS, peak_bytes);
+    /* Another thread's turn soon ends, but this may be a handler that interrupted its own. */
+    bool is_busy;
+    for (int tries = 0; (is_busy = atomic_exchange(&series.is_busy, true)) && tries < CLOSING_TRIES;
+         tries++)
+        zp_syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = ZP_NS_PER_MS}, NULL);
+    if (!is_busy) {
+        uint64_t monotonic_ns = zp_clock_ns(CLOCK_MONOTONIC);
+        split_at_the_end(monotonic_ns);
+        zp_footprint_shares shares = {0};
+        zp_footprint_point point = read_point(monotonic_ns, &shares);
+        add_point(point, shares);
         own_share.next_ns = 0; /* an exec may fail */
         series.is_busy = false;
     }

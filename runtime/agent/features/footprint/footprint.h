@@ -9,8 +9,11 @@
 /* Call for each new recording. */
 void zp_footprint_open(void);
 
-/* Adds a point if one is due. Signal-safe. */
+/* Adds a point, and splits the RSS, if those are due. Signal-safe. */
 void zp_footprint_tick(uint64_t monotonic_ns);
+
+/* The program is about to unmap that much, so the RSS may be at a peak. Signal-safe. */
+void zp_footprint_before_release(size_t size_bytes);
 
 /* Adds the last point, and what the resident pages are for. Signal-safe but for a normal exit,
  * when it asks the allocator for its own figures. */

@@ -5,20 +5,36 @@
 
 #include "base/maps.h"
 #include "base/memory.h"
+#include "base/settings.h"
 #include "base/text.h"
 #include "core/process/linkage.h"
+#include "core/process/process.h"
+#include "core/signal/go.h"
 #include "features/heap/shadow.h"
+#include "features/mappings/mappings.h"
 #include "libc/threads.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 #define SHADOW_REGION_BYTES ((uintptr_t)1 << ZP_REGION_BITS)
 #define PAGES_AT_ONCE 1024
+/* A larger mapping is mostly untouched, and asking about each of its pages takes too long. */
+#define VAST_BYTES ((uint64_t)16 << 30)
 
 typedef enum { ANONYMOUS, NAMED_HEAP, NAMED_STACK, FILE_BACKED, AGENT_FILE } region_kind;
 
 typedef struct {
+    uint64_t heap_bytes; /* the allocator's, free or not, but for the lone blocks */
+    uint64_t lone_bytes; /* of the blocks that glibc has mapped one by one */
+    uint64_t stack_bytes, file_bytes, other_bytes, zprof_bytes;
+    uint64_t lone_asked_bytes; /* no part of the whole */
+} zp_resident;
+
+typedef struct {
     zp_resident *result;
+    zp_rss_split *split;
+    uint32_t vast_cell; /* of a mapping that was too large to measure, or 0 */
     uintptr_t start, end;
     region_kind kind;
 } survey;
@@ -101,6 +117,53 @@ static uint64_t count_stacks(const survey *self) {
     return bytes;
 }
 
+/* Where the list is full, the smallest entry makes room for a larger one. */
+static void add_mapping(zp_rss_split *split, uint32_t cell, uint64_t bytes) {
+    split->mapped_bytes += bytes;
+    size_t count = zp_smaller(split->mapping_count, ZP_SPLIT_MAPPING_LIMIT), place = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (split->mappings[i].cell == cell) {
+            split->mappings[i].bytes += bytes;
+            return;
+        }
+        if (split->mappings[i].bytes < split->mappings[place].bytes) place = i;
+    }
+    if (count < ZP_SPLIT_MAPPING_LIMIT && bytes)
+        split->mapping_count = (place = count) + 1;
+    else if (bytes <= split->mappings[place].bytes)
+        return;
+    split->mappings[place].cell = cell;
+    split->mappings[place].bytes = bytes;
+}
+
+/* Returns the resident bytes of the program's own mappings in the region, up to `most_bytes`. */
+static uint64_t count_mappings(survey *self, uint64_t most_bytes) {
+    uint64_t left_bytes = most_bytes, mask = zp_mappings_lock();
+    zp_extent own = {.end = self->start};
+    while (zp_mappings_find_locked(own.end, self->end, &own)) {
+        if (own.kind == ZP_MAPPING_RESERVED) continue;
+        if (own.end - own.start > VAST_BYTES) {
+            self->vast_cell = own.cell;
+            continue;
+        }
+        uintptr_t page = own.start & -ZP_PAGE_BYTES;
+        uint64_t bytes = zp_smaller(resident_bytes_in(page, own.end - page), own.end - own.start);
+        bytes = zp_smaller(bytes, left_bytes);
+        add_mapping(self->split, own.cell, bytes);
+        left_bytes -= bytes;
+    }
+    zp_mappings_unlock(mask);
+    return most_bytes - left_bytes;
+}
+
+/* Gives `bytes` to the mapping that was too large, if there was one. Returns what it took. */
+static uint64_t count_vast_mapping(survey *self, uint64_t bytes) {
+    if (!self->vast_cell) return 0;
+    add_mapping(self->split, self->vast_cell, bytes);
+    self->vast_cell = 0;
+    return bytes;
+}
+
 static uint64_t *part_for_anonymous(survey *self, uint64_t *rss_bytes) {
     zp_resident *result = self->result;
     if (zp_memory_holds(self->start)) return &result->zprof_bytes;
@@ -119,6 +182,13 @@ static uint64_t *part_for_anonymous(survey *self, uint64_t *rss_bytes) {
 
 static void add_region(survey *self, uint64_t rss_bytes) {
     zp_resident *result = self->result;
+    if (self->kind == ANONYMOUS || self->kind == NAMED_HEAP) {
+        uint64_t own_bytes = count_mappings(self, rss_bytes);
+        own_bytes += count_vast_mapping(self, rss_bytes - own_bytes);
+        result->other_bytes += own_bytes;
+        rss_bytes -= own_bytes;
+        if (!rss_bytes) return;
+    }
     uint64_t *parts[] = {[NAMED_HEAP] = &result->heap_bytes,
                          [NAMED_STACK] = &result->stack_bytes,
                          [FILE_BACKED] = &result->file_bytes,
@@ -161,14 +231,24 @@ static bool read_mapping_line(const char *line, void *context) {
 }
 
 static bool read_status_line(const char *line, void *context) {
-    zp_resident *result = context;
-    result->peak_bytes = bytes_after(line, "VmHWM:");
-    return !result->peak_bytes;
+    uint64_t *peak_bytes = context;
+    *peak_bytes = bytes_after(line, "VmHWM:");
+    return !*peak_bytes;
+}
+
+uint64_t zp_resident_peak_bytes(void) {
+    uint64_t peak_bytes = 0;
+    zp_lines_visit("/proc/thread-self/status", read_status_line, &peak_bytes);
+    return peak_bytes;
+}
+
+static uint64_t recorded_bytes(void) {
+    const zp_recording_header *header = zp_recording.header;
+    return header->cells.count * sizeof(zp_cell) + header->paths.count * sizeof(zp_path);
 }
 
 uint64_t zp_resident_agent_bytes(void) {
-    const zp_recording_header *header = zp_recording.header;
-    uint64_t bytes = header->cells.count * sizeof(zp_cell) + header->paths.count * sizeof(zp_path);
+    uint64_t bytes = recorded_bytes();
     size_t count;
     const zp_mapping *mappings = zp_memory_mappings(&count);
     for (size_t i = 0; i < count; i++)
@@ -176,9 +256,79 @@ uint64_t zp_resident_agent_bytes(void) {
     return bytes;
 }
 
-bool zp_resident_measure(zp_resident *resident) {
-    *resident = (zp_resident){0};
-    survey self = {.result = resident};
-    return zp_lines_visit("/proc/thread-self/smaps", read_mapping_line, &self) &&
-           zp_lines_visit("/proc/thread-self/status", read_status_line, resident);
+/* A block that was never written is not resident, so the heap's pages bound the live bytes. */
+static void fill_parts(zp_rss_split *split, const zp_resident *resident, uint64_t live_bytes) {
+    uint64_t shared_bytes = live_bytes - zp_smaller(live_bytes, resident->lone_asked_bytes);
+    shared_bytes = zp_smaller(shared_bytes, resident->heap_bytes);
+    ZP_PART(split, LIVE) = shared_bytes + resident->lone_bytes;
+    ZP_PART(split, FREE) = resident->heap_bytes - shared_bytes;
+    ZP_PART(split, STACKS) = resident->stack_bytes;
+    ZP_PART(split, FILES) = resident->file_bytes;
+    ZP_PART(split, OTHER) = resident->other_bytes;
+    ZP_PART(split, ZPROF) = resident->zprof_bytes;
+}
+
+bool zp_resident_measure(zp_rss_split *split, uint64_t live_bytes) {
+    zp_resident resident = {0};
+    survey self = {.result = &resident, .split = split};
+    if (!zp_lines_visit("/proc/thread-self/smaps", read_mapping_line, &self)) return false;
+    fill_parts(split, &resident, live_bytes);
+    return true;
+}
+
+static bool estimate_region(const zp_region *region, void *context) {
+    survey *self = context;
+    zp_resident *result = self->result;
+    region_kind kind = kind_of(region);
+    self->start = region->start;
+    self->end = region->end;
+    if (kind == NAMED_STACK)
+        result->stack_bytes += resident_bytes_in(self->start, self->end - self->start);
+    if (kind != ANONYMOUS && kind != NAMED_HEAP) return true;
+    uint64_t own_bytes = count_mappings(self, UINT64_MAX);
+    result->other_bytes += own_bytes;
+    /* The kernel counts shared memory among the files. */
+    if (region->shared) result->file_bytes -= zp_smaller(result->file_bytes, own_bytes);
+    struct dl_find_object binary;
+    if (!region->path[0] && _dl_find_object((void *)self->start, &binary) == 0)
+        result->other_bytes += resident_bytes_in(
+            self->start, zp_smaller(self->end, (uintptr_t)binary.dlfo_map_end) - self->start);
+    return true;
+}
+
+/* Those of running threads, but for the first thread's and for any in the program's mappings. */
+static uint64_t thread_stack_bytes(void) {
+    uint64_t bytes = 0;
+    for (uint32_t slot = 1; slot <= zp_thread_slot_count(); slot++) {
+        const zp_thread *thread = zp_thread_in_slot(slot);
+        if (!thread || thread->state == ZP_SLOT_FREE || thread->tid == zp_process->pid) continue;
+        uintptr_t low = thread->stack_low & -ZP_PAGE_BYTES, high = thread->stack_high;
+        zp_extent own;
+        if (high - low < VAST_BYTES && !zp_mappings_find(high - 1, high, &own))
+            bytes += resident_bytes_in(low, high - low);
+    }
+    return bytes;
+}
+
+bool zp_resident_estimate(zp_rss_split *split, zp_footprint_point point,
+                          zp_footprint_shares shares) {
+    zp_resident resident = {.stack_bytes = thread_stack_bytes(),
+                            .file_bytes = shares.file_bytes,
+                            .zprof_bytes = shares.zprof_bytes};
+    survey self = {.result = &resident, .split = split};
+    if (!zp_maps_visit(estimate_region, &self)) return false;
+    /* The recording is a file, and in zprof's share already. */
+    resident.file_bytes -= zp_smaller(resident.file_bytes, recorded_bytes());
+    uint64_t known_bytes =
+        resident.stack_bytes + resident.file_bytes + resident.other_bytes + resident.zprof_bytes;
+    resident.heap_bytes = point.rss_bytes - zp_smaller(point.rss_bytes, known_bytes);
+    uint64_t spare_bytes = resident.heap_bytes - zp_smaller(resident.heap_bytes, point.heap_bytes);
+    /* Go maps its heap by the bare system call. */
+    if (count_vast_mapping(&self, spare_bytes) ||
+        zp_is_go_code((void *)zp_settings.program_headers)) {
+        resident.heap_bytes -= spare_bytes;
+        resident.other_bytes += spare_bytes;
+    }
+    fill_parts(split, &resident, point.heap_bytes);
+    return true;
 }

@@ -1,22 +1,26 @@
-/* What the process's resident pages are for. */
+/* What the process's resident pages are for. All is signal-safe, for one caller at a time. */
 #ifndef ZP_AGENT_RESIDENT_H
 #define ZP_AGENT_RESIDENT_H
 
+#include "abi/footprint.h"
 #include "base/system.h"
 
-typedef struct {
-    uint64_t heap_bytes; /* the allocator's, free or not, but for the lone blocks */
-    uint64_t lone_bytes; /* of the blocks that glibc has mapped one by one */
-    uint64_t stack_bytes, file_bytes, other_bytes, zprof_bytes;
-    /* These two are not parts of the whole. */
-    uint64_t lone_asked_bytes, peak_bytes;
-} zp_resident;
+/* The part of a zp_rss_split that has the figure ZP_FOOTPRINT_RSS_<id>. */
+#define ZP_PART(split, id) ((split)->parts[ZP_FOOTPRINT_RSS_##id - ZP_FOOTPRINT_RSS_LIVE])
 
-/* Returns false without /proc or a free descriptor. Signal-safe; one caller at a time. */
-bool zp_resident_measure(zp_resident *resident);
+/* For the end of the run: it is slow, and reads memory that another thread could unmap. `split`
+ * starts as zero. Returns false without /proc or a free descriptor. */
+bool zp_resident_measure(zp_rss_split *split, uint64_t live_bytes);
 
-/* A much faster estimate of `zprof_bytes`: the agent's private memory, and the recording's two
- * large tables. Signal-safe. */
+/* For any moment. It needs no shadow: the allocator gets the anonymous memory that is nothing else.
+ * `point` and `shares` give the totals. */
+bool zp_resident_estimate(zp_rss_split *split, zp_footprint_point point,
+                          zp_footprint_shares shares);
+
+/* The kernel's figure, or 0. */
+uint64_t zp_resident_peak_bytes(void);
+
+/* An estimate of zprof's part: the agent's private memory, and the recording's two large tables. */
 uint64_t zp_resident_agent_bytes(void);
 
 #endif

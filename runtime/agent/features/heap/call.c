@@ -74,7 +74,10 @@ void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t
     const bool is_light = unlikely(zp_settings.is_light);
     if (is_light) zp_light_begin_call(thread, &light, resizes && !old.cell ? first : 0);
     uint64_t count_before = thread->allocation_count;
+    uintptr_t outer_frame = thread->allocator_frame;
+    thread->allocator_frame = (uintptr_t)__builtin_frame_address(0);
     void *result = ((zp_entry_point *)function)(first, second, third, fourth);
+    thread->allocator_frame = outer_frame;
     void *block = result;
     if (shape == ZP_SHAPE_OUT_ALIGN_SIZE) block = (int)(intptr_t)result ? NULL : *(void **)first;
     if (old.cell && block) zp_resize_arrive(thread, block);

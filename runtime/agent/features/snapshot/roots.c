@@ -9,8 +9,8 @@
 #include "core/process/linkage.h"
 #include "core/process/thread.h"
 #include "core/unwind/modules.h"
+#include "features/mappings/mappings.h"
 #include "features/snapshot/blocks.h"
-#include "features/snapshot/breaks.h"
 #include "features/snapshot/pages.h"
 #include "libc/arenas.h"
 #include "libc/threads.h"
@@ -176,14 +176,18 @@ static void claim_arenas(zp_range range) {
     }
 }
 
-static void claim_break(zp_range range) {
-    size_t count;
-    const zp_range *parts = zp_break_parts(&count);
-    for (size_t i = 0; i < count && parts[i].start < range.end; i++) {
-        if (parts[i].start > range.start) claim(range.start, parts[i].start);
-        range.start = zp_larger(range.start, parts[i].end);
+/* For memory in which nothing tells the allocator's parts from the program's, but their record. */
+static void claim_all_but_mappings(zp_range range) {
+    for (zp_extent own; zp_mappings_find_locked(range.start, range.end, &own);
+         range.start = own.end) {
+        uintptr_t end = own.may_be_allocators ? own.end : own.start;
+        if (end > range.start) claim(range.start, end);
     }
     if (range.start < range.end) claim(range.start, range.end);
+}
+
+static bool may_be_root(const zp_scan_region *region) {
+    return (region->is_anonymous && region->is_data) || region->is_shared_memory;
 }
 
 static void claim_stale_memory(bool has_untracked_blocks) {
@@ -193,12 +197,14 @@ static void claim_stale_memory(bool has_untracked_blocks) {
         claim((uintptr_t)mappings[i].start, (uintptr_t)mappings[i].start + mappings[i].size_bytes);
     const zp_scan_region *regions = zp_scan_regions(&count);
     for (const zp_scan_region *region = regions; region < regions + count; region++) {
-        if (!region->is_anonymous || !region->is_data) continue;
+        if (!may_be_root(region)) continue;
         if (region->is_first_stack)
             claim(region->range.start, region->range.end);
-        else if (region->is_break && !has_untracked_blocks)
-            claim_break(region->range);
-        else if (!has_untracked_blocks)
+        else if (has_untracked_blocks)
+            continue;
+        else if (region->is_break || !zp_heap_is_glibcs())
+            claim_all_but_mappings(region->range);
+        else if (region->is_anonymous)
             claim_arenas(region->range);
     }
 }
@@ -211,7 +217,7 @@ static void add_unclaimed(zp_root_kind kind) {
     size_t count;
     const zp_scan_region *regions = zp_scan_regions(&count);
     for (const zp_scan_region *region = regions; region < regions + count; region++) {
-        if (!(region->is_anonymous && region->is_data) && !region->is_shared_memory) continue;
+        if (!may_be_root(region)) continue;
         for (; next < last && next->start < region->range.end; next++) {
             add_root(root, kind, zp_larger(covered_to, region->range.start), next->start);
             covered_to = zp_larger(covered_to, next->end);
@@ -238,15 +244,9 @@ zp_scan_list zp_roots_collect(const zp_scan_request *request, zp_scan_list resiz
     const zp_kernel_words *kernel = &request->kernel;
     add_root((zp_snapshot_root){.thread = ZP_NO_THREAD}, ZP_ROOT_KERNEL, (uintptr_t)kernel->words,
              (uintptr_t)(kernel->words + kernel->count));
-    bool scans_mappings = zp_heap_is_glibcs() || request->has_untracked_blocks;
-    bool lacks_thread_pointer = false;
-    for (size_t i = 0; i < request->world.count; i++)
-        lacks_thread_pointer |= request->world.threads[i].sp && !request->world.threads[i].tp;
-    if (scans_mappings || lacks_thread_pointer) find_stacks();
+    find_stacks();
     for (size_t i = 0; i < request->world.count; i++)
         if (request->world.threads[i].sp) add_thread(&request->world.threads[i]);
-    /* Another allocator's mappings cannot be told from the program's. */
-    if (!scans_mappings) return roots;
     claim_stacks();
     claim_stale_memory(request->has_untracked_blocks);
     add_unclaimed(request->has_untracked_blocks ? ZP_ROOT_UNTRACKED_HEAP : ZP_ROOT_MAPPING);

@@ -3,7 +3,7 @@
  *
  *   snapshot.c  the list of snapshots, and the steps of taking one
  *   stop.c      stopping the threads          scanner.c  the copy's work
- *   triggers.c  at exit and on a signal     kernel.c, breaks.c  roots that the copy cannot find
+ *   triggers.c  at exit and on a signal     kernel.c   roots that the copy cannot find
  *
  * Everything here is signal-safe, even in a handler that interrupted malloc, and leaves errno
  * alone. A failure is said on stderr and becomes a warning in the profile. */

@@ -20,13 +20,14 @@ function tiles(profile) {
     "alloc-bytes": "Allocated",
     "peak-bytes": "Peak heap",
     "live-bytes": "Not freed",
+    "mapped-bytes": "Mapped",
     "leaked-bytes": "Leaked",
     "leaked-blocks": "Leaked blocks",
     copies: "Copies",
   };
   const made = Object.entries(labels).map(([name, label]) => {
     const metric = profile.metrics.find((each) => each.name === name && each.isRecorded);
-    if (!metric) return null;
+    if (!metric || (name === "mapped-bytes" && !metric.total)) return null;
     const href = linkTo("flame", { metric: name, thread: null, route: null });
     const value = element("b", {}, metric.best);
     return element(
