@@ -10,6 +10,7 @@ from .workload import CHURN, REAL_PROGRAMS, Workload
 
 CHURN_PAIRS = 5_000_000
 HEAPTRACK = ("heaptrack", "-o", "heaptrack")
+JEMALLOC = ("env", "LD_PRELOAD=libjemalloc.so.2")
 UFTRACE = ("uftrace", "record", "--no-libcall", "-d", "uftrace")
 
 
@@ -23,9 +24,21 @@ def zprof_cost(bench: Bench, workload: Workload, *arguments: int) -> Cost:
     return bench.duet([workload.native(), *arguments], [bench.profiled(workload), *arguments])
 
 
+def zprof_run_cost(bench: Bench, workload: Workload, *options: str) -> Cost:
+    """On the native binary."""
+    native = [workload.native(), *usual_arguments(bench, workload)]
+    return bench.duet(native, [bench.zprof, "run", *options, *native])
+
+
 def heaptrack_cost(bench: Bench, workload: Workload, *arguments: int) -> Turns:
     native = [workload.native(), *arguments]
     return bench.turns(native, [*HEAPTRACK, *native], FEWEST_ROUNDS)
+
+
+def jemalloc_profiler_cost(bench: Bench, workload: Workload) -> Cost:
+    """Against jemalloc without it, so that the allocator's own speed does not count."""
+    native = [workload.native(), *usual_arguments(bench, workload)]
+    return bench.duet([*JEMALLOC, *native], [*JEMALLOC, "MALLOC_CONF=prof:true", *native])
 
 
 def uftrace_cost(bench: Bench, workload: Workload, argument: int) -> Turns:

@@ -80,7 +80,9 @@ IMAGES = Workload("images.c", ("-lm",))
 INTERPRETER = Workload(
     "interpreter.c", ("-I/usr/share/duktape", "/usr/share/duktape/duktape.c", "-lm")
 )
+MANY_PATHS = Workload("many_paths.c")
+PATTERNS = Workload("patterns.cpp")
 PIPELINE = Workload("pipeline.cpp")
 
 # Each with an amount of work that takes about a second.
-REAL_PROGRAMS = {INTERPRETER: 100, DOCUMENTS: 30, IMAGES: 30, PIPELINE: 400}
+REAL_PROGRAMS = {INTERPRETER: 100, DOCUMENTS: 30, IMAGES: 30, PIPELINE: 400, PATTERNS: 500}

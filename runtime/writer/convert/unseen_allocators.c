@@ -57,7 +57,10 @@ void zp_warn_of_unseen_allocators(zp_conversion *self) {
     warn_of_hidden_allocator(self);
     for (size_t i = 0; i < self->modules.count; i++) {
         const zp_module *module = &self->modules.items[i];
-        /* The system's libraries have no such thing, and their names are many. */
+        /* A short run may have no frame in the executable. The system's libraries bundle nothing,
+         * and their names are many. */
+        if (module->record->flags & ZP_MODULE_EXECUTABLE)
+            zp_module_opened(self, module->record->id);
         if (module->binary &&
             (module->has_user_code || module->record->flags & ZP_MODULE_EXECUTABLE))
             warn_of_bundled_allocator(self, module);

@@ -72,12 +72,12 @@ def interpreter(bench: Bench) -> Iterator[Result]:
     counted = bench.duet(native, [*COUNTS_ONLY, *probed], FEWEST_ROUNDS).ratio
     gprof = bench.duet(native, [INTERPRETER.native("-pg"), amount], FEWEST_ROUNDS).ratio
     detail = f"gprof {times(gprof.value)}, without inlined calls"
-    yield Row(f"interpreter {amount}, counts only: CPU, of native", counted, None, times, detail)
+    yield Row(f"interpreter {amount}, counts only: CPU, of native", counted, 2.5, times, detail)
 
     timed = bench.duet(native, probed, FEWEST_ROUNDS).ratio
     uftrace = uftrace_cost(bench, INTERPRETER, amount).whole
     detail = f"uftrace {times(uftrace.value)}, without inlined calls"
-    yield Row(f"interpreter {amount}, timed: CPU, of native", timed, None, times, detail)
+    yield Row(f"interpreter {amount}, timed: CPU, of native", timed, uftrace.value, times, detail)
     yield Headline("exact, timed calls in a JavaScript engine", times(timed.value), detail)
 
 

@@ -7,7 +7,7 @@ from harness import start
 
 from ..figure import FEWEST_ROUNDS, exactly, median_of
 from ..measure import Bench
-from ..rivals import churn_cost, heaptrack_cost, usual_arguments, whole_process, zprof_cost
+from ..rivals import heaptrack_cost, usual_arguments, zprof_cost
 from ..table import Headline, Result, Row, fraction, milliseconds, times
 from ..workload import CHURN, DOCUMENTS, FIB, INTERPRETER, Workload, native_and_profiled
 
@@ -72,10 +72,8 @@ def longer_run(bench: Bench) -> Iterator[Row]:
 
 
 def measure(bench: Bench) -> Iterator[Result]:
-    yield churn_cost(bench, "depth 16", 1 / 15, *usual_arguments(bench, CHURN))
     yield two_threads(bench)
     for workload in (INTERPRETER, DOCUMENTS):
-        yield whole_process(bench, workload, 1.5)
         yield wait_for_summary(bench, workload)
     yield from sampling_alone(bench)
     yield memory(bench)

@@ -4,7 +4,7 @@ from typing import Iterator
 
 from ..figure import exactly
 from ..measure import Bench
-from ..rivals import usual_arguments
+from ..rivals import jemalloc_profiler_cost, usual_arguments, zprof_run_cost
 from ..table import Headline, Result, Row, times
 from ..workload import DOCUMENTS, INTERPRETER, PIPELINE, Build, Workload, native_and_profiled
 from .servers import EPOLL, LIBRARY, throughput
@@ -12,7 +12,6 @@ from .servers import EPOLL, LIBRARY, throughput
 PROGRAMS = (INTERPRETER, DOCUMENTS, PIPELINE)
 LARGE_HEAP = Workload("large_heap.c")
 BUILDS = [*native_and_profiled(*PROGRAMS, EPOLL, LIBRARY), Build(LARGE_HEAP)]
-JEMALLOC = ("env", "LD_PRELOAD=libjemalloc.so.2")
 
 
 def megabytes(size_kb: float) -> str:
@@ -20,9 +19,7 @@ def megabytes(size_kb: float) -> str:
 
 
 def not_rebuilt(bench: Bench, workload: Workload) -> Row:
-    native = [workload.native(), *usual_arguments(bench, workload)]
-    cost = bench.duet(native, [bench.zprof, "run", "--light", *native])
-    peer = bench.duet([*JEMALLOC, *native], [*JEMALLOC, "MALLOC_CONF=prof:true", *native])
+    cost, peer = zprof_run_cost(bench, workload, "--light"), jemalloc_profiler_cost(bench, workload)
     detail = f"native {cost.baseline_s:.2f} s; jemalloc's profiler {times(peer.ratio.value)}"
     return Row(f"{workload.name}, not rebuilt: CPU, of native", cost.ratio, 1.03, times, detail)
 

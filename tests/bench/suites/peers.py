@@ -4,7 +4,7 @@ from typing import Iterator
 
 from ..figure import FEWEST_ROUNDS, Figure
 from ..measure import Bench
-from ..rivals import heaptrack_cost, usual_arguments, zprof_cost
+from ..rivals import heaptrack_cost, usual_arguments, zprof_cost, zprof_run_cost
 from ..table import Column, Comparison, Headline, Result, times, with_spread
 from ..workload import (
     CHURN,
@@ -55,7 +55,7 @@ def under(bench: Bench, workload: Workload, *tool: object) -> Figure:
 
 
 def zprof_run(bench: Bench, workload: Workload) -> Figure:
-    return under(bench, workload, bench.zprof, "run")
+    return zprof_run_cost(bench, workload).ratio
 
 
 def gperftools_cpu(bench: Bench, workload: Workload) -> Figure:

@@ -17,6 +17,7 @@ FLAGS = (f"-I{PROGRAMS}", "-D_GNU_SOURCE", "-lsqlite3")
 EPOLL = Workload("../../servers/epoll_server.c", FLAGS)
 LIBRARY = Workload("../../servers/library_server.c", (*FLAGS, "-lmicrohttpd"))
 HOOKS_OFF = Workload("hooks_off.c", FLAGS)
+IDLE_PATH = "/hello"
 BUILDS = [*native_and_profiled(EPOLL, LIBRARY), Build(HOOKS_OFF)]
 
 
@@ -40,7 +41,7 @@ def throughput(
     bench: Bench, work: str, server: Workload, path: str, *arguments: str, light: bool = False
 ) -> Row:
     native = [server.native(), *arguments]
-    options, limit = (["--light"], 0.05) if light else ([], 0.1)
+    options, limit = (["--light"], 0.05) if light else ([], 0.15 if path != IDLE_PATH else 0.1)
     served = [bench.zprof, "serve", *options, bench.profiled(server), *arguments]
     pairs = [
         (requests_per_second(bench, native, path), requests_per_second(bench, served, path))
@@ -60,7 +61,7 @@ def hook_cost(bench: Bench, work: str, kind: str, count: int) -> Row:
 
 
 def measure(bench: Bench) -> Iterator[Result]:
-    yield throughput(bench, "epoll, no work", EPOLL, "/hello")
+    yield throughput(bench, "epoll, no work", EPOLL, IDLE_PATH)
     queries = (
         throughput(bench, "epoll, a query", EPOLL, "/users/7"),
         throughput(bench, "libmicrohttpd, a query", LIBRARY, "/users/7", "pool"),

@@ -8,10 +8,13 @@
 
 static char *volatile room_start;
 
+/* Only a caller with no frame pointer is guessed, and an array of variable length needs one. */
+FRAME void allocates(void) { CHURN(1, 8); }
+
 FRAME void makes_room(size_t size_bytes) {
     char room[size_bytes];
     room_start = room;
-    CHURN(1, 8);
+    allocates();
 }
 
 FRAME void between(void) {

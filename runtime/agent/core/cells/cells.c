@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/settings.h"
 #include "core/cells/own_work.h"
-#include "core/unwind/digest.h"
 #include "core/unwind/stack.h"
 
 #include <string.h>
@@ -50,20 +49,6 @@ static bool replace_cache(zp_thread *thread, unsigned bits) {
     return true;
 }
 
-/* Returns 0 if the digest is not in the thread's cache. The place comes from its high bits and the
- * tag from its low ones. */
-ZP_INLINE uint32_t cached_cell(const zp_thread *thread, uint64_t digest) {
-    /* The shift is read first: a handler that grows the cache leaves it too small, never too
-     * large. */
-    uint64_t index = digest >> thread->cache_shift;
-    atomic_signal_fence(memory_order_acquire);
-    for (const uint64_t *entry = &thread->cache[index]; likely(*entry); entry++) {
-        uint64_t id = *entry ^ digest << ZP_CELL_ID_BITS;
-        if (likely(id - 1 < ZP_CELL_LIMIT - 1)) return (uint32_t)id;
-    }
-    return 0;
-}
-
 /* A full cache is dropped, not rehashed: its entries do not hold the bits that place them. */
 static void remember(zp_thread *thread, uint64_t digest, uint32_t id) {
     unsigned bits = 64u - thread->cache_shift;
@@ -82,7 +67,7 @@ static void remember(zp_thread *thread, uint64_t digest, uint32_t id) {
 /* Remembers the digest inverted, so that the fast path never finds it and every event takes the
  * full walk. Then one digest must never stand for two cells. */
 static void check_walk(zp_thread *thread, uint64_t digest, uint32_t id) {
-    uint32_t earlier = cached_cell(thread, ~digest);
+    uint32_t earlier = zp_cached_cell(thread, ~digest);
     if (!earlier) remember(thread, ~digest, id);
     if (earlier && earlier != id) zp_count_loss(ZP_LOSS_WALKS_DISAGREED);
 }
@@ -173,8 +158,8 @@ uint32_t zp_cell_on_path(zp_thread *thread, zp_path_id path, zp_cell_kind kind, 
     return id;
 }
 
-static __attribute__((noinline)) uint32_t cell_for_new_stack(zp_thread *thread, uint64_t digest,
-                                                             zp_cell_kind kind, uint32_t detail) {
+uint32_t zp_cell_for_new_stack(zp_thread *thread, uint64_t digest, zp_cell_kind kind,
+                               uint32_t detail) {
     if (!zp_thread_lock(thread)) return cell_for_intruder(thread, kind);
     uint64_t own_work = zp_own_work_begin(thread);
     uint32_t id = find_on_path(thread, zp_path_here(thread), kind, detail);
@@ -188,10 +173,9 @@ uint32_t zp_cell_after_wrong_guess(zp_thread *thread, const uintptr_t *frame, ui
                                    zp_cell_kind kind, uint32_t detail) {
     const zp_prediction *second = zp_predict(thread, frame, key, 1);
     if (second) return second->cell;
-    uint64_t seed = zp_mix(0, (uint64_t)(detail << 8 | kind) << 32 | thread->entry_and_route);
-    uint64_t digest = zp_stack_digest(thread, frame, seed);
-    uint32_t id = cached_cell(thread, digest);
-    if (unlikely(!id)) id = cell_for_new_stack(thread, digest, kind, detail);
+    uint64_t digest = zp_stack_digest(thread, frame, zp_cell_seed(thread, kind, detail));
+    uint32_t id = zp_cached_cell(thread, digest);
+    if (unlikely(!id)) id = zp_cell_for_new_stack(thread, digest, kind, detail);
     /* A handler that interrupted a change to the tables got a reserve cell, for this once. */
     if (unlikely(thread->is_locked)) return id;
     if (unlikely(checks_walks)) check_predictions(thread, frame, key = ~key, id);

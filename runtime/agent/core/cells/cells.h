@@ -15,6 +15,7 @@
 #include "core/cells/predictions.h"
 #include "core/process/thread.h"
 #include "core/record/recording.h"
+#include "core/unwind/digest.h"
 
 #define ZP_CELLS_PER_PAGE (ZP_PAGE_BYTES / sizeof(zp_cell))
 
@@ -31,6 +32,37 @@ uint32_t zp_cell_like(zp_thread *thread, const zp_cell *key);
 
 /* The cell for `path`, under the thread's current route. */
 uint32_t zp_cell_on_path(zp_thread *thread, zp_path_id path, zp_cell_kind kind, uint32_t detail);
+
+/* Stands for the rest of a cell's key in the digest of its stack. */
+ZP_INLINE uint64_t zp_cell_seed(const zp_thread *thread, zp_cell_kind kind, uint32_t detail) {
+    return zp_mix(0, (uint64_t)(detail << 8 | kind) << 32 | thread->entry_and_route);
+}
+
+/* Returns 0 if the digest is not in the thread's cache. The place comes from its high bits and the
+ * tag from its low ones. */
+ZP_INLINE uint32_t zp_cached_cell(const zp_thread *thread, uint64_t digest) {
+    /* The shift is read first: a handler that grows the cache leaves it too small, never too
+     * large. */
+    uint64_t index = digest >> thread->cache_shift;
+    atomic_signal_fence(memory_order_acquire);
+    for (const uint64_t *entry = &thread->cache[index]; likely(*entry); entry++) {
+        uint64_t id = *entry ^ digest << ZP_CELL_ID_BITS;
+        if (likely(id - 1 < ZP_CELL_LIMIT - 1)) return (uint32_t)id;
+    }
+    return 0;
+}
+
+/* Makes a full walk, and has the cache lead from `digest` to its cell. */
+uint32_t zp_cell_for_new_stack(zp_thread *thread, uint64_t digest, zp_cell_kind kind,
+                               uint32_t detail);
+
+/* The cell for the callers of the agent's frame `frame`, with no guess. */
+ZP_INLINE uint32_t zp_cell_by_walk(zp_thread *thread, const uintptr_t *frame, zp_cell_kind kind,
+                                   uint32_t detail) {
+    uint64_t digest = zp_stack_digest(thread, frame, zp_cell_seed(thread, kind, detail));
+    uint32_t cell = zp_cached_cell(thread, digest);
+    return likely(cell) ? cell : zp_cell_for_new_stack(thread, digest, kind, detail);
+}
 
 /* The cell for the callers of the agent's frame `frame`, when the first guess for `key` has failed.
  */

@@ -10,11 +10,11 @@
 
 #define SIGHTING_BITS 11
 #define SIGHTING_WAYS 4
-#define TABLE_BYTES ((size_t)1000 << 10)
+#define TABLE_BYTES ((size_t)2000 << 10)
 /* A thread with fewer events than this never takes the memory. */
 #define WARM_UP_MISSES 64
 #define FIRST_ALLOWANCE 1024
-#define MISSES_PER_ALLOWANCE 64
+#define MISSES_PER_ALLOWANCE 32
 #define CHECK_LIMIT 256
 /* A prediction may end at a frame mark, which stands for all the frames beyond. That fails each
  * time the marked function is entered anew, so it must save at least this many checks, and the
@@ -163,7 +163,8 @@ static uint16_t add_prediction(const zp_thread *thread, const uintptr_t *frame, 
     if (!count) return 0;
     size_t most_bytes =
         sizeof(zp_prediction) + (count / ZP_CHECKS_AT_ONCE + 2) * sizeof(zp_pair_checks);
-    if (sizeof *table + table->used_bytes + most_bytes > TABLE_BYTES) forget_all(table);
+    if (sizeof *table + table->used_bytes + most_bytes + ZP_PREDICTION_ALIGNMENT > TABLE_BYTES)
+        forget_all(table);
 
     char *start = table->room + table->used_bytes;
     zp_prediction *added = (zp_prediction *)start;
@@ -175,7 +176,7 @@ static uint16_t add_prediction(const zp_thread *thread, const uintptr_t *frame, 
                              cell,
                              (uint16_t)(pairs_end - start),
                              (uint16_t)(end - start)};
-    table->used_bytes += (size_t)(end - start);
+    table->used_bytes += zp_round_up((size_t)(end - start), ZP_PREDICTION_ALIGNMENT);
     return (uint16_t)((size_t)(start - (char *)table) / ZP_PREDICTION_ALIGNMENT);
 }
 

@@ -16,7 +16,7 @@
 
 #define ZP_GUESS_BITS 13
 #define ZP_CHECKS_AT_ONCE 4
-#define ZP_PREDICTION_ALIGNMENT 16
+#define ZP_PREDICTION_ALIGNMENT 32
 
 /* A saved frame pointer and the return address above it are checked together. The pointer matters
  * since alloca can move a frame, and leave old return addresses where they were. One load of both

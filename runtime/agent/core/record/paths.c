@@ -6,7 +6,10 @@
 
 #include <stdatomic.h>
 
-#define BUCKET_BITS 17
+/* The first parents have few buckets, so that a small program touches few pages. */
+#define FIRST_PARENTS (1u << 15)
+#define FIRST_BUCKET_BITS 15
+#define BUCKET_BITS 20
 /* Tree recursion makes a new path for each leaf. Past this many nodes it is folded. */
 #define FOLDING_THRESHOLD (1u << 16)
 
@@ -30,16 +33,20 @@ static bool is_frame(zp_path_id id, const zp_path *frame) {
 
 static _Atomic zp_path_id *bucket_of(zp_path_id parent, const zp_path *frame) {
     uint64_t digest = zp_mix(frame->address, (uint64_t)frame->module << 32 | parent);
-    return &chains->buckets[digest >> (64 - BUCKET_BITS)];
+    return &chains->buckets[digest >>
+                            (64 - (parent < FIRST_PARENTS ? FIRST_BUCKET_BITS : BUCKET_BITS))];
+}
+
+static zp_path_id find_in_chain(zp_path_id id, zp_path_id parent, const zp_path *frame) {
+    while (id && !(zp_recording.paths[id].parent == parent && is_frame(id, frame)))
+        id = chains->links[id].next;
+    return id;
 }
 
 static zp_path_id find_child(zp_path_id parent, const zp_path *frame) {
     zp_path_id id = chains->links[parent].first_child;
     if (!id || is_frame(id, frame)) return id;
-    id = *bucket_of(parent, frame);
-    while (id && !(zp_recording.paths[id].parent == parent && is_frame(id, frame)))
-        id = chains->links[id].next;
-    return id;
+    return find_in_chain(*bucket_of(parent, frame), parent, frame);
 }
 
 static zp_path_id find_ancestor(zp_path_id id, const zp_path *frame) {
@@ -48,16 +55,21 @@ static zp_path_id find_ancestor(zp_path_id id, const zp_path *frame) {
     return 0;
 }
 
-/* Two threads that race each add a node; readers merge them. */
+/* Of two threads that race, the loser takes the winner's node, and its own stays unused. */
 static zp_path_id add_child(zp_path_id parent, const zp_path *frame) {
     zp_path_id id = zp_table_take(ZP_TABLE_PATHS, 1);
     if (id == ZP_NO_ENTRY) return 0;
     zp_recording.paths[id] = (zp_path){parent, frame->module, frame->address};
-    zp_path_id none = 0;
-    if (atomic_compare_exchange_strong(&chains->links[parent].first_child, &none, id)) return id;
+    zp_path_id first = 0;
+    if (atomic_compare_exchange_strong(&chains->links[parent].first_child, &first, id)) return id;
+    if (is_frame(first, frame)) return first;
     _Atomic zp_path_id *bucket = bucket_of(parent, frame);
-    chains->links[id].next = *bucket;
-    while (!atomic_compare_exchange_weak(bucket, &chains->links[id].next, id)) continue;
+    zp_path_id *next = &chains->links[id].next;
+    *next = *bucket;
+    do {
+        zp_path_id winner = find_in_chain(*next, parent, frame);
+        if (winner) return winner;
+    } while (!atomic_compare_exchange_weak(bucket, next, id));
     return id;
 }
 

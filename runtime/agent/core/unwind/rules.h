@@ -25,6 +25,12 @@ ZP_INLINE uint64_t zp_quick_rule(const _Atomic uint64_t *table, uintptr_t return
     return atomic_load_explicit(&table[return_address % ZP_QUICK_RULE_COUNT], memory_order_relaxed);
 }
 
+/* False too while the address has no quick rule. */
+ZP_INLINE bool zp_is_frame_pointer_code(uintptr_t return_address) {
+    return zp_quick_rule(zp_quick_rules, return_address) << (64 - ZP_QUICK_SHIFT) ==
+           return_address << (64 - ZP_QUICK_SHIFT);
+}
+
 bool zp_rules_start(void);
 
 zp_rule zp_rule_for(uintptr_t return_address);

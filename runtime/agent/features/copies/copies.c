@@ -117,26 +117,17 @@ static void grant_skips(zp_copy_counters *site, zp_copy_counters *path, uint64_t
     site->skips = (int32_t)skips;
 }
 
-/* The return address tells the site, so the key need not. */
-ZP_INLINE uint64_t prediction_key(const zp_thread *thread) {
-    return zp_prediction_key(thread, ZP_CELL_CONSTRUCTOR_COPY, 0);
-}
-
 static __attribute__((noinline)) void count_generally(const zp_copy_site *site, uint64_t bytes,
                                                       _Atomic uint32_t *number,
-                                                      const uintptr_t *frame) {
-    zp_thread *thread = zp_thread_recording();
-    if (!thread) return;
+                                                      const uintptr_t *frame, uint64_t digest) {
+    zp_thread *thread = zp_self;
     zp_copy_counters *known =
         zp_copy_self.sites[index_of(site, atomic_load_explicit(number, memory_order_relaxed))];
     zp_cell *unwalked = likely(known) ? (zp_cell *)((char *)known - offsetof(zp_cell, copy))
                                       : open_site(thread, site, number, frame[1] - 1);
 
-    const zp_prediction *predicted = zp_predict(thread, frame, prediction_key(thread), 0);
-    uint32_t cell =
-        predicted ? predicted->cell
-                  : zp_cell_after_wrong_guess(thread, frame, prediction_key(thread), kind_of(site),
-                                              unwalked->detail % ZP_COPY_UNWALKED);
+    uint32_t cell = zp_cached_cell(thread, digest), type = unwalked->detail % ZP_COPY_UNWALKED;
+    if (!cell) cell = zp_cell_for_new_stack(thread, digest, kind_of(site), type);
     zp_copy_counters *path = &zp_recording.cells[cell].copy;
     path->site = unwalked->path;
     zp_tally_add(&path->counted, bytes);
@@ -148,14 +139,19 @@ static __attribute__((noinline)) void count_generally(const zp_copy_site *site, 
         grant_skips(&unwalked->copy, path, bytes);
 }
 
+/* Copies are not predicted. Template code makes them from ten times as many stacks as it allocates
+ * from, too many for the processor's cache: the pipeline workload took a quarter longer that way.
+ */
 void zp_copy_count(const zp_copy_site *site, uint64_t bytes, _Atomic uint32_t *number,
                    const uintptr_t *frame) {
-    zp_thread *thread = zp_self;
-    const zp_prediction *predicted = site->flags & ZP_COPY_ALWAYS_WALK && zp_is_recording(thread)
-                                         ? zp_predict(thread, frame, prediction_key(thread), 0)
-                                         : NULL;
-    if (likely(predicted))
-        zp_tally_add(&predicted->counters->copy.counted, bytes);
+    zp_thread *thread = zp_thread_recording();
+    if (!thread) return;
+    /* The return address tells the site, so the seed need not. */
+    uint64_t digest =
+        zp_stack_digest(thread, frame, zp_cell_seed(thread, ZP_CELL_CONSTRUCTOR_COPY, 0));
+    uint32_t cell = site->flags & ZP_COPY_ALWAYS_WALK ? zp_cached_cell(thread, digest) : 0;
+    if (likely(cell))
+        zp_tally_add(&zp_recording.cells[cell].copy.counted, bytes);
     else
-        count_generally(site, bytes, number, frame);
+        count_generally(site, bytes, number, frame, digest);
 }

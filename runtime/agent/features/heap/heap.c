@@ -143,9 +143,7 @@ void *zp_heap_allocated_unpredicted(void *block, size_t size_bytes, uint32_t det
     uint32_t cell = zp_cell_after_wrong_guess(thread, __builtin_frame_address(0),
                                               zp_prediction_key(thread, ZP_CELL_HEAP, detail),
                                               ZP_CELL_HEAP, detail);
-    *word = zp_shadow_pack((uintptr_t)block, (zp_block){cell, size_bytes});
-    thread->last_block = block;
-    return zp_count_allocation(thread, &zp_recording.cells[cell], block, size_bytes);
+    return zp_note_allocation(thread, word, cell, &zp_recording.cells[cell], block, size_bytes);
 }
 
 /* A free never makes a forked child open a recording: all its blocks are inherited until then. */

@@ -21,19 +21,33 @@ ZP_INLINE bool zp_may_be_quick(const zp_thread *thread, unsigned way, bool is_op
     return atomic_load_explicit(&thread->quick_hooks, memory_order_relaxed) & way << is_operator;
 }
 
-/* zp_heap_allocated, for a hook that returns its result at once. */
+/* Puts the block in its empty `word` of the shadow, and counts it. Returns the block. */
+ZP_INLINE void *zp_note_allocation(zp_thread *thread, uint64_t *word, uint32_t cell,
+                                   zp_cell *counters, void *block, size_t size_bytes) {
+    *word = zp_shadow_pack((uintptr_t)block, (zp_block){cell, size_bytes});
+    thread->last_block = block;
+    return zp_count_allocation(thread, counters, block, size_bytes);
+}
+
+/* zp_heap_allocated, for a hook that returns its result at once. A chain of frame pointers is
+ * walked, which costs no more than a right guess and spares the wrong ones. Other code is guessed.
+ */
 ZP_INLINE void *zp_quickly_allocated(void *block, size_t size_bytes, uint32_t detail) {
     zp_thread *thread = zp_self;
     uint64_t *word = zp_shadow_word((uintptr_t)block);
     if (unlikely(!word || *word || !zp_shadow_fits(size_bytes) ||
                  !zp_may_be_quick(thread, ZP_QUICK_EXACT, false) || !block))
         return zp_heap_allocated(block, size_bytes, detail);
-    const zp_prediction *predicted = zp_predict(thread, __builtin_frame_address(0),
-                                                zp_prediction_key(thread, ZP_CELL_HEAP, detail), 0);
+    const uintptr_t *frame = __builtin_frame_address(0);
+    if (zp_is_frame_pointer_code(frame[1])) {
+        uint32_t cell = thread->last_cell = zp_cell_by_walk(thread, frame, ZP_CELL_HEAP, detail);
+        return zp_note_allocation(thread, word, cell, &zp_recording.cells[cell], block, size_bytes);
+    }
+    const zp_prediction *predicted =
+        zp_predict(thread, frame, zp_prediction_key(thread, ZP_CELL_HEAP, detail), 0);
     if (unlikely(!predicted)) return zp_heap_allocated_unpredicted(block, size_bytes, detail, word);
-    *word = zp_shadow_pack((uintptr_t)block, (zp_block){predicted->cell, size_bytes});
-    thread->last_block = block;
-    return zp_count_allocation(thread, predicted->counters, block, size_bytes);
+    return zp_note_allocation(thread, word, predicted->cell, predicted->counters, block,
+                              size_bytes);
 }
 
 /* Returns false if the block needs zp_heap_releasing. glibc's blocks never share a word. */
