@@ -43,6 +43,7 @@ def test_stacks_lead_through_go_code_which_has_no_unwind_tables(folder):
     output_of(["go", "build", "-o", "app", "app.go"], folder)
     assert zprof("run", "./app", cwd=folder).returncode == 0
     profile = Profile(folder / "app.ecoprof")
+    assert not profile.warns("zprof cc")
     for *callers, name in [
         ("main.main", "main.hashes", "crypto/sha512.block"),
         ("main.main", "spin"),

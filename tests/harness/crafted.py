@@ -20,6 +20,7 @@ KINDS = {
     **dict.fromkeys(("line", "column", "flags", "tid", "thread_count", "value"), NUMBER),
     **dict.fromkeys(("time_ns", "heap_bytes", "rss_bytes"), NUMBER),
     **dict.fromkeys(("parent", "stack"), STACK),
+    **{"path": STRING, "linkage_name": STRING, "module": MODULE},
     **{"function": FUNCTION, "frame": FRAME, "thread": THREAD},
 }
 RUN_FIELDS = "program pid clock ending ending_code complete period_ns start wall_ns cpu_ns".split()
@@ -64,6 +65,9 @@ class Frame:
     file: Text = "/src/app.c"
     flags: int = USER
     full_name: Text = ""
+    start: int = 0  # the function's first line
+    binary: Text = ""
+    symbol: Text = ""
 
 
 def library(name: Text, flags: int = 0) -> Frame:
@@ -99,7 +103,14 @@ class Crafted:
         stack = 0
         for at in (Frame(step) if isinstance(step, str) else step for step in path):
             function = self.intern(
-                "functions", name=at.name, full_name=at.full_name, file=at.file, flags=at.flags
+                "functions",
+                name=at.name,
+                full_name=at.full_name,
+                linkage_name=at.symbol,
+                file=at.file,
+                line=at.start,
+                module=self.intern("modules", path=at.binary) if at.binary else 0,
+                flags=at.flags,
             )
             frame = self.intern(
                 "frames", function=function, file=at.file, line=at.line, column=at.column

@@ -1,6 +1,7 @@
 """A file that an earlier zprof wrote still opens, with the same totals."""
 
-from harness import ROOT, Profile
+from harness import ROOT, ZPROF, Profile, output_of
+from harness.crafted import USER, Crafted, Frame
 
 VERSION_1 = Profile(ROOT / "tests/samples/version1.ecoprof")
 
@@ -31,3 +32,15 @@ def test_version_1_keeps_its_timeline():
     entered = [event["name"] for event in events if event["kind"] == "enter"]
     assert entered == ["main", *["remember"] * 10, *["churn"] * 25, "spin", "spin"]
     assert len(events) == 2 * len(entered)
+
+
+def test_a_merge_keeps_a_function_whole_that_versions_describe_differently(folder):
+    for name, spelling, flags in (("old", "f<1u>", USER), ("new", "f<1U>", USER | 32)):
+        crafted = Crafted()
+        crafted.spend([Frame(spelling, symbol="_Z1fILj1EEvv", flags=flags)], 100)
+        crafted.spend([Frame("plain", flags=flags)], 50)
+        crafted.spend([Frame("plain", start=9 if name == "new" else 7)], 10)
+        crafted.save(folder, f"{name}.ecoprof")
+    output_of([ZPROF, "merge", "-o", "sum.ecoprof", "old.ecoprof", "new.ecoprof"], folder)
+    functions = Profile(folder / "sum.ecoprof").report()["functions"]
+    assert [row["samples"] for row in functions] == [200, 100, 10, 10]

@@ -238,7 +238,7 @@ def test_callers_of_a_recursive_function_start_with_those_outside_it(folder):
         FRAME void second(void) {{ walk(13); }}
         int main(void) {{ first(); second(); }}"""
     profile = build(folder, source, flags=["-O0"]).profile()
-    callers = re.findall(r"← +(\w+) +app", profile.view("--callers", "walk"))
+    callers = re.findall(r"← +(\w+) +app", profile.view("--callers", "walk", "--rows", "4"))
     assert sorted(callers[:2]) == ["first", "second"] and callers[2] == "itself"
 
 

@@ -187,7 +187,9 @@ def test_rust(folder, flag):
         5000
     ]
     assert all(frames[0] == "app::main" for frames, _ in profile.stacks("allocs", "score"))
-    assert not profile.warns("source")
+    assert not profile.warns("source") and not profile.warns("zprof cc")
+    assert not any(re.search(r";<?(core|alloc|std)::", path) for path in folded(profile, "--mine"))
+    assert all(row["file"].endswith("app.rs") for row in profile.report()["your_lines"])
     assert not re.search(r"_ZN|_R[A-Z]|\$LT|::h[0-9a-f]{16}", "".join(folded(profile)))
     assert "<app::Record as app::Score>::score" in "".join(folded(profile, "--full-names"))
 

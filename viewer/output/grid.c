@@ -77,14 +77,29 @@ static size_t measure(const zp_grid *grid, size_t *widths) {
     return total;
 }
 
+/* A cut place or name cannot be looked up, so other text gives way first. */
+static size_t *next_to_narrow(const zp_grid *grid, size_t *widths, bool spares_names) {
+    static const size_t spared[] = {[ZP_COLUMN_TEXT] = 12,
+                                    [ZP_COLUMN_NOTED] = 24,
+                                    [ZP_COLUMN_NAME] = 28,
+                                    [ZP_COLUMN_PLACE] = 32};
+    size_t *widest = NULL;
+    for (size_t i = 0; i < grid->column_count; i++) {
+        zp_column_kind kind = grid->columns[i].kind;
+        if (kind != ZP_COLUMN_FIGURE &&
+            widths[i] > (spares_names ? spared[kind] : NARROWEST_TEXT) &&
+            (!widest || widths[i] > *widest))
+            widest = &widths[i];
+    }
+    return widest;
+}
+
 static void narrow(const zp_grid *grid, size_t *widths, size_t excess) {
     for (; excess > 0; excess--) {
-        size_t *widest = NULL;
-        for (size_t i = 0; i < grid->column_count; i++)
-            if (grid->columns[i].kind != ZP_COLUMN_FIGURE && (!widest || widths[i] > *widest))
-                widest = &widths[i];
-        if (!widest || *widest <= NARROWEST_TEXT) return;
-        --*widest;
+        size_t *width = next_to_narrow(grid, widths, true);
+        if (!width) width = next_to_narrow(grid, widths, false);
+        if (!width) return;
+        --*width;
     }
 }
 
@@ -103,7 +118,8 @@ char *zp_grid_fit(const char *text, zp_column_kind kind, size_t width) {
     if (kind == ZP_COLUMN_TEXT || zp_text_width(text) <= width)
         return zp_text_keep_start(text, width);
     const char *last = zp_name_last_part(text);
-    if (kind != ZP_COLUMN_NAME || zp_text_width(last) < width) return zp_text_keep_end(text, width);
+    if (kind != ZP_COLUMN_NAME || zp_text_width(last) < width || strstr(last, "+0x"))
+        return zp_text_keep_end(text, width);
     /* A function's own name matters more than the end of its template arguments. */
     char *tail = zp_format("%s%s", last > text ? "…" : "", last);
     char *start = zp_text_keep_start(tail, width);

@@ -34,6 +34,7 @@ typedef struct {
     ecoprof_id function, frame;
     zp_metric metric;
     unsigned repeats;        /* of a step */
+    bool is_indirect;        /* hidden frames lie between the step and its caller */
     size_t cell, text_bytes; /* the grid sets these: the cell, and how long it then was */
 } zp_link;
 

@@ -130,6 +130,7 @@ static void describe_link(const zp_link *link, const char *text, const ecoprof *
     zp_json_set_text(row, "metric", zp_metrics[link->metric].name);
     zp_json_set_text(row, "rest", text ? text + link->text_bytes : NULL);
     zp_json_set_number(row, "repeats", link->repeats);
+    zp_json_set_flag(row, "isIndirect", link->is_indirect);
     const ecoprof_frame *frame = &profile->frames.items[link->frame];
     char *clause = link->frame ? zp_frame_code(profile, frame) : NULL;
     zp_json_set_text(row, "path", ecoprof_text(profile, frame->file));

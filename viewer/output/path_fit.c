@@ -1,16 +1,20 @@
 /* Steps are taken in order of need while they fit: the last, those where another path parts from
- * this one, and then the rest from the end. Each run of steps that is left out becomes "…". */
+ * this one, and then the rest from the end. Each run of steps that is left out becomes "…". Before
+ * a name is cut, it loses what says least: its namespaces, or a binary's name that was just shown.
+ */
 #include "output/path_fit.h"
 
 #include <stdint.h>
 
+#include "analysis/source/names.h"
 #include "containers/strings.h"
 #include "terminal/text.h"
 
 #define HOLDS " -> "
 #define CALLS " > "
 #define NO_STEP SIZE_MAX
-/* With fewer, a part of one more name is worth its ragged start. */
+#define GAP "…"
+/* With fewer, one more step is worth more than the namespaces. */
 #define FEWEST_WHOLE_STEPS 3
 
 typedef struct {
@@ -38,12 +42,24 @@ static zp_strings split(const char *path, const char *separator) {
     return steps;
 }
 
+/* "+0x40" for "git+0x40" after "git+0x20". */
+static const char *without_repeated_binary(const char *step, const char *before) {
+    const char *offset = strstr(step, "+0x");
+    return offset && strncmp(step, before, offset + strlen("+0x") - step) == 0 ? offset : step;
+}
+
 static char *join(const cutting *self) {
     char *text = zp_format("%s", "");
+    const char *before = "";
+    bool is_in_gap = false;
     for (size_t i = 0; i < self->steps.count; i++) {
-        if (!self->is_kept[i] && i > 0 && !self->is_kept[i - 1]) continue;
+        const char *step = self->is_kept[i] ? self->steps.items[i] : GAP;
+        bool was_in_gap = is_in_gap;
+        is_in_gap = strcmp(step, GAP) == 0;
+        if (is_in_gap && was_in_gap) continue;
         char *longer = zp_format("%s%s%s", text, i ? self->separator : "",
-                                 self->is_kept[i] ? self->steps.items[i] : "…");
+                                 without_repeated_binary(step, before));
+        if (!is_in_gap) before = step;
         free(text);
         text = longer;
     }
@@ -89,12 +105,36 @@ static bool *find_partings(const cutting *self, const char *const *others, size_
 }
 
 static bool is_lost_by_plain_cut(const cutting *self, const bool *is_parting) {
-    size_t used = 0;
+    size_t used = 1 + strlen(self->separator);
     for (size_t step = self->steps.count; step-- > 0; used += strlen(self->separator)) {
         used += zp_text_width(self->steps.items[step]);
-        if (is_parting[step] && used >= self->width) return true;
+        if (is_parting[step] && used > self->width) return true;
     }
     return false;
+}
+
+/* Whether the last `last_count` steps fit, together with the farthest parting. */
+static bool has_room(cutting *self, const bool *is_parting, size_t last_count) {
+    size_t count = self->steps.count, farthest = 0;
+    while (farthest + 1 < count && !is_parting[farthest]) farthest++;
+    for (size_t step = 0; step < count; step++)
+        self->is_kept[step] = step == farthest || step + last_count >= count;
+    char *text = join(self);
+    bool fits = zp_text_width(text) <= self->width;
+    free(text);
+    memset(self->is_kept, 0, count * sizeof *self->is_kept);
+    return fits;
+}
+
+/* Each step keeps its last scope, which is usually its class. */
+static void drop_namespaces(cutting *self) {
+    for (size_t i = 0; i < self->steps.count; i++) {
+        char *step = self->steps.items[i];
+        char *scopes = zp_format("%.*s", (int)(zp_name_last_part(step) - step), step);
+        size_t outer = zp_name_last_part(scopes) - scopes;
+        free(scopes);
+        if (outer) memmove(step, step + outer + 2, strlen(step + outer + 2) + 1);
+    }
 }
 
 /* Where names are too long for two to fit, the start of each gives way. */
@@ -115,18 +155,15 @@ char *zp_path_fit(const char *path, const char *const *others, size_t other_coun
     self.is_kept = zp_allocate(count, sizeof *self.is_kept);
     bool *is_parting = find_partings(&self, others, count > 1 ? other_count : 0);
     char *text = NULL;
+    if (count > 1 && !has_room(&self, is_parting, FEWEST_WHOLE_STEPS)) drop_namespaces(&self);
     bool needs_partings = is_lost_by_plain_cut(&self, is_parting);
-    if (needs_partings) shorten_steps(&self);
+    if (needs_partings && !has_room(&self, is_parting, 1)) shorten_steps(&self);
     if (keep_if_it_fits(&self, count - 1)) {
         /* The farthest parting is from the path that is most like this one. */
         for (size_t step = 0; needs_partings && step < count; step++)
             if (is_parting[step]) keep_if_it_fits(&self, step);
-        size_t kept = 0;
-        while (kept < count && keep_if_it_fits(&self, count - 1 - kept)) kept++;
-        bool lacks_parting = false;
-        for (size_t step = 0; step < count; step++)
-            lacks_parting |= is_parting[step] && !self.is_kept[step];
-        if (needs_partings || (kept >= FEWEST_WHOLE_STEPS && !lacks_parting)) text = join(&self);
+        for (size_t step = count; step > 0 && keep_if_it_fits(&self, step - 1);) step--;
+        text = join(&self);
     }
     free(is_parting);
     free(self.is_kept);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/calls/lines.h"
+#include "analysis/costs/ownership.h"
 
 int64_t *zp_inclusive_time(const zp_selection *selection, const zp_tree *tree) {
     int64_t *costs = zp_sum_by(selection, ZP_METRIC_TIME, &tree->groups);
@@ -29,6 +30,10 @@ void zp_grid_function(zp_grid *grid, const zp_names *names, ecoprof_id id) {
     const ecoprof_function *function = &names->profile->functions.items[id];
     zp_grid_text(grid, zp_names_get(names, id));
     zp_grid_link(grid, (zp_link){ZP_LINK_FUNCTION, id, .metric = ZP_METRIC_TIME});
+    if (zp_function_is_nameless(names->profile, id)) {
+        zp_grid_text(grid, NULL); /* its name is its place */
+        return;
+    }
     zp_grid_take(grid, zp_place(names->profile, id, function->file, function->line));
     zp_grid_link(grid, (zp_link){ZP_LINK_PLACE, .function = id});
 }

@@ -19,26 +19,35 @@ zp_names zp_path_names(const zp_tree *tree, zp_ranking nodes, const zp_filters *
     return names;
 }
 
-/* Moves `node` to the first caller with another frame, and returns how many it passed. */
-static unsigned take_repeats(const zp_tree *tree, uint32_t *node) {
+typedef struct {
+    unsigned repeats;
+    bool is_indirect; /* the step before it reached it through hidden frames */
+} path_step;
+
+/* Moves `node` to the first caller with another frame. */
+static path_step take_step(const zp_tree *tree, uint32_t *node) {
     const zp_node *nodes = tree->nodes.items;
-    unsigned count = 0;
-    for (ecoprof_id frame = nodes[*node].frame; *node && nodes[*node].frame == frame; count++)
+    path_step step = {0};
+    for (ecoprof_id frame = nodes[*node].frame; *node && nodes[*node].frame == frame;
+         step.repeats++) {
+        step.is_indirect = tree->is_indirect && tree->is_indirect[*node];
         *node = nodes[*node].parent;
-    return count;
+    }
+    return step;
 }
 
 char *zp_path_text(const zp_tree *tree, uint32_t node, const zp_names *names) {
     char *path = zp_format("%s", node ? "" : ZP_UNKNOWN_NAME);
     for (unsigned steps = 0; node && steps < MOST_STEPS; steps++) {
         const ecoprof_frame *frame = zp_node_frame(tree, node);
-        unsigned repeats = take_repeats(tree, &node);
+        path_step step = take_step(tree, &node);
+        bool follows_gap = node && (step.is_indirect || steps + 1 == MOST_STEPS);
         char line[16] = "", times[24] = "";
         if (tree->detail == ZP_TREE_BY_LINE && frame->line)
             snprintf(line, sizeof line, ":%u", frame->line);
-        if (repeats > 1) snprintf(times, sizeof times, " ×%u", repeats);
+        if (step.repeats > 1) snprintf(times, sizeof times, " ×%u", step.repeats);
         char *callees = path;
-        path = zp_format("%s%s%s%s%s%s", node && steps + 1 == MOST_STEPS ? "… > " : "",
+        path = zp_format("%s%s%s%s%s%s", follows_gap ? "… > " : "",
                          zp_names_get(names, frame->function), line, times, steps ? " > " : "",
                          callees);
         free(callees);
@@ -52,7 +61,9 @@ void zp_grid_path(zp_grid *grid, const zp_tree *tree, uint32_t node, const zp_na
     while (node) {
         zp_link step = {ZP_LINK_STEP, zp_node_frame(tree, node)->function, .metric = metric};
         if (tree->detail == ZP_TREE_BY_LINE) step.frame = tree->nodes.items[node].frame;
-        step.repeats = take_repeats(tree, &node);
+        path_step taken = take_step(tree, &node);
+        step.repeats = taken.repeats;
+        step.is_indirect = taken.is_indirect;
         zp_grid_link(grid, step);
     }
 }
@@ -63,7 +74,7 @@ void zp_path_print_stack(const zp_tree *tree, uint32_t node, const zp_names *nam
     zp_grid *grid = zp_page_grid(page, columns, 1);
     while (node) {
         const ecoprof_frame *frame = zp_node_frame(tree, node);
-        unsigned repeats = take_repeats(tree, &node);
+        unsigned repeats = take_step(tree, &node).repeats;
         char *place = zp_place(tree->profile, frame->function, frame->file, frame->line);
         zp_grid_take(grid, zp_format("  %s", place));
         zp_grid_text(grid, zp_names_get(names, frame->function));

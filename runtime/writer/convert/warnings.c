@@ -27,6 +27,15 @@ static void pass_on_notes(zp_conversion *self) {
     free((void *)notes.items);
 }
 
+/* Whether it comes from a distribution's package, installed or unpacked, and so is not rebuilt. */
+static bool is_packaged(const zp_module *module) {
+    const char *path = module->record->path;
+    return !(module->record->flags & ZP_MODULE_PROBED) &&
+           (strstr(path, "/usr/bin/") || strstr(path, "/usr/sbin/") ||
+            zp_starts_with(path, "/usr/lib") || zp_starts_with(path, "/bin/") ||
+            zp_starts_with(path, "/sbin/"));
+}
+
 /* What is wrong with a module's names, as the rest of a sentence; or NULL. */
 static const char *fault_of_names(const zp_module *module) {
     uint32_t flags = module->record->flags;
@@ -51,6 +60,9 @@ static const char *fault_of_names(const zp_module *module) {
     bool lacks_lines =
         status.state != ZP_BINARY_DEBUG_INFO || (module->has_user_code && !module->has_user_lines);
     zp_language language = lacks_lines ? zp_binary_language(module->binary) : ZP_LANGUAGE_C;
+    if (status.state == ZP_BINARY_STRIPPED && is_packaged(module))
+        return "is stripped, so some functions are shown as offsets; install its -dbgsym or "
+               "-debuginfo package, or set DEBUGINFOD_URLS, and use `zprof symbolize`";
     if (language == ZP_LANGUAGE_RUST)
         return "has no debug information; set `debug = true` and `strip = false` in Cargo's "
                "profile";
@@ -112,7 +124,7 @@ static void warn_of_missing_probes(zp_conversion *self) {
         /* `zprof cc` cannot build a program that is in another language. */
         if (flags & ZP_MODULE_EXECUTABLE && zp_binary_language(module->binary) != ZP_LANGUAGE_C)
             return;
-        if (module->has_user_code && !unprobed_count++)
+        if (module->has_user_code && !is_packaged(module) && !unprobed_count++)
             unprobed = zp_base_name(module->record->path);
     }
     if (unprobed)

@@ -1,6 +1,7 @@
 /* Sums the hidden functions of a few rows in one pass over the metric. */
 #include "analysis/calls/callees.h"
 
+#include "analysis/costs/ownership.h"
 #include "analysis/source/names.h"
 #include "containers/map.h"
 #include "containers/strings.h"
@@ -24,21 +25,26 @@ static void free_tally(tally *self) {
     free(self->sums.items);
 }
 
-/* The user's own wrappers say less than the allocator that they call. */
+/* The user's own wrappers say less than the allocator that they call. An offset in the row's own
+ * binary says nothing, and gives 0. */
 static ecoprof_id first_hidden(const zp_selection *selection, ecoprof_id stack) {
     const ecoprof_stack *stacks = selection->profile->stacks.items;
     ecoprof_id shown = selection->shown[stack];
     ecoprof_id first = stack;
     for (; stack > shown; stack = stacks[stack].parent) {
         bool is_own = selection->is_own[zp_stack_frame(selection->profile, stack)->function];
-        if (!is_own || !(selection->marks[stack] & ZP_STACK_IN_WRAPPER)) first = stack;
+        if (!is_own || !(selection->frame_marks[stacks[stack].frame] & ZP_STACK_IN_WRAPPER))
+            first = stack;
     }
-    return zp_stack_frame(selection->profile, first)->function;
+    const ecoprof *profile = selection->profile;
+    ecoprof_id callee = zp_stack_frame(profile, first)->function;
+    bool is_beside = profile->functions.items[callee].module ==
+                     profile->functions.items[zp_stack_frame(profile, shown)->function].module;
+    return is_beside && zp_function_is_nameless(profile, callee) ? 0 : callee;
 }
 
 static bool is_named_leaf(const ecoprof *profile, ecoprof_id function) {
-    return !profile->functions.items[function].file &&
-           !strstr(zp_function_name(profile, function, false), "+0x");
+    return !profile->functions.items[function].file && !zp_function_is_nameless(profile, function);
 }
 
 zp_main_callee *zp_main_callees(const zp_selection *selection, zp_metric metric,

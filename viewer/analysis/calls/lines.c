@@ -59,6 +59,56 @@ zp_groups zp_group_by_clause(const zp_selection *selection) {
     return groups;
 }
 
+static bool is_only(const char *text, const char *code) {
+    zp_clause whole = zp_clause_at(text, 0);
+    return whole.length == strlen(code) && zp_starts_with(text + whole.start, code);
+}
+
+bool zp_frame_is_entry(const ecoprof *profile, const ecoprof_frame *frame) {
+    const uint32_t most_heading_lines = 4;
+    const ecoprof_function *function = &profile->functions.items[frame->function];
+    if (frame->file != function->file || frame->line - function->line > most_heading_lines)
+        return false;
+    for (uint32_t line = function->line; line <= frame->line; line++) {
+        const char *text = ecoprof_find_source(profile, frame->file, line);
+        /* A lambda shares its line with its caller, and initializers are code of their own. */
+        if (!text || strstr(text, "](") || strstr(text, " : ") || strchr(text, ';')) return false;
+        const char *brace = strchr(text, '{');
+        if (brace) return line == frame->line && is_only(brace, "{");
+    }
+    return false;
+}
+
+static bool is_return(const ecoprof *profile, const ecoprof_frame *frame) {
+    const ecoprof_function *function = &profile->functions.items[frame->function];
+    const char *text = ecoprof_find_source(profile, frame->file, frame->line);
+    const char *first = ecoprof_find_source(profile, function->file, function->line);
+    return text && first && strspn(text, " \t") <= strspn(first, " \t") && is_only(text, "}");
+}
+
+void zp_join_returns_to_entries(const zp_selection *selection, const ecoprof_id *clauses,
+                                zp_groups *groups) {
+    const ecoprof *profile = selection->profile;
+    const ecoprof_frame *frames = profile->frames.items;
+    ecoprof_id *entries = zp_allocate(profile->functions.count, sizeof *entries);
+    ecoprof_id *joined = zp_allocate(profile->frames.count, sizeof *joined);
+    for (ecoprof_id id = 1; id < profile->frames.count; id++)
+        if (clauses[id] && zp_frame_is_entry(profile, &frames[id]))
+            entries[frames[id].function] = clauses[id];
+    bool has_any = false;
+    for (ecoprof_id id = 1; id < profile->frames.count; id++) {
+        if (!entries[frames[id].function] || !is_return(profile, &frames[id])) continue;
+        joined[id] = entries[frames[id].function];
+        has_any = true;
+    }
+    for (ecoprof_id stack = 1; has_any && stack < profile->stacks.count; stack++) {
+        ecoprof_id entry = joined[profile->stacks.items[stack].frame];
+        if (entry && selection->shown[stack] == stack) groups->of_stack[stack] = entry;
+    }
+    free(entries);
+    free(joined);
+}
+
 char *zp_frame_clause(const ecoprof *profile, const ecoprof_frame *frame) {
     const char *text = ecoprof_find_source(profile, frame->file, frame->line);
     if (!text) return NULL;

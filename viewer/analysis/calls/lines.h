@@ -14,6 +14,14 @@ zp_groups zp_group_by_clause(const zp_selection *selection);
 /* For each frame, its group among those. For free(). */
 ecoprof_id *zp_clauses_of_frames(const zp_selection *selection);
 
+/* Whether the frame is on a line that only opens its function, and so is in the prologue. */
+bool zp_frame_is_entry(const ecoprof *profile, const ecoprof_frame *frame);
+
+/* Moves what a function itself spends at its last brace into the clause of its entry. Together
+ * they are the cost of calling it. `clauses` is from zp_clauses_of_frames. */
+void zp_join_returns_to_entries(const zp_selection *selection, const ecoprof_id *clauses,
+                                zp_groups *groups);
+
 /* The text of the frame's clause, for free(), or NULL if the profile does not have it. */
 char *zp_frame_clause(const ecoprof *profile, const ecoprof_frame *frame);
 

@@ -79,6 +79,7 @@ zp_tree zp_tree_build(const zp_selection *selection, zp_tree_detail detail) {
     tree.nodes.items = zp_allocate(count, sizeof(zp_node));
     tree.nodes.capacity = count;
     tree.nodes.count = 1;
+    if (selection->filters.mine) tree.is_indirect = zp_allocate(count, sizeof *tree.is_indirect);
     for (ecoprof_id id = 1; id < count; id++) {
         ecoprof_id shown = selection->shown[id];
         if (!shown) continue;
@@ -95,6 +96,9 @@ zp_tree zp_tree_build(const zp_selection *selection, zp_tree_detail detail) {
         }
         zp_node node = {nodes[stacks[id].parent], alike[stacks[id].frame]};
         nodes[id] = shown == id ? intern_node(&tree, &children, node) : nodes[shown];
+        if (tree.is_indirect && shown == id &&
+            selection->shown[stacks[id].parent] != stacks[id].parent)
+            tree.is_indirect[nodes[id]] = true;
     }
     tree.groups = (zp_groups){nodes, tree.nodes.count};
     zp_index_free(&children.others);
@@ -104,6 +108,7 @@ zp_tree zp_tree_build(const zp_selection *selection, zp_tree_detail detail) {
 
 void zp_tree_free(zp_tree *tree) {
     free(tree->nodes.items);
+    free(tree->is_indirect);
     free(tree->groups.of_stack);
 }
 

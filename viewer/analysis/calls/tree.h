@@ -17,6 +17,9 @@ typedef struct {
     zp_tree_detail detail;
     ZP_ARRAY(zp_node) nodes;
     zp_groups groups; /* a group is a node, so zp_sum_by gives each node's self cost */
+    /* For each node, whether hidden frames may lie between it and its parent. NULL without `mine`.
+     */
+    bool *is_indirect;
 } zp_tree;
 
 zp_tree zp_tree_build(const zp_selection *selection, zp_tree_detail detail);

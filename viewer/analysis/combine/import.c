@@ -6,6 +6,26 @@
 
 #include "containers/array.h"
 
+/* Versions of zprof give one function different flags, and spell its name differently. */
+static uint64_t identity_of(const ecoprof_function *function) {
+    bool has_symbol = function->linkage_name != 0;
+    const uint32_t parts[] = {function->module, function->file, function->line,
+                              has_symbol ? function->linkage_name : function->name,
+                              has_symbol ? 0 : function->full_name};
+    return zp_hash_bytes(parts, sizeof parts);
+}
+
+/* Functions that the target itself tells apart are matched only exactly. */
+#define AMBIGUOUS UINT32_MAX
+
+static void index_functions(zp_import *import) {
+    for (ecoprof_id id = 1; id < import->target->functions.count; id++) {
+        uint32_t *known =
+            zp_map_at(&import->functions, identity_of(&import->target->functions.items[id]));
+        *known = *known ? AMBIGUOUS : id;
+    }
+}
+
 zp_import zp_import_start(ecoprof *target, const ecoprof *source) {
     const size_t counts[ECOPROF_KIND_COUNT] = {
         [ECOPROF_STRING] = source->strings.count,     [ECOPROF_MODULE] = source->modules.count,
@@ -15,11 +35,13 @@ zp_import zp_import_start(ecoprof *target, const ecoprof *source) {
     zp_import import = {.target = target, .source = source};
     for (size_t kind = 0; kind < ECOPROF_KIND_COUNT; kind++)
         import.ids[kind] = zp_allocate(counts[kind], sizeof(ecoprof_id));
+    index_functions(&import);
     return import;
 }
 
 void zp_import_end(zp_import *import) {
     for (size_t kind = 0; kind < ECOPROF_KIND_COUNT; kind++) free(import->ids[kind]);
+    zp_map_free(&import->functions);
 }
 
 ecoprof_string zp_import_string(zp_import *import, ecoprof_string id) {
@@ -47,7 +69,10 @@ ecoprof_id zp_import_function(zp_import *import, ecoprof_id id) {
     function.linkage_name = zp_import_string(import, function.linkage_name);
     function.file = zp_import_string(import, function.file);
     function.module = import_module(import, function.module);
-    return *known = ecoprof_add_function(import->target, function);
+    ecoprof_id same = zp_map_get(&import->functions, identity_of(&function));
+    if (!same || same == AMBIGUOUS) return *known = ecoprof_add_function(import->target, function);
+    import->target->functions.items[same].flags |= function.flags;
+    return *known = same;
 }
 
 static ecoprof_id import_frame(zp_import *import, ecoprof_id id) {

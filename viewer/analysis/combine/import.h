@@ -6,10 +6,13 @@
 
 #include <ecoprof.h>
 
+#include "containers/map.h"
+
 typedef struct {
     ecoprof *target;
     const ecoprof *source;
     ecoprof_id *ids[ECOPROF_KIND_COUNT]; /* the target's id for each of the source's, or 0 so far */
+    zp_map functions;                    /* those that the target had at the start, by identity */
 } zp_import;
 
 zp_import zp_import_start(ecoprof *target, const ecoprof *source);

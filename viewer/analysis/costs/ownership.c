@@ -81,6 +81,55 @@ static void apply_defaults(const ecoprof *profile, bool *is_own) {
     free(distances);
 }
 
+bool zp_function_is_nameless(const ecoprof *profile, ecoprof_id id) {
+    const ecoprof_function *function = &profile->functions.items[id];
+    return !function->file && strstr(ecoprof_text(profile, function->name), "+0x");
+}
+
+static bool is_stripped_program(const ecoprof *profile, const bool *is_own) {
+    bool has_nameless = false;
+    for (size_t id = 1; id < profile->functions.count; id++) {
+        if (!is_own[id]) continue;
+        if (profile->functions.items[id].file) return false;
+        has_nameless |= zp_function_is_nameless(profile, id);
+    }
+    return has_nameless;
+}
+
+/* Whether it is in a library other than the language's own runtime. */
+static bool may_stand_in(const ecoprof *profile, const ecoprof_function *function) {
+    static const char *const runtimes[] = {"libc.so",  "libm.so",     "libstdc++.",
+                                           "libc++",   "libgcc_s.",   "ld-linux",
+                                           "libzprof", "libpthread.", "linux-vdso"};
+    const char *name = ecoprof_text(profile, function->name);
+    if (!function->module || function->flags || *name == '[' || zp_starts_with(name, "std::") ||
+        zp_starts_with(name, "__") || strcmp(name, "_start") == 0 || zp_ends_with(name, "@plt"))
+        return false;
+    const char *binary =
+        zp_base_name(ecoprof_text(profile, profile->modules.items[function->module].path));
+    for (size_t i = 0; i < ZP_COUNT_OF(runtimes); i++)
+        if (zp_starts_with(binary, runtimes[i])) return false;
+    return true;
+}
+
+/* A stripped program has only offsets to show, which must not hide the names that its libraries
+ * export. A library's own offsets fold into those, except where another binary calls them. */
+static void add_libraries(const ecoprof *profile, bool *is_own) {
+    const ecoprof_function *functions = profile->functions.items;
+    const ecoprof_frame *frames = profile->frames.items;
+    const ecoprof_stack *stacks = profile->stacks.items;
+    bool *is_entry = zp_allocate(profile->functions.count, sizeof *is_entry);
+    for (size_t id = 1; id < profile->stacks.count; id++) {
+        ecoprof_id callee = frames[stacks[id].frame].function;
+        ecoprof_id caller = frames[stacks[stacks[id].parent].frame].function;
+        is_entry[callee] |= functions[callee].module != functions[caller].module;
+    }
+    for (size_t id = 1; id < profile->functions.count; id++)
+        is_own[id] |= may_stand_in(profile, &functions[id]) &&
+                      (is_entry[id] || !zp_function_is_nameless(profile, id));
+    free(is_entry);
+}
+
 static void apply_rule(const ecoprof *profile, zp_code_rule rule, bool *is_own) {
     zp_code_match *matches = zp_match_code(profile, rule.pattern);
     for (size_t id = 1; id < profile->functions.count; id++) {
@@ -99,6 +148,7 @@ static void apply_rule(const ecoprof *profile, zp_code_rule rule, bool *is_own) 
 bool *zp_own_functions(const ecoprof *profile, const zp_filters *filters) {
     bool *is_own = zp_allocate(profile->functions.count, sizeof *is_own);
     apply_defaults(profile, is_own);
+    if (is_stripped_program(profile, is_own)) add_libraries(profile, is_own);
     for (size_t i = 0; i < filters->rule_count; i++)
         if (filters->rules[i].kind != ZP_RULE_WRAPPER)
             apply_rule(profile, filters->rules[i], is_own);

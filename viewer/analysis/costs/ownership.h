@@ -9,6 +9,9 @@
 /* For each function, whether it is the user's. For free(). */
 bool *zp_own_functions(const ecoprof *profile, const zp_filters *filters);
 
+/* Whether the function is known only as a binary and an offset, such as "git+0x2949f0". */
+bool zp_function_is_nameless(const ecoprof *profile, ecoprof_id id);
+
 /* Whether the frame is in a member that the compiler wrote, such as an implicit copy constructor,
  * and not on a line that the user wrote for it, such as a member's initializer. */
 bool zp_frame_is_compiler_made(const ecoprof *profile, const ecoprof_frame *frame);

@@ -9,12 +9,20 @@
 #include "analysis/costs/wrappers.h"
 #include "containers/array.h"
 
-#define LIBRARY_FRAME 0x80 /* beside the ZP_STACK_ marks */
+/* Beside the ZP_STACK_ marks. */
+#define LIBRARY_FRAME 0x80
+#define GAP_FRAME 0x40 /* it stands for callers that are not known */
 
 #define ANY_WRAPPER (ZP_STACK_IN_WRAPPER | ZP_STACK_UNDER_WRAPPER)
 
 static bool is_zprof(const ecoprof *profile, ecoprof_id function) {
     return strcmp(ecoprof_text(profile, profile->functions.items[function].name), "[zprof]") == 0;
+}
+
+static bool is_gap(const ecoprof *profile, ecoprof_id function) {
+    const char *name = ecoprof_text(profile, profile->functions.items[function].name);
+    return strcmp(name, "[broken stack]") == 0 || strcmp(name, "[frames omitted]") == 0 ||
+           strcmp(name, "[unknown code]") == 0;
 }
 
 /* For each frame, the marks that it sets. Millions of stacks then read a byte each. For free(). */
@@ -37,6 +45,8 @@ static uint8_t *mark_frames(const zp_selection *selection, const bool *focused,
         if (flags & ECOPROF_FUNCTION_ALLOCATOR) marks[frame] |= ZP_STACK_IN_ALLOCATOR;
         if ((flags & ECOPROF_FUNCTION_SYNTHETIC) && is_zprof(profile, function))
             marks[frame] |= ZP_STACK_OVERHEAD;
+        if ((flags & ECOPROF_FUNCTION_SYNTHETIC) && is_gap(profile, function))
+            marks[frame] |= GAP_FRAME;
     }
     free(wrappings);
     return marks;
@@ -69,17 +79,20 @@ static void select_stacks(zp_selection *selection, const bool *focused, const bo
     for (ecoprof_id id = 1; id < profile->stacks.count; id++) {
         ecoprof_stack stack = profile->stacks.items[id];
         bool is_library = of_frame[stack.frame] & LIBRARY_FRAME;
-        unsigned callers = selection->marks[stack.parent], marks = callers & ~ZP_STACK_IN_WRAPPER;
+        unsigned callers = selection->marks[stack.parent],
+                 marks = callers & ~(ZP_STACK_IN_WRAPPER | GAP_FRAME);
         if (!is_library) marks &= ~ZP_STACK_IN_ALLOCATOR;
         marks |= of_frame[stack.frame] & ~LIBRARY_FRAME;
         selection->marks[id] = marks;
 
-        bool is_hidden =
-            marks & ZP_STACK_IN_ALLOCATOR ? !filters.all_frames : is_library && filters.mine;
+        bool is_hidden = marks & ZP_STACK_IN_ALLOCATOR
+                             ? !filters.all_frames
+                             : is_library && filters.mine && !(callers & GAP_FRAME);
         ecoprof_id caller = stack.parent;
         /* A library's function with an allocator's name, such as je_malloc, may call no other. */
-        if ((callers & ANY_WRAPPER) && (marks & (ZP_STACK_IN_ALLOCATOR | ZP_STACK_IN_WRAPPER)) &&
-            filters.past_wrappers)
+        bool allocates = marks & (ZP_STACK_IN_ALLOCATOR | ZP_STACK_IN_WRAPPER);
+        /* A mere wrapper's other calls, such as to ask a block's size, are part of allocating. */
+        if (filters.past_wrappers && (callers & (allocates ? ANY_WRAPPER : ZP_STACK_IN_WRAPPER)))
             caller = above_wrappers(selection, caller);
         selection->shown[id] = is_hidden && caller ? selection->shown[caller] : id;
     }

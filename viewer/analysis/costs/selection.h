@@ -36,8 +36,8 @@ typedef struct {
     unsigned dropped;          /* a stack that has one of these marks is left out */
 } zp_selection;
 
-/* With `mine`, a stack's first frame and synthetic frames stay, so no cost loses its place. `mine`
- * is dropped for a profile that has none of the user's code. */
+/* With `mine`, a stack's first known frame and synthetic frames stay, so no cost loses its place.
+ * `mine` is dropped for a profile that has none of the user's code. */
 zp_selection zp_select(const ecoprof *profile, zp_filters filters);
 void zp_selection_free(zp_selection *selection);
 

@@ -170,6 +170,52 @@ static zp_call_reading read_statement(const function_text *self) {
     return variable.length && is_only_returned(self, variable) ? reading : ZP_CALL_UNCLEAR;
 }
 
+/* Whether a whole argument of the call is a parameter of type size_t. */
+static bool passes_size_on(const function_text *self) {
+    EACH_WORD(type, self->text, self->body) {
+        if (!is(type, "size_t") || !is_in_word(*after(type))) continue;
+        word size = next_word(after(type));
+        EACH_WORD(each, self->call, self->call_end) {
+            const char *before = each.start - 1;
+            while (isspace((unsigned char)*before)) before--;
+            if (is_same(each, size) && strchr("(,", *before) && strchr("),", *after(each)))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Whether all that follows the call sets the variable's fields, or tests, links or returns it. */
+static bool gets_only_header(const function_text *self, word variable) {
+    bool has_field = false, is_returned = false;
+    for (const char *at = self->call_end, *end; *at; at = end) {
+        end = at + 1 + strcspn(at + 1, ";{}");
+        if (holds(at, end, "for") || holds(at, end, "while") || holds(at, end, "memcpy"))
+            return false;
+        EACH_WORD(each, at, end) {
+            if (!is_same(each, variable)) continue;
+            const char *next = after(each);
+            bool is_field = zp_starts_with(next, "->");
+            if (!is_field && next < end && !holds(at, each.start, "if")) return false;
+            has_field |= is_field;
+            is_returned |= next >= end && holds(at, end, "return");
+        }
+    }
+    return has_field && is_returned;
+}
+
+bool zp_call_makes_any_object(const ecoprof *profile, const ecoprof_frame *frame) {
+    function_text self = {0};
+    bool makes_any = false;
+    if (load(&self, profile, frame) && !holds(self.call, self.call_end, "sizeof")) {
+        const char *equals = memchr(self.call, '=', self.call_end - self.call);
+        word variable = equals ? receiver_of(&self, equals) : (word){0};
+        makes_any = variable.length && passes_size_on(&self) && gets_only_header(&self, variable);
+    }
+    free(self.text);
+    return makes_any;
+}
+
 zp_call_reading zp_read_call(const ecoprof *profile, const ecoprof_frame *frame) {
     function_text self = {0};
     zp_call_reading reading = load(&self, profile, frame) ? read_statement(&self) : ZP_CALL_UNCLEAR;

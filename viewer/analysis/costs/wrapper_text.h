@@ -13,6 +13,10 @@ typedef enum {
     ZP_CALL_CHOOSES_SIZE, /* the size is a number or a sizeof, and no parameter has a part in it */
 } zp_call_reading;
 
+/* Whether the frame allocates objects of every kind: a size_t parameter alone gives the size, and
+ * the function only fills in the header that they share, and returns it. */
+bool zp_call_makes_any_object(const ecoprof *profile, const ecoprof_frame *frame);
+
 /* Reads the call that the frame makes. */
 zp_call_reading zp_read_call(const ecoprof *profile, const ecoprof_frame *frame);
 

@@ -2,7 +2,8 @@
  *
  *   - the pass followed the block from the call to the function's result;
  *   - the name is an allocator's, and the signature agrees or is unknown;
- *   - the function returns void *, and its text shows that it only hands the block on.
+ *   - the function returns void *, and its text shows that it only hands the block on;
+ *   - its text shows that it only fills in the header of an object whose size its caller chose.
  *
  * A function that frees is a wrapper if it is named after one that allocates, as zfree is. */
 #include "analysis/costs/wrappers.h"
@@ -109,6 +110,22 @@ static void add_those_of_pass(const ecoprof *profile, zp_wrapping *wrappings) {
     }
 }
 
+/* A cheap test, which spares reading most functions' text. */
+static bool takes_size_for_pointer(const ecoprof *profile, const ecoprof_function *function) {
+    const char *line = ecoprof_find_source(profile, function->file, function->line);
+    return line && strstr(line, "size_t") && line[strcspn(line, "*(")] == '*';
+}
+
+static void add_object_allocators(const ecoprof *profile, zp_wrapping *wrappings) {
+    for (size_t id = 1; id < profile->frames.count; id++) {
+        const ecoprof_frame *frame = &profile->frames.items[id];
+        if (!wrappings[id] &&
+            takes_size_for_pointer(profile, &profile->functions.items[frame->function]) &&
+            zp_call_makes_any_object(profile, frame))
+            wrappings[id] = ZP_WRAPPER_NOTICED;
+    }
+}
+
 static void add_noticed(const ecoprof *profile, zp_wrapping *wrappings) {
     likelihood *likelihoods = zp_allocate(profile->functions.count, sizeof *likelihoods);
     for (size_t id = 1; id < profile->functions.count; id++)
@@ -132,6 +149,7 @@ static void add_noticed(const ecoprof *profile, zp_wrapping *wrappings) {
 zp_wrapping *zp_find_wrappers(const ecoprof *profile, const zp_filters *filters) {
     zp_wrapping *wrappings = zp_allocate(profile->frames.count, sizeof *wrappings);
     add_noticed(profile, wrappings);
+    add_object_allocators(profile, wrappings);
     for (size_t i = 0; i < filters->rule_count; i++) {
         if (filters->rules[i].kind != ZP_RULE_WRAPPER) continue;
         bool *is_named = zp_match_functions(profile, filters->rules[i].pattern);

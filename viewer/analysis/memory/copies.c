@@ -41,9 +41,13 @@ static uint64_t site_key(const copy_search *self, ecoprof_id stack, zp_copy_kind
 static uint32_t place_of(copy_search *self, ecoprof_id stack, zp_copy_kind kind,
                          ecoprof_string type) {
     ecoprof_id clause = self->clauses->of_stack[stack];
-    uint32_t *id = zp_map_at(&self->places, zp_key_pair(clause, type << 2 | kind));
+    zp_copy_place place = {.clause = clause, .kind = kind};
+    place.is_allocators = self->selection->marks[stack] & ZP_STACK_IN_ALLOCATOR;
+    place.type = place.is_allocators ? 0 : type;
+    uint32_t *id = zp_map_at(
+        &self->places, zp_key_pair(clause, place.type << 3 | place.is_allocators << 2 | kind));
     if (*id) return *id;
-    ZP_PUSH(&self->found.places, (zp_copy_place){.clause = clause, .type = type, .kind = kind});
+    ZP_PUSH(&self->found.places, place);
     return *id = self->found.places.count - 1;
 }
 
@@ -166,6 +170,11 @@ char *zp_copy_type_name(const zp_selection *selection, const zp_copy_place *plac
     }
 }
 
+bool zp_copies_are_small(const zp_copy_place *place) {
+    return place->kind != ZP_COPY_KIND_CONSTRUCTOR && place->copies &&
+           place->bytes / place->copies < NOTABLE_COPY_BYTES;
+}
+
 zp_notable_copies *zp_copies_notable(const zp_copies *copies, size_t clause_count) {
     zp_notable_copies *all = zp_allocate(clause_count, sizeof *all);
     for (size_t id = 1; id < copies->places.count; id++) {
@@ -177,7 +186,7 @@ zp_notable_copies *zp_copies_notable(const zp_copies *copies, size_t clause_coun
             if (!found->most) *found = (zp_notable_copies){.most = place};
             if (place->copies > found->most->copies) found->most = place;
             found->count += place->copies;
-        } else if (!found->most && place->bytes / place->copies >= NOTABLE_COPY_BYTES) {
+        } else if (!found->most && !zp_copies_are_small(place)) {
             found->count += place->copies;
             found->is_estimate |= place->is_estimate;
         }

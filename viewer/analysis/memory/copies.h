@@ -17,8 +17,9 @@ typedef struct {
     ecoprof_string type;
     zp_copy_kind kind;
     int64_t copies, bytes;
-    bool is_estimate; /* a library's code made them, for other lines too, and was sampled */
-    bool has_lines;   /* without them, nothing is known to be inside it */
+    bool is_estimate;   /* a library's code made them, for other lines too, and was sampled */
+    bool is_allocators; /* as when realloc moves a block; it then has no type */
+    bool has_lines;     /* without them, nothing is known to be inside it */
 } zp_copy_place;
 
 typedef struct {
@@ -36,6 +37,9 @@ typedef struct {
     bool is_estimate;
     const zp_copy_place *most; /* its most frequent constructor copy, or NULL */
 } zp_notable_copies;
+
+/* Whether the place's copies are bytewise, and of only a few bytes each. */
+bool zp_copies_are_small(const zp_copy_place *place);
 
 /* For each clause, the copies that are worth a look: those by constructor, or if it has none, the
  * bytewise ones that are not small. For free(). */

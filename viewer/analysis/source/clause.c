@@ -87,8 +87,17 @@ static zp_clause clause_of_head(const char *line, size_t start, size_t inside, s
     return (zp_clause){start, colon + 1 - start, true};
 }
 
+/* In "} catch (...) {", the brace is where the block before runs its destructors. */
+static bool closes_block_before_next(const char *line, size_t at) {
+    if (line[at] != '}') return false;
+    size_t next = skip_blanks(line, at + 1);
+    return skip_word(line, next, "catch") > next || skip_word(line, next, "else") > next;
+}
+
 zp_clause zp_clause_at(const char *line, size_t column) {
     size_t end = end_of_code(line), position = column - 1;
+    if (column > 0 && position < end && closes_block_before_next(line, position))
+        return (zp_clause){position, 1, false};
     for (size_t start = skip_blanks(line, 0); column > 0 && start <= position && start < end;) {
         size_t inside = inside_of_head(line, start);
         size_t stop = inside ? find_outside_brackets(line, inside, end, ")")

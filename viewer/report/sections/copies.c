@@ -13,6 +13,9 @@
 #define ROWS 5
 /* The summary leaves out a row that is this many times smaller than the first. */
 #define NEGLIGIBLE_RATIO 8
+/* And one of small copies with less than this share of the CPU, if the samples can tell. */
+#define NOTABLE_SHARE 0.02
+#define ENOUGH_SAMPLES 100
 
 typedef struct {
     zp_copies copies;
@@ -47,6 +50,10 @@ static int64_t bytes_moved(copy_table *table, size_t id) {
 static zp_ranking rank_places(const zp_report *report, copy_table *table) {
     const zp_report_options *options = report->options;
     const double ns_per_copy = 3, ns_per_byte = 0.05, ns_per_alloc = 40;
+    bool is_brief = options->view == ZP_VIEW_SUMMARY && !options->json && !options->rows;
+    double notable_ns = is_brief && zp_total(report->mine, ZP_METRIC_SAMPLES) >= ENOUGH_SAMPLES
+                            ? NOTABLE_SHARE * (double)zp_total(report->mine, ZP_METRIC_CPU)
+                            : 0;
     size_t count = table->copies.places.count;
     int64_t *scores = zp_allocate(count, sizeof *scores);
     for (size_t id = 1; id < count; id++) {
@@ -56,10 +63,10 @@ static zp_ranking rank_places(const zp_report *report, copy_table *table) {
                     ns_per_alloc * (double)spent_inside(table, ZP_METRIC_ALLOCS, id) +
                     ns_per_byte * (double)bytes_moved(table, id) +
                     ns_per_copy * (double)place->copies;
+        if (zp_copies_are_small(place) && ns < notable_ns) continue;
         scores[id] = ns < (double)INT64_MAX ? (int64_t)ns : INT64_MAX;
     }
     zp_ranking top = zp_rank(scores, count, zp_report_rows(report, ROWS));
-    bool is_brief = options->view == ZP_VIEW_SUMMARY && !options->json && !options->rows;
     while (is_brief && top.count &&
            scores[top.ids[top.count - 1]] < scores[top.ids[0]] / NEGLIGIBLE_RATIO)
         top.count--;
@@ -68,6 +75,7 @@ static zp_ranking rank_places(const zp_report *report, copy_table *table) {
 }
 
 static char *what_is_copied(const zp_report *report, const zp_copy_place *place) {
+    if (place->is_allocators) return zp_format("(by the allocator)");
     char *type = zp_copy_type_name(report->mine, place);
     bool is_array = type && strstr(type, "[]"); /* which only a bytewise copy can be */
     if (place->kind == ZP_COPY_KIND_CONSTRUCTOR || is_array) return type;
@@ -76,16 +84,22 @@ static char *what_is_copied(const zp_report *report, const zp_copy_place *place)
     return text;
 }
 
-static void print_place(const zp_report *report, copy_table *table, size_t id, zp_grid *grid) {
+static bool may_allocate(const zp_copy_place *place) {
+    return place->has_lines && place->kind == ZP_COPY_KIND_CONSTRUCTOR;
+}
+
+static void print_place(const zp_report *report, copy_table *table, size_t id, bool shows_allocs,
+                        zp_grid *grid) {
     const ecoprof *profile = report->profile;
     const zp_copy_place *place = &table->copies.places.items[id];
     const ecoprof_frame *frame = &profile->frames.items[place->clause];
     const char *about = place->is_estimate ? "~" : "";
     zp_grid_share(grid, place->has_lines ? zp_costs_of(&table->inside, ZP_METRIC_CPU) : NULL, id,
                   zp_total(report->mine, ZP_METRIC_CPU));
-    bool may_allocate = place->has_lines && place->kind == ZP_COPY_KIND_CONSTRUCTOR;
-    zp_grid_amount(grid, ZP_METRIC_ALLOCS,
-                   may_allocate ? zp_costs_of(&table->inside, ZP_METRIC_ALLOCS) : NULL, id);
+    if (may_allocate(place))
+        zp_grid_amount(grid, ZP_METRIC_ALLOCS, zp_costs_of(&table->inside, ZP_METRIC_ALLOCS), id);
+    else
+        zp_grid_text(grid, shows_allocs && place->has_lines ? "-" : NULL);
     zp_grid_take(grid, zp_format("%s%s", about, zp_count(place->copies).text));
     zp_grid_take(grid, zp_format("%s%s", about, zp_bytes(bytes_moved(table, id)).text));
     zp_grid_take(grid, what_is_copied(report, place));
@@ -127,7 +141,11 @@ static void print(const zp_report *report, zp_page *page) {
     print_heading(report, &table, page);
     zp_ranking top = rank_places(report, &table);
     zp_grid *grid = zp_page_grid(page, columns, 2 * ROWS);
-    for (size_t i = 0; i < top.count; i++) print_place(report, &table, top.ids[i], grid);
+    bool shows_allocs = false;
+    for (size_t i = 0; i < top.count; i++)
+        shows_allocs |= may_allocate(&table.copies.places.items[top.ids[i]]);
+    for (size_t i = 0; i < top.count; i++)
+        print_place(report, &table, top.ids[i], shows_allocs, grid);
     free(top.ids);
     close_table(&table);
 }

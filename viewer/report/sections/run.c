@@ -3,6 +3,7 @@
 
 #include "analysis/checks/warnings.h"
 #include "analysis/combine/merge.h"
+#include "containers/strings.h"
 #include "output/figures.h"
 #include "report/section.h"
 #include "terminal/text.h"
@@ -32,6 +33,29 @@ static void print_title(const zp_report *report, zp_page *page) {
     free(path);
 }
 
+/* The shell that ran the program, if that is a script; or NULL. */
+static const char *shell_of_script(const ecoprof *profile) {
+    static const char *const shells[] = {"bash", "dash", "zsh", "ksh", "mksh"};
+    const char *program = ecoprof_text(profile, profile->run.program);
+    for (size_t id = 1; id < profile->modules.count && strcmp(program, "sh") != 0; id++) {
+        const char *binary = zp_base_name(ecoprof_text(profile, profile->modules.items[id].path));
+        for (size_t i = 0; i < ZP_COUNT_OF(shells); i++)
+            if (strcmp(binary, shells[i]) == 0 && strcmp(program, binary) != 0) return shells[i];
+    }
+    return NULL;
+}
+
+/* A wrapper script, such as libtool's, has the name of the program that it starts. So this comes
+ * before the tables, which would be taken for that program's. */
+static void print_script_note(const ecoprof *profile, zp_page *page) {
+    const char *shell = shell_of_script(profile);
+    if (!shell || ecoprof_find_fact(profile, ZP_FACT_PROCESSES)) return;
+    zp_page_paragraph(page, ZP_INK_WARNING, "This is a script,",
+                      " and all below is %s's own work. To profile the programs that it starts, "
+                      "use `zprof run --children`.",
+                      shell);
+}
+
 static void print(const zp_report *report, zp_page *page) {
     const ecoprof *profile = report->profile;
     print_title(report, page);
@@ -56,6 +80,7 @@ static void print(const zp_report *report, zp_page *page) {
                       elapsed, zp_duration(cpu_ns(report)).text,
                       zp_filters_narrow(&report->options->filters) ? " after filters" : "",
                       threads > 1 ? ", " : "", on_threads.text, ending);
+    print_script_note(profile, page);
     free(elapsed);
     free(ending);
     free(program);

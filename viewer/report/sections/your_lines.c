@@ -43,6 +43,7 @@ static zp_groups group_by_users_clause(const zp_report *report) {
         if (!report->mine->is_own[frame->function] || (needs_file && !frame->file)) clauses[id] = 0;
     }
     zp_groups groups = zp_group_by_frame(report->mine, clauses, profile->frames.count);
+    if (!report->options->json) zp_join_returns_to_entries(report->mine, clauses, &groups);
     free(clauses);
     return groups;
 }
@@ -72,6 +73,13 @@ static bool says_nothing(zp_costs *costs, ecoprof_id clause, zp_main_callee call
     const ecoprof_frame *frame = &costs->selection->profile->frames.items[clause];
     const int64_t *allocs = zp_costs_of(costs, ZP_METRIC_ALLOCS);
     return frame->file && !frame->line && !callee.called && !(allocs && allocs[clause]);
+}
+
+/* Many copies of a few bytes each may be most of what is copied, and still cost nothing. */
+static bool only_copies_little(zp_costs *costs, ecoprof_id clause, zp_notable_copies notable) {
+    static const zp_metric others[] = {ZP_METRIC_CPU, ZP_METRIC_ALLOCS, ZP_METRIC_ALLOC_BYTES,
+                                       ZP_METRIC_COUNT};
+    return !notable.count && is_negligible(costs, others, clause);
 }
 
 static zp_ranking rank_clauses(const zp_report *report, zp_costs *costs, size_t limit) {
@@ -116,6 +124,37 @@ static char *noted_code(const char *code, const char *copied_type, const char *c
     return text;
 }
 
+/* What a row does, where its text does not show that; or NULL. For free(). */
+static char *explain(zp_costs *costs, ecoprof_id clause, zp_main_callee callee) {
+    const zp_selection *mine = costs->selection;
+    const ecoprof_frame *frame = &mine->profile->frames.items[clause];
+    const int64_t *allocs = zp_costs_of(costs, ZP_METRIC_ALLOCS);
+    char *function = zp_callee_name(mine, frame->function), *text = NULL;
+    char *called = callee.called ? zp_callee_name(mine, callee.called) : NULL;
+    char *code = zp_frame_clause(mine->profile, frame);
+    if (called && frame->file && !frame->line)
+        text = zp_format("calls of %s in %s", called, function);
+    else if (called && strstr(called, "::~") && code && strcmp(code, "}") == 0)
+        text = zp_format("} runs %s", called);
+    else if (!called && !(allocs && allocs[clause]) && zp_frame_is_entry(mine->profile, frame))
+        text = zp_format("entering and leaving %s", function);
+    free(code);
+    free(called);
+    free(function);
+    return text;
+}
+
+/* Code without a line is found by where its function starts. */
+static void add_place(zp_grid *grid, const ecoprof *profile, const ecoprof_frame *frame) {
+    const ecoprof_function *function = &profile->functions.items[frame->function];
+    if (frame->line || !function->line) {
+        zp_grid_place(grid, profile, frame);
+        return;
+    }
+    zp_grid_take(grid, zp_place(profile, frame->function, function->file, function->line));
+    zp_grid_link(grid, (zp_link){ZP_LINK_PLACE, .function = frame->function});
+}
+
 static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top, zp_page *page) {
     static const zp_column columns[] = {{"cpu", ZP_COLUMN_FIGURE},
                                         {"allocs", ZP_COLUMN_FIGURE},
@@ -135,18 +174,21 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
     for (size_t i = 0; i < top.count; i++) {
         const ecoprof_frame *frame = &profile->frames.items[top.ids[i]];
         if (is_brief(report->options) && top.count > 1 &&
-            says_nothing(costs, top.ids[i], callees[i]))
+            (says_nothing(costs, top.ids[i], callees[i]) ||
+             (i > 0 && only_copies_little(costs, top.ids[i], notable[top.ids[i]]))))
             continue;
         zp_grid_share(grid, zp_costs_of(costs, ZP_METRIC_CPU), top.ids[i], cpu);
         for (size_t k = 0; k < ZP_COUNT_OF(amounts); k++)
             zp_grid_amount(grid, amounts[k], zp_costs_of(costs, amounts[k]), top.ids[i]);
         char *type = count_copies(report, &copies, notable[top.ids[i]], grid);
-        char *code = zp_frame_code(profile, frame);
-        zp_grid_place(grid, profile, frame);
+        char *explained = explain(costs, top.ids[i], callees[i]);
+        char *code = explained ? explained : zp_frame_code(profile, frame);
+        add_place(grid, profile, frame);
         const int64_t *times = zp_costs_of(costs, ZP_METRIC_CPU);
         bool is_hot = times && (double)times[top.ids[i]] >= NOTED_CALLEE_SHARE * (double)cpu;
-        char *callee =
-            is_hot || !frame->line ? zp_main_callee_name(report->mine, callees[i], code) : NULL;
+        char *callee = !explained && (is_hot || !frame->line)
+                           ? zp_main_callee_name(report->mine, callees[i], code)
+                           : NULL;
         zp_grid_take(grid, noted_code(code, type, callee, &page->style));
         free(callee);
         free(code);

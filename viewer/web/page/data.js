@@ -14,7 +14,8 @@
  *   snapshots: {uid: number, title: ?string, timeNs: number}[]}} Profile
  * @typedef {{lead: ?string, text: ?string, isHeading: boolean}} Paragraph
  * @typedef {{cell: number, kind: "function" | "place" | "step", id: number, metric: string,
- *   repeats: number, path: ?string, line: number, clause: ?string, rest: ?string}} Link
+ *   repeats: number, path: ?string, line: number, clause: ?string, rest: ?string,
+ *   isIndirect: boolean}} Link
  * @typedef {{columns: {title: ?string, kind: string}[], cells: (?string)[], links: Link[]}} Grid
  * @typedef {{file: ?string, line: ?number}} Place
  * @typedef {{changes: number[], code: ?string, isGone: boolean, before: Place,

@@ -31,8 +31,11 @@ export function pathElement(steps, functions) {
   const outermostFirst = [...steps].reverse();
   const isByLine = steps.some(({ path }) => path);
   const texts = outermostFirst.map(
-    ({ id, line, repeats }) =>
-      functions[id].distinct + (line ? `:${line}` : "") + (repeats > 1 ? ` ×${repeats}` : ""),
+    ({ id, line, repeats, isIndirect }) =>
+      (isIndirect ? "… › " : "") +
+      functions[id].distinct +
+      (line ? `:${line}` : "") +
+      (repeats > 1 ? ` ×${repeats}` : ""),
   );
   const title = texts.join(" › ");
   /** @param {import("zprof/dom.js").Child[]} children */
