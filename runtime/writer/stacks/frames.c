@@ -74,7 +74,7 @@ static void open_module(zp_conversion *self, zp_module *module) {
         identity.spare_paths[1] = zp_pool_format(pool, "/proc/%u/exe", self->recording->header.pid);
     /* A recording that is reached through another process's root names that process's files. */
     const char *path = self->recording->path, *root = self->options->root;
-    const char *rest = zp_starts_with(path, "/proc/") ? strstr(path, "/root/") : NULL;
+    const char *rest = path && zp_starts_with(path, "/proc/") ? strstr(path, "/root/") : NULL;
     if (!root && rest) root = zp_pool_format(pool, "%.*s/root", (int)(rest - path), path);
     if (root) identity.spare_paths[2] = zp_pool_format(pool, "%s%s", root, record->path);
     module->binary = zp_symbolizer_open(self->symbolizer, &identity);
