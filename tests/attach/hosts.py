@@ -39,6 +39,7 @@ class Host(Subject):
     def attached(self, *options: object, via: Command = ()) -> Iterator[Any]:
         """Ends as Ctrl+C does, unless zprof has ended; `said` then has its messages."""
         with start([*via, ZPROF, "attach", self.pid, *options], self.folder) as tool:
+            assert tool.stderr
             self.said = ""
             while "attached to process" not in self.said:
                 line = tool.stderr.readline()

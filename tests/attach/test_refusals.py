@@ -70,7 +70,10 @@ def test_started_with_zprof(folder):
 
 def test_closed_to_the_user(folder):
     source = """#include <sys/prctl.h>
-        int main(void) { prctl(PR_SET_DUMPABLE, 0); printf("%d\\n", getpid()); fflush(stdout); getchar(); }"""
+        int main(void) {
+            prctl(PR_SET_DUMPABLE, 0);
+            printf("%d\\n", getpid()), fflush(stdout), getchar();
+        }"""
     build(folder, source, "preload", clang="gcc")
     with hosting(folder) as host:
         done = run([*AS_NOBODY, public_prefix() / "bin/zprof", "attach", host.pid], "/tmp")

@@ -184,8 +184,8 @@ zp_attachment *zp_attach(const zp_attach_options *options, ecoprof_error *error)
     return NULL;
 }
 
-const zp_attachment_facts *zp_attachment_describe(const zp_attachment *attachment) {
-    return &attachment->facts;
+const zp_attachment_facts *zp_attachment_describe(const zp_attachment *self) {
+    return &self->facts;
 }
 
 static zp_ending ending_of(const zp_attachment *self) {

@@ -25,8 +25,7 @@ static void add_code(zp_image *image, const char *path, uint64_t header, zp_span
         ZP_PUSH(&image->binaries, (zp_image_binary){zp_format("%s", path), header, code});
 }
 
-bool zp_image_survey(zp_image *image, pid_t tid) {
-    zp_image_forget(image);
+static bool read_mappings(zp_image *image, pid_t tid) {
     char *name = zp_format("/proc/%d/maps", tid), *line = NULL;
     FILE *maps = fopen(name, "re");
     free(name);
@@ -53,6 +52,14 @@ bool zp_image_survey(zp_image *image, pid_t tid) {
     }
     free(line);
     return maps && fclose(maps) == 0 && image->binaries.count > 0;
+}
+
+bool zp_image_survey(zp_image *image, pid_t tid) {
+    zp_image fresh = {.memory_fd = image->memory_fd};
+    bool is_read = read_mappings(&fresh, tid);
+    zp_image_forget(image);
+    *image = fresh;
+    return is_read;
 }
 
 bool zp_image_read(const zp_image *image, uint64_t address, void *buffer, size_t size_bytes) {

@@ -155,7 +155,7 @@ static bool load_copy(zp_host *host, const char *folder, const char *copy, ecopr
     char *name = zp_format("%s/%s", folder, zp_base_name(copy));
     borrowing self = {.host = host,
                       .call = {host->landmarks.dlopen, host->landmarks.signal_return, name,
-                               strlen(name) + 1, RTLD_NOW | RTLD_LOCAL},
+                               strlen(name) + 1, RTLD_NOW | RTLD_LOCAL, false},
                       .uses_libc = true};
     bool is_called = borrow_any(host, &self, error);
     free(name);

@@ -210,7 +210,7 @@ static void drain(zp_sampler *self, const sampled_thread *thread) {
     struct perf_event_mmap_page *ring = thread->ring;
     const uint64_t *data = (const uint64_t *)((const char *)ring + ring->data_offset);
     uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE), tail = ring->data_tail;
-    uint64_t words[UINT16_MAX / sizeof *data + 1];
+    static uint64_t words[UINT16_MAX / sizeof *data + 1];
     for (struct perf_event_header header; tail < head; tail += header.size) {
         memcpy(&header, &data[tail % ring->data_size / sizeof *data], sizeof header);
         words[1] = words[2] = 0;

@@ -12,11 +12,11 @@ typedef struct zp_sampler zp_sampler;
 zp_sampler *zp_sampler_start(zp_host *host, unsigned hz, const char *output, ecoprof_error *error);
 
 /* Takes in the samples so far, and any new threads. Returns false once the process has ended. */
-bool zp_sampler_tend(zp_sampler *sampler);
-void zp_sampler_stop(zp_sampler *sampler);
+bool zp_sampler_tend(zp_sampler *self);
+void zp_sampler_stop(zp_sampler *self);
 
 /* Returns the recording's path, which is the sampler's, or NULL. */
-const char *zp_sampler_save(zp_sampler *sampler, ecoprof_error *error);
-void zp_sampler_free(zp_sampler *sampler);
+const char *zp_sampler_save(zp_sampler *self, ecoprof_error *error);
+void zp_sampler_free(zp_sampler *self);
 
 #endif

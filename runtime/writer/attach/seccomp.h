@@ -11,7 +11,7 @@ typedef struct {
     const char *fatal_call; /* the name of another such call, or NULL */
 } zp_seccomp_verdict;
 
-/* A zp_visitor that adds to a zp_seccomp_verdict. */
-void zp_seccomp_judge(zp_tracee *tracee, void *verdict);
+/* A zp_visitor that adds to the zp_seccomp_verdict at `context`. */
+void zp_seccomp_judge(zp_tracee *tracee, void *context);
 
 #endif

@@ -30,18 +30,18 @@ typedef struct {
     bool is_time_only;
 } zp_attachment_facts;
 
-const zp_attachment_facts *zp_attachment_describe(const zp_attachment *attachment);
+const zp_attachment_facts *zp_attachment_describe(const zp_attachment *self);
 
 /* Call at this interval, or the agent takes zprof for dead. Returns false once the recording has
  * ended, as it does with the process. */
 #define ZP_ATTACHMENT_TEND_MS 25
-bool zp_attachment_tend(zp_attachment *attachment);
+bool zp_attachment_tend(zp_attachment *self);
 
 /* Ends the recording, and gives the program its own calls back. If that fails, the recording still
  * ends, and the hooks stay as they are in a paused run. */
-bool zp_attachment_detach(zp_attachment *attachment, ecoprof_error *error);
+bool zp_attachment_detach(zp_attachment *self, ecoprof_error *error);
 
 /* Writes the profile and frees the attachment. The result is as zp_recording_finish's. */
-ecoprof *zp_attachment_finish(zp_attachment *attachment, bool omit_source, ecoprof_error *error);
+ecoprof *zp_attachment_finish(zp_attachment *self, bool omit_source, ecoprof_error *error);
 
 #endif
