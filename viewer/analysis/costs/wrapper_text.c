@@ -64,12 +64,25 @@ typedef struct {
     const char *body, *call, *call_end;
 } function_text;
 
+/* Skips the conditions that end before the call, as in "if (big) return malloc(100)". */
+static const char *after_conditions(const char *statement, const char *call) {
+    int depth = 0;
+    bool is_condition = false;
+    for (const char *at = statement; at < call; at++) {
+        if (*at == '(' && depth++ == 0) is_condition = holds(statement, at, "if");
+        if (*at == ')' && --depth == 0 && is_condition) statement = at + 1;
+    }
+    return statement;
+}
+
 static bool find_call(function_text *self, size_t offset) {
     self->body = strchr(self->text, '{');
     if (!self->body || offset >= strlen(self->text)) return false;
     self->call = self->text + offset > self->body ? self->text + offset : self->body + 1;
     self->call_end = self->call + strcspn(self->call, ";{");
-    while (!strchr(";{}", self->call[-1])) self->call--;
+    const char *statement = self->call;
+    while (!strchr(";{}", statement[-1])) statement--;
+    self->call = after_conditions(statement, self->call);
     return true;
 }
 
