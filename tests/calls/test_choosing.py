@@ -47,6 +47,19 @@ def test_globs(folder, options, expected):
     assert not profile.warns("matched no")
 
 
+def test_an_allocator_is_known_without_a_sample_in_it(folder):
+    source = "#include <vector>\nint main() { return std::vector<int>(3).at(1); }"
+    app = build(folder, source, "cc", cxx=True, options=["--profile-stdlib"])
+    assert app.run().returncode == 0
+    profile = Profile(folder / "app.ecoprof")
+
+    def freeing(*options):
+        rows = profile.report(*options)["functions"]
+        return [row["calls"] for row in rows if row["name"].endswith("::deallocate")]
+
+    assert not any(freeing()) and freeing("--all-frames") == [1, 1]
+
+
 def test_isystem_headers_are_not_the_users(folder):
     profile = profile_shapes(folder, ["--profile-calls"], ["-isystem", "lib"])
     assert counted(profile) == [PUSH, *AREAS, "main", "parse_line"]

@@ -25,7 +25,11 @@ static ecoprof_function describe(zp_conversion *self, const zp_call_function *pr
     function.full_name = ecoprof_add_string(profile, names.full_name);
     function.linkage_name = ecoprof_add_string(profile, names.linkage_name);
     if (*file) function.file = ecoprof_add_string(profile, zp_file_resolve(pool, NULL, file));
-    if (!(probed->flags & ZP_CALL_FUNCTION_SYSTEM)) function.flags = ECOPROF_FUNCTION_USER;
+    /* As the symbolizer would say, so that a view does not depend on where samples fell. */
+    if (zp_name_is_allocator(names.name))
+        function.flags = ECOPROF_FUNCTION_ALLOCATOR;
+    else if (!(probed->flags & ZP_CALL_FUNCTION_SYSTEM))
+        function.flags = ECOPROF_FUNCTION_USER;
     return function;
 }
 
