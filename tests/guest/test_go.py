@@ -41,6 +41,9 @@ func main() { hashes(); C.spin() }
 def test_stacks_lead_through_go_code_which_has_no_unwind_tables(folder):
     (folder / "app.go").write_text(STACKS)
     output_of(["go", "build", "-o", "app", "app.go"], folder)
+    output_of(["strip", "-o", "stripped", "app"], folder)
+    assert zprof("run", "./stripped", cwd=folder).returncode == 0
+    assert Profile(folder / "stripped.ecoprof").total("time", "main.main", "main.hashes") > 10_000
     assert zprof("run", "./app", cwd=folder).returncode == 0
     profile = Profile(folder / "app.ecoprof")
     assert not profile.warns("zprof cc")

@@ -232,3 +232,18 @@ def test_a_jit_map_is_believed_only_if_the_process_could_have_written_it(folder)
         assert (profile.total("time", "newest name") > 0) == (not refusal)
         assert profile.total("time", "replaced") == 0
         assert profile.warns(refusal) if refusal else not profile.warns("/tmp/perf-")
+
+
+def test_code_without_unwind_tables_is_a_range_and_not_the_function_before_it(folder):
+    (folder / "bare.c").write_text("#include <stdlib.h>\nvoid bare(void) { free(malloc(8)); }")
+    output_of("gcc -c -fno-builtin -fno-asynchronous-unwind-tables bare.c".split(), folder)
+    (folder / "last.c").write_text("void last(void) {}")
+    source = "void bare(void); int main(void) { CHURN(5); bare(); }"
+    (folder / "app.c").write_text(PLAIN + source)
+    output_of("gcc app.c bare.o last.c -o app".split(), folder)
+    symbols = [line.split() for line in output_of(["nm", "app"], folder).splitlines()]
+    at = {row[2]: row[0].lstrip("0") for row in symbols if len(row) == 3}
+    output_of(["strip", "app"], folder)
+    output_of([ZPROF, "run", "-q", "./app"], folder)
+    leaves = {path.split(";")[-1]: n for path, n in folded(Profile(folder / "app.ecoprof")).items()}
+    assert leaves == {f"app+0x{at['main']}": 5, f"app+0x{at['bare']}..{at['last']}": 1}

@@ -3,6 +3,7 @@
 
 #include "writer/base/files.h"
 #include "writer/symbols/binary.h"
+#include "writer/symbols/go_table.h"
 #include "writer/symbols/openmp.h"
 #include "writer/symbols/ownership.h"
 
@@ -98,15 +99,23 @@ static zp_function describe_symbol(zp_binary *binary, const char *symbol, uint64
     return function;
 }
 
+/* Its dots are part of its name, and no suffix of a clone. */
+static zp_function describe_go_function(zp_binary *binary, const char *name, uint64_t start) {
+    return (zp_function){.names.name = name, .is_user = zp_is_users_symbol(binary, name, start)};
+}
+
 static zp_function describe_stub(zp_binary *binary, const char *target) {
     if (!target) return (zp_function){.names.name = "[plt]"};
     const char *name = zp_symbol_names_make(&binary->pool, target, NULL).name;
     return (zp_function){.names.name = zp_pool_format(&binary->pool, "%s@plt", name)};
 }
 
-static zp_function describe_offset(zp_binary *binary, uint64_t start) {
+static zp_function describe_offset(zp_binary *binary, zp_code_extent extent) {
+    uint64_t start = extent.start;
     const char *name =
-        zp_pool_format(&binary->pool, "%s+0x%" PRIx64, zp_base_name(binary->identity.path), start);
+        zp_pool_format(&binary->pool, "%s+0x%" PRIx64 "%s", zp_base_name(binary->identity.path),
+                       start, extent.is_gap ? ".." : "");
+    if (extent.gap_end) name = zp_pool_format(&binary->pool, "%s%" PRIx64, name, extent.gap_end);
     return (zp_function){
         .names.name = name, .is_offset = true, .is_user = zp_is_users_symbol(binary, "", start)};
 }
@@ -118,20 +127,22 @@ static const zp_function *from_symbols(zp_binary *binary, uint64_t address) {
 
     uint64_t start = address;
     const char *target = NULL;
-    const char *symbol = zp_symbol_table_find(&binary->symbols, address, &start);
+    const char *go_name = zp_go_function_find(
+        zp_elf_contents(binary->code.elf, binary->code.go_table), address, &start);
+    const char *symbol =
+        go_name ? go_name : zp_symbol_table_find(&binary->symbols, address, &start);
     bool is_stub = (!symbol || strcmp(symbol, "_init") == 0) &&
                    zp_plt_find(&binary->code, &binary->symbols, address, &target);
-    if (is_stub)
-        start = address;
-    else if (!symbol)
-        start = zp_function_start(&binary->code, address);
+    zp_code_extent extent = {.start = is_stub ? address : start};
+    if (!is_stub && !symbol) extent = zp_extent_at(&binary->code, address);
 
-    uint32_t *slot = zp_map_at(&binary->by_address, start);
+    uint32_t *slot = zp_map_at(&binary->by_address, extent.start);
     if (*slot) return binary->functions.items[*slot - 1];
     return remember(binary, slot,
-                    is_stub  ? describe_stub(binary, target)
-                    : symbol ? describe_symbol(binary, symbol, start)
-                             : describe_offset(binary, start));
+                    is_stub   ? describe_stub(binary, target)
+                    : go_name ? describe_go_function(binary, go_name, start)
+                    : symbol  ? describe_symbol(binary, symbol, start)
+                              : describe_offset(binary, extent));
 }
 
 /* gcc may split a function and then inline the piece back, as a call from where the function is

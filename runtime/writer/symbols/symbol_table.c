@@ -102,6 +102,8 @@ zp_code_sections zp_code_sections_of(Elf *elf) {
         .stubs = {zp_elf_section(elf, ".plt"), zp_elf_section(elf, ".plt.sec"),
                   zp_elf_section(elf, ".plt.got"), zp_elf_section(elf, ".iplt")},
         .unwind_index = zp_elf_section(elf, ".eh_frame_hdr"),
+        .unwind_entries = zp_elf_section(elf, ".eh_frame"),
+        .go_table = zp_elf_section(elf, ".gopclntab"),
     };
 }
 
@@ -146,26 +148,46 @@ bool zp_plt_find(const zp_code_sections *code, const zp_symbol_table *table, uin
     return false;
 }
 
-uint64_t zp_function_start(const zp_code_sections *code, uint64_t address) {
+/* The end of the function whose unwind entry is at `entry`, or UINT64_MAX if that is unknown. */
+static uint64_t end_of_function(const zp_code_sections *code, uint64_t entry, uint64_t start) {
+    struct {
+        uint32_t length, common;
+        int32_t distance;
+        uint32_t size_bytes;
+    } head;
+    zp_byte_view entries = zp_elf_contents(code->elf, code->unwind_entries);
+    if (entries.size_bytes < sizeof head) return UINT64_MAX;
+    uint64_t at = entry - elf64_getshdr(code->unwind_entries)->sh_addr;
+    if (at > entries.size_bytes - sizeof head) return UINT64_MAX;
+    memcpy(&head, entries.data + at, sizeof head);
+    bool has_usual_encoding = entry + 2 * sizeof(uint32_t) + (uint64_t)head.distance == start;
+    return has_usual_encoding ? start + head.size_bytes : UINT64_MAX;
+}
+
+zp_code_extent zp_extent_at(const zp_code_sections *code, uint64_t address) {
     /* Version 1, and the encodings that every linker uses: then come two words and sorted pairs. */
     static const uint8_t usual_header[] = {1, 0x1b, 0x03, 0x3b};
     enum { HEADER_BYTES = 12, PAIR_BYTES = 8 };
     Elf_Scn *section = code->unwind_index;
     zp_byte_view index = zp_elf_contents(code->elf, section);
-    if (index.size_bytes < HEADER_BYTES || memcmp(index.data, usual_header, 4) != 0) return address;
+    if (index.size_bytes < HEADER_BYTES || memcmp(index.data, usual_header, 4) != 0)
+        return (zp_code_extent){.start = address};
 
-    uint64_t found = address;
+    uint64_t base = elf64_getshdr(section)->sh_addr, found = address, entry = 0, next = 0;
     for (size_t begin = 0, end = (index.size_bytes - HEADER_BYTES) / PAIR_BYTES; begin < end;) {
         size_t middle = begin + (end - begin) / 2;
-        int32_t distance;
-        memcpy(&distance, index.data + HEADER_BYTES + middle * PAIR_BYTES, sizeof distance);
-        uint64_t start = elf64_getshdr(section)->sh_addr + (uint64_t)distance;
+        int32_t distances[2];
+        memcpy(distances, index.data + HEADER_BYTES + middle * PAIR_BYTES, sizeof distances);
+        uint64_t start = base + (uint64_t)distances[0];
         if (start > address) {
+            next = start;
             end = middle;
         } else {
             found = start;
+            entry = base + (uint64_t)distances[1];
             begin = middle + 1;
         }
     }
-    return found;
+    uint64_t end = entry ? end_of_function(code, entry, found) : UINT64_MAX;
+    return address < end ? (zp_code_extent){.start = found} : (zp_code_extent){end, true, next};
 }

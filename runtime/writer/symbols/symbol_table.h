@@ -15,7 +15,7 @@ typedef struct zp_symbol_table {
 /* The sections that tell about code without a symbol. Any may be NULL. */
 typedef struct {
     Elf *elf;
-    Elf_Scn *stubs[4], *unwind_index;
+    Elf_Scn *stubs[4], *unwind_index, *unwind_entries, *go_table;
 } zp_code_sections;
 
 /* Fills an empty table with the functions of the section `name`, if there is one. `elf` must
@@ -34,7 +34,13 @@ zp_code_sections zp_code_sections_of(Elf *elf);
 bool zp_plt_find(const zp_code_sections *code, const zp_symbol_table *table, uint64_t address,
                  const char **target);
 
-/* The start of the function at `address`, by the unwind table; `address` if that cannot tell. */
-uint64_t zp_function_start(const zp_code_sections *code, uint64_t address);
+typedef struct {
+    uint64_t start;
+    bool is_gap; /* it is no function, but all the code between two that the unwind table has */
+    uint64_t gap_end; /* 0 after the last */
+} zp_code_extent;
+
+/* The function at `address`, by the unwind table. It starts at `address` if that cannot tell. */
+zp_code_extent zp_extent_at(const zp_code_sections *code, uint64_t address);
 
 #endif
