@@ -6,6 +6,7 @@
 
 #include "containers/array.h"
 #include "ecoprof.pb-c.h"
+#include "heap/graph.h"
 #include "heap/wire.h"
 
 #include <string.h>
@@ -165,6 +166,7 @@ static const char *take_content(ecoprof *profile, const uint8_t *next, const uin
         const char *fault = take_piece(profile, start, next - start);
         if (fault) return fault;
     }
+    zp_snapshot_set_peak_apart(profile);
     return zp_profile_fault(profile);
 }
 

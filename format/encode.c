@@ -136,6 +136,8 @@ void *ecoprof_encode(const ecoprof *profile, size_t *size) {
     for (zp_list_kind kind = 0; kind < ZP_LIST_KINDS; kind++) put_list(&out, profile, kind);
     put_facts(&out, profile);
     for (size_t i = 0; i < profile->tables.count; i++) put_table(&out, profile->tables.items[i]);
+    if (profile->peak_snapshot.graph)
+        zp_snapshot_encode(&profile->peak_snapshot, CHUNK_ROWS, put_snapshot_chunk, &out);
     for (size_t i = 0; i < profile->snapshots.count; i++)
         zp_snapshot_encode(&profile->snapshots.items[i], CHUNK_ROWS, put_snapshot_chunk, &out);
 

@@ -34,8 +34,8 @@ void ecoprof_free(ecoprof *profile) {
     }
     for (size_t i = 0; i < profile->tables.count; i++) zp_table_free(profile->tables.items[i]);
     free(profile->tables.items);
-    for (size_t i = 0; i < profile->snapshots.count; i++)
-        zp_graph_free(profile->snapshots.items[i].graph);
+    for (size_t i = 0; i < zp_snapshot_count(profile); i++)
+        zp_graph_free(zp_snapshot_at(profile, i)->graph);
     free(profile->snapshots.items);
     free(profile->facts.items);
     free(profile);

@@ -77,8 +77,8 @@ const char *zp_profile_fault(const ecoprof *profile) {
             if (fault) return fault;
         }
     }
-    for (size_t i = 0; i < profile->snapshots.count; i++) {
-        const ecoprof_snapshot *snapshot = &profile->snapshots.items[i];
+    for (size_t i = 0; i < zp_snapshot_count(profile); i++) {
+        const ecoprof_snapshot *snapshot = zp_snapshot_at(profile, i);
         if (snapshot->title >= profile->strings.count) return "a snapshot's title is out of range";
         const char *fault = zp_graph_fault(profile, snapshot->graph);
         if (fault) return fault;

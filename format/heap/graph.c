@@ -2,12 +2,20 @@
 #include "heap/graph.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 ecoprof_snapshot *zp_snapshot_add(ecoprof *profile) {
     zp_graph *graph = zp_allocate(1, sizeof *graph);
     ZP_RESERVE(&graph->edges, 1); /* ZP_FOR_EDGES must not start from NULL */
     ZP_PUSH(&profile->snapshots, (ecoprof_snapshot){.graph = graph});
     return &profile->snapshots.items[profile->snapshots.count - 1];
+}
+
+void zp_snapshot_set_peak_apart(ecoprof *profile) {
+    ecoprof_snapshot *first = profile->snapshots.items;
+    if (!profile->snapshots.count || first->uid) return;
+    profile->peak_snapshot = *first;
+    memmove(first, first + 1, --profile->snapshots.count * sizeof *first);
 }
 
 void zp_graph_free(zp_graph *graph) {

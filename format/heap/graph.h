@@ -107,6 +107,20 @@ static inline bool zp_edge_is_weak(const zp_graph *graph, ecoprof_node_id from,
 
 /* Appends a snapshot with an empty graph. The pointer lasts until the next call. */
 ecoprof_snapshot *zp_snapshot_add(ecoprof *profile);
+/* Moves a snapshot whose uid is 0 from the list to `peak_snapshot`. A file has it first in the
+ * list, where a reader that does not know of it still finds the right one last. */
+void zp_snapshot_set_peak_apart(ecoprof *profile);
+
+/* The snapshots with the peak's, which comes last. Any index past the list stands for that. */
+static inline size_t zp_snapshot_count(const ecoprof *profile) {
+    return profile->snapshots.count + (profile->peak_snapshot.graph != NULL);
+}
+
+static inline const ecoprof_snapshot *zp_snapshot_at(const ecoprof *profile, size_t index) {
+    return index < profile->snapshots.count ? &profile->snapshots.items[index]
+                                            : &profile->peak_snapshot;
+}
+
 void zp_graph_free(zp_graph *graph);
 
 /* The blocks are the nodes below this. */

@@ -34,7 +34,8 @@ static void find_shortest_paths(ecoprof_heap *heap) {
 }
 
 ecoprof_heap *ecoprof_heap_open(const ecoprof *profile, size_t index, ecoprof_error *error) {
-    if (index >= profile->snapshots.count) {
+    bool is_peak = index == ECOPROF_PEAK_SNAPSHOT && profile->peak_snapshot.graph;
+    if (index >= profile->snapshots.count && !is_peak) {
         if (profile->snapshots.count == 0)
             ecoprof_fail(error, "this profile has no heap snapshot; run the program with --heap");
         else
@@ -44,7 +45,7 @@ ecoprof_heap *ecoprof_heap_open(const ecoprof *profile, size_t index, ecoprof_er
     }
     ecoprof_heap *heap = zp_allocate(1, sizeof *heap);
     heap->profile = profile;
-    heap->snapshot = &profile->snapshots.items[index];
+    heap->snapshot = zp_snapshot_at(profile, index);
     heap->graph = heap->snapshot->graph;
     heap->block_count = zp_graph_block_count(heap->graph);
     zp_heap_find_dominators(heap);

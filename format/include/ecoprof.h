@@ -215,7 +215,12 @@ typedef struct {
     ECOPROF_LIST(ecoprof_fact) facts;
     ECOPROF_LIST(ecoprof_table *) tables;
     ECOPROF_LIST(ecoprof_snapshot) snapshots;
+    /* One that zprof took by itself near the largest heap. Its uid is 0; without one, so is all. */
+    ecoprof_snapshot peak_snapshot;
 } ecoprof;
+
+/* The index of `peak_snapshot`, for ecoprof_heap_open. */
+#define ECOPROF_PEAK_SNAPSHOT (SIZE_MAX / 2)
 
 /* Files */
 

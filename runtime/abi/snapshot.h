@@ -42,7 +42,11 @@ enum {
     ZP_SNAPSHOT_MID_RESIZE = 4, /* only from older agents: a block in realloc is missing */
     ZP_SNAPSHOT_DETACHED = 8,   /* the copy has let go of the program's files */
     ZP_SNAPSHOT_HAS_RINGS = 16, /* of io_uring or AIO, whose pending requests cannot be read */
+    ZP_SNAPSHOT_AT_PEAK = 32,   /* the agent took it as the heap grew; only the latest matters */
 };
+
+/* Those at a peak have uids of their own, from here on. */
+#define ZP_FIRST_PEAK_UID 1000000
 
 #define ZP_SNAPSHOT_TITLE_BYTES 128
 

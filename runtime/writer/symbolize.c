@@ -171,10 +171,11 @@ static void translate_snapshot(renaming *self, zp_graph *graph) {
 static void move_measurements(renaming *self, ecoprof *old) {
     ecoprof *profile = self->conversion.profile;
     for (size_t i = 0; i < old->tables.count; i++) translate_table(self, old->tables.items[i]);
-    for (size_t i = 0; i < old->snapshots.count; i++)
-        translate_snapshot(self, old->snapshots.items[i].graph);
+    for (size_t i = 0; i < zp_snapshot_count(old); i++)
+        translate_snapshot(self, zp_snapshot_at(old, i)->graph);
     MOVE_LIST(profile, old, tables);
     MOVE_LIST(profile, old, snapshots);
+    MOVE_LIST(profile, old, peak_snapshot);
     MOVE_LIST(profile, old, facts);
 }
 

@@ -23,8 +23,8 @@ int zp_suppressions_from(const zp_arguments *arguments, zp_suppressions *pattern
 void zp_leaks_settle(ecoprof *profile, const zp_suppressions *patterns, const char *snapshot) {
     size_t index;
     ecoprof_error ignored;
+    zp_suppressions_apply(patterns, profile);
     if ((!patterns->count && !snapshot) || !zp_snapshot_choose(profile, snapshot, &index, &ignored))
         return;
-    zp_suppressions_apply(patterns, profile);
-    zp_graph_tally_leaks(profile, profile->snapshots.items[index].graph);
+    zp_graph_tally_leaks(profile, zp_snapshot_at(profile, index)->graph);
 }

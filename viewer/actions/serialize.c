@@ -6,19 +6,23 @@
 #include "containers/strings.h"
 #include "driver/words.h"
 #include "files/spare.h"
+#include "heap/graph.h"
 #include "views/views.h"
 
 bool zp_snapshot_write(const ecoprof *profile, size_t index, const char *output,
                        ecoprof_error *error) {
     if (zp_ends_with(output, ".heapsnapshot")) {
-        char uid[16];
-        snprintf(uid, sizeof uid, "%u", profile->snapshots.items[index].uid);
+        char uid[16] = "peak";
+        if (index < profile->snapshots.count)
+            snprintf(uid, sizeof uid, "%u", profile->snapshots.items[index].uid);
         zp_report_options options = {.view = ZP_VIEW_HEAPSNAPSHOT, .snapshot = uid};
         return zp_report_save(profile, output, &options, output, error);
     }
     ecoprof alone = *profile;
-    alone.snapshots.items += index;
+    ecoprof_snapshot chosen = *zp_snapshot_at(profile, index);
+    alone.snapshots.items = &chosen;
     alone.snapshots.count = 1;
+    alone.peak_snapshot = (ecoprof_snapshot){0};
     return zp_file_may_become_profile(output, error) && ecoprof_write(&alone, output, error);
 }
 

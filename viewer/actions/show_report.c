@@ -39,7 +39,8 @@ static ecoprof *read_process(zp_live *live, const zp_report_options *options) {
     ecoprof_error error;
     ecoprof *profile = zp_live_read(live, ZP_ALL_SNAPSHOTS, &error);
     bool needs_snapshot = options->view == ZP_VIEW_HEAP || options->view == ZP_VIEW_HEAPSNAPSHOT;
-    if (profile && needs_snapshot && !profile->snapshots.count) {
+    if (profile && needs_snapshot && !profile->snapshots.count &&
+        !(options->snapshot && profile->peak_snapshot.graph)) {
         ecoprof_free(profile);
         zp_say("%s has no heap snapshot yet, so one is taken now", live->label);
         profile = zp_live_take_snapshot(live, NULL, &error);

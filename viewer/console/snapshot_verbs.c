@@ -75,13 +75,13 @@ bool zp_verb_save(zp_console *console, char **words, ecoprof_error *error) {
     zp_leaks_settle(console->profile, &(zp_suppressions){0}, words[0]);
     if (!zp_snapshot_write(console->profile, index, words[1], error)) return false;
     zp_message_disarm(words[1]);
-    printf("snapshot %u is in %s\n", console->profile->snapshots.items[index].uid, words[1]);
+    printf("snapshot %u is in %s\n", zp_snapshot_at(console->profile, index)->uid, words[1]);
     return true;
 }
 
 static bool delete_one(zp_console *console, size_t index, ecoprof_error *error) {
     zp_order order = {ZP_ORDER_DELETE_SNAPSHOT,
-                      .uid = console->profile->snapshots.items[index].uid};
+                      .uid = zp_snapshot_at(console->profile, index)->uid};
     if (!zp_target_send(&console->live->process, &order, error)) return false;
     if (console->uid == order.uid) zp_console_use(console, 0);
     printf("deleted snapshot %u\n", order.uid);
@@ -101,7 +101,7 @@ bool zp_verb_delete(zp_console *console, char **words, ecoprof_error *error) {
 bool zp_verb_use(zp_console *console, char **words, ecoprof_error *error) {
     size_t index;
     if (!find(console, words[0], &index, error)) return false;
-    zp_console_use(console, console->profile->snapshots.items[index].uid);
+    zp_console_use(console, zp_snapshot_at(console->profile, index)->uid);
     printf("walking snapshot %u\n", console->uid);
     return true;
 }

@@ -1,11 +1,17 @@
 #include "report/heap_choice.h"
 
+/* People are shown the peak's snapshot where there is no other. */
+static const char *name_to_show(const ecoprof *profile, const zp_report_options *options) {
+    bool has_only_peak = !profile->snapshots.count && profile->peak_snapshot.graph;
+    return !options->snapshot && !options->json && has_only_peak ? "peak" : options->snapshot;
+}
+
 bool zp_report_heap_check(const ecoprof *profile, const zp_report_options *options,
                           ecoprof_error *error) {
     size_t index;
     bool is_needed = options->view == ZP_VIEW_HEAP || options->view == ZP_VIEW_HEAPSNAPSHOT;
     if ((is_needed || options->snapshot) &&
-        !zp_snapshot_choose(profile, options->snapshot, &index, error))
+        !zp_snapshot_choose(profile, name_to_show(profile, options), &index, error))
         return false;
     return !options->since || zp_snapshot_choose(profile, options->since, &index, error);
 }
@@ -13,7 +19,8 @@ bool zp_report_heap_check(const ecoprof *profile, const zp_report_options *optio
 bool zp_report_heap_open(const zp_report *report, zp_heap_view *view) {
     size_t index;
     ecoprof_error none;
-    if (!zp_snapshot_choose(report->profile, report->options->snapshot, &index, &none))
+    if (!zp_snapshot_choose(report->profile, name_to_show(report->profile, report->options), &index,
+                            &none))
         return false;
     *view = zp_heap_view_open(report->selection, index);
     return true;
@@ -21,7 +28,9 @@ bool zp_report_heap_open(const zp_report *report, zp_heap_view *view) {
 
 bool zp_report_heap_change(const zp_report *report, zp_heap_view *view, const zp_heap_sums *types,
                            zp_heap_change *change) {
-    size_t index = (size_t)(view->snapshot - report->profile->snapshots.items);
+    size_t index = view->snapshot == &report->profile->peak_snapshot
+                       ? 0
+                       : (size_t)(view->snapshot - report->profile->snapshots.items);
     const char *since = report->options->since;
     ecoprof_error none;
     if (since ? !zp_snapshot_choose(report->profile, since, &index, &none) : index-- == 0)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "heap/graph.h"
 #include "web/parts/parts.h"
 
 typedef struct {
@@ -66,9 +67,9 @@ static size_t axis_length(const zp_part_request *request, zp_axis axis) {
     case ZP_AXIS_METRIC:
         return ZP_METRIC_COUNT;
     case ZP_AXIS_SNAPSHOT:
-        return content->profiles[request->at[ZP_AXIS_PROFILE]].profile->snapshots.count;
+        return zp_snapshot_count(content->profiles[request->at[ZP_AXIS_PROFILE]].profile);
     case ZP_AXIS_BASE_SNAPSHOT:
-        return content->profiles[request->at[ZP_AXIS_BASE]].profile->snapshots.count;
+        return zp_snapshot_count(content->profiles[request->at[ZP_AXIS_BASE]].profile);
     default:
         return content->profile_count;
     }

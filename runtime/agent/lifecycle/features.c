@@ -108,7 +108,7 @@ const zp_feature zp_features[] = {
         .open = zp_snapshot_triggers_open,
         .ready = zp_snapshot_triggers_arm,
         .take_signal = zp_world_take_signal,
-        .before_exec = zp_snapshots_exist,
+        .before_exec = zp_snapshots_before_exec,
         .before_exit = zp_snapshots_end,
     },
     {

@@ -68,12 +68,12 @@ static bool add_snapshot(zp_conversion *self, const zp_snapshot_record *record,
         return false;
     }
     uint64_t time_ns = record->monotonic_ns - self->recording->header.start_monotonic_ns;
-    snapshot->uid = record->uid;
+    snapshot->uid = record->flags & ZP_SNAPSHOT_AT_PEAK ? 0 : record->uid;
     snapshot->title = ecoprof_add_bytes(profile, record->title, whole_length(record->title));
     snapshot->is_at_exit = record->flags & ZP_SNAPSHOT_AT_EXIT;
     snapshot->time_ns = time_ns <= INT64_MAX ? time_ns : 0;
     snapshot->pause_ns = record->pause_ns <= INT64_MAX ? record->pause_ns : 0;
-    warn_of_gaps(self, record, file, snapshot->graph);
+    if (snapshot->uid) warn_of_gaps(self, record, file, snapshot->graph);
     return true;
 }
 
@@ -97,6 +97,25 @@ static void convert_one(zp_conversion *self, const zp_snapshot_record *record) {
     zp_snapshot_close(&file);
 }
 
+/* The latest whose scan is whole. A running process may be yet to scan a later one. */
+static void convert_peak(zp_conversion *self, zp_records records) {
+    for (size_t i = records.count; i-- > 0 && !self->profile->peak_snapshot.graph;) {
+        const zp_snapshot_record *record = (const zp_snapshot_record *)records.items[i];
+        if ((record->flags & (ZP_SNAPSHOT_AT_PEAK | ZP_SNAPSHOT_DELETED)) != ZP_SNAPSHOT_AT_PEAK)
+            continue;
+        zp_snapshot_file file;
+        zp_snapshot_access access =
+            zp_snapshot_open(&file, self->recording, record->uid, !self->recording->is_locked);
+        if (access == ZP_SNAPSHOT_OPENED && add_snapshot(self, record, &file))
+            zp_snapshot_set_peak_apart(self->profile);
+        else if (access != ZP_SNAPSHOT_IN_PROGRESS)
+            ecoprof_add_warning(self->profile,
+                                "a snapshot near the heap's peak failed or was killed, so holders "
+                                "are shown from another moment, if any; free some memory and disk");
+        zp_snapshot_close(&file);
+    }
+}
+
 /* Only a seccomp filter, a tracer or patched code could stop a bare exit_group, and each of those
  * changes what the program may do. */
 static void warn_of_unseen_exit(zp_conversion *self) {
@@ -118,10 +137,11 @@ void zp_convert_snapshots(zp_conversion *self) {
     warn_of_unseen_exit(self);
     zp_records records =
         zp_recording_records(self->recording, ZP_LIST_SNAPSHOTS, sizeof(zp_snapshot_record));
+    if (!self->options->snapshot_uid) convert_peak(self, records);
     const zp_snapshot_record *before = NULL;
     for (size_t i = 0; i < records.count; i++) {
         const zp_snapshot_record *record = (const zp_snapshot_record *)records.items[i];
-        if (record->flags & ZP_SNAPSHOT_DELETED) continue;
+        if (record->flags & (ZP_SNAPSHOT_DELETED | ZP_SNAPSHOT_AT_PEAK)) continue;
         uint32_t wanted = self->options->snapshot_uid;
         if (record->uid == wanted && before) convert_one(self, before);
         if (!wanted || record->uid == wanted) convert_one(self, record);

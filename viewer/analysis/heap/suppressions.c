@@ -80,10 +80,10 @@ static void apply_to_graph(const zp_suppressions *patterns, const ecoprof *profi
 }
 
 void zp_suppressions_apply(const zp_suppressions *patterns, ecoprof *profile) {
-    if (patterns->count == 0 || profile->snapshots.count == 0) return;
+    if (patterns->count == 0 || zp_snapshot_count(profile) == 0) return;
     bool *is_used = zp_allocate(patterns->count, sizeof *is_used);
-    for (size_t i = 0; i < profile->snapshots.count; i++)
-        apply_to_graph(patterns, profile, profile->snapshots.items[i].graph, is_used);
+    for (size_t i = 0; i < zp_snapshot_count(profile); i++)
+        apply_to_graph(patterns, profile, zp_snapshot_at(profile, i)->graph, is_used);
     size_t unused_count = 0;
     for (size_t i = 0; i < patterns->count; i++)
         if (!is_used[i] && unused_count++ < MOST_NAMED)

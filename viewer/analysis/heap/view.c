@@ -10,6 +10,7 @@
 #include "containers/strings.h"
 
 #define MOST_LISTED 8
+#define NEAR_SHARE 0.8
 
 static bool fail_to_choose(const ecoprof *profile, const char *name, ecoprof_error *error) {
     char known[sizeof error->message / 2] = "";
@@ -26,9 +27,44 @@ static bool fail_to_choose(const ecoprof *profile, const char *name, ecoprof_err
     return ecoprof_fail(error, "there is no heap snapshot '%s'; choose one of %s", name, known);
 }
 
+static double bytes_in(const ecoprof_snapshot *snapshot) {
+    double bytes = 0;
+    for (size_t id = zp_graph_block_count(snapshot->graph); id-- > 0;)
+        bytes += (double)snapshot->graph->nodes.items[id].size_bytes;
+    return bytes;
+}
+
+bool zp_snapshot_prefers_peak(const ecoprof *profile) {
+    if (!profile->peak_snapshot.graph) return false;
+    if (profile->snapshots.count == 0) return true;
+    const ecoprof_snapshot *last = zp_snapshot_at(profile, profile->snapshots.count - 1);
+    return last->is_at_exit && bytes_in(last) < NEAR_SHARE * bytes_in(&profile->peak_snapshot);
+}
+
+/* zprof keeps none of its own where the one at exit is as large. */
+static bool choose_peak(const ecoprof *profile, size_t *index, ecoprof_error *error) {
+    *index = profile->snapshots.count;
+    if (profile->peak_snapshot.graph) return true;
+    const int64_t *peak_bytes = ecoprof_find_fact(profile, "peak_bytes");
+    while (peak_bytes && (*index)-- > 0)
+        if (bytes_in(zp_snapshot_at(profile, *index)) >= NEAR_SHARE * (double)*peak_bytes)
+            return true;
+    return ecoprof_fail(error, "there is no heap snapshot near the peak; a run with --heap "
+                               "(ZPROF_HEAP=1) takes one once its heap has passed 256 KiB");
+}
+
+static bool find_by_title(const ecoprof *profile, const char *title, size_t *index) {
+    for (*index = profile->snapshots.count; (*index)-- > 0;)
+        if (strcmp(title, ecoprof_text(profile, profile->snapshots.items[*index].title)) == 0)
+            return true;
+    return false;
+}
+
 bool zp_snapshot_choose(const ecoprof *profile, const char *name, size_t *index,
                         ecoprof_error *error) {
     size_t count = profile->snapshots.count;
+    if (name && strcmp(name, "peak") == 0)
+        return find_by_title(profile, name, index) || choose_peak(profile, index, error);
     if (count == 0) {
         for (size_t i = 1; i < profile->warnings.count; i++) {
             const char *warning = ecoprof_text(profile, profile->warnings.items[i].text);
@@ -50,10 +86,7 @@ bool zp_snapshot_choose(const ecoprof *profile, const char *name, size_t *index,
         snprintf(uid, sizeof uid, "%u", profile->snapshots.items[*index].uid);
         if (strcmp(name, uid) == 0) return true;
     }
-    for (*index = count; (*index)-- > 0;)
-        if (strcmp(name, ecoprof_text(profile, profile->snapshots.items[*index].title)) == 0)
-            return true;
-    return fail_to_choose(profile, name, error);
+    return find_by_title(profile, name, index) || fail_to_choose(profile, name, error);
 }
 
 static bool keeps_origin(const zp_selection *selection, const zp_heap_origin *origin) {
@@ -69,7 +102,7 @@ ecoprof_string zp_allocating_name(const zp_selection *selection, const zp_heap_o
 }
 
 zp_heap_view zp_heap_view_open(const zp_selection *selection, size_t snapshot_index) {
-    const ecoprof_snapshot *snapshot = &selection->profile->snapshots.items[snapshot_index];
+    const ecoprof_snapshot *snapshot = zp_snapshot_at(selection->profile, snapshot_index);
     const zp_graph *graph = snapshot->graph;
     zp_heap_view view = {selection,
                          selection->profile,
@@ -102,7 +135,9 @@ void zp_heap_view_close(zp_heap_view *view) {
 
 const ecoprof_heap *zp_heap_analysed(zp_heap_view *view) {
     ecoprof_error impossible;
-    size_t index = (size_t)(view->snapshot - view->profile->snapshots.items);
+    size_t index = view->snapshot == &view->profile->peak_snapshot
+                       ? ECOPROF_PEAK_SNAPSHOT
+                       : (size_t)(view->snapshot - view->profile->snapshots.items);
     if (!view->heap) view->heap = ecoprof_heap_open(view->profile, index, &impossible);
     return view->heap;
 }

@@ -6,9 +6,14 @@
 #include "analysis/costs/selection.h"
 #include "heap/analysis.h"
 
-/* Finds the snapshot that `name` gives by its uid or its title; NULL names the last. */
+/* Finds the snapshot that `name` gives by its uid or its title; NULL names the last, and
+ * "peak" one near the largest heap. The index is for zp_snapshot_at. */
 bool zp_snapshot_choose(const ecoprof *profile, const char *name, size_t *index,
                         ecoprof_error *error);
+
+/* Whether holders are better shown from `peak_snapshot` than from the last: there is no other, or
+ * much had been freed by the exit. */
+bool zp_snapshot_prefers_peak(const ecoprof *profile);
 
 typedef struct {
     const zp_selection *selection;

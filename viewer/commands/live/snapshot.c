@@ -66,8 +66,9 @@ const zp_command zp_command_snapshot = {
     .synopsis = "[OPTIONS] PID [TITLE]",
     .summary = "take a heap snapshot of a running program",
     .description =
-        "Stops the program for a moment, and prints its leaks and what grew since its last\n"
-        "snapshot. The snapshot goes to PROGRAM.PID.snapshotN.ecoprof beside the program's\n"
+        "Stops the program for a moment, and prints its leaks and its holders, or what grew since\n"
+        "its last snapshot.\n"
+        "The snapshot goes to PROGRAM.PID.snapshotN.ecoprof beside the program's\n"
         "profile, and will be in that too. A FILE named *.heapsnapshot is for Chrome DevTools.\n",
     .examples =
         (const zp_example[]){{"zprof snapshot 4711 before", "a first snapshot, with a title"},

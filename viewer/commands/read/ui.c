@@ -47,8 +47,16 @@ static bool find_snapshot(zp_profile_files *files, const char *name, snapshot_pl
     return false;
 }
 
-static uint32_t uid_of(const zp_profile_files *files, snapshot_place place) {
-    return files->profiles.items[place.profile].profile->snapshots.items[place.snapshot].uid;
+typedef struct {
+    char text[16];
+} page_uid;
+
+static page_uid uid_of(const zp_profile_files *files, snapshot_place place) {
+    uint32_t uid =
+        zp_snapshot_at(files->profiles.items[place.profile].profile, place.snapshot)->uid;
+    page_uid named = {"peak"};
+    if (uid) snprintf(named.text, sizeof named.text, "%u", uid);
+    return named;
 }
 
 /* The page's address for the snapshots compared, for free(). `first` is NULL to show just one. */
@@ -57,8 +65,10 @@ static char *open_snapshots(zp_profile_files *files, const char *first, const ch
     if ((first && !find_snapshot(files, first, &before)) || !find_snapshot(files, second, &after))
         return NULL;
     char since[64] = "";
-    if (first) snprintf(since, sizeof since, "&base=%zu.%u", before.profile, uid_of(files, before));
-    return zp_format("view=heap&profile=%zu&uid=%u%s", after.profile, uid_of(files, after), since);
+    if (first)
+        snprintf(since, sizeof since, "&base=%zu.%s", before.profile, uid_of(files, before).text);
+    return zp_format("view=heap&profile=%zu&uid=%s%s", after.profile, uid_of(files, after).text,
+                     since);
 }
 
 #ifdef ZPROF_SERVER

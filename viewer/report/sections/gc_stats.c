@@ -47,7 +47,7 @@ static void print_passes(const stats *found, zp_page *page) {
     if (found->collections >= 0)
         zp_page_paragraph(page, ZP_INK_PLAIN, "Boehm GC",
                           ": %s; %s allocated, about %s reclaimed, in a heap of %s that counts "
-                          "under other mappings",
+                          "among the mappings",
                           zp_counted(found->collections, "collection").text,
                           zp_bytes(found->collector_allocated_bytes).text,
                           zp_bytes(found->collected_bytes).text,

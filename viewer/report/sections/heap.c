@@ -45,6 +45,8 @@ static char *stack_text(const printer *self, ecoprof_id stack) {
 
 static char *snapshot_name(const printer *self, const ecoprof_snapshot *snapshot) {
     const char *title = ecoprof_text(self->view.profile, snapshot->title);
+    if (snapshot == &self->view.profile->peak_snapshot)
+        return zp_format("near the peak (after %s)", zp_duration((int64_t)snapshot->time_ns).text);
     if (snapshot->is_at_exit) return zp_format("snapshot %u (at exit)", snapshot->uid);
     return zp_format("snapshot %u (%s%safter %s)", snapshot->uid, title, title[0] ? ", " : "",
                      zp_duration((int64_t)snapshot->time_ns).text);
@@ -248,6 +250,32 @@ static void print_snapshots(const printer *self) {
     }
 }
 
+/* `is_brief` leaves out the shapes. */
+static void print_contents(printer *self, const zp_heap_sums *types, bool is_brief) {
+    if (types->count == 0) return;
+    print_types(self, types);
+    print_holders(self);
+    if (is_brief) return;
+    print_collections(self);
+    print_depth(self);
+}
+
+static void print_contents_at_peak(const printer *at_exit) {
+    printer self = *at_exit;
+    self.view = zp_heap_view_open(self.report->selection, ECOPROF_PEAK_SNAPSHOT);
+    self.view.omits_runtime = self.view.omits_leaks = true;
+    zp_heap_amount all = zp_snapshot_total(self.view.snapshot);
+    zp_page_heading(self.page, "Near the peak",
+                    ", after %s: %s in %s. The types and holders below are from then; for those at "
+                    "exit, add --snapshot exit",
+                    zp_duration((int64_t)self.view.snapshot->time_ns).text,
+                    zp_bytes(all.bytes).text, zp_counted(all.blocks, "block").text);
+    zp_heap_sums types = zp_heap_sum_types(&self.view);
+    print_contents(&self, &types, false);
+    zp_heap_sums_free(&types);
+    zp_heap_view_close(&self.view);
+}
+
 static void print_in_depth(printer *self) {
     print_totals(self);
     self->tree = zp_tree_build(self->report->mine, ZP_TREE_BY_LINE);
@@ -255,13 +283,11 @@ static void print_in_depth(printer *self) {
     zp_heap_sums types = zp_heap_sum_types(&self->view);
     bool is_growth_only = self->report->options->is_growth_only;
     bool is_first = self->view.snapshot == self->view.profile->snapshots.items;
-    if (types.count > 0 && (!is_growth_only || is_first)) print_types(self, &types);
-    if (types.count > 0 && !is_growth_only) {
-        print_holders(self);
-        print_collections(self);
-        print_depth(self);
-    }
+    bool shows_peak = self->view.snapshot->is_at_exit && !self->report->options->snapshot &&
+                      !is_growth_only && zp_snapshot_prefers_peak(self->view.profile);
+    if (!shows_peak && (!is_growth_only || is_first)) print_contents(self, &types, is_growth_only);
     print_growth(self, &types);
+    if (shows_peak) print_contents_at_peak(self);
     if (!is_growth_only) print_snapshots(self);
     zp_heap_sums_free(&types);
     zp_tree_free(&self->tree);
@@ -273,7 +299,9 @@ static void print_briefly(const printer *self) {
     zp_heap_sum_states(&self->view, amounts);
     zp_heap_amount direct = amounts[ECOPROF_LEAKED], indirect = amounts[ECOPROF_LEAKED_INDIRECTLY];
     zp_page_paragraph(self->page, ZP_INK_HEADING,
-                      self->view.snapshot->is_at_exit ? "Leaked" : "Leaked at the snapshot",
+                      self->view.snapshot->is_at_exit ? "Leaked"
+                      : !self->view.snapshot->uid     ? "Leaked near the peak"
+                                                      : "Leaked at the snapshot",
                       ": %s in %s; %s reachable. For who holds it: zprof view --heap",
                       zp_bytes(direct.bytes + indirect.bytes).text,
                       zp_counted(direct.blocks + indirect.blocks, "block").text,

@@ -11,7 +11,7 @@
  *   isTimeElapsed: boolean, noSnapshot: ?string, metrics: Metric[],
  *   threads: {id: number, name: ?string, tid: number, count: number}[],
  *   routes: {id: number, name: string}[],
- *   snapshots: {uid: number, title: ?string, timeNs: number}[]}} Profile
+ *   prefersPeak: boolean, snapshots: {uid: number, title: ?string, timeNs: number}[]}} Profile
  * @typedef {{lead: ?string, text: ?string, isHeading: boolean}} Paragraph
  * @typedef {{cell: number, kind: "function" | "place" | "step", id: number, metric: string,
  *   repeats: number, path: ?string, line: number, clause: ?string, rest: ?string,

@@ -35,6 +35,8 @@ static void find_first_snapshots(zp_heap_excerpt *self, size_t index) {
     size_t count = self->view.block_count;
     uint32_t *firsts = self->first_snapshots = zp_allocate(count, sizeof *firsts);
     for (size_t id = 0; id < count; id++) firsts[id] = index;
+    /* The peak's comes last in the list, but not in time. */
+    if (index == self->view.profile->snapshots.count) return;
     for (; index > 0; index--) {
         const zp_graph *earlier = self->view.profile->snapshots.items[index - 1].graph;
         size_t earlier_count = zp_graph_block_count(earlier);

@@ -89,8 +89,8 @@ static void describe_routes(const ecoprof *profile, json_object *routes) {
 }
 
 static void describe_snapshots(const ecoprof *profile, json_object *snapshots) {
-    for (size_t i = 0; i < profile->snapshots.count; i++) {
-        const ecoprof_snapshot *snapshot = &profile->snapshots.items[i];
+    for (size_t i = 0; i < zp_snapshot_count(profile); i++) {
+        const ecoprof_snapshot *snapshot = zp_snapshot_at(profile, i);
         json_object *row = zp_json_add_row(snapshots);
         zp_json_set_number(row, "uid", snapshot->uid);
         zp_json_set_text(row, "title", ecoprof_text(profile, snapshot->title));
@@ -120,10 +120,13 @@ static void describe_profile(const zp_selection *selection, const zp_site_profil
     describe_threads(profile, zp_json_set_array(row, "threads"));
     describe_routes(profile, zp_json_set_array(row, "routes"));
     describe_snapshots(profile, zp_json_set_array(row, "snapshots"));
+    zp_json_set_flag(row, "prefersPeak", zp_snapshot_prefers_peak(profile));
     size_t last;
     ecoprof_error lack;
     zp_json_set_text(row, "noSnapshot",
-                     zp_snapshot_choose(profile, NULL, &last, &lack) ? NULL : lack.message);
+                     zp_snapshot_count(profile) || zp_snapshot_choose(profile, NULL, &last, &lack)
+                         ? NULL
+                         : lack.message);
     free(ending);
 }
 

@@ -67,6 +67,7 @@ void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t
     zp_thread *thread = zp_thread_recording();
     if (!thread) return ((zp_entry_point *)function)(first, second, third, fourth);
 
+    zp_peak_tell_watcher();
     bool resizes = zp_shape_takes_block(shape) && first;
     size_t size_bytes = zp_size_asked(shape, (uintptr_t[]){first, second, third});
     zp_block old = resizes ? zp_resize_begin(thread, first, size_bytes) : (zp_block){0};

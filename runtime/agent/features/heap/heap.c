@@ -131,6 +131,7 @@ void *zp_heap_allocated(void *block, size_t size_bytes, uint32_t detail) {
     zp_thread *thread = likely(block) && !zp_is_paused() ? zp_thread_recording() : NULL;
     if (unlikely(!thread)) return block;
     if (unlikely(zp_is_sampling)) return zp_light_allocated(thread, block, size_bytes, detail);
+    zp_peak_tell_watcher();
     zp_heap_add(thread, block, (zp_block){zp_cell_here(thread, ZP_CELL_HEAP, detail), size_bytes});
     if (!zp_heap_is_tidy) return block;
     zp_tidy_block(block, size_bytes);
@@ -153,6 +154,7 @@ static zp_thread *releasing_thread(void) {
 
 void zp_heap_releasing(void *block) {
     zp_thread *thread = likely(zp_is_recording(zp_self)) ? zp_self : releasing_thread();
+    if (thread) zp_peak_tell_watcher();
     zp_block known = thread ? zp_shadow_take(thread, (uintptr_t)block) : (zp_block){0};
     if (thread && !known.cell && zp_settings.is_light) zp_light_releasing(thread, block);
     if (!known.cell) return;

@@ -9,6 +9,20 @@ static struct {
     _Atomic bool is_counting;
 } * shared;
 
+_Atomic bool zp_peak_is_reached;
+static _Atomic int64_t watched_bytes = INT64_MAX;
+static void (*watcher)(void);
+
+void zp_peak_watch(int64_t bytes, void (*on_reached)(void)) {
+    watcher = on_reached;
+    zp_peak_is_reached = false;
+    watched_bytes = bytes;
+}
+
+void zp_peak_call_watcher(void) {
+    if (atomic_exchange(&zp_peak_is_reached, false)) watcher();
+}
+
 bool zp_peak_start(void) {
     shared = zp_memory_map(sizeof *shared, ZP_WIPED_ON_FORK);
     return shared != NULL;
@@ -33,6 +47,8 @@ static void set_limit(zp_thread *thread, int64_t bytes) {
 
 static void note_total(int64_t total_bytes) {
     if (total_bytes <= peak_bytes()) return;
+    if (total_bytes >= watched_bytes && atomic_exchange(&watched_bytes, INT64_MAX) != INT64_MAX)
+        zp_peak_is_reached = true;
     zp_recording_header *header = zp_recording.header;
     atomic_store_explicit(&header->peak_bytes, (uint64_t)total_bytes, memory_order_relaxed);
     uint32_t epoch = atomic_load_explicit(&header->peak_epoch, memory_order_relaxed);

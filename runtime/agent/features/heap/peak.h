@@ -20,6 +20,19 @@ int64_t zp_threads_live_bytes(void);
 /* Returns `result`, so that a hook can end with this call. */
 void *zp_peak_pass_limit(zp_thread *thread, void *result);
 
+/* One feature may ask to be called once the heap has reached `bytes`. The call comes at the start
+ * of the next allocation or free, by when the program has stored its newest block somewhere. The
+ * quick hooks do not make it, so this is for a run that is tidy. */
+void zp_peak_watch(int64_t bytes, void (*on_reached)(void));
+
+ZP_INTERNAL _Atomic bool zp_peak_is_reached;
+void zp_peak_call_watcher(void);
+
+ZP_INLINE void zp_peak_tell_watcher(void) {
+    if (unlikely(atomic_load_explicit(&zp_peak_is_reached, memory_order_relaxed)))
+        zp_peak_call_watcher();
+}
+
 /* Call before a heap cell changes. */
 ZP_INLINE void zp_peak_save(zp_cell *cell) {
     uint32_t epoch = atomic_load_explicit(&zp_recording.header->peak_epoch, memory_order_relaxed);

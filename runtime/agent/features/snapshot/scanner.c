@@ -151,6 +151,14 @@ static void leave_program(void) {
     zp_syscall(SYS_close, fd);
 }
 
+static void await_turn(const zp_scan_request *request) {
+    const struct timespec moment = {.tv_nsec = 20 * ZP_NS_PER_MS};
+    const uint64_t wanted = ZP_SIGNAL_BIT(ZP_SCAN_NOW);
+    uint64_t end_ns = zp_clock_ns(CLOCK_MONOTONIC) + request->delay_ns;
+    while (zp_clock_ns(CLOCK_MONOTONIC) < end_ns && zp_syscall(SYS_getppid) == request->pid)
+        if (zp_syscall(SYS_rt_sigtimedwait, &wanted, NULL, &moment, sizeof wanted) > 0) return;
+}
+
 void zp_scan(const zp_scan_request *request) {
     output_fd = request->fd;
     header = request->header;
@@ -161,6 +169,7 @@ void zp_scan(const zp_scan_request *request) {
     zp_blocks_note_array_cells();
     /* Else the process would seem to live for as long as the scan. */
     zp_syscall(SYS_munmap, zp_recording.header, zp_recording.size_bytes);
+    await_turn(request);
     zp_blocks_collect();
     zp_scan_list resized = zp_resizes_collect(&request->world);
     blocks = zp_blocks_index();

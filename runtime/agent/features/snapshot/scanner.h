@@ -12,6 +12,7 @@
 #include "features/snapshot/stop.h"
 
 #define ZP_SCAN_BINARY_LIMIT 16384
+#define ZP_SCAN_NOW SIGUSR1
 
 typedef struct {
     uintptr_t start, end;
@@ -29,6 +30,8 @@ typedef struct {
     zp_snapshot_header header;
     _Atomic uint32_t *flags; /* of the record, for ZP_SNAPSHOT_DETACHED */
     bool has_untracked_blocks;
+    uint64_t delay_ns; /* the scan starts after this, on ZP_SCAN_NOW, or when `pid` has ended */
+    long pid;
     size_t binary_count;
     zp_loaded_binary binaries[ZP_SCAN_BINARY_LIMIT];
     zp_kernel_words kernel;

@@ -32,6 +32,7 @@
 typedef struct {
     zp_snapshot_summary summary;
     bool is_in_spare_folder;
+    _Atomic long scanner_pid; /* until it has been waited for */
 } snapshot;
 
 typedef struct {
@@ -39,13 +40,15 @@ typedef struct {
     const ucontext_t *interrupted;
     uintptr_t sp;
     uint32_t flags, uid;
+    uint64_t delay_ns;
 } order;
 
 /* Mapped at the first snapshot. A forked child finds it zero, and so has none. */
 static struct workspace {
     _Atomic bool is_locked;
-    _Atomic long scanner_pid; /* of the last snapshot, until it has been waited for */
-    uint32_t count;
+    _Atomic uint32_t count;
+    uint32_t peak_count;
+    snapshot peak, scanned_peak; /* the second stands in if the first one's scan is killed */
     char path[PATH_MAX];
     snapshot snapshots[SNAPSHOT_LIMIT]; /* by uid less 1 */
     _Alignas(16) char stack[STACK_BYTES];
@@ -78,11 +81,16 @@ static void give_up(const snapshot *taken, zp_snapshot_outcome outcome) {
            texts[outcome.fault][1], NULL);
 }
 
-static void collect_scan(void) {
-    if (!space->scanner_pid) return;
-    zp_syscall(SYS_wait4, space->scanner_pid, NULL, __WALL, NULL);
-    space->scanner_pid = 0;
-    snapshot *taken = &space->snapshots[space->count - 1];
+static void discard(snapshot *taken) {
+    if (!taken->summary.record) return;
+    taken->summary.record->flags |= ZP_SNAPSHOT_DELETED;
+    zp_unlink(path_of(taken));
+}
+
+static void collect_scan(snapshot *taken) {
+    if (!taken->scanner_pid) return;
+    zp_syscall(SYS_wait4, taken->scanner_pid, NULL, __WALL, NULL);
+    taken->scanner_pid = 0;
     zp_snapshot_header header = {0};
     /* If it cannot be opened now, the writer will tell whether it is whole. */
     long fd = zp_open(path_of(taken), O_RDONLY | O_CLOEXEC, 0);
@@ -94,18 +102,23 @@ static void collect_scan(void) {
         give_up(taken, header.outcome);
 }
 
+static snapshot *last_snapshot(void) {
+    uint32_t count = space->count;
+    return &space->snapshots[count ? count - 1 : 0];
+}
+
 /* Returns the signal mask for `unlock`. Signals stay open while it waits, which may be long. */
 static uint64_t lock_and_settle(void) {
     const struct timespec moment = {.tv_nsec = ZP_NS_PER_MS};
     for (;;) {
         siginfo_t ending;
-        long pid = space->scanner_pid;
+        long pid = last_snapshot()->scanner_pid;
         if (pid &&
             zp_syscall(SYS_waitid, P_PID, pid, &ending, WEXITED | WNOWAIT | __WALL) == -EINTR)
             continue;
         uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
         if (!atomic_exchange(&space->is_locked, true)) {
-            collect_scan();
+            collect_scan(last_snapshot());
             return mask;
         }
         zp_change_signal_mask(SIG_SETMASK, mask);
@@ -135,27 +148,31 @@ static long create_file(snapshot *taken, zp_snapshot_header *header) {
     return written < 0 ? written : -ENOSPC;
 }
 
+static bool has_ended(long pid) {
+    siginfo_t ending = {0};
+    return zp_syscall(SYS_waitid, P_PID, pid, &ending, WEXITED | WNOHANG | WNOWAIT | __WALL) < 0 ||
+           ending.si_pid;
+}
+
 /* While the copy has the program's descriptors and mapped files, closing one would not release its
  * lock, its port or the other end of its pipe. */
 static void await_detachment(long pid) {
     const struct timespec moment = {.tv_nsec = 5 * ZP_NS_PER_MS};
     uint64_t start_ns = zp_clock_ns(CLOCK_MONOTONIC);
     for (uint32_t flags; !((flags = *space->request.flags) & ZP_SNAPSHOT_DETACHED);) {
-        siginfo_t ending = {0};
-        zp_syscall(SYS_waitid, P_PID, pid, &ending, WEXITED | WNOHANG | WNOWAIT | __WALL);
-        if (ending.si_pid || zp_clock_ns(CLOCK_MONOTONIC) - start_ns > DETACHMENT_TIMEOUT_NS)
+        if (has_ended(pid) || zp_clock_ns(CLOCK_MONOTONIC) - start_ns > DETACHMENT_TIMEOUT_NS)
             return;
         zp_syscall(SYS_futex, space->request.flags, FUTEX_WAIT, flags, &moment);
     }
 }
 
-static zp_snapshot_outcome start_scanner(void) {
+static zp_snapshot_outcome start_scanner(snapshot *taken) {
     zp_memory_advise_wiped(MADV_KEEPONFORK);
     long pid = zp_syscall(SYS_clone, CLONE_UNTRACED);
     if (pid == 0) zp_scan(&space->request);
     zp_memory_advise_wiped(MADV_WIPEONFORK);
     if (pid < 0) return (zp_snapshot_outcome){ZP_SNAPSHOT_FAULT_COPY, (uint32_t)-pid};
-    space->scanner_pid = pid;
+    taken->scanner_pid = pid;
     await_detachment(pid);
     return (zp_snapshot_outcome){0};
 }
@@ -172,6 +189,8 @@ static zp_snapshot_outcome copy_process(snapshot *taken, const order *wanted) {
     zp_snapshot_record *record = taken->summary.record;
     uint64_t start_ns = zp_clock_ns(CLOCK_MONOTONIC);
     request->flags = &record->flags;
+    request->delay_ns = wanted->delay_ns;
+    request->pid = zp_process->pid;
     request->has_untracked_blocks = has_untracked_blocks();
     zp_snapshot_outcome outcome = zp_world_stop(&request->world, wanted->interrupted, wanted->sp);
     if (!outcome.fault) {
@@ -181,23 +200,42 @@ static zp_snapshot_outcome copy_process(snapshot *taken, const order *wanted) {
             outcome.fault = ZP_SNAPSHOT_FAULT_TOO_LARGE;
         if (!request->binary_count) outcome.fault = ZP_SNAPSHOT_FAULT_PROC;
     }
-    if (!outcome.fault) outcome = start_scanner();
+    if (!outcome.fault) outcome = start_scanner(taken);
     zp_world_resume(&request->world);
     record->pause_ns = zp_clock_ns(CLOCK_MONOTONIC) - start_ns;
     return outcome;
 }
 
+/* Ends the latest peak's scan, or keeps its result if it has one. */
+static void retire_peak(void) {
+    snapshot *peak = &space->peak;
+    if (peak->scanner_pid && !has_ended(peak->scanner_pid)) {
+        /* A process that has dropped its privileges may not kill it, and must not wait. */
+        if (zp_syscall(SYS_kill, peak->scanner_pid, SIGKILL) == 0)
+            zp_syscall(SYS_wait4, peak->scanner_pid, NULL, __WALL, NULL);
+        discard(peak);
+    } else if (peak->summary.record) {
+        collect_scan(peak);
+        bool is_whole = !peak->summary.record->outcome.fault;
+        discard(is_whole ? &space->scanned_peak : peak);
+        if (is_whole) space->scanned_peak = *peak;
+    }
+    *peak = (snapshot){0};
+}
+
 static void take(void *argument) {
     order *wanted = argument;
+    bool is_at_peak = wanted->flags & ZP_SNAPSHOT_AT_PEAK;
+    if (is_at_peak) retire_peak();
     zp_snapshot_record *record =
         space->count < SNAPSHOT_LIMIT ? zp_record_new(sizeof *record) : NULL;
     if (!record) {
         zp_say("no heap snapshot, because the recording or its disk is full; make room", NULL);
         return;
     }
-    snapshot *taken = &space->snapshots[space->count++];
+    snapshot *taken = is_at_peak ? &space->peak : &space->snapshots[space->count++];
     taken->summary.record = record;
-    record->uid = space->count;
+    record->uid = is_at_peak ? ZP_FIRST_PEAK_UID + space->peak_count++ : space->count;
     record->flags = wanted->flags;
     record->monotonic_ns = zp_clock_ns(CLOCK_MONOTONIC);
     if (wanted->title)
@@ -211,11 +249,10 @@ static void take(void *argument) {
     if (outcome.fault)
         give_up(taken, outcome);
     else
-        wanted->uid = space->count;
+        wanted->uid = record->uid;
 }
 
-uint32_t zp_snapshot_take_from(const char *title, const ucontext_t *interrupted, uintptr_t sp,
-                               uint32_t flags) {
+static uint32_t carry_out(order wanted) {
     if (!zp_process_records() || !zp_process_owns_recording() ||
         zp_recording.header->flags & ZP_RECORDING_NO_HEAP)
         return 0;
@@ -234,12 +271,37 @@ uint32_t zp_snapshot_take_from(const char *title, const ucontext_t *interrupted,
         zp_say("no heap snapshot, because the address space is used up; raise ulimit -v", NULL);
         return 0;
     }
-    order wanted = {title, interrupted, sp, flags, 0};
     uint64_t mask = lock_and_settle();
     /* The caller's stack may be small, and should be left with no words of ours. */
     zp_call_on_stack(&wanted, take, space->stack + STACK_BYTES);
     unlock(mask);
     return wanted.uid;
+}
+
+uint32_t zp_snapshot_take_from(const char *title, const ucontext_t *interrupted, uintptr_t sp,
+                               uint32_t flags) {
+    return carry_out((order){title, interrupted, sp, .flags = flags});
+}
+
+static uintptr_t take_peak_above(uintptr_t delay_ns, uintptr_t unused, uintptr_t sp) {
+    (void)unused;
+    return carry_out((order){"peak", .sp = sp, .flags = ZP_SNAPSHOT_AT_PEAK, .delay_ns = delay_ns});
+}
+
+bool zp_snapshot_take_at_peak(uint64_t delay_ns) {
+    return zp_call_with_registers(delay_ns, 0, take_peak_above);
+}
+
+void zp_snapshot_decide_peak(bool is_wanted) {
+    if (!space || !zp_process_owns_recording()) return;
+    uint64_t mask = lock_and_settle();
+    if (!is_wanted) {
+        retire_peak();
+        discard(&space->scanned_peak);
+    } else if (space->peak.scanner_pid && !has_ended(space->peak.scanner_pid)) {
+        zp_syscall(SYS_kill, space->peak.scanner_pid, ZP_SCAN_NOW);
+    }
+    unlock(mask);
 }
 
 static uintptr_t take_above(uintptr_t title, uintptr_t interrupted, uintptr_t sp) {
@@ -255,7 +317,10 @@ static bool has_snapshots(void) {
 }
 
 void zp_snapshots_settle(void) {
-    if (has_snapshots()) unlock(lock_and_settle());
+    if (!space || !zp_process_owns_recording()) return;
+    uint64_t mask = lock_and_settle();
+    collect_scan(&space->peak);
+    unlock(mask);
 }
 
 static bool is_usable(uint32_t uid) {
@@ -291,10 +356,7 @@ bool zp_snapshot_delete(uint32_t uid) {
     if (!has_snapshots()) return false;
     uint64_t mask = lock_and_settle();
     bool is_found = is_usable(uid);
-    if (is_found) {
-        space->snapshots[uid - 1].summary.record->flags |= ZP_SNAPSHOT_DELETED;
-        zp_unlink(path_of(&space->snapshots[uid - 1]));
-    }
+    if (is_found) discard(&space->snapshots[uid - 1]);
     unlock(mask);
     return is_found;
 }

@@ -3,7 +3,7 @@
  *
  *   snapshot.c  the list of snapshots, and the steps of taking one
  *   stop.c      stopping the threads          scanner.c  the copy's work
- *   triggers.c  at exit and on a signal     kernel.c   roots that the copy cannot find
+ *   triggers.c  at exit, peaks, signals    kernel.c   roots that the copy cannot find
  *
  * Everything here is signal-safe, even in a handler that interrupted malloc, and leaves errno
  * alone. A failure is said on stderr and becomes a warning in the profile. */
@@ -24,7 +24,15 @@ uint32_t zp_snapshot_take(const char *title, const ucontext_t *interrupted);
 uint32_t zp_snapshot_take_from(const char *title, const ucontext_t *interrupted, uintptr_t sp,
                                uint32_t flags);
 
-/* Waits for the scan that is under way, if any. */
+/* Takes a snapshot in place of the last one of this sort. It has no uid, and the calls below do not
+ * know it. Its copy waits `delay_ns` before it scans, so one that is replaced by then has cost only
+ * the copying. Returns false if it failed. */
+bool zp_snapshot_take_at_peak(uint64_t delay_ns);
+
+/* Ends that wait, and either starts the scan or drops the snapshot. */
+void zp_snapshot_decide_peak(bool is_wanted);
+
+/* Waits for the scans that are under way, if any. */
 void zp_snapshots_settle(void);
 
 typedef struct {

@@ -12,10 +12,25 @@
 #include "core/unwind/rules.h"
 #include "core/unwind/walker.h"
 #include "features/heap/heap.h"
+#include "features/heap/peak.h"
 #include "features/heap/tidy.h"
 #include "features/snapshot/roots.h"
 #include "features/snapshot/snapshot.h"
 #include "machine/stacks.h"
+
+/* A smaller heap gets no snapshot at its peak. Each later one needs a fifth more than the last,
+ * which therefore has over 80% of the peak. */
+#define LEAST_PEAK_BYTES (256 << 10)
+#define GROWTH_DIVISOR 5
+/* A copy waits for the next peak, for twice as long as the last one took to come. Meanwhile it
+ * keeps the pages that the program changes, so the wait is bounded. */
+#define LEAST_DELAY_NS ZP_NS_PER_S
+#define LONGEST_DELAY_NS (10 * ZP_NS_PER_S)
+
+static struct {
+    int64_t bytes;
+    uint64_t monotonic_ns;
+} last_peak;
 
 static bool is_wanted_at_exit;
 static int snapshot_signal;
@@ -44,8 +59,24 @@ bool zp_snapshot_triggers_start(void) {
     return true;
 }
 
+static void on_new_peak(void) {
+    /* A child of vfork leaves it to its parent. */
+    if (zp_process_owns_recording()) {
+        uint64_t now_ns = zp_clock_ns(CLOCK_MONOTONIC);
+        uint64_t delay_ns = zp_larger(2 * (now_ns - last_peak.monotonic_ns), LEAST_DELAY_NS);
+        last_peak.bytes = (int64_t)zp_recording.header->peak_bytes;
+        last_peak.monotonic_ns = now_ns;
+        if (!zp_snapshot_take_at_peak(zp_smaller(delay_ns, LONGEST_DELAY_NS))) return;
+    }
+    zp_peak_watch(last_peak.bytes + last_peak.bytes / GROWTH_DIVISOR, on_new_peak);
+}
+
 void zp_snapshot_triggers_open(void) {
-    if (is_wanted_at_exit) zp_recording.header->flags |= ZP_RECORDING_AWAITS_SNAPSHOT;
+    if (!is_wanted_at_exit) return;
+    zp_recording.header->flags |= ZP_RECORDING_AWAITS_SNAPSHOT;
+    last_peak.bytes = 0;
+    last_peak.monotonic_ns = zp_recording.header->start_monotonic_ns;
+    if (!zp_settings.is_light) zp_peak_watch(LEAST_PEAK_BYTES, on_new_peak);
 }
 
 void zp_snapshot_triggers_arm(void) {
@@ -98,10 +129,19 @@ static void note_lost_signal(void) {
             "took no snapshot; choose a signal that the program leaves alone");
 }
 
+bool zp_snapshots_before_exec(void) {
+    zp_snapshot_decide_peak(true);
+    zp_snapshots_settle();
+    return zp_snapshots_exist();
+}
+
 void zp_snapshots_end(uintptr_t sp) {
     note_lost_signal();
     if (is_wanted_at_exit) {
         zp_recording.header->flags &= ~(uint32_t)ZP_RECORDING_AWAITS_SNAPSHOT;
+        zp_peak_watch(INT64_MAX, on_new_peak);
+        /* If the heap is no smaller now, the snapshot at exit is the one nearest to the peak. */
+        zp_snapshot_decide_peak(zp_threads_live_bytes() < last_peak.bytes);
         uintptr_t live_sp =
             exiting.thread_pointer == __builtin_thread_pointer() ? exiting.sp : above_libc_frames();
         zp_snapshot_take_from("exit", NULL, live_sp ? live_sp : sp, ZP_SNAPSHOT_AT_EXIT);

@@ -4,17 +4,17 @@ import { note, setting } from "zprof/address.js";
 import { choice } from "zprof/controls.js";
 import { amount, baseName } from "zprof/figures.js";
 
-/** @typedef {{key: string, title: string, profile: number, place: number, uid: number}} Snapshot */
+/** @typedef {{key: string, title: string, profile: number, place: number, uid: string}} Snapshot */
 
 /** @param {import("zprof/controls.js").Context} context @returns {Snapshot[]} */
 const allSnapshots = ({ index, id }) =>
   index.profiles.flatMap(({ path, snapshots }, profile) =>
     snapshots.map(({ uid, title, timeNs }, place) => ({
-      key: `${profile}.${uid}`,
-      title: `${profile === id ? "" : `${baseName(path)}: `}${uid}. ${title ?? "snapshot"}, at ${amount(timeNs, "ns")}`,
+      key: `${profile}.${uid || "peak"}`,
+      title: `${profile === id ? "" : `${baseName(path)}: `}${uid ? `${uid}. ${title ?? "snapshot"}` : "near the peak"}, at ${amount(timeNs, "ns")}`,
       profile,
       place,
-      uid,
+      uid: String(uid || "peak"),
     })),
   );
 
@@ -23,9 +23,12 @@ const allSnapshots = ({ index, id }) =>
 export function chooseSnapshots(context) {
   const all = allSnapshots(context);
   const own = all.filter(({ profile }) => profile === context.id);
+  // Leaks are best seen at the exit, and holders before the destructors.
+  const wantsPeak = context.profile.prefersPeak && setting("by") !== "leaks";
+  const usual = own.filter(({ uid }) => (uid === "peak") === wantsPeak).at(-1) ?? own.at(-1);
   const shown = setting("uid")
-    ? own.find(({ uid }) => String(uid) === setting("uid"))
-    : (own[Number(setting("snapshot") || -1)] ?? own.at(-1));
+    ? own.find(({ uid }) => uid === setting("uid"))
+    : (own[Number(setting("snapshot") || -1)] ?? usual);
   const others = all.filter((other) => other !== shown);
   const base = others.find(
     ({ key, profile, place }) =>
