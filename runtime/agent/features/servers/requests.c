@@ -146,7 +146,8 @@ static void leave_piece(void) {
 }
 
 static bool is_in_oldest(const zp_connection *connection) {
-    return current_connection() == connection && current()->number == connection->oldest;
+    uint64_t oldest = connection->oldest;
+    return current_connection() == connection && current()->number == oldest;
 }
 
 static void enter_oldest(zp_thread *thread, zp_connection *connection) {
