@@ -31,7 +31,8 @@ def attached(bench: Bench, program: Path, briefly: bool, folder: Path, pid: int)
     ending = ["--for", "20ms"] if briefly else []
     with start([bench.zprof, "attach", pid, "--quiet", *ending], folder) as tool:
         yield
-        assert tool.wait() == 0 and tool.stderr and not tool.stderr.read()
+        said = tool.communicate()[1]
+        assert tool.returncode == 0 and not said, said
 
 
 def cost_while_attached(bench: Bench, workload: Workload, amount: int) -> Row:
