@@ -7,7 +7,8 @@ import signal
 import urllib.parse
 
 import pytest
-from harness import ROOT, ZPROF, output_of
+from harness import ROOT, ZPROF, output_of, start
+from harness.process import HANG_LIMIT_S
 from harness.served import served
 from live.support import allocs_of, eventually, running
 
@@ -28,12 +29,16 @@ def is_refused(url):
     return False
 
 
-def test_the_buttons_in_a_browser(subject):
-    subject.tell("keep 30")
-    subject.tell("work")
-    with served("--pid", subject.pid) as url:
-        output_of(["node", ROOT / "tests/consumers/page/live.js", url])
-    assert "from the page" in subject.console("list")
+def test_the_buttons_in_a_browser(app):
+    with running(app, {"ZPROF_TRACE": "all"}) as subject, served("--pid", subject.pid) as url:
+        subject.tell("keep 30")
+        subject.tell("work")
+        with start(
+            ["node", ROOT / "tests/consumers/page/live.js", url, ZPROF, subject.pid]
+        ) as user:
+            assert user.stdout.readline() == "end the process\n", user.stderr.read()
+            subject.end()
+            assert user.wait(HANG_LIMIT_S) == 0, user.stderr.read()
 
 
 def test_the_page_marks_estimates_and_switches_to_exact(app):

@@ -123,6 +123,15 @@ def test_the_flame_graph_zooms_and_searches(profile):
     assert (seen["faults"], seen["images"], seen["requests"]) == ([], 0, [path.as_uri()])
 
 
+def test_the_flame_graph_searches_its_labels_as_text(folder):
+    crafted = Crafted()
+    for name, ms in {"operator+": 1, "operator()": 50, "tmpl<int>": 29, "tmpl<double>": 20}.items():
+        crafted.spend(["main", name], ms)
+    path = export(crafted.save(folder), "app.svg", "--flamegraph", "time")
+    for query, share in {"operator+": 1, "/<doub|r\\(/": 70}.items():
+        assert node("use_flamegraph.js", path, "main", query)["matched"] == f"{share}.0% matched"
+
+
 def test_any_bytes_in_a_name_leave_every_export_readable(folder):
     crafted = Crafted(program=b'a"\n<b>')
     crafted.spend(["main", Frame(b'f\xff\n\x1b\xef\xbf\xbf"\\', file=b"/x\n<.c")], 5)

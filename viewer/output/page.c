@@ -132,11 +132,9 @@ static void describe_link(const zp_link *link, const char *text, const ecoprof *
     zp_json_set_number(row, "repeats", link->repeats);
     zp_json_set_flag(row, "isIndirect", link->is_indirect);
     const ecoprof_frame *frame = &profile->frames.items[link->frame];
-    char *clause = link->frame ? zp_frame_code(profile, frame) : NULL;
     zp_json_set_text(row, "path", ecoprof_text(profile, frame->file));
     zp_json_set_number(row, "line", frame->line);
-    zp_json_set_text(row, "clause", clause);
-    free(clause);
+    zp_json_set_number(row, "clause", link->frame ? zp_clause_key(profile, frame) : 0);
 }
 
 static void describe_grid(const zp_grid *grid, const ecoprof *profile, json_object *block) {

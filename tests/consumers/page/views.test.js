@@ -1,26 +1,11 @@
-// Every view, by real clicks and keys. tests/web/test_page.py makes the profiles, and says what is
-// in them.
+// Every view, by real clicks and keys.
 import assert from "node:assert/strict";
 import { renameSync } from "node:fs";
-import { test } from "node:test";
-import { launch, settled } from "./browser.js";
+import { settled } from "./browser.js";
+import { FOLDER, browser, file, visiting } from "./suite.js";
 import { Visit, becomes } from "./visit.js";
 
-const { FOLDER, SERVED, GUARDED, HOSTILE } = process.env;
-const file = (name, address = "") => `file://${FOLDER}/${name}.html#${address}`;
-
-const browser = await launch();
-const tab = await Visit.create(browser);
-const running = [];
-
-function visiting(name, url, check) {
-  const done = test(name, async () => {
-    await tab.open(url);
-    await check(tab, tab.page);
-    assert.deepEqual(tab.faults, []);
-  });
-  running.push(done);
-}
+const { SERVED, GUARDED, HOSTILE } = process.env;
 
 visiting("the overview mirrors the summary, and leads on", file("app"), async (visit, page) => {
   await visit.shows(".tile", /^CPU time1.00 s \| Allocations1,025 \| Allocated66.0 kB/);
@@ -294,6 +279,3 @@ visiting(
     await second.page.context().close();
   },
 );
-
-await Promise.all(running);
-await browser.close();

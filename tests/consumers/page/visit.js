@@ -82,6 +82,31 @@ export class Visit {
       ),
     );
 
+  /** Each row that `selector` finds, as an object from its columns' titles to its cells' texts. */
+  records = (selector) =>
+    this.page.locator(selector).evaluateAll((found) =>
+      found.map((inside) => {
+        const row = inside.closest("tr");
+        const titles = row?.closest("table").tHead.rows[0].cells ?? [];
+        const record = {};
+        for (const [i, { textContent: title }] of [...titles].entries()) {
+          const cell = row.cells[i].cloneNode(true);
+          const share = cell.querySelector(".share");
+          share?.remove();
+          record[title] = cell.textContent.trim().replace(/^–$/, "");
+          record[`${title} %`] = share?.textContent ?? cell.title.replace(" of all", "");
+        }
+        return record;
+      }),
+    );
+
+  back = () => this.turn(() => this.page.goBack());
+
+  async reload() {
+    await this.page.reload();
+    await settled(this.page);
+  }
+
   /** Moves the mouse to a share of the canvas's width, `y` pixels down. */
   async point(share, y) {
     await settled(this.page);

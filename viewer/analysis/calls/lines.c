@@ -131,6 +131,11 @@ char *zp_frame_code(const ecoprof *profile, const ecoprof_frame *frame) {
     return text;
 }
 
+uint32_t zp_clause_key(const ecoprof *profile, const ecoprof_frame *frame) {
+    uint64_t name = zp_hash_text(zp_function_name(profile, frame->function, true));
+    return (uint32_t)((name + frame->column) % UINT32_MAX) + 1;
+}
+
 char *zp_place(const ecoprof *profile, ecoprof_id function, ecoprof_string file, uint32_t line) {
     if (file && line) return zp_format("%s:%u", zp_base_name(ecoprof_text(profile, file)), line);
     if (!file) file = profile->modules.items[profile->functions.items[function].module].path;

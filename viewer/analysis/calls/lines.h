@@ -28,6 +28,9 @@ char *zp_frame_clause(const ecoprof *profile, const ecoprof_frame *frame);
 /* The same for a table: failing a clause that says something, it names the function. */
 char *zp_frame_code(const ecoprof *profile, const ecoprof_frame *frame);
 
+/* Tells a clause's frame from the others of its line, in any reading of the run. Never 0. */
+uint32_t zp_clause_key(const ecoprof *profile, const ecoprof_frame *frame);
+
 /* "file.c:12" with the file's base name, or else the name of the function's module. For free(). */
 char *zp_place(const ecoprof *profile, ecoprof_id function, ecoprof_string file, uint32_t line);
 

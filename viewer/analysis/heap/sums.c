@@ -179,7 +179,7 @@ void zp_holders_free(zp_holders *holders) {
 
 static zp_heap_sums sum_by_holder(zp_heap_view *view, bool by_type_too) {
     zp_holders holders = zp_holders_find(view);
-    zp_heap_sums sums = {0};
+    zp_heap_sums sums = {zp_allocate(1, sizeof *sums.items), 0, 1};
     zp_map numbers = {0};
     for (size_t id = 0; id < view->block_count; id++) {
         uint32_t holder = holders.of_block[id], group = by_type_too ? zp_group_of(view, id) : 0;

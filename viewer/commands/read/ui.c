@@ -19,15 +19,25 @@
 #define LOOK_INTERVAL_MS 100
 
 typedef struct {
-    size_t profile, snapshot;
+    size_t profile;
+    char uid[16]; /* as the page's address has it */
 } snapshot_place;
+
+/* Looks in the place's profile. A NULL `name` is its last snapshot. */
+static bool find_in_profile(const zp_profile_files *files, const char *name, snapshot_place *place,
+                            ecoprof_error *error) {
+    const ecoprof *profile = files->profiles.items[place->profile].profile;
+    size_t index;
+    if (!zp_snapshot_choose(profile, name, &index, error)) return false;
+    uint32_t uid = zp_snapshot_at(profile, index)->uid;
+    snprintf(place->uid, sizeof place->uid, uid ? "%u" : "peak", uid);
+    return true;
+}
 
 static bool find_by_name(const zp_profile_files *files, const char *name, snapshot_place *place,
                          ecoprof_error *error) {
     for (place->profile = 0; place->profile < files->profiles.count; place->profile++)
-        if (zp_snapshot_choose(files->profiles.items[place->profile].profile, name,
-                               &place->snapshot, error))
-            return true;
+        if (find_in_profile(files, name, place, error)) return true;
     return false;
 }
 
@@ -40,23 +50,9 @@ static bool find_snapshot(zp_profile_files *files, const char *name, snapshot_pl
         return false;
     }
     if (!zp_profile_files_add(files, name, &place->profile)) return false;
-    if (zp_snapshot_choose(files->profiles.items[place->profile].profile, NULL, &place->snapshot,
-                           &error))
-        return true;
+    if (find_in_profile(files, NULL, place, &error)) return true;
     zp_say("%s: %s", name, error.message);
     return false;
-}
-
-typedef struct {
-    char text[16];
-} page_uid;
-
-static page_uid uid_of(const zp_profile_files *files, snapshot_place place) {
-    uint32_t uid =
-        zp_snapshot_at(files->profiles.items[place.profile].profile, place.snapshot)->uid;
-    page_uid named = {"peak"};
-    if (uid) snprintf(named.text, sizeof named.text, "%u", uid);
-    return named;
 }
 
 /* The page's address for the snapshots compared, for free(). `first` is NULL to show just one. */
@@ -65,10 +61,8 @@ static char *open_snapshots(zp_profile_files *files, const char *first, const ch
     if ((first && !find_snapshot(files, first, &before)) || !find_snapshot(files, second, &after))
         return NULL;
     char since[64] = "";
-    if (first)
-        snprintf(since, sizeof since, "&base=%zu.%s", before.profile, uid_of(files, before).text);
-    return zp_format("view=heap&profile=%zu&uid=%s%s", after.profile, uid_of(files, after).text,
-                     since);
+    if (first) snprintf(since, sizeof since, "&base=%zu.%s", before.profile, before.uid);
+    return zp_format("view=heap&profile=%zu&uid=%s%s", after.profile, after.uid, since);
 }
 
 #ifdef ZPROF_SERVER

@@ -14,7 +14,7 @@
  *   prefersPeak: boolean, snapshots: {uid: number, title: ?string, timeNs: number}[]}} Profile
  * @typedef {{lead: ?string, text: ?string, isHeading: boolean}} Paragraph
  * @typedef {{cell: number, kind: "function" | "place" | "step", id: number, metric: string,
- *   repeats: number, path: ?string, line: number, clause: ?string, rest: ?string,
+ *   repeats: number, path: ?string, line: number, clause: number, rest: ?string,
  *   isIndirect: boolean}} Link
  * @typedef {{columns: {title: ?string, kind: string}[], cells: (?string)[], links: Link[]}} Grid
  * @typedef {{file: ?string, line: ?number}} Place
@@ -38,7 +38,7 @@
  * @property {{amounts: Column}} amounts
  * @property {{self: Column, total: Column}} totals
  * @property {{paths: string[], texts: string[], files: Column, lines: Column, firstClause: number,
- *   notableCopies: Column} & Record<"cpu" | "withCallees" | "wait" | "allocs" | "alloc-bytes" |
+ *   clauses: Column, notableCopies: Column} & Record<"cpu" | "withCallees" | "wait" | "allocs" | "alloc-bytes" |
  *   "copies", Column | undefined>} source
  * @property {{refusal: ?string, lack: ?string, hasTimestamps: boolean, dropped: number,
  *   omitted: number, heapPeakBytes: number, isLight: boolean,

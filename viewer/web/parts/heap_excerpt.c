@@ -76,7 +76,7 @@ static void offer(largest_blocks *best, const uint64_t *retained, ecoprof_node_i
 
 /* Blocks of one kind have the same type, holder, age and leak. */
 static void include_largest_of_each_kind(zp_heap_excerpt *self) {
-    ZP_ARRAY(largest_blocks) kinds = {0};
+    ZP_ARRAY(largest_blocks) kinds = {zp_allocate(1, sizeof(largest_blocks)), 0, 1};
     zp_map numbers = {0};
     for (ecoprof_node_id node = 0; node < self->view.block_count; node++) {
         if (!zp_view_keeps(&self->view, node)) continue;

@@ -5,6 +5,7 @@
 
 #include "analysis/calls/lines.h"
 #include "analysis/memory/copies.h"
+#include "analysis/source/names.h"
 #include "web/parts/parts.h"
 
 /* Time is always sampled here, since the time of a call belongs to no one line. */
@@ -19,7 +20,7 @@ typedef struct {
     zp_map numbers;
     zp_text_list paths;
     json_object *texts;
-    zp_part_column *files, *lines;
+    zp_part_column *files, *lines, *clauses;
 } listing;
 
 static uint32_t add_row(listing *list, ecoprof_string file, uint32_t line, const char *text) {
@@ -81,7 +82,11 @@ static uint32_t *list_clauses(listing *list, const uint32_t *of_frame,
     for (size_t id = 1; id < profile->frames.count; id++) {
         if (!of_frame[id] || counts[of_frame[id]] < 2 || !has_cost(costs, id)) continue;
         const ecoprof_frame *frame = &profile->frames.items[id];
-        char *code = zp_frame_code(profile, frame);
+        /* Without the line's text, its parts are the functions that share it. */
+        char *code = ecoprof_find_source(profile, frame->file, frame->line)
+                         ? zp_frame_code(profile, frame)
+                         : zp_format("in %s", zp_function_name(profile, frame->function, false));
+        zp_column_push(list->clauses, zp_clause_key(profile, frame));
         rows[id] = add_row(list, frame->file, frame->line, code);
         free(code);
     }
@@ -109,6 +114,7 @@ bool zp_part_source(const zp_part_request *request, zp_part *part) {
     list.texts = zp_json_set_array(part->json, "texts");
     list.files = zp_part_add_column(part, "files");
     list.lines = zp_part_add_delta_column(part, "lines");
+    list.clauses = zp_part_add_column(part, "clauses");
     uint32_t *of_frame = list_lines(&list, mine);
     zp_json_set_number(part->json, "firstClause", (int64_t)list.lines->count);
     int64_t *costs[COLUMN_COUNT];

@@ -21,15 +21,17 @@ import { functionsOf, shadeOf } from "zprof/functions.js";
 /** @typedef {import("zprof/controls.js").Context} Context */
 
 /** The paths may add up to other than the overview's total: those of the peak are noted only now and
- * then as the heap grows, and those of light mode are estimates. @param {Context} context */
+ * then as the heap grows, those of light mode are estimates, and those of what was not freed have
+ * the runtime's own blocks too. @param {Context} context */
 function totalRemark({ metric }) {
   const sum = amount(metric.total, metric.unit);
-  if (metric.best === sum || (metric.name !== "peak-bytes" && typeof metric.unit === "string"))
-    return null;
+  if (!metric.isRecorded || metric.best === sum) return null;
+  const isLive = metric.name.startsWith("live-") && typeof metric.unit === "string";
+  const paths = isLive ? "with the runtime's own blocks, the paths" : "the paths";
   return element(
     "span",
     { id: "total", className: "faint" },
-    `${metric.best} in all; the paths add up to ${sum}`,
+    `${metric.best} in all; ${paths} add up to ${sum}`,
   );
 }
 

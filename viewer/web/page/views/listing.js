@@ -3,7 +3,8 @@ import { element, withBar } from "zprof/dom.js";
 import { amount, percent } from "zprof/figures.js";
 import { markChosen, moveAmongRows } from "zprof/table.js";
 
-/** A row is a place in the columns of Source: a line, or from `firstClause` on, a clause of one.
+/** A row is a place in the columns of Source: a line, or from `firstClause` on, a clause of one,
+ * whose key is in `clauses`.
  * @typedef {import("zprof/data.js").Parts["source"]} Source */
 /** @typedef {import("zprof/data.js").Metric} Metric */
 /** @typedef {{title: string, costs: Float64Array, metric: Metric, hint?: string}} CostColumn */
@@ -57,20 +58,21 @@ export function costColumns(source, metrics) {
 }
 
 /** @param {CostColumn} column @param {number} row */
-function costCell({ costs, metric }, row) {
+function costCell({ title: heading, costs, metric }, row) {
   if (costs[row] === 0) return element("td");
   const title = `${percent(costs[row], metric.total)} of all`;
   const cell = element("td", { className: "figure", title }, amount(costs[row], metric.unit));
+  cell.dataset.title = heading; // a narrow window has no row of titles
   return withBar(cell, Math.sqrt(costs[row] / metric.total));
 }
 
 /** The row of a line, or of its clause if that has one; or -1.
  * @param {Source} source @param {number} file @param {number} line */
-export function findRow({ files, lines, texts, firstClause }, file, line, clause = "") {
+export function findRow({ files, lines, clauses, firstClause }, file, line, clause = 0) {
   const rows = [...lines.keys()].filter(
     (row) => row > 0 && files[row] === file && lines[row] === line,
   );
-  return rows.find((row) => row >= firstClause && texts[row] === clause) ?? rows[0] ?? -1;
+  return rows.find((row) => clauses[row - firstClause] === clause) ?? rows[0] ?? -1;
 }
 
 /** @param {Source} source @param {CostColumn[]} columns @param {number} file

@@ -46,7 +46,7 @@ function wantedPlace(source, hottest) {
   const first = rows.find((row) => lines[row] > 0 && (!line || lines[row] === line)) ?? rows[0];
   if (!first) return null;
   const file = files[first];
-  return { file, row: findRow(source, file, line || lines[first], setting("clause")) };
+  return { file, row: findRow(source, file, line || lines[first], Number(setting("clause"))) };
 }
 
 /** @param {number} id the profile's */
@@ -85,7 +85,7 @@ export async function sourceView({ id, profile, metric }) {
     note({
       file: paths[files[row]],
       line: lines[row],
-      clause: row < firstClause ? null : texts[row],
+      clause: source.clauses[row - firstClause] ?? null,
     });
   /** @param {number} file @param {number} row */
   const show = (file, row) => {

@@ -314,7 +314,7 @@ export class TimelineChart {
         (-(HEAP_LANE - 4) * Math.max(bytes, 0)) / heapPeakBytes,
       );
     }
-    pen.fillStyle = this.#view.colour("faint");
+    pen.fillStyle = this.#view.colour("text");
     pen.fillText(
       `heap, up to ${isLight ? "~" : ""}${amount(heapPeakBytes, "bytes")}`,
       0,
