@@ -56,8 +56,8 @@ def leaked_bytes_on_request(program: Program, size: int, limit_s: float) -> int:
     command = program.command(Use.ZPROF, size, ZPROF, "run", "-o", "app.ecoprof")
     with tempfile.TemporaryDirectory(prefix="zprof-corpus-") as name:
         folder, deadline, file_counts = Path(name), time.monotonic() + limit_s, [0]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with start([*command, program.stay_option], folder, **quiet):
+        quiet = subprocess.DEVNULL
+        with start([*command, program.stay_option], folder, stdout=quiet, stderr=quiet):
             while not file_counts[-1] or len(set(file_counts[-10:])) > 1:
                 assert time.monotonic() < deadline, f"still working after {limit_s} s"
                 time.sleep(0.1)

@@ -9,7 +9,8 @@ from harness import BUILD, ROOT, ZPROF, Profile, run, zprof
 
 def test_a_snapshot_is_saved_and_says_what_grew(subject):
     subject.tell("keep 10")
-    assert "Growth" not in subject.output("snapshot", subject.pid, "first")
+    first = subject.output("snapshot", subject.pid, "first")
+    assert "Growth" not in first and "shelf" in first.split("Holders")[1]
     subject.tell("keep 25")
     text = subject.output("snapshot", subject.pid, "sec\033ond")
     assert "\033" not in text and "Growth since snapshot 1 (first" in text

@@ -87,3 +87,13 @@ def test_the_rss_is_split_at_its_peak(folder, flags, env, arguments):
     assert "Peak RSS" in profile.view() and "in its own mappings" in " ".join(
         profile.view().split()
     )
+
+
+def test_mappings_are_one_holder(folder):
+    source = """int main(void) {
+        void **start = MAP(3 * MB);
+        munmap((char *)start + MB, MB);
+        start[9] = malloc(5000), start[MB / 3] = malloc(3000);
+    }"""
+    roots = build(folder, PRELUDE + source).profile(env={"ZPROF_HEAP": 1}).report()["heap"]["roots"]
+    assert (roots[0]["name"], roots[0]["retained_bytes"]) == ("[mapped memory]", 8000)

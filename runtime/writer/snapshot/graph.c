@@ -106,7 +106,8 @@ static bool begin_source(reading *self, uint32_t source) {
         source >= header->block_count + header->root_count)
         return false;
     self->source = source;
-    self->root_has_node = false;
+    self->root_has_node &= source >= header->block_count &&
+                           self->file->roots[source - header->block_count].kind == ZP_ROOT_MAPPING;
     self->previous.block = NO_SOURCE;
     if (source >= header->block_count)
         return self->file->roots[source - header->block_count].kind < ZP_ROOT_KIND_COUNT;

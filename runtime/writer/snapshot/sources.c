@@ -127,6 +127,10 @@ zp_root_part zp_root_part_at(zp_sources *self, const zp_snapshot_root *root,
         zp_variable_at(self->conversion, module, root->linked_address + offset_bytes,
                        is_thread_local, &variable))
         return (zp_root_part){root->address + offset_bytes - variable.offset_bytes, variable};
+    if (root->kind == ZP_ROOT_MAPPING) {
+        if (!self->mappings_start) self->mappings_start = root->address;
+        return (zp_root_part){.address = self->mappings_start};
+    }
     if (root->kind != ZP_ROOT_GLOBALS) return (zp_root_part){.address = root->address};
     uint64_t address = root->address + offset_bytes;
     if (address - self->run_end > RUN_GAP_BYTES) self->run_start = address;

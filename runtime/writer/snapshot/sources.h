@@ -25,6 +25,7 @@ typedef struct {
     uint32_t *cell_origins;          /* plus 1 */
     zp_map path_origins, labels_by_field, labels_by_content;
     uint64_t run_start, run_end; /* of the latest pointers in data that has no symbols */
+    uint64_t mappings_start;     /* of the first that holds a pointer */
 } zp_sources;
 
 void zp_sources_free(zp_sources *self);
@@ -32,7 +33,8 @@ void zp_sources_free(zp_sources *self);
 uint32_t zp_origin_of_cell(zp_sources *self, uint32_t id);
 
 /* The part of a root that gets a node of its own: a variable, or in a binary's data that has
- * no symbols a run of pointers, or else all of it. */
+ * no symbols a run of pointers, or else all of it. The program's mappings share one, as they do a
+ * name. */
 typedef struct {
     uint64_t address;
     zp_variable variable; /* with no name if there is none */
