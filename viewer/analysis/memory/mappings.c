@@ -31,11 +31,9 @@ zp_ranking zp_mappings_rank(const zp_mapped *by_group, size_t count, size_t limi
     int64_t *scores = zp_allocate(count, sizeof *scores);
     for (size_t id = 0; id < count; id++) {
         const int64_t *bytes = by_group[id].bytes;
-        int64_t pages = bytes[ZP_MAPPED_FILE] / page_bytes + bytes[ZP_MAPPED_RESERVED] / page_bytes;
-        scores[id] = bytes[ZP_MAPPED_ANONYMOUS] > bytes[ZP_MAPPED_RESIDENT_AT_PEAK]
-                         ? bytes[ZP_MAPPED_ANONYMOUS]
-                         : bytes[ZP_MAPPED_RESIDENT_AT_PEAK];
-        if (!scores[id]) scores[id] = pages;
+        scores[id] = bytes[ZP_MAPPED_RESIDENT] / 2 + bytes[ZP_MAPPED_RESIDENT_AT_PEAK] / 2 +
+                     bytes[ZP_MAPPED_ANONYMOUS] / 64 + (bytes[ZP_MAPPED_ANONYMOUS] > 0) +
+                     bytes[ZP_MAPPED_FILE] / page_bytes + bytes[ZP_MAPPED_RESERVED] / page_bytes;
     }
     zp_ranking top = zp_rank(scores, count, limit);
     free(scores);

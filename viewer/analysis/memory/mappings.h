@@ -23,7 +23,7 @@ typedef struct {
 zp_mapped zp_mappings_sum(const zp_selection *selection, const zp_groups *groups,
                           zp_mapped *by_group);
 
-/* Ranks by what may take memory, so a page of a file or a reservation weighs one byte. */
+/* Ranks by what is resident. What may become so weighs less, and files and reservations least. */
 zp_ranking zp_mappings_rank(const zp_mapped *by_group, size_t count, size_t limit);
 
 #endif

@@ -5,11 +5,9 @@
 
 #include "base/maps.h"
 #include "base/memory.h"
-#include "base/settings.h"
 #include "base/text.h"
 #include "core/process/linkage.h"
 #include "core/process/process.h"
-#include "core/signal/go.h"
 #include "features/heap/shadow.h"
 #include "features/mappings/mappings.h"
 #include "libc/threads.h"
@@ -323,12 +321,9 @@ bool zp_resident_estimate(zp_rss_split *split, zp_footprint_point point,
         resident.stack_bytes + resident.file_bytes + resident.other_bytes + resident.zprof_bytes;
     resident.heap_bytes = point.rss_bytes - zp_smaller(point.rss_bytes, known_bytes);
     uint64_t spare_bytes = resident.heap_bytes - zp_smaller(resident.heap_bytes, point.heap_bytes);
-    /* Go maps its heap by the bare system call. */
-    if (count_vast_mapping(&self, spare_bytes) ||
-        zp_is_go_code((void *)zp_settings.program_headers)) {
-        resident.heap_bytes -= spare_bytes;
-        resident.other_bytes += spare_bytes;
-    }
+    spare_bytes = count_vast_mapping(&self, spare_bytes);
+    resident.heap_bytes -= spare_bytes;
+    resident.other_bytes += spare_bytes;
     fill_parts(split, &resident, point.heap_bytes);
     return true;
 }
