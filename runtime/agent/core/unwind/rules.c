@@ -135,6 +135,8 @@ zp_rule zp_rule_for(uintptr_t return_address) {
     /* Nothing says when code outside any binary changes, or a binary is loaded there. */
     if (rule.module != ZP_MODULE_NONE || rule.kind == ZP_RULE_ROOT)
         cache_rule(set, return_address, rule);
+    /* Another thread may have made it a root while the rule was being read. */
+    if (rule.kind != ZP_RULE_ROOT && is_root(return_address)) forget_rule(return_address);
     return rule;
 }
 
