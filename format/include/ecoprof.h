@@ -351,8 +351,9 @@ ecoprof_table *ecoprof_add_table(ecoprof *profile, const char *name, const ecopr
                                  size_t column_count);
 /* Appends a row: one value for each column. */
 void ecoprof_add_row(ecoprof_table *table, const int64_t *values);
-/* Adds the amounts to the row that has the same key, appending one if there is none. */
-void ecoprof_sum_row(ecoprof_table *table, const int64_t *values);
+/* Adds the amounts to the row that has the same key, appending one if there is none. Returns the
+ * row's position. */
+size_t ecoprof_sum_row(ecoprof_table *table, const int64_t *values);
 
 #ifdef __cplusplus
 }

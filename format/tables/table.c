@@ -101,17 +101,18 @@ static void index_new_rows(const ecoprof_table *table, zp_index *rows) {
     }
 }
 
-void ecoprof_sum_row(ecoprof_table *table, const int64_t *values) {
+size_t ecoprof_sum_row(ecoprof_table *table, const int64_t *values) {
     zp_index *rows = &((indexed_table *)table)->rows;
     index_new_rows(table, rows);
     uint32_t id = zp_index_find(rows, hash_key(table, values), is_row, &(row_key){table, values});
     if (!id) {
         ecoprof_add_row(table, values);
-        return;
+        return table->row_count - 1;
     }
     for (size_t i = 0; i < table->column_count; i++) {
         int64_t *sum = &table->columns[i].values[id - 1];
         if (table->columns[i].kind == ECOPROF_AMOUNT)
             *sum = (int64_t)((uint64_t)*sum + (uint64_t)values[i]);
     }
+    return id - 1;
 }

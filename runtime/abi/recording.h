@@ -97,8 +97,8 @@ typedef struct {
     zp_tally allocated;
     zp_tally released; /* by free or by a reallocation */
     uint64_t temporary;
-    /* allocated.bytes - released.bytes at the peak, if the cell's peak_epoch is the header's.
-     * Otherwise the cell has not changed since the peak. */
+    /* allocated.bytes - released.bytes at the peak, unless the cell's peak_epoch is below the
+     * header's. Then the cell has not changed since the peak. */
     int64_t bytes_at_peak;
 } zp_heap_counters;
 
@@ -177,6 +177,8 @@ typedef enum {
     ZP_LIST_FOOTPRINT,
     ZP_LIST_TIMELINE, /* in timeline.h */
     ZP_LIST_IMAGES,
+    ZP_LIST_HISTORY, /* this and the next are in history.h */
+    ZP_LIST_HISTORY_CHUNKS,
     ZP_LIST_LIMIT = 32,
 } zp_list;
 
@@ -318,7 +320,8 @@ typedef struct {
     zp_control_mailbox control;
 
     /* Every allocation reads the epoch, so it is away from all that changes more often. */
-    _Alignas(64) _Atomic uint32_t peak_epoch;
+    _Alignas(64) _Atomic uint32_t peak_epoch; /* the one that began at the peak */
+    _Atomic uint32_t epoch;                   /* the agent's own: the current one */
     _Atomic uint64_t peak_bytes;
 
     /* Each of these is 0 if it is not known. */

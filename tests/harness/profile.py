@@ -30,15 +30,21 @@ def passes_through(frames: Sequence[str], names: Sequence[str]) -> bool:
 
 
 class Profile:
-    def __init__(self, path: Path):
+    def __init__(self, path: Path, *options: str):
         self.path = path
+        self._options = options
         self._views: dict[tuple[str, ...], str] = {}
 
     def view(self, *options: str) -> str:
         """What `zprof view` prints with these options."""
+        options = (*self._options, *options)
         if options not in self._views:
             self._views[options] = output_of([ZPROF, "view", *options, self.path], self.path.parent)
         return self._views[options]
+
+    def given(self, *options: str) -> "Profile":
+        """The same profile, with these options in every view."""
+        return Profile(self.path, *self._options, *options)
 
     def report(self, *options: str) -> Any:
         return json.loads(self.view("--json", *options))

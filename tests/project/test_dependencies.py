@@ -47,7 +47,8 @@ LAYERS = {
     "runtime/agent": [
         "arch/x86_64/machine base arch/x86_64 libc",
         "core/process core/record core/unwind core/cells core/signal",
-        "features/heap features/arena features/mappings features/footprint features/copies",
+        "features/heap features/arena features/mappings features/footprint",
+        "features/history features/copies",
         "features/calls features/timeline features/taps features/redaction features/spans",
         "features/sample",
         "features/probes features/waits features/servers features/snapshot features/control",
@@ -66,7 +67,7 @@ LAYERS = {
     "viewer": [
         "terminal assets",
         "analysis/costs analysis/source analysis/calls analysis/combine",
-        "analysis/heap analysis/memory analysis/trace analysis/checks",
+        "analysis/heap analysis/memory analysis/trace analysis/history analysis/checks",
         "output",
         "report report/sections export web/parts web web/server",
         "views",

@@ -6,8 +6,10 @@
 #include "actions/leak_arguments.h"
 #include "actions/live_arguments.h"
 #include "actions/open_profile.h"
+#include "actions/range_arguments.h"
 #include "actions/report_arguments.h"
 #include "analysis/costs/estimates.h"
+#include "analysis/history/range.h"
 #include "cli/messages.h"
 #include "containers/strings.h"
 #include "terminal/progress.h"
@@ -49,17 +51,47 @@ static ecoprof *read_process(zp_live *live, const zp_report_options *options) {
     return profile;
 }
 
-/* The recording has no history, so a window starts now. */
+/* A window starts now. It is --from that looks back. */
 static int await_window(const zp_arguments *arguments, zp_live *live) {
     int64_t length_ns = 0;
     int status = zp_duration_from(arguments, ZP_OPTION_LAST, &length_ns);
     if (status != ZP_EXIT_DONE || !length_ns) return status;
+    if (zp_range_is_given(arguments, ZP_RANGE_OPTIONS))
+        return zp_say_misused(
+            "--last watches from now on, and --from and --to look back; choose one");
     zp_progress_show("watching %s for %s", live->label,
                      zp_arguments_text(arguments, ZP_OPTION_LAST));
     ecoprof_error error;
     return zp_live_reset(live, &error) && zp_live_wait(live, length_ns, &error)
                ? ZP_EXIT_DONE
                : zp_say_failed("%s", error.message);
+}
+
+/* Without this, a view would advise recording what was recorded, but lies outside the range. */
+static ecoprof *narrow(const zp_arguments *arguments, const zp_report_options *options,
+                       ecoprof *profile) {
+    bool wants_snapshot = options->view == ZP_VIEW_HEAP || options->view == ZP_VIEW_HEAPSNAPSHOT;
+    bool wants_timeline =
+        options->view == ZP_VIEW_TIMELINE || options->view == ZP_VIEW_CHROME_TRACE;
+    wants_snapshot &= profile && profile->snapshots.count;
+    wants_timeline &= profile && ecoprof_find_table(profile, "timeline");
+    profile = zp_range_apply(arguments, ZP_RANGE_OPTIONS, profile);
+    zp_range range;
+    int64_t run_ns;
+    if (!profile || !zp_range_of(profile, &range, &run_ns)) return profile;
+    if (wants_snapshot && !profile->snapshots.count) {
+        zp_say("no heap snapshot was taken in this range; widen it, or use --allocations");
+    } else if (wants_timeline && !ecoprof_find_table(profile, "timeline")) {
+        zp_say(
+            "the timeline has no timestamps, so it cannot be narrowed; leave out --from and --to");
+    } else {
+        if (zp_report_is_export(options) || wants_timeline)
+            zp_say("this is %s to %s of a run of %s", zp_moment_text(range.from_ns).text,
+                   zp_moment_text(range.to_ns).text, zp_moment_text(run_ns).text);
+        return profile;
+    }
+    ecoprof_free(profile);
+    return NULL;
 }
 
 int zp_view_run(const zp_arguments *arguments, zp_live *live, const char *path) {
@@ -77,6 +109,7 @@ int zp_view_run(const zp_arguments *arguments, zp_live *live, const char *path) 
     if (!path) path = live ? live->label : newest;
     if (path) zp_progress_show("reading %s", path);
     ecoprof *profile = live ? read_process(live, &options) : path ? zp_profile_open(path) : NULL;
+    profile = narrow(arguments, &options, profile);
     if (profile) zp_leaks_settle(profile, &suppressions, options.snapshot);
     zp_strings_free(&suppressions);
     status = profile ? show(profile, path, &options, zp_arguments_text(arguments, ZP_OPTION_OUTPUT))

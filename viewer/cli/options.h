@@ -14,6 +14,7 @@
     X(FINISH, "Finishing")                                                                         \
     X(PROCESS, "A running program")                                                                \
     X(WINDOW, "A part of its run")                                                                 \
+    X(RANGE, "A range of the run")                                                                 \
     X(TOP, "Watching")                                                                             \
     X(SNAPSHOT, "The report")                                                                      \
     X(REPORT, "Reports")                                                                           \
@@ -81,6 +82,13 @@
     X(PID, "--pid", ZP_IN(PROCESS), "read this process, in place of a file", .value = "PID")       \
     X(LAST, "--last", ZP_IN(WINDOW), "watch it this long, and report that time alone",             \
       .value = "TIME")                                                                             \
+    X(FROM, "--from", ZP_IN(RANGE), "from this time on, as in 2.5s; -10s counts from the end",     \
+      .value = "TIME", .check = zp_check_time)                                                     \
+    X(TO, "--to", ZP_IN(RANGE), "up to this time", .value = "TIME", .check = zp_check_time)        \
+    X(BASE_FROM, "--base-from", ZP_IN(DIFF), "the same as --from, for BEFORE alone",               \
+      .value = "TIME", .check = zp_check_time)                                                     \
+    X(BASE_TO, "--base-to", ZP_IN(DIFF), "the same as --to, for BEFORE alone", .value = "TIME",    \
+      .check = zp_check_time)                                                                      \
     X(ONCE, "--once", ZP_IN(TOP), "print one frame with every list, as in a pipe")                 \
     X(INTERVAL, "--interval", ZP_IN(TOP), "between readings (default 1s)", .value = "TIME")        \
     X(SORT, "--sort", ZP_IN(TOP), "the column to sort by", .value = "cpu|total|allocs|bytes|live", \

@@ -5,6 +5,13 @@
 #include <string.h>
 
 #include "abi/trace_settings.h"
+#include "cli/durations.h"
+
+static inline const char *zp_check_time(const char *value) {
+    return zp_time_parse(value, &(int64_t){0})
+               ? NULL
+               : "a time such as 2.5s, 300ms or 1h, or -10s from the end";
+}
 
 static inline const char *zp_check_trace(const char *value) {
     return zp_trace_parse_list(value) ? NULL : "a list with commas of " ZP_TRACE_WORDS;

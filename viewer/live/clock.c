@@ -1,30 +1,15 @@
 #include "live/clock.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "containers/array.h"
+#include "cli/durations.h"
 
-#define SHORTEST_S 1e-3
-#define LONGEST_S 86400
+#define SHORTEST_NS 1000000
+#define LONGEST_NS (INT64_C(86400) * ZP_NS_PER_SECOND)
 
 bool zp_duration_parse(const char *text, int64_t *duration_ns) {
-    static const struct {
-        const char *suffix;
-        double seconds;
-    } units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}};
-    char *suffix;
-    double number = strtod(text, &suffix);
-    for (size_t i = 0; i < ZP_COUNT_OF(units); i++) {
-        double seconds = number * units[i].seconds;
-        if (strcmp(suffix, units[i].suffix) != 0 ||
-            !(seconds >= SHORTEST_S && seconds <= LONGEST_S))
-            continue;
-        *duration_ns = (int64_t)(seconds * ZP_NS_PER_SECOND);
-        return true;
-    }
-    return false;
+    return zp_time_parse(text, duration_ns) && *duration_ns >= SHORTEST_NS &&
+           *duration_ns <= LONGEST_NS;
 }
 
 zp_figure zp_uptime(int64_t duration_ns) {

@@ -25,6 +25,7 @@ void zp_live_close(zp_live *live) {
 
 static ecoprof *read_whole_run(zp_live *live, zp_writer_options options, ecoprof_error *error) {
     options.symbolizer = live->symbolizer;
+    options.omit_history = options.omit_snapshots || live->baseline;
     ecoprof *profile = zp_recording_read(live->process.recording.path, &options, error);
     zp_target_state state = zp_target_state_of(&live->process);
     if (state == ZP_TARGET_HAS_ENDED) {

@@ -68,9 +68,9 @@ static long change_action(const kernel_action *wanted, kernel_action *old) {
     return 0;
 }
 
-ZP_HOOK_IF((zp_has_connections && closes(number)) ||
-               (zp_waits_are_on && is_futex_wait(number, b)) || is_about_signal(number, a) ||
-               (zp_memory_needs_wiping && forks(number, a)) || zp_call_changes_mappings(number),
+ZP_HOOK_IF((zp_has_connections && closes(number)) || is_futex_wait(number, b) ||
+               is_about_signal(number, a) || (zp_memory_needs_wiping && forks(number, a)) ||
+               zp_call_changes_mappings(number),
            long, syscall, (long number, long a, long b, long c, long d, long e, long f),
            (number, a, b, c, d, e, f)) {
     if (zp_call_changes_mappings(number))

@@ -1,11 +1,12 @@
-/* How to hook a call that may block. Unless waits are on or a signal would make the call fail, the
- * hook is a test and a tail call. */
+/* How to hook a call that may block. After it the history looks at the clock. Where the call is
+ * sure not to block, the hook is a test and a tail call. */
 #ifndef ZP_AGENT_BLOCKING_H
 #define ZP_AGENT_BLOCKING_H
 
 #include "base/now.h"
 #include "core/process/thread.h"
 #include "core/signal/system_call.h"
+#include "features/history/history.h"
 #include "features/waits/waits.h"
 #include "hooks/hook.h"
 #include "machine/stacks.h"
@@ -15,6 +16,7 @@
     ({                                                                                             \
         zp_wait this_wait = zp_wait_begin(name, kind);                                             \
         __auto_type call_result = (call);                                                          \
+        zp_history_wake();                                                                         \
         zp_wait_end(&this_wait);                                                                   \
         call_result;                                                                               \
     })
@@ -27,6 +29,7 @@
         zp_local.timed_call = &this_call;                                                          \
         __auto_type resumed_result = (call);                                                       \
         zp_local.timed_call = outer_call;                                                          \
+        zp_history_wake();                                                                         \
         resumed_result;                                                                            \
     })
 
@@ -49,8 +52,11 @@
     static result watched_##name parameters
 
 #define ZP_HOOK_BLOCKING_IF(condition, kind, result, name, parameters, arguments)                  \
-    ZP_HOOK_IF(zp_waits_are_on && (condition), result, name, parameters, arguments) {              \
-        return ZP_WAITING(#name, ZP_WAIT_##kind, ZP_NEXT(name) arguments);                         \
+    ZP_HOOK_IF(condition, result, name, parameters, arguments) {                                   \
+        if (zp_waits_are_on) return ZP_WAITING(#name, ZP_WAIT_##kind, ZP_NEXT(name) arguments);    \
+        result call_result = ZP_NEXT(name) arguments;                                              \
+        zp_history_wake();                                                                         \
+        return call_result;                                                                        \
     }
 
 #define ZP_HOOK_BLOCKING(...) ZP_HOOK_BLOCKING_IF(true, __VA_ARGS__)

@@ -40,16 +40,17 @@ ZP_HOOK_BLOCKING_IF(zp_stream_lacks_input(stream, size *count), IO, size_t, frea
 ZP_HOOK_BLOCKING_IF(zp_stream_lacks_input(stream, size *count), IO, size_t, __fread_chk,
                     (void *data, size_t room, size_t size, size_t count, FILE *stream),
                     (data, room, size, count, stream))
-ZP_HOOK_BLOCKING_IF(zp_stream_lacks_room(stream, size *count), IO, size_t, fwrite,
+ZP_HOOK_BLOCKING_IF(zp_waits_are_on &&zp_stream_lacks_room(stream, size *count), IO, size_t, fwrite,
                     (const void *data, size_t size, size_t count, FILE *stream),
                     (data, size, count, stream))
-ZP_HOOK_BLOCKING(IO, int, fflush, (FILE * stream), (stream))
+ZP_HOOK_BLOCKING_IF(zp_waits_are_on, IO, int, fflush, (FILE * stream), (stream))
 
 /* With optimization, getline becomes __getdelim. The name getline itself is left alone, since many
  * programs have a function of their own by it. */
 #define HOOK_DELIMITED(name)                                                                       \
-    ZP_HOOK_BLOCKING(IO, ssize_t, name, (char **line, size_t *room, int delimiter, FILE *stream),  \
-                     (line, room, delimiter, stream))
+    ZP_HOOK_BLOCKING_IF(zp_waits_are_on || zp_stream_lacks_input(stream, 1), IO, ssize_t, name,    \
+                        (char **line, size_t *room, int delimiter, FILE *stream),                  \
+                        (line, room, delimiter, stream))
 
 HOOK_DELIMITED(getdelim)
 HOOK_DELIMITED(__getdelim)

@@ -27,6 +27,7 @@ static transfer begin_transfer(const char *call, int fd, zp_direction direction)
 
 static void end_transfer(const transfer *begun, ssize_t length, const struct iovec *parts,
                          size_t part_count, int flags) {
+    zp_history_wake();
     if (zp_waits_are_on) zp_wait_end(&begun->wait);
     if (!begun->connection || length <= 0 || flags & (MSG_PEEK | MSG_OOB | MSG_ERRQUEUE)) return;
     /* On a stream, MSG_TRUNC throws the bytes away and leaves the buffer as it was. */
@@ -41,7 +42,8 @@ static void end_transfer(const transfer *begun, ssize_t length, const struct iov
 #define OUT_OF_SIGHT NULL, 0
 
 #define HOOK_TRANSFER(direction, name, parameters, arguments, place, flags)                        \
-    ZP_HOOK_IF(IS_WATCHED(fd), ssize_t, name, parameters, arguments) {                             \
+    ZP_HOOK_IF(ZP_##direction == ZP_RECEIVING || IS_WATCHED(fd), ssize_t, name, parameters,        \
+               arguments) {                                                                        \
         transfer begun = begin_transfer(#name, fd, ZP_##direction);                                \
         ssize_t length = ZP_NEXT(name) arguments;                                                  \
         end_transfer(&begun, length, place, flags);                                                \

@@ -9,6 +9,7 @@
 #include "features/copies/copies.h"
 #include "features/footprint/footprint.h"
 #include "features/heap/heap.h"
+#include "features/history/history.h"
 #include "features/mappings/mappings.h"
 #include "features/probes/probes.h"
 #include "features/sample/clocks.h"
@@ -66,6 +67,7 @@ const zp_feature zp_features[] = {
         .unwind_to = zp_timeline_unwind_to,
         .close = zp_timeline_close,
     },
+    {.start = zp_history_start, .open = zp_history_open, .close = zp_history_close},
     {.open = zp_footprint_open, .close = zp_footprint_close},
     {.start = zp_taps_start, .enrol = zp_taps_enrol},
     {.start = zp_spans_start, .enrol = zp_spans_enrol},

@@ -5,6 +5,7 @@
  * callee and to the caller. Samples show whether there was more, as in the allocation hooks. */
 #include "abi/calls.h"
 #include "writer/convert/call_functions.h"
+#include "writer/convert/history.h"
 
 /* With these, no sum of a believable recording can overflow. */
 #define MAX_CALL_TOTAL (UINT64_C(1) << 61)
@@ -15,6 +16,8 @@ typedef struct {
     uint32_t number, parent, depth;
     ecoprof_id thread, frame, stack;
     uint64_t calls;
+    zp_offset offset;      /* of its counters */
+    int64_t charged_ticks; /* without those of a call that is still running */
     double ticks, cost_ticks;
     double ns, cost_ns, sampled_cost_ns;
 } node;
@@ -28,14 +31,17 @@ typedef struct {
     uint64_t call_total;
 } call_trees;
 
-static void add_node(call_trees *trees, const zp_call_page_record *page,
+static void add_node(call_trees *trees, const zp_call_page_record *page, zp_offset page_offset,
                      const zp_call_entry *entry) {
+    uint64_t place = (uint64_t)((const char *)entry - (const char *)page);
     node added = {
         .number = entry->number,
         .parent = entry->parent,
         .thread = (ecoprof_id)page->thread + 1,
         .frame = zp_map_get(&trees->functions.frames, entry->function),
         .calls = entry->counters.calls,
+        .offset = page_offset + place,
+        .charged_ticks = entry->counters.ticks,
         .ticks = (double)entry->counters.ticks,
     };
     zp_recording *recording = trees->conversion->recording;
@@ -47,8 +53,7 @@ static void add_node(call_trees *trees, const zp_call_page_record *page,
     }
     trees->call_total += added.calls;
     ZP_PUSH(&trees->nodes, added);
-    uint64_t address = page->address + (uint64_t)((const char *)entry - (const char *)page);
-    *zp_map_at(&trees->by_address, address) = trees->nodes.count;
+    *zp_map_at(&trees->by_address, page->address + place) = trees->nodes.count;
 }
 
 /* A thread that was inside a function when the run ended has not yet charged it. */
@@ -74,8 +79,10 @@ static void read_nodes(call_trees *trees) {
                                             sizeof(zp_call_page_record));
     for (size_t i = 0; i < pages.count; i++) {
         const zp_call_page_record *page = (const zp_call_page_record *)pages.items[i];
+        zp_offset offset =
+            zp_offset_of_record(trees->conversion->recording, ZP_LIST_CALL_PAGES, pages, i);
         for (size_t at = 0; at < ZP_CALL_PAGE_ENTRIES && page->entries[at].function; at++)
-            add_node(trees, page, &page->entries[at]);
+            add_node(trees, page, offset, &page->entries[at]);
     }
     for (size_t i = 0; i < pages.count && trees->nodes.count; i++)
         stop_clock(trees, &((const zp_call_page_record *)pages.items[i])->clock);
@@ -160,11 +167,21 @@ static void take_out_sampled_cost(call_trees *trees) {
     free(functions);
 }
 
-static void add_own_row(const call_trees *trees, ecoprof_table *table, ecoprof_id thread,
-                        double ns) {
+enum { CALLS = 2, SELF_NS };
+
+static void follow_time(const call_trees *trees, ecoprof_table *table, size_t row, double ns,
+                        zp_counter ticks, double charged_share) {
+    if (table->column_count > SELF_NS)
+        zp_history_follow(trees->conversion, table, row, SELF_NS, (int64_t)(ns * charged_share),
+                          ticks);
+}
+
+static void add_own_row(const call_trees *trees, ecoprof_table *table, ecoprof_id thread, double ns,
+                        zp_counter ticks) {
     if (ns < 1) return;
     ecoprof_id stack = zp_stack_of_path(trees->conversion, ZP_PATH_ZPROF);
-    ecoprof_sum_row(table, (int64_t[]){stack, thread, 0, (int64_t)ns});
+    size_t row = ecoprof_sum_row(table, (int64_t[]){stack, thread, 0, (int64_t)ns});
+    follow_time(trees, table, row, ns, ticks, 1);
 }
 
 static void add_own_work(const call_trees *trees, ecoprof_table *table) {
@@ -175,7 +192,8 @@ static void add_own_work(const call_trees *trees, ecoprof_table *table) {
         if (cell->kind != ZP_CELL_SAMPLE) continue;
         double ns = within((double)cell->sample.own_work_ticks * trees->setup.ns_per_tick, room_ns);
         room_ns -= ns;
-        add_own_row(trees, table, zp_thread_of(cell), ns);
+        add_own_row(trees, table, zp_thread_of(cell), ns,
+                    zp_counter_in_cell(trees->conversion, cell, &cell->sample.own_work_ticks));
     }
 }
 
@@ -189,9 +207,16 @@ static void add_rows(const call_trees *trees) {
                                              ZP_COUNT_OF(columns) - !is_timed);
     for (size_t i = 0; i < trees->nodes.count; i++) {
         const node *path = &trees->nodes.items[i];
-        ecoprof_sum_row(table, (int64_t[]){path->stack, path->thread, (int64_t)path->calls,
-                                           (int64_t)(path->ns - path->cost_ns)});
-        add_own_row(trees, table, path->thread, path->cost_ns);
+        size_t row =
+            ecoprof_sum_row(table, (int64_t[]){path->stack, path->thread, (int64_t)path->calls,
+                                               (int64_t)(path->ns - path->cost_ns)});
+        zp_history_follow(trees->conversion, table, row, CALLS, (int64_t)path->calls,
+                          zp_counter_at(path->offset, path->calls));
+        zp_counter ticks =
+            zp_counter_at(path->offset + ZP_CALL_COUNTERS_TICKS, (uint64_t)path->charged_ticks);
+        follow_time(trees, table, row, path->ns - path->cost_ns, ticks,
+                    within((double)path->charged_ticks / path->ticks, 1));
+        add_own_row(trees, table, path->thread, path->cost_ns, ticks);
     }
     add_own_work(trees, table);
 }

@@ -15,6 +15,7 @@ static void (*const steps[])(zp_conversion *) = {
     zp_convert_spans,
     zp_convert_routes,
     zp_convert_calls, /* after every step that adds functions */
+    zp_convert_history,
     zp_convert_timeline,
     zp_convert_build_notes,
     /* These two go by the frames that the others have added. */
@@ -41,9 +42,11 @@ void zp_conversion_release(zp_conversion *self) {
     if (!self->options->symbolizer) zp_symbolizer_free(self->symbolizer);
 }
 
-static ecoprof *convert(zp_recording *recording, const zp_writer_options *options) {
+static ecoprof *convert(zp_recording *recording, zp_history_log history,
+                        const zp_writer_options *options) {
     zp_conversion self = {
         .recording = recording,
+        .history = history,
         .options = options,
         .symbolizer = options->symbolizer ? options->symbolizer : zp_symbolizer_new(),
         .profile = ecoprof_create(),
@@ -59,8 +62,11 @@ ecoprof *zp_recording_read(const char *path, const zp_writer_options *options,
     zp_recording recording;
     if (!zp_recording_open(&recording, path, error)) return NULL;
     ecoprof *profile = NULL;
-    if (zp_recording_load(&recording, error))
-        profile = convert(&recording, options ? options : &defaults);
+    if (!options) options = &defaults;
+    zp_history_log history =
+        options->omit_history ? (zp_history_log){0} : zp_history_log_read(&recording);
+    if (zp_recording_load(&recording, error)) profile = convert(&recording, history, options);
+    zp_history_log_free(&history);
     zp_recording_close(&recording);
     return profile;
 }

@@ -1,6 +1,6 @@
 /* Copies. Those that were walked are on their paths already. The rest are known only by site and
  * thread, and are shared among the site's paths by weight, so that its total stays exact. */
-#include "writer/convert/steps.h"
+#include "writer/convert/history.h"
 
 enum { STACK, THREAD, ROUTE, TYPE, KIND, COPIES, CONSTRUCTOR, BYTES, ESTIMATED, COLUMN_COUNT };
 
@@ -46,9 +46,8 @@ static int compare_cells(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static void add_row(zp_conversion *self, ecoprof_table *table, const zp_cell *cell, zp_tally tally,
-                    uint64_t estimated) {
-    if (!tally.count) return;
+static size_t add_row(zp_conversion *self, ecoprof_table *table, const zp_cell *cell,
+                      zp_tally tally, uint64_t estimated) {
     int64_t row[COLUMN_COUNT] = {
         [STACK] = zp_stack_of_path(self, cell->path),
         [THREAD] = zp_thread_of(cell),
@@ -60,7 +59,75 @@ static void add_row(zp_conversion *self, ecoprof_table *table, const zp_cell *ce
         [BYTES] = (int64_t)tally.bytes,
         [ESTIMATED] = (int64_t)estimated,
     };
-    ecoprof_sum_row(table, row);
+    return ecoprof_sum_row(table, row);
+}
+
+/* Some of a site's unwalked copies or bytes, as they were counted or as one row got them. */
+typedef struct {
+    zp_portion portion;
+    size_t row;
+} piece;
+typedef ZP_ARRAY(piece) pieces;
+
+typedef struct {
+    zp_conversion *conversion;
+    ecoprof_table *table;
+    size_t column; /* COPIES or BYTES */
+    bool is_constructor, is_estimate;
+    pieces counted, shared;
+} site_past;
+
+static const uint64_t *word_of(const site_past *past, const zp_tally *tally) {
+    return past->column == BYTES ? &tally->bytes : &tally->count;
+}
+
+static void add_pieces(const site_past *past, pieces *list, const zp_cell *cell,
+                       const zp_tally *tally, uint64_t amount, size_t row) {
+    zp_counter counter = zp_counter_in_cell(past->conversion, cell, word_of(past, tally));
+    zp_portions portions = zp_history_divide(past->conversion, counter, (int64_t)amount);
+    for (size_t i = 0; i < portions.count; i++) ZP_PUSH(list, ((piece){portions.items[i], row}));
+    free(portions.items);
+}
+
+static void add_gain(const site_past *past, size_t row, zp_portion portion, bool is_estimate) {
+    int64_t gains[COLUMN_COUNT] = {0};
+    gains[past->column] = portion.amount;
+    gains[CONSTRUCTOR] = past->is_constructor ? gains[COPIES] : 0;
+    gains[ESTIMATED] = is_estimate ? gains[COPIES] : 0;
+    zp_history_add(past->conversion, past->table, row, portion.slice, gains);
+}
+
+static void add_past_of_row(site_past *past, const zp_cell *cell, size_t row, zp_tally tally) {
+    uint64_t own = *word_of(past, &cell->copy.counted);
+    pieces walked = {0};
+    add_pieces(past, &walked, cell, &cell->copy.counted, own, row);
+    for (size_t i = 0; i < walked.count; i++) add_gain(past, row, walked.items[i].portion, false);
+    free(walked.items);
+    add_pieces(past, &past->shared, cell, &cell->copy.weight, *word_of(past, &tally) - own, row);
+}
+
+static int compare_pieces(const void *left, const void *right) {
+    const piece *a = left, *b = right;
+    if (a->portion.slice != b->portion.slice) return a->portion.slice < b->portion.slice ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+/* The rows' shares are put in the order of their walks, and then fill the slices in which the site
+ * counted. So the site's total is exact in each slice, as well as each row's in the run. */
+static void finish_past(site_past *past) {
+    pieces *lists[] = {&past->counted, &past->shared};
+    for (size_t i = 0; i < ZP_COUNT_OF(lists); i++)
+        if (lists[i]->count) qsort(lists[i]->items, lists[i]->count, sizeof(piece), compare_pieces);
+    for (size_t i = 0, k = 0; i < past->counted.count && k < past->shared.count;) {
+        zp_portion *room = &past->counted.items[i].portion, *share = &past->shared.items[k].portion;
+        int64_t amount = room->amount < share->amount ? room->amount : share->amount;
+        add_gain(past, past->shared.items[k].row, (zp_portion){room->slice, amount},
+                 past->is_estimate);
+        i += (room->amount -= amount) == 0;
+        k += (share->amount -= amount) == 0;
+    }
+    free(past->counted.items);
+    free(past->shared.items);
 }
 
 static ecoprof_id innermost_user_frame(zp_conversion *self, zp_path_id path) {
@@ -114,14 +181,26 @@ static void add_site(zp_conversion *self, ecoprof_table *table, const zp_cell *c
 
     bool has_paths = copies.weight > 0;
     bool is_estimate = copies.amount && serves_several_user_lines(self, cells, count);
+    site_past pasts[2] = {{self, table, COPIES, cells[0]->kind == ZP_CELL_CONSTRUCTOR_COPY,
+                           .is_estimate = is_estimate},
+                          {self, table, .column = BYTES}};
     for (size_t i = 0; i < count; i++) {
-        if (has_paths && is_unwalked(cells[i])) continue;
+        if (has_paths && is_unwalked(cells[i])) {
+            const zp_tally *counted = &cells[i]->copy.counted;
+            for (site_past *past = pasts; past < pasts + ZP_COUNT_OF(pasts); past++)
+                add_pieces(past, &past->counted, cells[i], counted, *word_of(past, counted), 0);
+            continue;
+        }
         uint64_t share = take_share(&copies, weight_of(cells[i]));
         zp_tally tally = cells[i]->copy.counted;
         tally.count += share;
         tally.bytes += take_share(&bytes, byte_weight_of(cells[i], share));
-        add_row(self, table, cells[i], tally, is_estimate ? share : 0);
+        if (!tally.count) continue;
+        size_t row = add_row(self, table, cells[i], tally, is_estimate ? share : 0);
+        for (size_t k = 0; k < ZP_COUNT_OF(pasts); k++)
+            add_past_of_row(&pasts[k], cells[i], row, tally);
     }
+    for (size_t k = 0; k < ZP_COUNT_OF(pasts); k++) finish_past(&pasts[k]);
 }
 
 static bool has_probes(const zp_conversion *self) {

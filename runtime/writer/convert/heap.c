@@ -2,7 +2,7 @@
  * all the cells of a key together. That balance is then handed back to the threads that allocated,
  * which keeps allocs = reallocs + frees + live_blocks even in a copy of a running program. */
 #include "abi/allocators.h"
-#include "writer/convert/steps.h"
+#include "writer/convert/history.h"
 #include "writer/types/types.h"
 
 enum {
@@ -70,7 +70,7 @@ static int compare_cells(const void *left, const void *right) {
 static balance balance_of(const zp_cell *cell, uint32_t peak_epoch) {
     const zp_heap_counters *heap = &cell->heap;
     int64_t bytes = (int64_t)(heap->allocated.bytes - heap->released.bytes);
-    int64_t peak_bytes = cell->peak_epoch == peak_epoch ? heap->bytes_at_peak : bytes;
+    int64_t peak_bytes = cell->peak_epoch >= peak_epoch ? heap->bytes_at_peak : bytes;
     if (cell->detail & ZP_HEAP_LENT) return (balance){0, -bytes, -peak_bytes};
     return (balance){(int64_t)(heap->allocated.count - heap->released.count), bytes, peak_bytes};
 }
@@ -107,11 +107,64 @@ static void set_type(heap_builder *self, const zp_cell *cell, int64_t *row) {
     row[WRAPPER_FRAMES] = 1 + type.wrapper_frames; /* the allocator's own frame is the first */
 }
 
-static void add_cell(heap_builder *self, const zp_cell *cell, balance own, balance *left) {
-    if (cell->detail & ZP_HEAP_LENT) return;
+static size_t add_row(heap_builder *self, const zp_cell *cell, int64_t *row) {
+    row[THREAD] = zp_thread_of(cell);
+    row[SAMPLE_BYTES] = self->sample_bytes;
+    row[STACK] = stack_of(self, cell);
+    row[ROUTE] = zp_string_of_name(self->conversion, cell->route);
+    set_type(self, cell, row);
+    return ecoprof_sum_row(self->table, row);
+}
+
+static void describe_gain(const zp_cell *cell, const zp_heap_counters *gain, int64_t *row) {
+    int64_t sign = cell->detail & ZP_HEAP_LENT ? -1 : 1;
+    row[LIVE_BYTES] = sign * zp_live_bytes_of(gain);
+    row[PEAK_BYTES] = sign * gain->bytes_at_peak;
+    if (sign < 0) return;
+    row[ALLOCS] = (int64_t)gain->allocated.count;
+    row[ALLOC_BYTES] = (int64_t)gain->allocated.bytes;
+    row[TEMP_ALLOCS] = (int64_t)gain->temporary;
+    row[LIVE_BLOCKS] = (int64_t)(gain->allocated.count - gain->released.count);
+    row[REALLOCS] = cell->detail & ZP_HEAP_RESIZED ? row[ALLOCS] : 0;
+    /* Below 0 where blocks were resized: that takes back the frees of their first path. */
+    row[FREES] = (int64_t)gain->released.count - row[REALLOCS];
+}
+
+/* Light mode's counts are rounded, so its gains are the steps between rounded sums. */
+static void round_gain(const heap_builder *self, zp_cell *sum, zp_heap_counters *gain) {
+    const zp_recording_header *header = &self->conversion->recording->header;
+    zp_cell before = *sum;
+    sum->heap.allocated.count += gain->allocated.count;
+    sum->heap.released.count += gain->released.count;
+    sum->heap.temporary += gain->temporary;
+    zp_cell after = *sum;
+    zp_settle_light_cell(header, &before);
+    zp_settle_light_cell(header, &after);
+    gain->allocated.count = after.heap.allocated.count - before.heap.allocated.count;
+    gain->released.count = after.heap.released.count - before.heap.released.count;
+    gain->temporary = after.heap.temporary - before.heap.temporary;
+}
+
+/* `row` is SIZE_MAX if the cell has none yet, as one that only released another thread's blocks. */
+static void add_past(heap_builder *self, const zp_cell *cell, size_t row) {
+    zp_conversion *conversion = self->conversion;
+    zp_cell sum = *cell;
+    sum.heap = (zp_heap_counters){0};
+    for (zp_past past = zp_past_of(&conversion->history, zp_offset_of_counters(conversion, cell));
+         zp_past_next(&past);) {
+        if (row == SIZE_MAX) row = add_row(self, cell, (int64_t[COLUMN_COUNT]){0});
+        if (self->sample_bytes) round_gain(self, &sum, &past.change.heap);
+        int64_t gains[COLUMN_COUNT] = {0};
+        describe_gain(cell, &past.change.heap, gains);
+        zp_history_add(conversion, self->table, row, past.slice, gains);
+    }
+}
+
+/* Returns its row, or SIZE_MAX. */
+static size_t add_cell(heap_builder *self, const zp_cell *cell, balance own, balance *left) {
+    if (cell->detail & ZP_HEAP_LENT) return SIZE_MAX;
     const zp_heap_counters *heap = &cell->heap;
     int64_t row[COLUMN_COUNT] = {
-        [THREAD] = zp_thread_of(cell),
         [ALLOCS] = (int64_t)heap->allocated.count,
         [REALLOCS] = cell->detail & ZP_HEAP_RESIZED ? (int64_t)heap->allocated.count : 0,
         [ALLOC_BYTES] = (int64_t)heap->allocated.bytes,
@@ -119,21 +172,17 @@ static void add_cell(heap_builder *self, const zp_cell *cell, balance own, balan
         [LIVE_BLOCKS] = take(&left->live_blocks, own.live_blocks),
         [LIVE_BYTES] = take(&left->live_bytes, own.live_bytes),
         [PEAK_BYTES] = take(&left->peak_bytes, own.peak_bytes),
-        [SAMPLE_BYTES] = self->sample_bytes,
     };
     /* Each thread's count of sampled blocks was rounded by itself. */
     if (self->sample_bytes && !row[LIVE_BYTES]) row[LIVE_BLOCKS] = 0;
-    if (!row[ALLOCS] && !row[TEMP_ALLOCS]) return;
+    if (!row[ALLOCS] && !row[TEMP_ALLOCS]) return SIZE_MAX;
     /* A block that was resized and then freed is a free of the path that first allocated it. */
     if (row[REALLOCS])
         self->excess_frees += row[LIVE_BLOCKS];
     else
         row[FREES] = row[ALLOCS] - row[LIVE_BLOCKS];
-    row[STACK] = stack_of(self, cell);
-    row[ROUTE] = zp_string_of_name(self->conversion, cell->route);
-    set_type(self, cell, row);
-    ecoprof_sum_row(self->table, row);
     self->live_bytes += row[LIVE_BYTES];
+    return add_row(self, cell, row);
 }
 
 static void add_key(heap_builder *self, const zp_cell *const *cells, size_t count) {
@@ -146,7 +195,7 @@ static void add_key(heap_builder *self, const zp_cell *const *cells, size_t coun
         left.peak_bytes += own.peak_bytes;
     }
     for (size_t i = 0; i < count; i++)
-        add_cell(self, cells[i], balance_of(cells[i], peak_epoch), &left);
+        add_past(self, cells[i], add_cell(self, cells[i], balance_of(cells[i], peak_epoch), &left));
 }
 
 /* The recording does not say where a resized block that is still live began. So the total of frees

@@ -1,6 +1,6 @@
 /* Light mode. Sampled blocks become rows of the heap table, in heap.c. This file makes their counts
  * whole, and stores the exact totals that the rows stand for. */
-#include "writer/convert/steps.h"
+#include "writer/convert/history.h"
 
 enum { THREAD, SAMPLE_BYTES, ALLOCS, REALLOCS, FREES, ALLOC_BYTES, COLUMN_COUNT };
 
@@ -54,6 +54,13 @@ void zp_convert_light(zp_conversion *self) {
             [FREES] = (int64_t)cell->light.frees,
             [ALLOC_BYTES] = (int64_t)cell->light.allocated.bytes,
         };
-        ecoprof_sum_row(table, row);
+        size_t added = ecoprof_sum_row(table, row);
+        const uint64_t *words[] = {[ALLOCS] = &cell->light.allocated.count,
+                                   [REALLOCS] = &cell->light.reallocs,
+                                   [FREES] = &cell->light.frees,
+                                   [ALLOC_BYTES] = &cell->light.allocated.bytes};
+        for (size_t column = ALLOCS; column < COLUMN_COUNT; column++)
+            zp_history_follow(self, table, added, column, row[column],
+                              zp_counter_in_cell(self, cell, words[column]));
     }
 }

@@ -1,7 +1,7 @@
 /* The program's own mappings. Each stack ends in a frame that names the kind of memory. */
 #include "abi/mappings.h"
 #include "containers/strings.h"
-#include "writer/convert/steps.h"
+#include "writer/convert/history.h"
 
 enum { STACK, THREAD, ROUTE, MAPPED, ANONYMOUS, FILE_BACKED, RESERVED, COLUMN_COUNT };
 
@@ -54,11 +54,15 @@ void zp_convert_mappings(zp_conversion *self) {
         if (cell->kind != ZP_CELL_MAPPING) continue;
         int64_t bytes = (int64_t)(cell->heap.allocated.bytes - cell->heap.released.bytes);
         int64_t row[COLUMN_COUNT] = {[THREAD] = zp_thread_of(cell), [MAPPED] = bytes};
-        row[STACK] = bytes ? zp_stack_of_mapping(self, cell) : 0;
+        zp_past past = zp_past_of(&self->history, zp_offset_of_counters(self, cell));
+        row[STACK] = bytes || past.next ? zp_stack_of_mapping(self, cell) : 0;
         if (!row[STACK]) continue;
         row[ROUTE] = zp_string_of_name(self, cell->route);
         row[kinds[cell->detail].column] = bytes;
-        ecoprof_sum_row(table, row);
+        for (size_t added = ecoprof_sum_row(table, row); zp_past_next(&past);) {
+            row[MAPPED] = row[kinds[cell->detail].column] = zp_live_bytes_of(&past.change.heap);
+            zp_history_add(self, table, added, past.slice, row);
+        }
     }
     /* In a copy of a running program, a release may be newer than its mapping's cell. */
     for (size_t column = MAPPED; column < COLUMN_COUNT; column++)

@@ -8,7 +8,7 @@
 
 #include "abi/probes.h"
 #include "writer/base/files.h"
-#include "writer/convert/steps.h"
+#include "writer/convert/history.h"
 
 #define KERNEL_SLACK 1.5
 #define KERNEL_SLACK_NS 8e6
@@ -72,6 +72,17 @@ static bool is_own(zp_conversion *self, zp_path_id path) {
                           ZP_SYMBOL_PREFIX);
 }
 
+static void add_sampled_row(zp_conversion *self, ecoprof_table *table, const int64_t *row,
+                            const zp_cell *cell, const thread_time *time) {
+    size_t added = ecoprof_sum_row(table, row);
+    zp_history_follow(self, table, added, SAMPLES, row[SAMPLES],
+                      zp_counter_in_cell(self, cell, &cell->sample.count));
+    zp_counter cpu = {zp_offset_of_counters(self, cell),
+                      {0, time->direct_scale, time->kernel_scale}, /* as in zp_sample_counters */
+                      (double)row[CPU_NS]};
+    zp_history_follow(self, table, added, CPU_NS, row[CPU_NS], cpu);
+}
+
 static int64_t add_sampled(zp_conversion *self, ecoprof_table *table, const thread_time *times) {
     int64_t total_ns = 0;
     for (size_t i = 0; i < self->recording->cell_count; i++) {
@@ -88,7 +99,7 @@ static int64_t add_sampled(zp_conversion *self, ecoprof_table *table, const thre
         bool is_zprofs = is_own(self, cell->path);
         row[STACK] = zp_stack_of_path(self, is_zprofs ? ZP_PATH_ZPROF : cell->path);
         row[ROUTE] = zp_string_of_name(self, cell->route);
-        ecoprof_sum_row(table, row);
+        add_sampled_row(self, table, row, cell, time);
         total_ns += row[CPU_NS];
         if (cell->detail && is_zprofs)
             ZP_PUSH(&self->own_times, ((zp_own_time){cell->detail, (double)row[CPU_NS]}));
@@ -105,7 +116,10 @@ static int64_t add_unsampled(zp_conversion *self, ecoprof_table *table, const th
         ecoprof_id function = zp_stack_of_thread(self, &self->recording->threads[i]);
         ecoprof_id frame = zp_frame_named(self, "[unsampled]", ECOPROF_FUNCTION_SYNTHETIC);
         row[STACK] = ecoprof_add_stack(self->profile, function, frame);
-        ecoprof_sum_row(table, row);
+        zp_offset clock = self->recording->header.threads.offset + i * sizeof(zp_thread_entry) +
+                          offsetof(zp_thread_entry, cpu_ns);
+        zp_history_follow(self, table, ecoprof_sum_row(table, row), CPU_NS, row[CPU_NS],
+                          zp_counter_at(clock, self->recording->threads[i].cpu_ns));
         total_ns += row[CPU_NS];
     }
     return total_ns;

@@ -1,6 +1,6 @@
 /* Spans: the table of them by name and stack, and the totals of the subsystems. */
 #include "abi/spans.h"
-#include "writer/convert/steps.h"
+#include "writer/convert/history.h"
 
 enum { STACK, THREAD, ROUTE, CATEGORY, NAME, SPAN_NS, FIRST_COUNT };
 #define COLUMN_COUNT (FIRST_COUNT + ZP_SPAN_CATEGORY_COUNT)
@@ -42,7 +42,11 @@ static void add_cell(zp_conversion *self, ecoprof_table *table, const zp_cell *c
     row[CATEGORY] = ecoprof_add_string(self->profile, zp_span_category_word(category));
     row[NAME] = name_of(self, cell);
     row[FIRST_COUNT + category] = (int64_t)cell->timed.count;
-    ecoprof_sum_row(table, row);
+    size_t added = ecoprof_sum_row(table, row);
+    zp_history_follow(self, table, added, FIRST_COUNT + category, row[FIRST_COUNT + category],
+                      zp_counter_in_cell(self, cell, &cell->timed.count));
+    zp_history_follow(self, table, added, SPAN_NS, row[SPAN_NS],
+                      zp_counter_in_cell(self, cell, &cell->timed.elapsed_ns));
 }
 
 void zp_convert_spans(zp_conversion *self) {

@@ -21,6 +21,7 @@ void zp_convert_waits(zp_conversion *self);
 void zp_convert_spans(zp_conversion *self);
 void zp_convert_routes(zp_conversion *self);
 void zp_convert_calls(zp_conversion *self);
+void zp_convert_history(zp_conversion *self);
 void zp_convert_timeline(zp_conversion *self);
 void zp_convert_build_notes(zp_conversion *self);
 void zp_convert_source(zp_conversion *self);
@@ -33,10 +34,6 @@ void zp_warn_of_stacks(zp_conversion *self); /* a part of that */
 void zp_settle_light_cell(const zp_recording_header *header, zp_cell *cell);
 /* The mean number of bytes between sampled blocks; at least 1. */
 int64_t zp_mean_sample_bytes(const zp_recording *recording);
-
-static inline bool zp_cell_has_blocks(const zp_cell *cell) {
-    return cell->kind == ZP_CELL_HEAP || cell->kind == ZP_CELL_HEAP_SAMPLE;
-}
 
 /* convert.c: frees all but the profile and the recording. */
 void zp_conversion_release(zp_conversion *self);

@@ -1,7 +1,7 @@
 /* Blocked time. Each stack ends in the call that blocked, and the waits that were still going on at
  * the end count up to it. */
 #include "abi/spans.h"
-#include "writer/convert/steps.h"
+#include "writer/convert/history.h"
 
 /* With this, no sum can overflow. */
 #define MAX_OPEN_TOTAL_NS (UINT64_C(1) << 60)
@@ -17,10 +17,9 @@ static const ecoprof_column columns[COLUMN_COUNT] = {
     [WAIT_NS] = {.name = "wait_ns", .kind = ECOPROF_AMOUNT},
 };
 
-static void add_cell(zp_conversion *self, ecoprof_table *table, const zp_cell *cell) {
+static size_t add_row(zp_conversion *self, ecoprof_table *table, const zp_cell *cell) {
     static const char *const kinds[1 << ZP_WAIT_KIND_BITS] = {
         [ZP_WAIT_IDLE] = "idle", [ZP_WAIT_LOCK] = "lock", [ZP_WAIT_IO] = "io"};
-    if (!cell->timed.count) return;
     ecoprof *profile = self->profile;
     ecoprof_id stack = zp_stack_of_path(self, cell->path);
     ecoprof_string call = zp_string_of_name(self, cell->detail >> ZP_WAIT_KIND_BITS);
@@ -35,7 +34,16 @@ static void add_cell(zp_conversion *self, ecoprof_table *table, const zp_cell *c
         [WAITS] = (int64_t)cell->timed.count,
         [WAIT_NS] = (int64_t)cell->timed.elapsed_ns,
     };
-    ecoprof_sum_row(table, row);
+    return ecoprof_sum_row(table, row);
+}
+
+static void add_cell(zp_conversion *self, ecoprof_table *table, const zp_cell *cell) {
+    if (!cell->timed.count) return;
+    size_t row = add_row(self, table, cell);
+    zp_history_follow(self, table, row, WAITS, (int64_t)cell->timed.count,
+                      zp_counter_in_cell(self, cell, &cell->timed.count));
+    zp_history_follow(self, table, row, WAIT_NS, (int64_t)cell->timed.elapsed_ns,
+                      zp_counter_in_cell(self, cell, &cell->timed.elapsed_ns));
 }
 
 /* A thread that left its wait by longjmp has been using the CPU since, which is no part of it. */
@@ -61,12 +69,12 @@ static void add_open_waits(zp_conversion *self, ecoprof_table *table) {
         uint64_t wait_ns = open_wait_ns(self, waiter);
         if (!wait_ns || wait_ns > MAX_OPEN_TOTAL_NS - total_ns) continue;
         total_ns += wait_ns;
-        add_cell(self, table,
-                 &(zp_cell){.path = waiter->path,
-                            .thread = waiter->thread,
-                            .route = waiter->route,
-                            .detail = waiter->detail,
-                            .timed = {1, wait_ns}});
+        add_row(self, table,
+                &(zp_cell){.path = waiter->path,
+                           .thread = waiter->thread,
+                           .route = waiter->route,
+                           .detail = waiter->detail,
+                           .timed = {1, wait_ns}});
     }
     free((void *)waiters.items);
 }

@@ -123,12 +123,13 @@ typedef struct {
     zp_symbolizer *symbolizer; /* NULL for one that lasts for this call */
     bool has_wait_status;      /* the caller is the parent, and knows how the process ended */
     int wait_status;
-    int executable_fd;     /* if above 0, the executable, in case its path is deleted or replaced */
-    const char *root;      /* a folder that stands for the process's own root, or NULL */
-    bool omit_source;      /* store no source text */
-    bool omit_snapshots;   /* a large heap's takes seconds to read */
-    uint32_t snapshot_uid; /* if not 0, the only snapshot to read; its scan is waited for */
-    bool adds_snapshot_before;      /* to that one, to compare it with */
+    int executable_fd;   /* if above 0, the executable, in case its path is deleted or replaced */
+    const char *root;    /* a folder that stands for the process's own root, or NULL */
+    bool omit_source;    /* store no source text */
+    bool omit_snapshots; /* a large heap's takes seconds to read */
+    bool omit_history;
+    uint32_t snapshot_uid;     /* if not 0, the only snapshot to read; its scan is waited for */
+    bool adds_snapshot_before; /* to that one, to compare it with */
     const zp_symbol_places *places; /* for zp_profile_symbolize; or NULL */
 } zp_writer_options;
 

@@ -150,6 +150,12 @@ zp_records zp_recording_records(zp_recording *recording, zp_list list, size_t le
     return records;
 }
 
+zp_offset zp_offset_of_record(const zp_recording *recording, zp_list list, zp_records records,
+                              size_t index) {
+    return index + 1 < records.count ? records.items[index + 1]->next
+                                     : recording->header.lists[list];
+}
+
 const char *zp_recording_name(zp_recording *recording, uint32_t name) {
     if (!name) return NULL;
     zp_offset offset = name < recording->name_count ? recording->names[name] : 0;

@@ -44,6 +44,10 @@ typedef ZP_ARRAY(const zp_record *) zp_records;
  * They last until the recording is closed, but the caller frees the array. */
 zp_records zp_recording_records(zp_recording *recording, zp_list list, size_t least_bytes);
 
+/* Where in the file a record of that array is. */
+zp_offset zp_offset_of_record(const zp_recording *recording, zp_list list, zp_records records,
+                              size_t index);
+
 /* A new copy of an entry of the names table; NULL for name 0 or an impossible one. */
 const char *zp_recording_name(zp_recording *recording, uint32_t name);
 

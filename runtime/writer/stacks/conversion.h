@@ -4,7 +4,7 @@
 #define ZP_WRITER_STACKS_CONVERSION_H
 
 #include "containers/map.h"
-#include "writer/recording/reader.h"
+#include "writer/recording/history.h"
 #include "writer/stacks/jit_map.h"
 #include "writer/symbols/symbolizer.h"
 
@@ -52,6 +52,10 @@ typedef struct {
     ZP_ARRAY(zp_path_id) unresolved;
     ZP_ARRAY(struct zp_address_type) address_types;
     ZP_ARRAY(zp_own_time) own_times;
+
+    zp_history_log history;
+    const ecoprof_table *followed_table; /* the last whose history was added to */
+    ecoprof_table *history_table;
 } zp_conversion;
 
 static inline ecoprof_id zp_thread_of(const zp_cell *cell) {

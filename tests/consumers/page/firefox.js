@@ -50,7 +50,7 @@ try {
     "#route [value^=GET]:checked, main[aria-busy=false] .details .figures",
     `${route} | total ${allocs} 100.0%`,
   );
-  const { x, y } = await (await page.$("canvas")).boundingBox();
+  const { x, y } = await (await page.$(".viewport canvas")).boundingBox();
   await page.mouse.click(x + 300, y + 30);
   await shows(".details .title", "main");
   await page.reload();

@@ -43,8 +43,8 @@ try {
   await see("Snapshot 1 is gone");
 
   await open("Timeline");
-  await page.locator("canvas").waitFor();
-  const canvas = await page.locator("canvas").elementHandle();
+  await page.locator(".viewport canvas").waitFor();
+  const canvas = await page.locator(".viewport canvas").elementHandle();
   await page.waitForFunction((old) => !old.isConnected, canvas);
 
   await open("Heap");

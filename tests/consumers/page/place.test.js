@@ -78,7 +78,7 @@ visiting(
     await page.fill("#search", "brief");
     await visit.shows(".found", "2 found");
     const marks = () =>
-      page.locator("canvas").evaluate((canvas) => {
+      page.locator(".viewport canvas").evaluate((canvas) => {
         const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
         return data.filter((red, i) => red === 0x1d && data[i + 1] === 0x63).length;
       });

@@ -23,7 +23,7 @@ await time("flame", async () => {
 });
 
 // In and out again, one step a frame.
-const frames = await page.locator("canvas").evaluate(async (canvas, steps) => {
+const frames = await page.locator(".viewport canvas").evaluate(async (canvas, steps) => {
   const gaps = [];
   for (let step = 0, last = performance.now(); step < 2 * steps; step++) {
     const deltaY = step < steps ? -20 : 20;

@@ -12,7 +12,7 @@ visiting("the overview mirrors the summary, and leads on", file("app"), async (v
   assert.deepEqual((await visit.rows(".card:first-of-type"))[0].slice(0, 2), ["50.0%", "1,000"]);
   await visit.shows(".warning", /A made-up warning/);
   await page.locator(".chart").hover({ position: { x: 900, y: 50 } });
-  await visit.shows(".card:has(.chart) small", "at 1.00 s: heap 2.00 kB, resident 9.00 MB");
+  await visit.shows(".card:has(.chart) small", "at 0 ns: heap 0 B, resident 1.00 MB");
   await visit.click("a:text('app.c:11')");
   await visit.shows(".listing .chosen code", "char *copy = strdup(text);");
   await visit.turn(() => page.goBack());
@@ -204,7 +204,7 @@ visiting("the timeline pans and zooms", file("shop", "view=timeline"), async (vi
   await visit.shows(".tooltip .title, .tooltip .figures", `${HOSTILE} | messageholds 2 events`);
   await visit.point(0.3, 128 + 16 + 40 + 10);
   await visit.shows(".tooltip .title, .tooltip .figures", "restock | jobholds 0 events");
-  await page.locator("canvas").focus();
+  await page.locator(".viewport canvas").focus();
   await visit.press("w");
   await becomes(() => ends()?.[0] > 0, true);
   const [left] = ends();

@@ -1,4 +1,4 @@
-/* Without --waits, a read, a lock and a raw system call leave no frame of a hook on the stack.
+/* Without --waits, a write, a lock and a raw system call leave no frame of a hook on the stack.
  * routes: plugin preload
  * expect: report()["waits"] is None
  */
@@ -27,11 +27,11 @@ static void looks(int number) {
 int main(void) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static int pipes[2];
-    char byte;
+    static char more_than_fits[1 << 20];
     backtrace(&(void *){NULL}, 1);
     REQUIRE(pipe(pipes) == 0 && pthread_mutex_lock(&lock) == 0);
     signal(SIGALRM, looks);
-    INTERRUPT(read(pipes[0], &byte, 1));
+    INTERRUPT(write(pipes[1], more_than_fits, sizeof more_than_fits));
     INTERRUPT(syscall(SYS_pause));
     INTERRUPT(pthread_mutex_lock(&lock));
 }

@@ -7,6 +7,7 @@
 
 #include "analysis/combine/merge.h"
 #include "analysis/combine/window.h"
+#include "analysis/history/range.h"
 #include "analysis/memory/footprint.h"
 
 /* With fewer, a share of one half is uncertain by more than ten points. */
@@ -35,12 +36,13 @@ char *zp_describe_ending(const ecoprof_run *run) {
 static char *describe_cut(const ecoprof *profile) {
     const ecoprof_run *run = &profile->run;
     const int64_t *window_start_ns = ecoprof_find_fact(profile, ZP_FACT_WINDOW_START);
-    if (window_start_ns)
+    if (window_start_ns && !ecoprof_find_fact(profile, ZP_FACT_RUN_LENGTH))
         return zp_format("this counts from %.1f s into the run; live and peak bytes, snapshots and "
                          "the timeline are of the whole run",
                          (double)*window_start_ns / 1e9);
     if (run->ending == ECOPROF_ENDING_RUNNING)
-        return zp_format("the program was still running, so this is the run so far");
+        return zp_format("the program was still running%s",
+                         window_start_ns ? "" : ", so this is the run so far");
     char *ending = zp_describe_ending(run);
     char *text = zp_format("the run was cut short (%s), so live blocks need not be leaks%s", ending,
                            run->ending == ECOPROF_ENDING_UNKNOWN

@@ -8,6 +8,7 @@
 
 #include "analysis/costs/metrics.h"
 #include "containers/strings.h"
+#include "history_tables.h"
 
 #define MOST_IN_ALL (UINT64_C(1) << 61) /* what a reader accepts of one column */
 
@@ -75,7 +76,8 @@ bool zp_table_sums_add(zp_table_sums *sums, zp_import *import, ecoprof_error *er
         bool is_memory_over_time = strcmp(table->name, "memory") == 0;
         sums->lost_timeline |= is_timeline;
         sums->lost_memory_over_time |= is_memory_over_time;
-        if (is_timeline || is_memory_over_time) continue;
+        if (is_timeline || is_memory_over_time || zp_starts_with(table->name, ZP_HISTORY_TABLE))
+            continue;
         struct zp_table_sum *sum = sum_for(sums, table);
         if (sum) add_rows(sum, table, import);
         if (!sum || !fits_the_format(sums, table->name))

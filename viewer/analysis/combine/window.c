@@ -12,6 +12,8 @@
 #include "analysis/combine/import.h"
 #include "containers/array.h"
 #include "containers/strings.h"
+#include "history_tables.h"
+#include "tables/lists.h"
 
 static const char *const level_tables[] = {"timeline", "leaks", "memory", "resident_mappings"};
 static const char *const level_columns[] = {"live_", "peak_"};
@@ -114,7 +116,7 @@ static void settle_copies(const ecoprof *profile, ecoprof_table *table) {
 }
 
 /* An estimate, such as a call's time less the probes' cost, may have fallen a little. */
-static void drop_empty_rows(ecoprof_table *table) {
+void zp_drop_empty_rows(ecoprof_table *table) {
     size_t kept = 0;
     for (size_t row = 0; row < table->row_count; row++) {
         bool has_amount = false;
@@ -129,6 +131,13 @@ static void drop_empty_rows(ecoprof_table *table) {
     table->row_count = kept;
 }
 
+void zp_drop_table(ecoprof *profile, size_t index) {
+    zp_table_free(profile->tables.items[index]);
+    for (size_t i = index + 1; i < profile->tables.count; i++)
+        profile->tables.items[i - 1] = profile->tables.items[i];
+    profile->tables.count--;
+}
+
 static void narrow_table(ecoprof_table *table, zp_import *import) {
     const ecoprof_table *earlier = ecoprof_find_table(import->source, table->name);
     if (!earlier || starts_with_any(table->name, level_tables, ZP_COUNT_OF(level_tables))) return;
@@ -137,7 +146,7 @@ static void narrow_table(ecoprof_table *table, zp_import *import) {
     else
         subtract_columns(table, earlier, import, is_counter);
     if (strcmp(table->name, "copies") == 0) settle_copies(import->target, table);
-    drop_empty_rows(table);
+    zp_drop_empty_rows(table);
 }
 
 static uint64_t growth(uint64_t later, uint64_t earlier) {
@@ -152,6 +161,8 @@ static void subtract_live(ecoprof *later, zp_import *import) {
 }
 
 static void narrow(ecoprof *later, const ecoprof *earlier, bool subtracts_live) {
+    for (size_t i = later->tables.count; i-- > 0;)
+        if (zp_starts_with(later->tables.items[i]->name, ZP_HISTORY_TABLE)) zp_drop_table(later, i);
     zp_import import = zp_import_start(later, earlier);
     for (size_t id = 1; id < earlier->threads.count && id < later->threads.count; id++)
         import.ids[ECOPROF_THREAD][id] = id;

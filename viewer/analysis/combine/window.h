@@ -15,4 +15,8 @@ void zp_window_narrow(ecoprof *later, const ecoprof *earlier);
 /* The same, but live blocks and bytes become their change, which may be negative. */
 void zp_window_narrow_to_change(ecoprof *later, const ecoprof *earlier);
 
+/* Drops the rows that have no amount, and raises a counter that is below 0 to that. */
+void zp_drop_empty_rows(ecoprof_table *table);
+void zp_drop_table(ecoprof *profile, size_t index);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include "actions/leak_arguments.h"
 #include "actions/open_profile.h"
+#include "actions/range_arguments.h"
 #include "actions/report_arguments.h"
 #include "cli/arguments.h"
 #include "cli/messages.h"
@@ -61,7 +62,9 @@ static int compare(const ecoprof *before, const ecoprof *after, const zp_argumen
     zp_progress_show("comparing");
     zp_diff *diff = zp_diff_create(before, after, &error);
     if (!diff) return zp_say_failed("%s", error.message);
-    zp_comparison comparison = {diff, arguments->operands[0], arguments->operands[1], options};
+    char *before_label = zp_range_label(before, arguments->operands[0]);
+    char *after_label = zp_range_label(after, arguments->operands[arguments->operand_count - 1]);
+    zp_comparison comparison = {diff, before_label, after_label, options};
     bool is_written = output ? zp_file_may_become_report(output, false, &error) &&
                                    zp_file_replace(output, write_report, &comparison, &error)
                              : write_report(stdout, &comparison, &error);
@@ -69,17 +72,25 @@ static int compare(const ecoprof *before, const ecoprof *after, const zp_argumen
     if (miss && is_written) zp_say("%s", miss);
     free(miss);
     zp_diff_free(diff);
+    free(before_label);
+    free(after_label);
     return is_written ? ZP_EXIT_DONE : zp_say_failed("%s", error.message);
 }
 
-static ecoprof *open_side(const char *path, const zp_suppressions *suppressions) {
+static ecoprof *open_side(const char *path, const zp_arguments *arguments, zp_range_options range,
+                          const zp_suppressions *suppressions) {
     zp_progress_show("reading %s", path);
-    ecoprof *profile = zp_profile_open(path);
+    ecoprof *profile = zp_range_apply(arguments, range, zp_profile_open(path));
     if (profile) zp_leaks_settle(profile, suppressions, NULL);
     return profile;
 }
 
 static int diff(const zp_arguments *arguments) {
+    bool has_base_range = zp_range_is_given(arguments, ZP_BASE_RANGE_OPTIONS);
+    if (arguments->operand_count < 2 && !has_base_range)
+        return zp_say_misused(
+            "diff needs two profiles, or one with --base-from or --base-to; usage: zprof diff %s",
+            arguments->command->synopsis);
     zp_report_options options = {0};
     int status = zp_report_options_from(arguments, &options);
     const char *output = zp_arguments_text(arguments, ZP_OPTION_OUTPUT);
@@ -89,8 +100,12 @@ static int diff(const zp_arguments *arguments) {
     if (status == ZP_EXIT_DONE) status = zp_suppressions_from(arguments, &suppressions);
     if (status != ZP_EXIT_DONE) return status;
 
-    ecoprof *before = open_side(arguments->operands[0], &suppressions);
-    ecoprof *after = before ? open_side(arguments->operands[1], &suppressions) : NULL;
+    ecoprof *before =
+        open_side(arguments->operands[0], arguments,
+                  has_base_range ? ZP_BASE_RANGE_OPTIONS : ZP_RANGE_OPTIONS, &suppressions);
+    ecoprof *after = before ? open_side(arguments->operands[arguments->operand_count - 1],
+                                        arguments, ZP_RANGE_OPTIONS, &suppressions)
+                            : NULL;
     zp_strings_free(&suppressions);
     status = after ? compare(before, after, arguments, &options) : ZP_EXIT_FAILED;
     ecoprof_free(after);
@@ -110,9 +125,10 @@ const zp_command zp_command_diff = {
         (const zp_example[]){
             {"zprof diff old.ecoprof new.ecoprof", "what grew and what shrank"},
             {"zprof diff a.ecoprof b.ecoprof --flamegraph allocs -o d.svg", "in red and blue"},
+            {"zprof diff app.ecoprof --base-to 10s --from -10s", "two ranges of one run"},
             {0}},
-    .groups = ZP_IN(DIFF) | ZP_IN(FILTER) | ZP_IN(OUTPUT),
-    .least_operands = 2,
+    .groups = ZP_IN(RANGE) | ZP_IN(DIFF) | ZP_IN(FILTER) | ZP_IN(OUTPUT),
+    .least_operands = 1,
     .most_operands = 2,
     .run = diff,
 };

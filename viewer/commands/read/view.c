@@ -34,10 +34,11 @@ const zp_command zp_command_view = {
             {"zprof view --text --focus parse app.ecoprof", "more rows, for stacks through parse"},
             {"zprof view --allocation-stacks --mine", "who allocates, without library frames"},
             {"zprof view --folded time -o app.folded", "for speedscope or flamegraph.pl"},
+            {"zprof view --from -5s app.ecoprof", "the last five seconds, as before a kill"},
             {"zprof view --pid 4711 --last 10s", "ten seconds of a running program"},
             {0}},
-    .groups = ZP_IN(PROCESS) | ZP_IN(WINDOW) | ZP_IN(REPORT) | ZP_IN(EXPORT) | ZP_IN(FILTER) |
-              ZP_IN(OUTPUT),
+    .groups = ZP_IN(PROCESS) | ZP_IN(WINDOW) | ZP_IN(RANGE) | ZP_IN(REPORT) | ZP_IN(EXPORT) |
+              ZP_IN(FILTER) | ZP_IN(OUTPUT),
     .most_operands = 1,
     .run = view,
 };

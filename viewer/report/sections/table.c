@@ -12,6 +12,7 @@
 
 #define ZP_SECTIONS(X)                                                                             \
     X(run)                                                                                         \
+    X(history)                                                                                     \
     X(light)                                                                                       \
     X(routes)                                                                                      \
     X(subsystems)                                                                                  \

@@ -3,7 +3,7 @@
 
 /** @typedef {Record<string, string | number | null>} Changes A null or "" removes the key. */
 
-const SHARED = ["profile", "metric", "mine", "thread", "route"];
+const SHARED = ["profile", "metric", "mine", "thread", "route", "from", "to"];
 
 function current() {
   const settings = new URLSearchParams(location.hash.slice(1));

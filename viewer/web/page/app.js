@@ -7,6 +7,7 @@ import { baseName } from "zprof/figures.js";
 import { focusView, pressShortcut, showKeys } from "zprof/keys.js";
 import { showLiveBar } from "zprof/live.js";
 import { notices } from "zprof/notices.js";
+import { historyStrip } from "zprof/strip.js";
 import { compareView } from "zprof/views/compare.js";
 import { flameView } from "zprof/views/flame.js";
 import { functionsView } from "zprof/views/functions.js";
@@ -91,6 +92,8 @@ function drawHeader({ index, id, profile }, viewName) {
   const voided = {
     thread: null,
     route: null,
+    from: null,
+    to: null,
     range: null,
     snapshot: null,
     uid: null,
@@ -120,7 +123,8 @@ async function makeView() {
   for (const { program } of index.profiles) properNames.add(program ?? "");
   drawHeader(context, view.name);
   if (index.isLive) showLiveBar(header, reload);
-  return [...notices(context, view.name), ...(await view.make(context))];
+  const [strip, children] = await Promise.all([historyStrip(context), view.make(context)]);
+  return [...strip, ...notices(context, view.name), ...children];
 }
 
 async function draw() {

@@ -8,6 +8,7 @@
  *   isRecorded: boolean, isEstimate: boolean, total: number, best: string}} Metric
  * @typedef {{path: string, notice: ?string, program: ?string, ending: string, wallNs: number,
  *   warnings: string[], warningsApartFromCpu: string[],
+ *   hasHistory: boolean,
  *   isTimeElapsed: boolean, noSnapshot: ?string, metrics: Metric[],
  *   threads: {id: number, name: ?string, tid: number, count: number}[],
  *   routes: {id: number, name: string}[],
@@ -32,6 +33,10 @@
  *   filters: string[], profiles: Profile[]}} index
  * @property {{blocks: (Paragraph | Grid)[], isLight: boolean,
  *   time_ns: Column, heap_bytes: Column, rss_bytes: Column, zprof_bytes: Column}} summary
+ * @property {{lines: string[]} &
+ *   Record<"starts" | "ends" | "peaks" | "threads" | "cpu" | "live" | "rise", Column>} history
+ * @property {{kind: "none" | "sum" | "elapsed" | "level" | "peak"} &
+ *   Record<"rows" | "slices" | "gains", Column>} gains
  * @property {NamesPart} names
  * @property {TreePart} tree
  * @property {{nodes: Uint32Array, threads: Column, routes: Column}} rows

@@ -1,6 +1,7 @@
 // What stands above every view: whether its figures are current, and what makes them less sure.
 import { setting } from "zprof/address.js";
 import { element, sentence, warning } from "zprof/dom.js";
+import { hasRange } from "zprof/range.js";
 
 const MOST_IN_SIGHT = 2;
 const VIEWS_BY_THREAD = ["flame", "functions"];
@@ -25,6 +26,17 @@ function warningsOf({ profile, metric }, view) {
 }
 
 /** @param {import("zprof/controls.js").Context} context @param {string} view */
+function rangeNotices(context, view) {
+  if (!setting("from") && !setting("to")) return [];
+  if (!hasRange(context)) return [warning("this profile has no history, so it is shown whole")];
+  if (VIEWS_BY_THREAD.includes(view)) return [];
+  const text =
+    "this view is of the whole run; the flame graph and the functions show the range, and " +
+    "`zprof view --html --from TIME --to TIME` narrows every view";
+  return [warning(text)];
+}
+
+/** @param {import("zprof/controls.js").Context} context @param {string} view */
 export function notices(context, view) {
   const isComparing = view === "compare" || setting("base");
   const stale = (isComparing ? context.index.profiles : [context.profile]).flatMap(({ notice }) =>
@@ -36,6 +48,11 @@ export function notices(context, view) {
     (setting("thread") || setting("route")) && !VIEWS_BY_THREAD.includes(view)
       ? [element("p", "aside", "This view is of all threads and routes, not only the chosen one.")]
       : [];
-  const all = [...stale, ...warningList(warningsOf(context, view)), ...unapplied];
+  const all = [
+    ...stale,
+    ...warningList(warningsOf(context, view)),
+    ...unapplied,
+    ...rangeNotices(context, view),
+  ];
   return all.length > 0 ? [element("div", "notices", ...all)] : [];
 }

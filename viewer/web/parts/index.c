@@ -3,6 +3,7 @@
 
 #include "analysis/checks/warnings.h"
 #include "analysis/heap/view.h"
+#include "analysis/history/history.h"
 #include "analysis/memory/runtime_blocks.h"
 #include "containers/strings.h"
 #include "output/figures.h"
@@ -108,6 +109,7 @@ static void describe_profile(const zp_selection *selection, const zp_site_profil
     const ecoprof *profile = selection->profile;
     char *ending = zp_describe_ending(&profile->run);
     zp_json_set_text(row, "path", shown->path);
+    zp_json_set_flag(row, "hasHistory", zp_history_of(profile).count);
     zp_json_set_text(row, "notice", shown->notice);
     zp_json_set_text(row, "program", ecoprof_text(profile, profile->run.program));
     zp_json_set_text(row, "ending", ending);

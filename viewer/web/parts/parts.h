@@ -29,6 +29,8 @@ typedef enum {
     X(rows, ZP_BY(PROFILE) | ZP_BY(MINE) | ZP_BY(METRIC))                                          \
     X(amounts, ZP_BY(PROFILE) | ZP_BY(METRIC))                                                     \
     X(totals, ZP_BY(PROFILE) | ZP_BY(MINE) | ZP_BY(METRIC))                                        \
+    X(history, ZP_BY(PROFILE))                                                                     \
+    X(gains, ZP_BY(PROFILE) | ZP_BY(METRIC))                                                       \
     X(source, ZP_BY(PROFILE))                                                                      \
     X(timeline, ZP_BY(PROFILE))                                                                    \
     X(heap_sums, ZP_BY(PROFILE) | ZP_BY(SNAPSHOT))                                                 \

@@ -79,6 +79,14 @@ uint32_t zp_table_take(zp_table_id table, uint32_t count) {
     return first;
 }
 
+uint32_t zp_table_count(zp_table_id table) {
+    return (uint32_t)((tables[table].next - tables[table].start) / tables[table].entry_bytes);
+}
+
+zp_offset zp_records_end(void) {
+    return records.next;
+}
+
 void *zp_record_new(size_t size_bytes) {
     size_t rounded_bytes = zp_round_up(size_bytes, 16);
     size_t start = take_bytes(&records, rounded_bytes);

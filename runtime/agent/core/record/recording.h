@@ -50,6 +50,10 @@ void zp_recording_unmap(void);
 /* Returns the index of the first of `count` new entries, or ZP_NO_ENTRY if there is no room. */
 uint32_t zp_table_take(zp_table_id table, uint32_t count);
 
+/* How many entries have been handed out, and where the records end. */
+uint32_t zp_table_count(zp_table_id table);
+zp_offset zp_records_end(void);
+
 /* Returns a zeroed record, aligned to 16 bytes and with its size set, or NULL if there is no room.
  * `size_bytes` includes the zp_record. */
 void *zp_record_new(size_t size_bytes);

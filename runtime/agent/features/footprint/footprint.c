@@ -158,6 +158,22 @@ void zp_footprint_before_release(size_t size_bytes) {
     look(monotonic_ns, true);
 }
 
+void zp_footprint_note_idle(uint64_t since_monotonic_ns, int64_t heap_bytes) {
+    if (!series.record || atomic_exchange(&series.is_busy, true)) return;
+    const zp_footprint_point *last = &series.record->points[series.point_count - 1];
+    uint64_t bytes = heap_bytes > 0 ? (uint64_t)heap_bytes : 0;
+    bool is_news = series.point_count && since_monotonic_ns - series.start_ns > last->time_ns &&
+                   zp_larger(bytes, last->heap_bytes) - zp_smaller(bytes, last->heap_bytes) >
+                       last->rss_bytes / CHANGE_DIVISOR;
+    if (is_news || since_monotonic_ns >= series.due_ns) {
+        zp_footprint_shares shares = {0};
+        zp_footprint_point point = read_point(since_monotonic_ns, &shares);
+        point.heap_bytes = bytes;
+        add_point(point, shares);
+    }
+    series.is_busy = false;
+}
+
 static uint64_t jemalloc_number(const char *name) {
     uint64_t value = 0;
     mallctl(name, &value, &(size_t){sizeof value}, NULL, 0);

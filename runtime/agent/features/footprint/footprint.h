@@ -15,6 +15,9 @@ void zp_footprint_tick(uint64_t monotonic_ns);
 /* The program is about to unmap that much, so the RSS may be at a peak. Signal-safe. */
 void zp_footprint_before_release(size_t size_bytes);
 
+/* The process has been idle since then, with that heap, and has only just woken. Signal-safe. */
+void zp_footprint_note_idle(uint64_t since_monotonic_ns, int64_t heap_bytes);
+
 /* Adds the last point, and what the resident pages are for. Signal-safe but for a normal exit,
  * when it asks the allocator for its own figures. */
 void zp_footprint_close(zp_ending ending);

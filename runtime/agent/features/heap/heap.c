@@ -113,6 +113,8 @@ void zp_heap_count_repayment(zp_thread *thread, zp_block loan) {
 }
 
 void zp_heap_add(zp_thread *thread, const void *address, zp_block block) {
+    if (block.size_bytes >= ZP_NOTABLE_GROWTH_BYTES && zp_peak_on_growth)
+        zp_peak_on_growth(thread, NULL);
     zp_block replaced;
     bool is_tracked = zp_shadow_put(thread, (uintptr_t)address, block, &replaced);
     if (replaced.cell) {

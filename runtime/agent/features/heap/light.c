@@ -108,6 +108,7 @@ static void add_sample(zp_thread *thread, const void *block, zp_block sample) {
         zp_count_loss(ZP_LOSS_FREES_UNSEEN);
         release_sample(thread, replaced, false);
     }
+    if (zp_peak_on_growth) zp_peak_on_growth(thread, NULL);
     zp_cell *cell = &zp_recording.cells[sample.cell];
     zp_tally weight = zp_sample_weight(sample.size_bytes, mean_bytes);
     zp_peak_save(cell);

@@ -5,7 +5,10 @@
  * its limit there is no new peak. One that passes its limit draws on the pool, and when that is
  * empty all counts are added up. The slack is 1/256 of the peak, and none with one thread.
  *
- * A new peak only advances an epoch. A cell saves its live bytes on its first change in each. */
+ * A new peak only advances an epoch. A cell saves its live bytes on its first change in each.
+ *
+ * Each slice of the history has a peak too, found in the same way under lower limits. Its slack is
+ * 1/128, but at least 1 kB, or 64 kB with several threads. */
 #ifndef ZP_AGENT_PEAK_H
 #define ZP_AGENT_PEAK_H
 
@@ -33,11 +36,38 @@ ZP_INLINE void zp_peak_tell_watcher(void) {
         zp_peak_call_watcher();
 }
 
+#define ZP_NOTABLE_GROWTH_BYTES 65536
+
+/* If it is set, it is called when the heap or the mappings grow by about that much. `block` is
+ * NULL, or one that has just been counted. */
+ZP_INTERNAL void (*zp_peak_on_growth)(zp_thread *thread, const void *block);
+
+/* A cell has no room for its live bytes at the slice's peak, so they are this far from it, in the
+ * history's memory. It is 0 if there is no history. */
+ZP_INTERNAL uintptr_t zp_slice_bytes_distance;
+
+void zp_peak_begin_slice(int64_t live_bytes);
+
+/* Returns false if the slice's peak is still what it began with. */
+bool zp_peak_of_slice(int64_t *bytes);
+
+/* `live_bytes` are the cell's, now. */
+static inline int64_t zp_bytes_at_slice_peak(const zp_cell *cell, int64_t live_bytes) {
+    bool has_changed = cell->peak_epoch == zp_recording.header->epoch;
+    return has_changed ? *(const int64_t *)((uintptr_t)cell + zp_slice_bytes_distance) : live_bytes;
+}
+
 /* Call before a heap cell changes. */
 ZP_INLINE void zp_peak_save(zp_cell *cell) {
-    uint32_t epoch = atomic_load_explicit(&zp_recording.header->peak_epoch, memory_order_relaxed);
+    const zp_recording_header *header = zp_recording.header;
+    uint32_t epoch = atomic_load_explicit(&header->epoch, memory_order_relaxed);
     if (likely(cell->peak_epoch == epoch)) return;
-    cell->heap.bytes_at_peak = (int64_t)(cell->heap.allocated.bytes - cell->heap.released.bytes);
+    int64_t live_bytes = (int64_t)(cell->heap.allocated.bytes - cell->heap.released.bytes);
+    atomic_signal_fence(memory_order_acquire);
+    if (cell->peak_epoch < atomic_load_explicit(&header->peak_epoch, memory_order_relaxed))
+        cell->heap.bytes_at_peak = live_bytes;
+    if (zp_slice_bytes_distance)
+        *(int64_t *)((uintptr_t)cell + zp_slice_bytes_distance) = live_bytes;
     atomic_signal_fence(memory_order_release);
     cell->peak_epoch = epoch;
 }

@@ -84,6 +84,7 @@ bool zp_mappings_watch(const void *caller) {
 static void count(zp_thread *thread, zp_extent extent, bool is_release) {
     uint64_t bytes = extent.end - extent.start;
     if (extent.kind == ZP_MAPPING_RESERVED) state->reserved_bytes += is_release ? -bytes : bytes;
+    if (zp_peak_on_growth) zp_peak_on_growth(thread, NULL);
     zp_cell *cell = &zp_recording.cells[zp_own_cell(thread, extent.cell)];
     zp_peak_save(cell);
     zp_tally_add(is_release ? &cell->heap.released : &cell->heap.allocated, bytes);

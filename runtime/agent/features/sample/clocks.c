@@ -12,6 +12,7 @@
 #include "core/unwind/stack.h"
 #include "features/calls/elapsed.h"
 #include "features/footprint/footprint.h"
+#include "features/history/history.h"
 #include "features/sample/cost.h"
 #include "machine/context.h"
 #include "machine/probes.h"
@@ -347,6 +348,7 @@ static void on_tick(zp_thread *thread, const ucontext_t *context) {
         zp_recording.header->losses[ZP_LOSS_SAMPLING_BLOCKED_MS] += spent_ns / ZP_NS_PER_MS;
     uint64_t now_ns = zp_clock_ns(CLOCK_MONOTONIC);
     zp_recording.header->last_monotonic_ns = now_ns;
+    zp_history_tick(now_ns);
     zp_footprint_tick(now_ns);
     if (clocks->tick_count++ % TICKS_PER_NAME == 0) {
         zp_thread_note_name(thread);

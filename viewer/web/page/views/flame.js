@@ -17,13 +17,16 @@ import { element, emptyView, labelled, legend, link, palette } from "zprof/dom.j
 import { amount, percent } from "zprof/figures.js";
 import { FlameGraph } from "zprof/flame_graph.js";
 import { functionsOf, shadeOf } from "zprof/functions.js";
+import { hasRange } from "zprof/range.js";
 
 /** @typedef {import("zprof/controls.js").Context} Context */
 
 /** The paths may add up to other than the overview's total: those of the peak are noted only now and
  * then as the heap grows, those of light mode are estimates, and those of what was not freed have
  * the runtime's own blocks too. @param {Context} context */
-function totalRemark({ metric }) {
+function totalRemark(context) {
+  const { metric } = context;
+  if (hasRange(context)) return null;
   const sum = amount(metric.total, metric.unit);
   if (!metric.isRecorded || metric.best === sum) return null;
   const isLive = metric.name.startsWith("live-") && typeof metric.unit === "string";

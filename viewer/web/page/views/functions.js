@@ -14,6 +14,7 @@ import { load } from "zprof/data.js";
 import { element, emptyView, fill, link, takingKeys, warning } from "zprof/dom.js";
 import { counted } from "zprof/figures.js";
 import { findByKey, functionsOf, matcher, nameElement } from "zprof/functions.js";
+import { hasRange } from "zprof/range.js";
 import { Table, amountColumn } from "zprof/table.js";
 
 /** @typedef {import("zprof/controls.js").Context} Context */
@@ -87,7 +88,7 @@ function neighbourPanel({ tree, own }, metric, functions, total) {
 /** Each function's costs. Those of the whole profile come summed, which saves loading their rows.
  * @param {Context} context @param {Metric} metric @param {number} count of functions */
 async function totalsOf(context, metric, count) {
-  if (!setting("thread") && !setting("route"))
+  if (!setting("thread") && !setting("route") && !hasRange(context))
     return load("totals", context.id, context.isMine, metric.id);
   const costs = await loadCosts(context, metric);
   return costs && functionTotals(costs.tree, costs.own, count);

@@ -54,7 +54,11 @@ function draw(canvas, summary, marked) {
       lineJoin: "round",
     });
     pen.beginPath();
-    sizes.forEach((bytes, row) => pen.lineTo(x(times[row]), y(bytes)));
+    // Steps, since a size is held until the next point, however far off that is.
+    sizes.forEach((bytes, row) => {
+      pen.lineTo(x(times[row]), y(bytes));
+      pen.lineTo(x(times[row + 1] ?? duration), y(bytes));
+    });
     pen.stroke();
     pen.lineTo(right, bottom);
     pen.lineTo(x(times[0]), bottom);
@@ -80,7 +84,10 @@ export function memoryChart(summary) {
   new ResizeObserver(() => draw(canvas, summary, -1)).observe(canvas);
   canvas.onmousemove = ({ offsetX }) => {
     const share = (offsetX - MARGIN.left) / (canvas.clientWidth - MARGIN.left - MARGIN.right);
-    const row = times.findIndex((time) => time >= Math.min(share, 1) * times[times.length - 1]);
+    const row = Math.max(
+      times.filter((time) => time <= share * times[times.length - 1]).length - 1,
+      0,
+    );
     const sizes = [heap, resident, zprof].map((column) => amount(column[row] ?? 0, "bytes"));
     reading.textContent = `at ${amount(times[row], "ns")}: ${name} ${sizes[0]}, resident ${sizes[1]}`;
     if (zprof.length > 0) reading.textContent += `, and zprof's own ${sizes[2]}`;

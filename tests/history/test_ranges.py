@@ -1,0 +1,191 @@
+"""--from and --to: each kind of work is in its own range, and ranges add up to the whole."""
+
+import json
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from harness import ROOT, Profile, build, near, run, start, zprof
+
+HERE = Path(__file__).parent
+EARLY, LATE = ("--to", "0.9s"), ("--from", "0.9s")
+SUMS = "cpu time samples wait calls allocs reallocs frees alloc-bytes temp-allocs copies".split()
+SUMS += ["copy-bytes", "requests", "tasks"]
+
+
+def total(profile, metric, name, *options):
+    return profile.given(*options).total(metric, *name.split())
+
+
+@pytest.fixture(scope="module")
+def app(module_folder):
+    return build(module_folder, HERE / "phases.cpp", "cc", options=["--profile-calls"])
+
+
+@pytest.fixture(scope="module")
+def phases(app):
+    env = {"ZPROF_WAITS": "1", "ZPROF_TRACE": "requests", "ZPROF_TIMESTAMPS": "1"}
+    env["ZPROF_HEAP"] = "1"
+    assert app.run(env=env).returncode == 0
+    return Profile((app.folder / "app.ecoprof").rename(app.folder / "phases.ecoprof"))
+
+
+@pytest.mark.parametrize(
+    "metric, name, early, late",
+    [
+        ("allocs", "serves", 300, 700),
+        ("calls", "copies", 3000, 7000),
+        ("constructor-copies", "copies", 3000, 7000),
+        ("reallocs", "", 29, 69),
+        ("requests", "", 30, 70),
+        ("tasks", "", 0, 1),
+        ("live-bytes", "hands_over", 3_000_000, 0),
+        ("mapped-bytes", "maps", 1 << 20, 0),
+    ],
+)
+def test_work_is_in_its_own_range(phases, metric, name, early, late):
+    assert [total(phases, metric, name, *part) for part in (EARLY, LATE)] == [early, late]
+
+
+def test_a_range_has_its_own_peak(phases):
+    assert near(total(phases, "peak-bytes", "early", *EARLY), 9_000_000, 0.01)
+    assert near(total(phases, "peak-bytes", "late", *LATE), 5_000_000, 0.01)
+    idle = ("--from", "0.9s", "--to", "1s")
+    assert total(phases, "peak-bytes", "hands_over", *idle) == 3_000_000
+    assert total(phases, "allocs", "", *idle) == 0
+
+
+@pytest.mark.parametrize("metric", ["wait", "time"])
+def test_a_long_wait_is_in_each_range_that_it_spans(phases, metric):
+    assert near(total(phases, metric, "sleeps_until", "--from", "0.9s", "--to", "1s"), 100_000, 0.1)
+
+
+@pytest.mark.parametrize("metric", SUMS)
+def test_ranges_add_up(phases, metric):
+    bounds = ["0s", "0.01s", "0.9s", "1.21s", "1h"]
+    parts = [total(phases, metric, "", "--from", a, "--to", b) for a, b in zip(bounds, bounds[1:])]
+    # Folded stacks round each time to a microsecond.
+    slack = 200 if metric in ("cpu", "time", "wait") else 0
+    assert abs(sum(parts) - total(phases, metric, "")) <= slack
+
+
+def test_routes_and_the_timeline_are_narrowed(phases):
+    assert [phases.report(*part)["routes"][0]["answered"] for part in (EARLY, LATE)] == [30, 70]
+    events = json.loads(phases.view("--chrome-trace", *LATE))["traceEvents"]
+    times = [event["ts"] for event in events if event.get("name") == "GET /item"]
+    assert len(times) in (70, 140) and min(times) > 900_000
+
+
+def test_what_is_outside_the_range_says_so(phases):
+    done = zprof("view", "--heap", *EARLY, phases.path, cwd=phases.path.parent)
+    assert done.returncode == 1 and "no heap snapshot was taken in this range" in done.stderr
+
+
+def test_the_report_gives_its_rounded_bounds(phases):
+    assert phases.report("--from", "3ms", "--to", "0.95s")["range"]["from_us"] == 0
+    assert "Range: 0s to 0.95s of a run of 1." in phases.view("--from", "3ms", "--to", "0.95s")
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        (("--from", "1s", "--to", "1s"), "is empty; the run lasted 1."),
+        (("--from", "1s", "--to", "0.5s"), "ends before it starts; the run lasted 1."),
+        (("--from", "1h"), "is outside the run; the run lasted 1."),
+        (("--to", "-1h"), "is outside the run; the run lasted 1."),
+        (("--from", "soon"), "a time such as 2.5s"),
+    ],
+)
+def test_a_bad_range_is_refused(phases, options, message):
+    done = zprof("view", *options, phases.path, cwd=phases.path.parent)
+    assert done.returncode and message in done.stderr and not done.stdout
+
+
+def test_diff_compares_two_ranges(phases):
+    options = ("--base-to", "0.9s", *LATE, "--folded", "requests")
+    lines = zprof("diff", *options, phases.path, cwd=phases.path.parent).stdout.splitlines()
+    assert sorted(line.split()[-2:] for line in lines) == [["0", "70"], ["30", "0"]]
+
+
+def test_an_old_profile_says_that_it_has_no_history(folder):
+    old = next((ROOT / "tests/samples").glob("*.ecoprof"))
+    assert Profile(old).report()["has_history"] is False
+    assert "has no history" in zprof("view", "--to", "1s", old, cwd=folder).stderr
+
+
+def test_light_totals_are_exact_in_a_range(app):
+    app.run(env={"ZPROF_LIGHT": "1"})
+    profile = Profile(app.folder / "app.ecoprof")
+    early, late, whole = (profile.report(*part)["allocations"] for part in (EARLY, LATE, ()))
+    assert 3300 < early["allocs"] < 3400 and early["allocs"] + late["allocs"] == whole["allocs"]
+    assert near(total(profile, "peak-bytes", "late", *LATE), 5_000_000, 0.5)
+
+
+@pytest.mark.parametrize(
+    "wait",
+    [
+        "usleep(600000)",
+        "poll(NULL, 0, 600)",
+        'read(fileno(popen("sleep 0.6", "r")), line, 1)',
+        'fgets(line, 9, popen("sleep 0.6", "r"))',
+        'system("sleep 0.6")',
+        "syscall(SYS_futex, line, 0, 0, &(struct timespec){0, 600000000})",
+        # No hook sees this one end, but the heap then grows.
+        "syscall(SYS_nanosleep, &(struct timespec){0, 600000000}, NULL)",
+    ],
+)
+def test_brief_work_after_a_wait_has_its_own_moment(folder, wait):
+    source = f"""#include <poll.h>
+        #include <sys/syscall.h>
+        _Alignas(4) char line[9];
+        FRAME void wakes(void) {{ KEEP(malloc(1000000)); CHURN(10, 8); }}
+        int main(void) {{ if ({wait}) line[8] = 1; wakes(); }}"""
+    profile = build(folder, source, route="cc").profile()
+    assert total(profile, "allocs", "wakes", "--from", "0.5s") == 11
+
+
+def test_a_live_process_can_look_back(folder):
+    source = """FRAME void early(void) { CHURN(5, 8); }
+        FRAME void late(void) { CHURN(7, 8); }
+        int main(void) { early(), usleep(600000), late(), puts(""), fflush(stdout), pause(); }"""
+    with start(build(folder, source, route="cc").command, folder, stdout=subprocess.PIPE) as app:
+        app.stdout.readline()
+        time.sleep(0.05)
+        done = zprof("view", "--pid", app.pid, "--from", "0.5s", "--folded", "allocs", cwd=folder)
+        app.kill()
+    assert "late 7" in done.stdout and "early" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    "body, kind",
+    [
+        ("usleep(400000); void *p = takes(30000000); usleep(50000); free(p); sleep(1);", "spike"),
+        ("TIMES(40) { takes(100000); usleep(20000); }", "growth"),
+        ("takes(30000000); TIMES(20) { free(takes(100000)); usleep(20000); }", None),
+    ],
+)
+def test_the_summary_names_a_spike_or_a_growth(folder, body, kind):
+    source = f"""FRAME void *takes(size_t size) {{ return KEEP(malloc(size)); }}
+        int main(void) {{ {body} }}"""
+    profile = build(folder, source, route="cc").profile()
+    episode = profile.report()["episode"]
+    assert (episode and episode["kind"]) == kind
+    if kind:
+        options = profile.view().partition("; see ")[2].split()[:4]
+        assert total(profile, "peak-bytes", "takes", *options) >= 3_900_000
+        assert episode["line"] and episode["line_bytes"] >= 3_000_000
+
+
+def test_the_page_narrows_as_the_reports_do(phases):
+    page = phases.path.with_suffix(".html")
+    phases.view("--html", "-o", page)
+    expected = {
+        "metric=frees&from=0.9": f"{total(phases, 'frees', '', *LATE):,}",
+        "metric=live-blocks&to=0.9": f"{total(phases, 'live-blocks', '', *EARLY):,}",
+        "metric=peak-bytes&from=0.9": f"{total(phases, 'peak-bytes', '', *LATE) / 1e6:.2f} MB",
+        "metric=wait&from=0.9&to=1": "100 ms",
+    }
+    env = {"PAGE": page.as_uri(), "EXPECTED": json.dumps(expected)}
+    done = run(["node", ROOT / "tests/consumers/page/history.test.js"], env=env)
+    assert done.returncode == 0, done.stdout + done.stderr
