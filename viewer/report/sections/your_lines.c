@@ -16,8 +16,9 @@
 /* A note of copies, or of the library function that takes the time, follows the code in a column.
  */
 #define NOTED_CODE_WIDTH 24
-/* What the figures and the place usually take of a row, and the least that the code keeps. */
-#define WIDTH_BEFORE_CODE 56
+/* What the columns of figures take at most, and the least that the code keeps. */
+#define FIGURES_WIDTH 31
+#define COPIES_WIDTH 11
 #define NARROWEST_CODE 18
 /* The summary leaves out a line that has less than this share of everything. */
 #define NEGLIGIBLE_SHARE 0.01
@@ -111,12 +112,23 @@ static char *count_copies(const zp_report *report, const zp_copies *copies,
     return notable.most ? zp_copy_type_name(report->mine, notable.most) : NULL;
 }
 
+static size_t width_before_code(const ecoprof *profile, zp_ranking top, bool has_copies) {
+    size_t widest_place = 0;
+    for (size_t i = 0; i < top.count; i++) {
+        const ecoprof_frame *frame = &profile->frames.items[top.ids[i]];
+        char *place = zp_place(profile, frame->function, frame->file, frame->line);
+        if (zp_text_width(place) > widest_place) widest_place = zp_text_width(place);
+        free(place);
+    }
+    return FIGURES_WIDTH + (has_copies ? COPIES_WIDTH : 0) + widest_place + strlen("  ");
+}
+
 static char *noted_code(const char *code, const char *copied_type, const char *callee,
-                        const zp_style *style) {
+                        size_t indent, const zp_style *style) {
     if (copied_type) return zp_format("%-*s  copies %s", NOTED_CODE_WIDTH, code, copied_type);
     if (!callee) return zp_format("%s", code);
     /* Copies have a table of their own, but this note has not, so the code makes room for it. */
-    size_t taken = WIDTH_BEFORE_CODE + strlen("  mostly in ") + zp_text_width(callee);
+    size_t taken = indent + strlen("  mostly in ") + zp_text_width(callee);
     bool is_cut = style->cuts_text && taken + NARROWEST_CODE <= style->width;
     char *start = zp_text_keep_start(code, is_cut ? style->width - taken : SIZE_MAX);
     char *text = zp_format("%-*s  mostly in %s", NOTED_CODE_WIDTH, start, callee);
@@ -169,6 +181,7 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
     zp_copies copies = zp_copies_find(report->mine, costs->groups);
     zp_main_callee *callees = main_callees(costs, top);
     zp_notable_copies *notable = zp_copies_notable(&copies, costs->groups->count);
+    size_t indent = width_before_code(profile, top, copies.places.count > 1);
     zp_page_heading(page, "Your lines", ", library cost included");
     zp_grid *grid = zp_page_grid(page, columns, ROWS);
     for (size_t i = 0; i < top.count; i++) {
@@ -189,7 +202,7 @@ static void print_rows(const zp_report *report, zp_costs *costs, zp_ranking top,
         char *callee = !explained && (is_hot || !frame->line)
                            ? zp_main_callee_name(report->mine, callees[i], code)
                            : NULL;
-        zp_grid_take(grid, noted_code(code, type, callee, &page->style));
+        zp_grid_take(grid, noted_code(code, type, callee, indent, &page->style));
         free(callee);
         free(code);
         free(type);
