@@ -23,15 +23,21 @@ struct Buffer {
     char bytes[512];
     size_t used = 100;
     Buffer() {}
-    FRAME Buffer(Buffer &&from) noexcept : used(from.used) { memcpy(bytes, from.bytes, used); }
+    FRAME Buffer(Buffer &&from) noexcept : used(from.used) {
+        memcpy(bytes, from.bytes, used);
+    }
 };
 
 struct Page {
     char bytes[300];
     size_t used = 200;
     Page() {}
-    Page(const Page &from) : used(from.used) { memcpy(bytes, from.bytes, used); }
-    ~Page() { (void)KEEP(this); }
+    Page(const Page &from) : used(from.used) {
+        memcpy(bytes, from.bytes, used);
+    }
+    ~Page() {
+        (void)KEEP(this);
+    }
 };
 
 // Its move has to copy a member.
@@ -45,11 +51,17 @@ FRAME void constructs_0(std::string &text) {
     (void)KEEP(&taken);
 }
 
-FRAME void assigns_0(std::string &to, std::string &from) { to = std::move(from); }
+FRAME void assigns_0(std::string &to, std::string &from) {
+    to = std::move(from);
+}
 
-FRAME void swaps_0(std::string &one, std::string &other) { std::swap(one, other); }
+FRAME void swaps_0(std::string &one, std::string &other) {
+    std::swap(one, other);
+}
 
-FRAME void queues_0(std::deque<Token> &queue, Token &token) { queue.push_back(std::move(token)); }
+FRAME void queues_0(std::deque<Token> &queue, Token &token) {
+    queue.push_back(std::move(token));
+}
 
 FRAME void wraps_0(Token &token) {
     std::optional<Token> maybe(std::move(token));
@@ -84,7 +96,9 @@ FRAME void copies_inside_a_move_200(Book &book) {
     (void)KEEP(&taken);
 }
 
-FRAME void copies_to_grow_600(std::vector<Page> &pages) { pages.reserve(10); }
+FRAME void copies_to_grow_600(std::vector<Page> &pages) {
+    pages.reserve(10);
+}
 
 // It uses the helper that a string's move uses.
 FRAME void copies_characters_70(char *to, const char *from, size_t count) {

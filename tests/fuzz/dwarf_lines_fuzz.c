@@ -18,6 +18,7 @@ static void check_table(zp_byte_view section, uint64_t offset) {
     }
     free(table->rows.items);
     free(table->sequences.items);
+    free((void *)table->digests.items);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

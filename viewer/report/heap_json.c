@@ -89,7 +89,8 @@ static json_object *add_node(const ecoprof_node *node, int64_t retained_bytes, j
 
 static void describe_roots(describer *self, json_object *rows) {
     zp_root_sets top = zp_heap_rank_roots(&self->view, self->node_rows);
-    for (const zp_root_set *set = top.items; set < top.items + top.count; set++) {
+    for (size_t i = 0; i < top.count; i++) {
+        const zp_root_set *set = &top.items[i];
         ecoprof_node node;
         ecoprof_heap_node(self->view.heap, set->node, &node);
         json_object *row = add_node(&node, set->retained_bytes, rows);

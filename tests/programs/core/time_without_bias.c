@@ -11,7 +11,9 @@
 
 /* Unlike SPIN_MS it seldom reads the clock. That is a system call, and time in the kernel is
  * sampled far more coarsely. */
-#define COMPUTE_MS(ms) FOR_CPU_MS(ms) TIMES(5000000) __asm__ volatile("")
+#define COMPUTE_MS(ms)                                                                             \
+    FOR_CPU_MS(ms)                                                                                 \
+        TIMES(5000000) __asm__ volatile("")
 
 FRAME void heavy(void) { COMPUTE_MS(1750); }
 

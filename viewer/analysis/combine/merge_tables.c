@@ -58,8 +58,8 @@ static void add_rows(struct zp_table_sum *sum, const ecoprof_table *table, zp_im
 
 static bool fits_the_format(const zp_table_sums *sums, const char *name) {
     __uint128_t in_all = 0;
-    for (const struct zp_table_sum *sum = sums->sums.items;
-         sum < sums->sums.items + sums->sums.count; sum++) {
+    for (size_t at = 0; at < sums->sums.count; at++) {
+        const struct zp_table_sum *sum = &sums->sums.items[at];
         uint64_t largest = 0;
         for (size_t i = 0; i < sum->table->column_count; i++)
             if (sum->magnitudes[i] > largest) largest = sum->magnitudes[i];

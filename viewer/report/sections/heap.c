@@ -127,7 +127,8 @@ static void print_roots(printer *self) {
         {"retained", ZP_COLUMN_FIGURE}, {"root", ZP_COLUMN_NAME}, {"type", ZP_COLUMN_TEXT}, {0}};
     zp_root_sets top = zp_heap_rank_roots(&self->view, self->rows);
     zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
-    for (const zp_root_set *set = top.items; set < top.items + top.count; set++) {
+    for (size_t rank = 0; rank < top.count; rank++) {
+        const zp_root_set *set = &top.items[rank];
         const char *type =
             ecoprof_text(self->view.profile, zp_origin_of(self->view.graph, set->node)->type);
         add_bytes(grid, set->retained_bytes);
@@ -171,7 +172,8 @@ static void print_collections(printer *self) {
     if (found.count == 0) return;
     zp_page_heading(self->page, "Lists and maps", "%s", "");
     zp_grid *grid = zp_page_grid(self->page, columns, ROWS);
-    for (const zp_collection *one = found.items; one < found.items + found.count; one++) {
+    for (size_t rank = 0; rank < found.count; rank++) {
+        const zp_collection *one = &found.items[rank];
         zp_grid_text(grid, one->elements == ZP_UNKNOWN_LENGTH ? "?" : zp_count(one->elements).text);
         zp_grid_text(grid, one->capacity > one->elements ? zp_count(one->capacity).text : NULL);
         add_bytes(grid, one->retained_bytes);
