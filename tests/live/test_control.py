@@ -51,7 +51,7 @@ def test_blocking_calls_neither_fail_nor_end_early_nor_start_over(folder):
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda words: words[0])
 def test_a_pid_that_will_not_do(command):
     with start(["cat"]) as plain:
-        assert_refused(zprof(*command, plain.pid), "is not being profiled; start it with")
+        assert_refused(zprof(*command, plain.pid), f"run `zprof attach {plain.pid}` first")
     assert_refused(zprof(*command, plain.pid), f"there is no process {plain.pid}")
 
 

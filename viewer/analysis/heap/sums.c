@@ -49,8 +49,7 @@ static zp_heap_sums settled(zp_heap_sums sums) {
     if (sums.count == 0) return sums;
     qsort(sums.items, sums.count, sizeof *sums.items, compare_names);
     size_t kept = 0;
-    for (size_t at = 0; at < sums.count; at++) {
-        zp_heap_sum *sum = &sums.items[at];
+    for (zp_heap_sum *sum = sums.items, *end = sum + sums.count; sum < end; sum++) {
         bool is_repeated = sum + 1 < end && compare_names(sum, sum + 1) == 0;
         if (is_repeated) {
             sum[1].amount.blocks += sum->amount.blocks;
