@@ -51,6 +51,8 @@ def large_range(bench: Bench) -> Row:
     paths = bench.scaled(LARGE_PATHS)
     run_week(bench, paths, 2, 0)
     command = [bench.zprof, "view", "--from", "1d", "week.ecoprof"]
+    report = json.loads(output_of([*command, "--json", "--rows", "1"], bench.folder))
+    assert not any("stacks" in warning for warning in report["warnings"]), report["warnings"]
     wall_s = median_of(usage.wall_s for usage in bench.repeat(command))
     return Row(f"a range of {paths:,} paths", wall_s, 1.5, milliseconds)
 

@@ -6,6 +6,7 @@
  *
  * Each round allocates once on each path. It prints its private memory halfway and at the end. */
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -25,28 +26,32 @@ int clock_gettime(clockid_t clock, struct timespec *time) {
     return 0;
 }
 
-/* Each number takes a stack of its own, by its bits. */
-static void descend(unsigned number, size_t size_bytes);
-__attribute__((noinline)) static void by_zero(unsigned number, size_t size_bytes) {
-    descend(number, size_bytes);
-    block = NULL;
-}
-__attribute__((noinline)) static void by_one(unsigned number, size_t size_bytes) {
-    descend(number, size_bytes);
-    block = &origin_ns;
-}
-__attribute__((noinline)) static void descend(unsigned number, size_t size_bytes) {
-    if (number == 1)
-        free(block = malloc(size_bytes));
-    else
-        (number & 1 ? by_one : by_zero)(number / 2, size_bytes);
-    block = &now_ns;
-}
+/* Each number takes a stack of its own: its digits in base 32 choose among calls that are alike.
+ * There is no recursion, which zprof would fold. */
+#define CASE(digit, call)                                                                          \
+    case digit:                                                                                    \
+        call;                                                                                      \
+        __asm__ volatile("# %0" : : "i"(digit));                                                   \
+        break;
+#define CASES_4(first, call)                                                                       \
+    CASE(first, call) CASE((first) + 1, call) CASE((first) + 2, call) CASE((first) + 3, call)
+#define CASES_16(first, call)                                                                      \
+    CASES_4(first, call)                                                                           \
+    CASES_4((first) + 4, call) CASES_4((first) + 8, call) CASES_4((first) + 12, call)
+#define LEVEL(name, shift, call)                                                                   \
+    __attribute__((noinline)) static void name(unsigned number) {                                  \
+        switch (number >> (shift)&31) { CASES_16(0, call) CASES_16(16, call) }                     \
+    }
 
-static void run_round(long long time_ns, unsigned path_count) {
+LEVEL(fourth, 0, free(block = malloc(100000)))
+LEVEL(third, 5, fourth(number))
+LEVEL(second, 10, third(number))
+LEVEL(descend, 15, second(number))
+
+__attribute__((noinline)) static void run_round(long long time_ns, unsigned path_count) {
     now_ns = time_ns;
     usleep(0);
-    for (unsigned path = 0; path < path_count; path++) descend(path_count + path, 100000);
+    for (unsigned path = 0; path < path_count; path++) descend(path);
 }
 
 static void print_private_kilobytes(void) {
@@ -64,11 +69,13 @@ int main(int argc, char **argv) {
     clock_gettime(CLOCK_MONOTONIC, &start);
     origin_ns = start.tv_sec * 1000000000LL + start.tv_nsec;
     long long last_ns = WEEK_NS - last_count * HALF_SECOND_NS;
-    for (unsigned step = 0; step < step_count || argc > 4; step++) {
-        run_round(last_ns / step_count * step, path_count);
+    for (volatile unsigned step = 0; step < step_count + last_count || argc > 4; step++) {
+        bool is_last = step >= step_count && last_count;
+        run_round(is_last ? last_ns + (step - step_count) * HALF_SECOND_NS
+                          : last_ns / step_count * step,
+                  path_count);
         if (step == step_count / 2) print_private_kilobytes();
     }
-    for (int i = 0; i < last_count; i++) run_round(last_ns + i * HALF_SECOND_NS, path_count);
     run_round(WEEK_NS, 0);
     print_private_kilobytes();
     raise(SIGKILL);

@@ -142,7 +142,8 @@ void *zp_peak_pass_limit(zp_thread *thread, void *result) {
                               : ceiling_bytes(peak_bytes(), LEAST_SLACK_BYTES));
         return result;
     }
-    if (zp_peak_on_growth) zp_peak_on_growth(thread, result);
+    bool is_far_past = live_bytes - thread->live_limit_bytes >= ZP_NOTABLE_GROWTH_BYTES;
+    if (is_far_past && zp_peak_on_growth) zp_peak_on_growth(thread, result);
     int64_t limit_bytes = live_bytes + shared->draw_bytes;
     int64_t wanted_bytes = limit_bytes - thread->live_limit_bytes;
     if (atomic_fetch_sub(&shared->pool_bytes, wanted_bytes) >= wanted_bytes) {
