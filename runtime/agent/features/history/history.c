@@ -18,10 +18,11 @@ static const uint16_t lengths_ms[] = {10, 20, 50, 100, 250, 500, 1000};
 #define MOST_FOR_AGE_NS (250 * ZP_NS_PER_MS)
 
 /* What a slice is taken to cost, with its later merges and its conversion. The costs may be a
- * fraction of the elapsed time, of which some can be saved up. */
+ * fraction of the CPU time, and a far smaller one of the elapsed time. Some can be saved up. */
 #define LINE_COST_NS 4
 #define CHANGE_COST_NS 300
 #define TIME_DIVISOR 150
+#define ELAPSED_DIVISOR 3000
 #define MOST_CREDIT_NS ((int64_t)(6 * ZP_NS_PER_MS))
 
 #define MOST_YIELDS 1000
@@ -60,8 +61,9 @@ static void begin_slice(uint64_t start_ns, uint64_t cpu_ns) {
     current->due_monotonic_ns = current->origin_monotonic_ns + due_ns;
 }
 
-static void pay_for(const zp_slice_draft *draft, size_t line_count, uint64_t elapsed_ns) {
-    current->credit_ns += (int64_t)(elapsed_ns / TIME_DIVISOR);
+static void pay_for(const zp_slice_draft *draft, size_t line_count, uint64_t cpu_ns,
+                    uint64_t elapsed_ns) {
+    current->credit_ns += (int64_t)(cpu_ns / TIME_DIVISOR + elapsed_ns / ELAPSED_DIVISOR);
     if (current->credit_ns > MOST_CREDIT_NS) current->credit_ns = MOST_CREDIT_NS;
     current->credit_ns -=
         (int64_t)(line_count * LINE_COST_NS) + (int64_t)draft->change_count * CHANGE_COST_NS;
@@ -85,7 +87,8 @@ static void close_slice(uint64_t next_ns, zp_block newest) {
         slice.peak_bytes = end_bytes;
     }
     zp_slice_draft draft = {0};
-    pay_for(&draft, zp_changes_collect(&draft, peak, newest), next_ns - slice.start_ns);
+    pay_for(&draft, zp_changes_collect(&draft, peak, newest), slice.cpu_ns,
+            next_ns - slice.start_ns);
     zp_peak_begin_slice(end_bytes);
     current->has_closed_any = true;
     if (!zp_log_append(&draft, slice)) {
