@@ -77,3 +77,6 @@ foreach(path ${program_groups} ${pytest_files})
   set_tests_properties(${path} PROPERTIES TIMEOUT 900
                        ENVIRONMENT "ZP_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endforeach()
+
+# A long test starts early, so that the run does not end with one core idle.
+set_tests_properties(project/test_sanitized.py web/test_page.py PROPERTIES COST 100)
