@@ -13,7 +13,9 @@
 enum { SEEDS = 300, MOST_NODES = 128, VARIABLES = 2, BLOCK_SPACING = 256 };
 
 static zp_graph *start_graph(ecoprof *profile) {
-    zp_graph *graph = zp_snapshot_add(profile)->graph;
+    ecoprof_snapshot *snapshot = zp_snapshot_add(profile);
+    snapshot->uid = 1;
+    zp_graph *graph = snapshot->graph;
     ZP_PUSH(&graph->origins, (zp_heap_origin){.kind = ECOPROF_NODE_BLOCK});
     ZP_PUSH(&graph->origins, (zp_heap_origin){.kind = ECOPROF_NODE_GLOBAL});
     ZP_PUSH(&graph->labels, (zp_heap_label){.field = ecoprof_add_string(profile, "next")});

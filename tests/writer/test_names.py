@@ -58,11 +58,12 @@ DOUBLING = """template <class A, class B> struct Pair {
 
 def test_a_name_of_gigabytes_is_outlined_by_the_pass_and_the_writer(folder):
     (folder / "app.cpp").write_text(PLAIN + DOUBLING)
-    limited = ["sh", "-c", 'ulimit -v 2000000 && exec "$@"', "sh", ZPROF]
+    measured = ["/usr/bin/time", "-f", "%M", "--append", "-o", "peaks_kb", ZPROF]
     output_of(
-        [*limited, "c++", "--profile-only=works", "-O2", "-g0", "app.cpp", "-o", "app"], folder
+        [*measured, "c++", "--profile-only=works", "-O2", "-g0", "app.cpp", "-o", "app"], folder
     )
-    output_of([*limited, "run", "./app"], folder)
+    output_of([*measured, "run", "./app"], folder)
+    assert max(map(int, (folder / "peaks_kb").read_text().split())) < 1_000_000
     profile = Profile(folder / "app.ecoprof")
     assert profile.own("allocs", "main", "works") == 5
     assert profile.own("allocs", "works", "fills") == 7
