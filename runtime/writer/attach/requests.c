@@ -17,6 +17,9 @@
 enum {
     PATIENCE_MS = 1400,
     RETRY_US = 200,
+    /* For every thread to be seen outside the agent, on a machine where some rarely get a core. */
+    LEAVING_PATIENCE_MS = 6000,
+    LONGEST_RETRY_US = 20000,
     COPY_LIFE_S = 30,
     /* No thread waits this long for a lock of malloc's while all others have left malloc. */
     LOCK_WAIT_MS = 100,
@@ -243,10 +246,14 @@ bool zp_agent_await_idle(zp_host *host, ecoprof_error *error) {
     suspect *suspects = zp_allocate(tids.count + 1, sizeof *suspects);
     size_t count = tids.count;
     for (size_t i = 0; i < count; i++) suspects[i].tid = tids.items[i];
-    for (int64_t end_ms = zp_time_ms(CLOCK_MONOTONIC) + PATIENCE_MS;
-         count && zp_time_ms(CLOCK_MONOTONIC) < end_ms; usleep(RETRY_US))
+    int64_t end_ms = zp_time_ms(CLOCK_MONOTONIC) + LEAVING_PATIENCE_MS;
+    for (useconds_t retry_us = RETRY_US; count && zp_time_ms(CLOCK_MONOTONIC) < end_ms;) {
         for (size_t i = count; i--;)
             if (is_outside_agent(host, &suspects[i])) suspects[i] = suspects[--count];
+        if (count) usleep(retry_us);
+        /* A thread that is stopped again before it has had a core would never move on. */
+        if (retry_us < LONGEST_RETRY_US) retry_us += retry_us / 2;
+    }
     if (count)
         ecoprof_fail(error,
                      "thread %d of process %d may still be inside an earlier attachment; try "
