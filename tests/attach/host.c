@@ -193,6 +193,8 @@ int main(int argc, char **argv) {
     pthread_t threads[32];
     sigset_t alarms;
     sigemptyset(&alarms), sigaddset(&alarms, SIGALRM);
+    /* Under ptrace an ignored SIGCHLD interrupts epoll_wait: a limit that the guide states. */
+    sigaddset(&alarms, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &alarms, NULL);
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     for (int i = 2; i < argc; i++) pthread_create(&threads[i], NULL, plays, argv[i]);
