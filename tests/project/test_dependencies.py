@@ -68,6 +68,7 @@ LAYERS = {
         "terminal assets",
         "analysis/costs analysis/source analysis/calls analysis/combine",
         "analysis/heap analysis/memory analysis/trace analysis/history analysis/checks",
+        "analysis/advice",
         "output",
         "report report/sections export web/parts web web/server",
         "views",

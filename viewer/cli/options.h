@@ -94,6 +94,7 @@
     X(SORT, "--sort", ZP_IN(TOP), "the column to sort by", .value = "cpu|total|allocs|bytes|live", \
       .has_choices = true)                                                                         \
     X(TEXT, "--text", ZP_IN(REPORT), "the summary with more rows, hot spots and hot lines")        \
+    X(ADVICE, "--advice", ZP_IN(REPORT), "what to change, and what that would save")               \
     X(ALLOCATIONS, "--allocations", ZP_IN(REPORT), "allocations in depth")                         \
     X(ALLOCATION_STACKS, "--allocation-stacks", ZP_IN(REPORT),                                     \
       "allocations in depth, with whole stacks")                                                   \

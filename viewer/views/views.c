@@ -38,6 +38,7 @@ typedef struct {
 static const view_info views[] = {
     [ZP_VIEW_SUMMARY] = {.option = ""},
     [ZP_VIEW_TEXT] = {.option = "--text"},
+    [ZP_VIEW_ADVICE] = {.option = "--advice"},
     [ZP_VIEW_ALLOCATIONS] = {"--allocations", .needs_metric = true, .metric = ZP_METRIC_ALLOCS},
     [ZP_VIEW_REQUESTS] = {.option = "--requests"},
     [ZP_VIEW_WAITS] = {"--waits", .needs_metric = true, .metric = ZP_METRIC_WAIT},

@@ -34,6 +34,7 @@
     X(call_tree)                                                                                   \
     X(callers)                                                                                     \
     X(source)                                                                                      \
+    X(advice)                                                                                      \
     X(warnings)
 
 #define ZP_SECTION_DECLARATION(id) extern const zp_section zp_section_##id;
