@@ -3,7 +3,7 @@
 #define ZP_AGENT_ASCII_H
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
 
 static inline bool zp_is_digit(char c) {
     return c >= '0' && c <= '9';
@@ -26,9 +26,12 @@ static inline bool zp_is_hex(char c) {
 }
 
 /* Whether the characters, in either case, begin with `prefix`, which is in lower case. */
-static inline bool zp_begins_with(const char *chars, size_t length, const char *prefix) {
-    for (size_t i = 0; prefix[i]; i++)
-        if (i == length || zp_to_lower(chars[i]) != prefix[i]) return false;
+__attribute__((always_inline)) static inline bool zp_begins_with(const char *chars, size_t length,
+                                                                 const char *prefix) {
+    if (length < strlen(prefix)) return false;
+#pragma GCC unroll 20 /* a literal prefix then takes one comparison for each character */
+    for (size_t i = 0; i < strlen(prefix); i++)
+        if ((chars[i] | (zp_is_letter(prefix[i]) ? 'a' - 'A' : 0)) != prefix[i]) return false;
     return true;
 }
 

@@ -15,7 +15,11 @@ void *memmove(void *to, const void *from, size_t size) {
 }
 
 int memcmp(const void *left, const void *right, size_t size) {
-    for (const unsigned char *a = left, *b = right; size--; a++, b++)
+    typedef uint64_t word __attribute__((aligned(1), may_alias));
+    const unsigned char *a = left, *b = right;
+    for (; size >= sizeof(word) && *(const word *)a == *(const word *)b; size -= sizeof(word))
+        a += sizeof(word), b += sizeof(word);
+    for (; size--; a++, b++)
         if (*a != *b) return *a - *b;
     return 0;
 }

@@ -18,10 +18,6 @@ void zp_text_add_part(zp_text *text, const char *chars, size_t length) {
     text->chars[text->length] = '\0';
 }
 
-void zp_text_add(zp_text *text, const char *string) {
-    zp_text_add_part(text, string, strlen(string));
-}
-
 void zp_text_add_number(zp_text *text, uint64_t number) {
     char digits[20];
     size_t first = sizeof digits;
@@ -42,9 +38,18 @@ uint64_t zp_parse_number(const char **cursor, unsigned base) {
 }
 
 uint64_t zp_text_digest(const char *chars, size_t length) {
-    uint64_t digest = 0;
-    for (size_t i = 0; i < length; i++) digest = zp_mix(digest, (unsigned char)chars[i]);
-    return digest;
+    uint64_t digest = zp_mix(0, length), word = 0;
+    if (length < sizeof word) {
+        while (length) word = word << 8 | (unsigned char)chars[--length];
+    } else {
+        const char *last = chars + length - sizeof word; /* may overlap the word before it */
+        for (; chars < last; chars += sizeof word) {
+            memcpy(&word, chars, sizeof word);
+            digest = zp_mix(digest, word);
+        }
+        memcpy(&word, last, sizeof word);
+    }
+    return zp_mix(zp_mix(digest, word), 0);
 }
 
 const char *zp_base_name(const char *path) {

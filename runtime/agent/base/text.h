@@ -4,6 +4,8 @@
 
 #include "base/system.h"
 
+#include <string.h>
+
 typedef struct {
     char *chars; /* always ends with NUL */
     size_t capacity, length;
@@ -14,9 +16,12 @@ typedef struct {
 #define ZP_TEXT(array) zp_text_in(array, sizeof(array))
 zp_text zp_text_in(char *chars, size_t capacity);
 
-void zp_text_add(zp_text *text, const char *string);
 void zp_text_add_part(zp_text *text, const char *chars, size_t length);
 void zp_text_add_number(zp_text *text, uint64_t number);
+
+static inline void zp_text_add(zp_text *text, const char *string) {
+    zp_text_add_part(text, string, strlen(string));
+}
 
 /* Reads digits in base 10 or 16, and moves `*cursor` past them. */
 uint64_t zp_parse_number(const char **cursor, unsigned base);

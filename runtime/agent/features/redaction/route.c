@@ -13,34 +13,55 @@
 #define TOKEN_CHANGES_PER_16 6
 #define REST "/..."
 
-static int class_of(char c) {
-    return zp_is_digit(c) ? 1 : zp_is_upper(c) ? 2 : zp_is_letter(c) ? 3 : 0;
+enum { DIGIT = 1, UPPER = 2, LOWER = 4, HEX_LETTER = 8, PUNCTUATION = 16 };
+
+/* 0 for a character that a name in a path does not have. */
+static const uint8_t classes[UINT8_MAX + 1] = {
+    ['0' ... '9'] = DIGIT, ['A' ... 'F'] = UPPER | HEX_LETTER,
+    ['G' ... 'Z'] = UPPER, ['a' ... 'f'] = LOWER | HEX_LETTER,
+    ['g' ... 'z'] = LOWER, ['(' ... '.'] = PUNCTUATION, /* ( ) * + , - . */
+    ['_'] = PUNCTUATION,   ['~'] = PUNCTUATION,
+    [':'] = PUNCTUATION,   ['!'] = PUNCTUATION,
+    ['$'] = PUNCTUATION,
+};
+
+static unsigned class_of(char c) {
+    return classes[(unsigned char)c];
+}
+
+static bool looks_random(const char *chars, size_t length, bool has_digits) {
+    size_t changes = 0;
+    for (size_t i = 1; i < length; i++) {
+        unsigned before = class_of(chars[i - 1]) & (DIGIT | UPPER | LOWER);
+        unsigned now = class_of(chars[i]) & (DIGIT | UPPER | LOWER);
+        changes += now && before && now != before;
+    }
+    return changes * 16 >= length * (has_digits ? TOKEN_CHANGES_PER_16 : TOKEN_CHANGES_PER_16 + 3);
 }
 
 /* A number, a date, a UUID, a hash, a random token, or text that someone typed. */
 static bool is_id(const char *chars, size_t length) {
-    size_t digits = 0, hex_letters = 0, other_letters = 0, changes = 0;
-    int now = 0;
+    size_t digits = 0, hex_letters = 0;
+    bool has_other_letters = false;
     for (size_t i = 0; i < length; i++) {
-        int before = now;
-        now = class_of(chars[i]);
-        if (!now && !(chars[i] && strchr("-_.~,+:!$()*", chars[i]))) return true;
-        digits += now == 1;
-        hex_letters += now > 1 && zp_is_hex(chars[i]);
-        other_letters += now > 1 && !zp_is_hex(chars[i]);
-        changes += now && before && now != before;
+        unsigned class = class_of(chars[i]);
+        if (!class) return true;
+        digits += class == DIGIT;
+        hex_letters += (class & HEX_LETTER) != 0;
+        has_other_letters |= class == UPPER || class == LOWER;
     }
-    if (!other_letters && ((digits && !hex_letters) || digits + hex_letters >= LEAST_HASH_DIGITS))
+    if (!has_other_letters &&
+        ((digits && !hex_letters) || digits + hex_letters >= LEAST_HASH_DIGITS))
         return true;
     if (length < LEAST_TOKEN_LENGTH) return false;
     return length > LONGEST_WORD || digits >= LEAST_HASH_DIGITS ||
-           changes * 16 >= length * (digits ? TOKEN_CHANGES_PER_16 : TOKEN_CHANGES_PER_16 + 3);
+           looks_random(chars, length, digits);
 }
 
 /* The length without an ending like ".json". */
 static size_t stem_length(const char *chars, size_t length) {
     size_t stem = length;
-    while (stem && length - stem < LONGEST_EXTENSION && class_of(chars[stem - 1]) == 3) stem--;
+    while (stem && length - stem < LONGEST_EXTENSION && class_of(chars[stem - 1]) & LOWER) stem--;
     return stem > 1 && stem < length && chars[stem - 1] == '.' ? stem - 1 : length;
 }
 
@@ -54,7 +75,7 @@ static void add_segment(zp_text *route, const char *chars, size_t length) {
         return;
     }
     zp_text_add(route, ":id");
-    if (!memchr(chars, '@', stem) && !memchr(chars, '%', stem))
+    if (stem < length && !memchr(chars, '@', stem) && !memchr(chars, '%', stem))
         zp_text_add_part(route, chars + stem, length - stem);
 }
 

@@ -9,6 +9,14 @@
 #define LONGEST_BODY_BYTES (UINT64_C(1) << 56)
 #define SWITCHING_PROTOCOLS 101
 
+/* A whole line without its line break, in the program's buffer or else in the stream. */
+typedef struct {
+    const char *chars;
+    size_t kept;     /* how many of them there are, at most ZP_HTTP_LINE_BYTES */
+    uint64_t length; /* of all of it */
+    const char *end; /* behind its last characters, which are enough for a version */
+} whole_line;
+
 static zp_http_event fail(zp_http_stream *stream) {
     stream->state = ZP_HTTP_LOST;
     return ZP_HTTP_FAILED;
@@ -29,7 +37,7 @@ static bool is_blank(char c) {
 }
 
 /* Returns where the digits end, or NULL if there are none or too many. */
-static const char *read_size(const char *at, const char *end, unsigned base, uint64_t *size) {
+ZP_INLINE const char *read_size(const char *at, const char *end, unsigned base, uint64_t *size) {
     while (at < end && is_blank(*at)) at++;
     const char *start = at;
     for (*size = 0; at < end && (base == 16 ? zp_is_hex(*at) : zp_is_digit(*at)); at++) {
@@ -41,29 +49,27 @@ static const char *read_size(const char *at, const char *end, unsigned base, uin
     return at;
 }
 
-static bool read_request_line(const zp_http_stream *stream, uint64_t length, zp_text *route) {
-    const char *end = stream->ending + ZP_HTTP_ENDING_BYTES;
-    const char *version = end - (end[-1] == '\r') - VERSION_LENGTH;
-    if (length <= VERSION_LENGTH || version[-1] != ' ' || !is_version(version)) return false;
-    length -= VERSION_LENGTH + 1;
-    return zp_route_from(stream->line, zp_smaller(length, ZP_HTTP_LINE_BYTES),
+static bool read_request_line(whole_line line, zp_text *route) {
+    if (line.length <= VERSION_LENGTH) return false;
+    const char *version = line.end - VERSION_LENGTH;
+    if (version[-1] != ' ' || !is_version(version)) return false;
+    uint64_t length = line.length - VERSION_LENGTH - 1;
+    return zp_route_from(line.chars, zp_smaller(length, ZP_HTTP_LINE_BYTES),
                          length > ZP_HTTP_LINE_BYTES, route);
 }
 
-static bool read_status_line(zp_http_stream *stream, uint64_t length) {
-    const char *code = stream->line + VERSION_LENGTH + 1;
+static bool read_status_line(zp_http_stream *stream, whole_line line) {
+    if (line.length < VERSION_LENGTH + 4 || !is_version(line.chars)) return false;
+    const char *code = line.chars + VERSION_LENGTH + 1;
     uint64_t status = 0;
-    if (length < VERSION_LENGTH + 4 || !is_version(stream->line) || code[-1] != ' ' ||
-        !read_size(code, code + 3, 10, &status) || status < 100)
-        return false;
+    if (code[-1] != ' ' || !read_size(code, code + 3, 10, &status) || status < 100) return false;
     stream->status = (uint16_t)status;
     return true;
 }
 
-static zp_http_event take_first_line(zp_http_stream *stream, uint64_t length, zp_text *route) {
-    if (!length) return ZP_HTTP_NEEDS_MORE;
-    if (!(stream->is_responses ? read_status_line(stream, length)
-                               : read_request_line(stream, length, route)))
+static zp_http_event take_first_line(zp_http_stream *stream, whole_line line, zp_text *route) {
+    if (!line.length) return ZP_HTTP_NEEDS_MORE;
+    if (!(stream->is_responses ? read_status_line(stream, line) : read_request_line(line, route)))
         return fail(stream);
     stream->has_length = stream->is_chunked = false;
     stream->left_bytes = 0;
@@ -104,44 +110,42 @@ static bool read_encoding(zp_http_stream *stream, const char *value, const char 
 }
 
 /* What follows the name, if the line has it. */
-static const char *after_name(const char *line, size_t length, const char *name) {
-    return zp_begins_with(line, length, name) ? line + strlen(name) : NULL;
+ZP_INLINE const char *after_name(whole_line line, const char *name) {
+    return zp_begins_with(line.chars, line.kept, name) ? line.chars + strlen(name) : NULL;
 }
 
-static zp_http_event take_header(zp_http_stream *stream, uint64_t length) {
-    if (!length) return end_headers(stream);
-    size_t kept = zp_smaller(length, ZP_HTTP_LINE_BYTES);
-    const char *size = after_name(stream->line, kept, "content-length");
-    const char *value = size ? size : after_name(stream->line, kept, "transfer-encoding");
-    const char *end = stream->line + kept;
+static zp_http_event take_header(zp_http_stream *stream, whole_line line) {
+    if (!line.length) return end_headers(stream);
+    const char *size = after_name(line, "content-length");
+    const char *value = size ? size : after_name(line, "transfer-encoding");
+    const char *end = line.chars + line.kept;
     if (!value || value == end || (*value != ':' && !is_blank(*value))) return ZP_HTTP_NEEDS_MORE;
-    bool is_clear = *value == ':' && kept == length &&
+    bool is_clear = *value == ':' && line.kept == line.length &&
                     (size ? read_length : read_encoding)(stream, value + 1, end);
     return is_clear ? ZP_HTTP_NEEDS_MORE : fail(stream);
 }
 
-static zp_http_event take_chunk_size(zp_http_stream *stream, uint64_t length) {
-    const char *end = stream->line + zp_smaller(length, ZP_HTTP_LINE_BYTES);
-    const char *rest = read_size(stream->line, end, 16, &stream->left_bytes);
-    if (!rest || (rest < end ? *rest != ';' : length > ZP_HTTP_LINE_BYTES)) return fail(stream);
+static zp_http_event take_chunk_size(zp_http_stream *stream, whole_line line) {
+    const char *end = line.chars + line.kept;
+    const char *rest = read_size(line.chars, end, 16, &stream->left_bytes);
+    if (!rest || (rest < end ? *rest != ';' : line.length > line.kept)) return fail(stream);
     return move_to(stream, stream->left_bytes ? ZP_HTTP_CHUNK : ZP_HTTP_TRAILERS);
 }
 
-static zp_http_event take_line(zp_http_stream *stream, zp_text *route) {
-    uint64_t length = stream->line_length;
-    stream->line_length = 0;
-    if (length && stream->ending[ZP_HTTP_ENDING_BYTES - 1] == '\r') length--;
+static zp_http_event take_line(zp_http_stream *stream, whole_line line, zp_text *route) {
+    if (line.length && line.end[-1] == '\r') line.length--, line.end--;
+    line.kept = zp_smaller(line.length, ZP_HTTP_LINE_BYTES);
     switch (stream->state) {
     case ZP_HTTP_FIRST_LINE:
-        return take_first_line(stream, length, route);
+        return take_first_line(stream, line, route);
     case ZP_HTTP_HEADERS:
-        return take_header(stream, length);
+        return take_header(stream, line);
     case ZP_HTTP_CHUNK_SIZE:
-        return take_chunk_size(stream, length);
+        return take_chunk_size(stream, line);
     case ZP_HTTP_CHUNK_END:
-        return length ? fail(stream) : move_to(stream, ZP_HTTP_CHUNK_SIZE);
+        return line.length ? fail(stream) : move_to(stream, ZP_HTTP_CHUNK_SIZE);
     default:
-        return length ? ZP_HTTP_NEEDS_MORE : move_to(stream, ZP_HTTP_FIRST_LINE);
+        return line.length ? ZP_HTTP_NEEDS_MORE : move_to(stream, ZP_HTTP_FIRST_LINE);
     }
 }
 
@@ -171,12 +175,17 @@ static zp_http_event read_line(zp_http_stream *stream, zp_http_bytes *bytes, zp_
         return fail(stream);
     const char *newline = memchr(bytes->chars, '\n', bytes->length);
     size_t length = newline ? (size_t)(newline - bytes->chars) : bytes->length;
-    /* A whole header that cannot be one of the two that matter need not be copied. */
-    bool is_passed = newline && stream->state == ZP_HTTP_HEADERS && !stream->line_length &&
-                     length > 1 && zp_to_lower(first) != 'c' && zp_to_lower(first) != 't';
-    if (!is_passed) add_to_line(stream, bytes->chars, length);
+    whole_line line = {.chars = bytes->chars, .length = length, .end = newline};
     advance(bytes, length + (newline != NULL));
-    return newline && !is_passed ? take_line(stream, route) : ZP_HTTP_NEEDS_MORE;
+    if (unlikely(!newline || stream->line_length)) {
+        add_to_line(stream, line.chars, length);
+        if (!newline) return ZP_HTTP_NEEDS_MORE;
+        line = (whole_line){.chars = stream->line,
+                            .length = stream->line_length,
+                            .end = stream->ending + ZP_HTTP_ENDING_BYTES};
+        stream->line_length = 0;
+    }
+    return take_line(stream, line, route);
 }
 
 static zp_http_event skip_body(zp_http_stream *stream, zp_http_bytes *bytes) {

@@ -1,6 +1,6 @@
 /* Follows one direction of an HTTP/1.x connection, to tell where its messages begin and end.
  *
- * The bytes may come in any pieces, and be anything. Only the start of the current line is kept,
+ * The bytes may come in any pieces, and be anything. Only a line that comes in pieces is copied,
  * and bodies are skipped by their length, so the cost is one memchr for each header. Where the
  * framing is in any doubt the stream is lost for good: guessing could take a body for a request. */
 #ifndef ZP_AGENT_HTTP_H

@@ -35,14 +35,7 @@ void zp_queries_enrol(zp_thread *thread) {
 }
 
 static uint64_t digest_of(uint64_t seed, const char *text) {
-    size_t length = strlen(text);
-    uint64_t digest = zp_mix(seed, length), word = 0;
-    for (; length >= sizeof word; text += sizeof word, length -= sizeof word) {
-        memcpy(&word, text, sizeof word);
-        digest = zp_mix(digest, word);
-    }
-    while (length) word = word << 8 | (unsigned char)text[--length];
-    return zp_mix(zp_mix(digest, word), 0);
+    return zp_mix(zp_mix(zp_text_digest(text, strlen(text)), seed), 0);
 }
 
 static bool holds(uint64_t entry, uint64_t digest) {
