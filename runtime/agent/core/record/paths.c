@@ -1,5 +1,6 @@
 /* Most nodes have one child, which was made just after its parent and so lies beside it. That first
- * child is linked from the parent, and only the others are in the hash table. */
+ * child is linked from the parent, and the second from the first. Only the others are in the hash
+ * table, where each lookup misses the cache. */
 #include "core/record/paths.h"
 
 #include "base/memory.h"
@@ -17,7 +18,7 @@ static struct {
     _Atomic zp_path_id buckets[1 << BUCKET_BITS];
     struct {
         _Atomic zp_path_id first_child;
-        zp_path_id next;
+        _Atomic zp_path_id next; /* of a first child, the second; otherwise in its bucket */
     } links[ZP_PATH_LIMIT];
 } * chains;
 
@@ -38,13 +39,19 @@ static _Atomic zp_path_id *bucket_of(zp_path_id parent, const zp_path *frame) {
 }
 
 static zp_path_id find_in_chain(zp_path_id id, zp_path_id parent, const zp_path *frame) {
-    while (id && !(zp_recording.paths[id].parent == parent && is_frame(id, frame)))
-        id = chains->links[id].next;
+    for (; id; id = chains->links[id].next) {
+        /* Its links are needed next, match or not: wait for both cache misses together. */
+        __builtin_prefetch(&chains->links[id]);
+        if (zp_recording.paths[id].parent == parent && is_frame(id, frame)) break;
+    }
     return id;
 }
 
 static zp_path_id find_child(zp_path_id parent, const zp_path *frame) {
     zp_path_id id = chains->links[parent].first_child;
+    if (!id || is_frame(id, frame)) return id;
+    id = chains->links[id].next;
+    __builtin_prefetch(&chains->links[id]);
     if (!id || is_frame(id, frame)) return id;
     return find_in_chain(*bucket_of(parent, frame), parent, frame);
 }
@@ -60,16 +67,18 @@ static zp_path_id add_child(zp_path_id parent, const zp_path *frame) {
     zp_path_id id = zp_table_take(ZP_TABLE_PATHS, 1);
     if (id == ZP_NO_ENTRY) return 0;
     zp_recording.paths[id] = (zp_path){parent, frame->module, frame->address};
-    zp_path_id first = 0;
+    zp_path_id first = 0, second = 0;
     if (atomic_compare_exchange_strong(&chains->links[parent].first_child, &first, id)) return id;
     if (is_frame(first, frame)) return first;
+    if (atomic_compare_exchange_strong(&chains->links[first].next, &second, id)) return id;
+    if (is_frame(second, frame)) return second;
     _Atomic zp_path_id *bucket = bucket_of(parent, frame);
-    zp_path_id *next = &chains->links[id].next;
-    *next = *bucket;
+    zp_path_id head = *bucket;
     do {
-        zp_path_id winner = find_in_chain(*next, parent, frame);
+        zp_path_id winner = find_in_chain(head, parent, frame);
         if (winner) return winner;
-    } while (!atomic_compare_exchange_weak(bucket, next, id));
+        atomic_store_explicit(&chains->links[id].next, head, memory_order_relaxed);
+    } while (!atomic_compare_exchange_weak(bucket, &head, id));
     return id;
 }
 

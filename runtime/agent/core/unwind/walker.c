@@ -170,7 +170,7 @@ static bool is_planted(uintptr_t pc, const zp_walker *callee) {
 
 /* Tables are checked only in and above interrupted code. Hand-written code gets them wrong where
  * nothing throws, and the fast walk, which checks none, must find the same callers. */
-static zp_step step_to_caller(zp_walker *walker, zp_rule rule) {
+__attribute__((noinline)) static zp_step step_to_caller(zp_walker *walker, zp_rule rule) {
     zp_walker by_rule = *walker;
     bool has_left = leave_by_rule(&by_rule, rule), is_from_tables = rule.kind < ZP_RULE_CODE;
     bool is_trusted = is_from_tables && !walker->origin;
@@ -184,7 +184,20 @@ static zp_step step_to_caller(zp_walker *walker, zp_rule rule) {
     return walker->pc ? ZP_STEP_DONE : ZP_STEP_ROOT;
 }
 
+/* The commonest step, in which nothing can fail or needs checking. */
+static bool is_plain_step(const zp_walker *walker, zp_rule rule) {
+    return rule.kind == ZP_RULE_FRAME_POINTER && !walker->origin && walker->on_own_stack &&
+           walker->fp >= walker->sp && walker->fp <= walker->high - 2 * sizeof(uintptr_t);
+}
+
 zp_step zp_walker_step(zp_walker *walker, zp_rule rule) {
+    if (likely(is_plain_step(walker, rule))) {
+        const uintptr_t *frame = (const uintptr_t *)walker->fp;
+        walker->fp = frame[0];
+        walker->pc = frame[1];
+        walker->sp = (uintptr_t)(frame + 2);
+        return walker->pc ? ZP_STEP_DONE : ZP_STEP_ROOT;
+    }
     switch (rule.kind) {
     case ZP_RULE_SIGNAL:
         if (++walker->stack_changes > STACK_CHANGE_LIMIT ||
