@@ -21,6 +21,10 @@ static early_header *header_of(void *block) {
     return (early_header *)block - 1;
 }
 
+bool zp_has_early_blocks(void) {
+    return latest != NULL;
+}
+
 void *zp_early_allocate(size_t size_bytes, size_t alignment, const void *caller) {
     uintptr_t arena = (uintptr_t)zp_early_arena;
     size_t start =

@@ -13,6 +13,8 @@ ZP_INLINE bool zp_is_early_block(const void *block) {
     return (uintptr_t)block - (uintptr_t)zp_early_arena < ZP_EARLY_ARENA_BYTES;
 }
 
+bool zp_has_early_blocks(void);
+
 /* Returns zeroed memory, or NULL. `caller` is the hook's return address. */
 void *zp_early_allocate(size_t size_bytes, size_t alignment, const void *caller);
 

@@ -4,6 +4,7 @@
 #include "core/process/process.h"
 #include "core/record/names.h"
 #include "features/heap/count.h"
+#include "features/heap/early.h"
 #include "features/heap/light.h"
 #include "features/heap/quick.h"
 #include "features/heap/shadow.h"
@@ -35,8 +36,9 @@ void zp_heap_attach(zp_probe_table *table) {
 static uint8_t quick_hooks_now(bool is_paused) {
     if (is_paused || zp_heap_is_tidy || zp_program_allocator.is_hidden) return 0;
     unsigned ways = zp_program_allocator.is_glibc ? ZP_QUICK_EXACT : 0;
+    bool has_other_blocks = zp_has_been_exact || zp_has_early_blocks();
     if (zp_is_sampling)
-        ways = ZP_QUICK_LIGHT_ALLOCATION | (zp_has_been_exact ? 0 : ZP_QUICK_LIGHT_FREE);
+        ways = ZP_QUICK_LIGHT_ALLOCATION | (has_other_blocks ? 0 : ZP_QUICK_LIGHT_FREE);
     return (uint8_t)(ways | ways << zp_program_allocator.has_library_operators);
 }
 

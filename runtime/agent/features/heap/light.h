@@ -27,7 +27,8 @@ ZP_INLINE _Atomic uint8_t *zp_sample_filter_at(uintptr_t address) {
     return &zp_sample_filter[address / 256 % (1 << ZP_SAMPLE_FILTER_BITS)];
 }
 
-/* Each of these two counts a block that is not sampled, or else does nothing and returns false. */
+/* Each of these three counts a block that is not sampled, or else does nothing and returns false.
+ */
 
 ZP_INLINE bool zp_lightly_allocating(const zp_thread *thread, size_t size_bytes) {
     zp_light_counters *totals = thread->light;
@@ -43,6 +44,15 @@ ZP_INLINE bool zp_lightly_releasing(const zp_thread *thread, const void *block) 
     if (unlikely(atomic_load_explicit(zp_sample_filter_at((uintptr_t)block), memory_order_relaxed)))
         return false;
     zp_add_unsplit(&thread->light->frees, block != NULL);
+    return true;
+}
+
+ZP_INLINE bool zp_lightly_resizing(const zp_thread *thread, const void *block, size_t size_bytes) {
+    if (unlikely(
+            atomic_load_explicit(zp_sample_filter_at((uintptr_t)block), memory_order_relaxed) ||
+            !size_bytes || !zp_lightly_allocating(thread, size_bytes)))
+        return false;
+    zp_add_unsplit(&thread->light->reallocs, block != NULL);
     return true;
 }
 

@@ -141,6 +141,12 @@ __attribute__((noinline)) static void *calloc_exactly(size_t count, size_t size_
                                 count * size_bytes, ZP_ALLOCATOR_CALLOC);
 }
 
+/* Lua and others make every block with realloc. */
+__attribute__((noinline)) static void *realloc_null_exactly(size_t size_bytes) {
+    return zp_quickly_allocated(CALL_NEXT(REALLOC, void *(*)(void *, size_t), NULL, size_bytes),
+                                size_bytes, ZP_ALLOCATOR_REALLOC);
+}
+
 ZP_INLINE void *operator_exactly(size_t size_bytes, zp_allocator id) {
     void *block = CALL_NEXT(MALLOC, void *(*)(size_t), size_bytes);
     /* The library's own operator knows about the new-handler and bad_alloc. */
@@ -203,7 +209,7 @@ ZP_INLINE void *enter_release(zp_thread *thread, PARAMETERS, zp_allocator id) {
     void *block = (void *)first;
     bool is_counted;
     if (zp_may_be_quick(thread, ZP_QUICK_LIGHT_FREE, is_operator(id)))
-        is_counted = !zp_is_early_block(block) && zp_lightly_releasing(thread, block);
+        is_counted = zp_lightly_releasing(thread, block);
     else if (likely(zp_may_be_quick(thread, ZP_QUICK_EXACT, is_operator(id))))
         is_counted = zp_quickly_releasing(thread, block);
     else if (zp_may_be_quick(thread, ZP_QUICK_LIGHT_ALLOCATION, is_operator(id)))
@@ -225,9 +231,18 @@ ZP_INLINE void *enter(PARAMETERS, zp_allocator id, zp_allocator_shape shape) {
                        ? CALL_NEXT(MALLOC, void *(*)(size_t), first)
                        : allocate_slowly(first, id);
         if (id == ZP_ALLOCATOR_NEW || id == ZP_ALLOCATOR_NEW_ARRAY) return new_lightly(first, id);
+        /* Another allocator's might come back through the hook on malloc. */
+        if (id == ZP_ALLOCATOR_CALLOC && is_direct &&
+            zp_lightly_allocating(thread, zp_saturating_product(first, second)))
+            return next[id](first, second, third, fourth);
+        if (id == ZP_ALLOCATOR_REALLOC && is_direct &&
+            zp_may_be_quick(thread, ZP_QUICK_LIGHT_FREE, false) &&
+            zp_lightly_resizing(thread, (void *)first, second))
+            return next[id](first, second, third, fourth);
     } else if (likely(zp_may_be_quick(thread, ZP_QUICK_EXACT, is_operator(id)))) {
         if (id == ZP_ALLOCATOR_MALLOC) return malloc_exactly(first);
         if (id == ZP_ALLOCATOR_CALLOC) return calloc_exactly(first, second);
+        if (id == ZP_ALLOCATOR_REALLOC && !first) return realloc_null_exactly(second);
         if (id == ZP_ALLOCATOR_NEW) return new_exactly(first);
         if (id == ZP_ALLOCATOR_NEW_ARRAY) return new_array_exactly(first);
     }
