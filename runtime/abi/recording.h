@@ -14,6 +14,7 @@
 #include <stdint.h>
 
 #include "control.h"
+#include "heap_detail.h"
 
 #define ZP_RECORDING_MAGIC "zprofrec"
 #define ZP_RECORDING_VERSION 1
@@ -55,7 +56,7 @@ typedef struct {
 typedef enum {
     ZP_CELL_UNUSED,
     ZP_CELL_SAMPLE, /* detail: the number of the timed call that was being charged, or 0 */
-    ZP_CELL_HEAP,   /* detail: a zp_allocator, perhaps with ZP_HEAP_RESIZED */
+    ZP_CELL_HEAP,   /* detail: see heap_detail.h */
     ZP_CELL_WAIT,   /* this and the next five are in spans.h */
     ZP_CELL_SPAN,
     ZP_CELL_LAST_SPAN = ZP_CELL_SPAN + 4,
@@ -68,15 +69,6 @@ typedef enum {
     ZP_CELL_MAPPING, /* see mappings.h */
     ZP_CELL_KIND_COUNT,
 } zp_cell_kind;
-
-/* The blocks came from a reallocation of a block that had been counted. */
-#define ZP_HEAP_RESIZED 0x100
-/* The cell counts bytes that the blocks of its key have lent to an arena's blocks. */
-#define ZP_HEAP_LENT 0x200
-/* In place of a zp_allocator: a program's own. The bits from the shift on are its type's name. */
-#define ZP_HEAP_ARENA 0xff
-#define ZP_HEAP_TYPE_SHIFT 10
-#define ZP_HEAP_TYPE_LIMIT (1u << 14)
 
 typedef struct {
     uint64_t count;

@@ -5,12 +5,17 @@
 #include "writer/convert/history.h"
 #include "writer/types/types.h"
 
+static_assert(ZP_ALLOCATOR_COUNT <= ZP_HEAP_ARENA - ZP_SIZE_CLASS_COUNT,
+              "arenas have the ids above");
+
 enum {
     STACK,
     THREAD,
     ROUTE,
     TYPE,
     WRAPPER_FRAMES,
+    UP_TO_BYTES,
+    GROWTH,
     ALLOCS,
     REALLOCS,
     FREES,
@@ -29,6 +34,8 @@ static const ecoprof_column columns[COLUMN_COUNT] = {
     [ROUTE] = {.name = "route", .kind = ECOPROF_STRING},
     [TYPE] = {.name = "type", .kind = ECOPROF_STRING},
     [WRAPPER_FRAMES] = {.name = "wrapper_frames", .kind = ECOPROF_NUMBER},
+    [UP_TO_BYTES] = {.name = "up_to_bytes", .kind = ECOPROF_NUMBER},
+    [GROWTH] = {.name = "growth", .kind = ECOPROF_NUMBER},
     [ALLOCS] = {.name = "allocs", .kind = ECOPROF_AMOUNT},
     [REALLOCS] = {.name = "reallocs", .kind = ECOPROF_AMOUNT},
     [FREES] = {.name = "frees", .kind = ECOPROF_AMOUNT},
@@ -87,7 +94,7 @@ static ecoprof_id stack_of(heap_builder *self, const zp_cell *cell) {
 #define ALLOCATOR_NAME(id, symbol, shape, name) name,
     static const char *const names[] = {ZP_ALLOCATORS(ALLOCATOR_NAME)};
     ecoprof_id caller = zp_stack_of_path(self->conversion, cell->path);
-    unsigned allocator = cell->detail % ZP_HEAP_RESIZED;
+    unsigned allocator = zp_allocator_in(cell->detail);
     if (allocator >= ZP_ALLOCATOR_COUNT) return caller;
     if (!self->leaves[allocator])
         self->leaves[allocator] =
@@ -96,7 +103,7 @@ static ecoprof_id stack_of(heap_builder *self, const zp_cell *cell) {
 }
 
 static void set_type(heap_builder *self, const zp_cell *cell, int64_t *row) {
-    if (cell->detail % ZP_HEAP_RESIZED == ZP_HEAP_ARENA) {
+    if (zp_detail_is_arena(cell->detail)) {
         row[TYPE] = zp_string_of_name(self->conversion, cell->detail >> ZP_HEAP_TYPE_SHIFT);
         return;
     }
@@ -107,8 +114,16 @@ static void set_type(heap_builder *self, const zp_cell *cell, int64_t *row) {
     row[WRAPPER_FRAMES] = 1 + type.wrapper_frames; /* the allocator's own frame is the first */
 }
 
+/* Empty blocks join those of one byte, since 0 stands for unknown sizes. */
+static int64_t bound_of_class(uint32_t size_class) {
+    if (size_class == zp_size_class(0)) return 1;
+    return size_class ? INT64_C(1) << (size_class - 1) : 0;
+}
+
 static size_t add_row(heap_builder *self, const zp_cell *cell, int64_t *row) {
     row[THREAD] = zp_thread_of(cell);
+    row[UP_TO_BYTES] = bound_of_class(zp_size_class_in(cell->detail));
+    row[GROWTH] = zp_growth_in(cell->detail);
     row[SAMPLE_BYTES] = self->sample_bytes;
     row[STACK] = stack_of(self, cell);
     row[ROUTE] = zp_string_of_name(self->conversion, cell->route);

@@ -20,7 +20,7 @@ static bool has_counted_family(const zp_recording *recording, const char *functi
     static const char *const symbols[] = {ZP_ALLOCATORS(SYMBOL_OF)};
     for (size_t i = 0; i < recording->cell_count; i++) {
         const zp_cell *cell = &recording->cells[i];
-        unsigned allocator = cell->detail % ZP_HEAP_RESIZED;
+        unsigned allocator = zp_allocator_in(cell->detail);
         if ((cell->kind == ZP_CELL_HEAP || cell->kind == ZP_CELL_HEAP_SAMPLE) &&
             allocator < ZP_ALLOCATOR_COUNT &&
             strncmp(symbols[allocator], function, strlen("je_")) == 0)

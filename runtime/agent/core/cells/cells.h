@@ -35,7 +35,7 @@ uint32_t zp_cell_on_path(zp_thread *thread, zp_path_id path, zp_cell_kind kind, 
 
 /* Stands for the rest of a cell's key in the digest of its stack. */
 ZP_INLINE uint64_t zp_cell_seed(const zp_thread *thread, zp_cell_kind kind, uint32_t detail) {
-    return zp_mix(0, (uint64_t)(detail << 8 | kind) << 32 | thread->entry_and_route);
+    return zp_mix(0, zp_key_beside_path(thread, kind, detail));
 }
 
 /* Returns 0 if the digest is not in the thread's cache. The place comes from its high bits and the

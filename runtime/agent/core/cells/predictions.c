@@ -221,7 +221,7 @@ void zp_predictions_learn(zp_thread *thread, const uintptr_t *frame, uint64_t ke
     sighting *seen =
         table ? find_sighting(table, zp_mix(digest, (uintptr_t)frame), thread->miss_count) : NULL;
     if (seen && unlikely(!seen->is_tried)) try_prediction(thread, frame, key, cell, seen);
-    uint16_t *guesses = seen ? table->head.guesses[zp_guess_index(thread, frame)] : NULL;
+    uint16_t *guesses = seen ? table->head.guesses[zp_guess_index(thread, frame, key)] : NULL;
     if (seen && seen->place && seen->place != guesses[0]) {
         guesses[1] = guesses[0];
         guesses[0] = seen->place;

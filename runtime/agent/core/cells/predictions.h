@@ -1,7 +1,7 @@
 /* Finds a stack's cell without walking the stack, by guessing the stack and checking the guess.
  *
- * Programs repeat themselves: an event's stack pointer and return address, with the cell of the
- * event before, foretell its whole stack more than nine times in ten. A *prediction* lists the
+ * Programs repeat themselves: an event's stack pointer, return address and key, with the cell of
+ * the event before, foretell its whole stack more than nine times in ten. A *prediction* lists the
  * words on the stack that a walk read last time, and what they held. If they all hold that again, a
  * walk would take the same steps. The loads do not depend on each other as a walk's do, and need
  * neither frame pointers nor rules, so a frame costs about one cycle.
@@ -49,14 +49,19 @@ typedef struct zp_predictions {
     uint16_t guesses[1 << ZP_GUESS_BITS][2];
 } zp_predictions;
 
-/* All of a cell's key but its path. */
+/* All of a cell's key but its path. The detail is lowest, since a size class changes it. */
+ZP_INLINE uint64_t zp_key_beside_path(const zp_thread *thread, zp_cell_kind kind, uint32_t detail) {
+    return (uint64_t)thread->entry_and_route << 32 | (detail | (uint32_t)kind << 24);
+}
+
 ZP_INLINE uint64_t zp_prediction_key(const zp_thread *thread, zp_cell_kind kind, uint32_t detail) {
-    return ((uint64_t)(detail << 8 | kind) << 32 | thread->entry_and_route) ^
+    return zp_key_beside_path(thread, kind, detail) ^
            atomic_load_explicit(&zp_code_generation, memory_order_relaxed);
 }
 
-ZP_INLINE size_t zp_guess_index(const zp_thread *thread, const uintptr_t *frame) {
-    uint32_t context = (uint32_t)frame[1] + (uint32_t)(uintptr_t)frame * 8 + thread->last_cell * 9;
+ZP_INLINE size_t zp_guess_index(const zp_thread *thread, const uintptr_t *frame, uint64_t key) {
+    uint32_t context =
+        (uint32_t)frame[1] + (uint32_t)(uintptr_t)frame * 8 + thread->last_cell * 9 + (uint32_t)key;
     return context * UINT32_C(0x9e3779b1) >> (32 - ZP_GUESS_BITS);
 }
 
@@ -86,7 +91,7 @@ ZP_INLINE bool zp_stack_is_as_predicted(const zp_prediction *guess, const uintpt
 ZP_INLINE const zp_prediction *zp_predict(zp_thread *thread, const uintptr_t *frame, uint64_t key,
                                           unsigned choice) {
     const zp_predictions *all = thread->predictions;
-    size_t place = all->guesses[zp_guess_index(thread, frame)][choice];
+    size_t place = all->guesses[zp_guess_index(thread, frame, key)][choice];
     const zp_prediction *guess =
         (const void *)((const char *)all + place * ZP_PREDICTION_ALIGNMENT);
     if (unlikely(guess->frame != frame || guess->key != key)) return NULL;

@@ -150,9 +150,9 @@ static uint32_t borrow(visit *self, const void *block, size_t size_bytes) {
     return loan;
 }
 
-static uint32_t detail_for(const char *type) {
+static uint32_t detail_for(const char *type, size_t size_bytes) {
     uint32_t name = type && *type ? zp_name_intern(type, strnlen(type, TYPE_NAME_LIMIT)) : 0;
-    return ZP_HEAP_ARENA | (name < ZP_HEAP_TYPE_LIMIT ? name << ZP_HEAP_TYPE_SHIFT : 0);
+    return zp_detail_of_arena(name, size_bytes);
 }
 
 static member *add_to_ring(visit *self, const void *block) {
@@ -177,7 +177,7 @@ void zp_arena_alloc(const void *arena, const void *block, size_t size_bytes, con
     member *added = counts ? add_to_ring(&self, block) : NULL;
     if (added) {
         added->size_bytes = size_bytes;
-        added->cell = zp_cell_here(self.thread, ZP_CELL_HEAP, detail_for(type));
+        added->cell = zp_cell_here(self.thread, ZP_CELL_HEAP, detail_for(type, size_bytes));
         added->loan_cell = borrow(&self, block, size_bytes);
         zp_heap_count_allocation(self.thread, (zp_block){added->cell, size_bytes});
     } else if (counts) {

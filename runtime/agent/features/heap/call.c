@@ -36,14 +36,15 @@ static bool keep_inner_block(zp_thread *thread, uintptr_t block, size_t size_byt
 }
 
 /* Returns the detail for the new block's cell. */
-static uint32_t settle_old_block(zp_thread *thread, uintptr_t address, zp_block old, bool is_gone) {
+static uint32_t settle_old_block(zp_thread *thread, uintptr_t address, zp_block old,
+                                 const void *block, size_t size_bytes) {
     if (!old.cell) return 0;
-    if (!is_gone) {
+    if (!block && size_bytes) {
         restore(thread, address, old);
         return 0;
     }
     zp_heap_count_release(thread, old);
-    return ZP_HEAP_RESIZED;
+    return zp_detail_of_resize(old.size_bytes, size_bytes);
 }
 
 static void *call_to_release(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
@@ -83,7 +84,8 @@ void *zp_heap_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t
     if (shape == ZP_SHAPE_OUT_ALIGN_SIZE) block = (int)(intptr_t)result ? NULL : *(void **)first;
     if (old.cell && block) zp_resize_arrive(thread, block);
 
-    uint32_t detail = allocator | settle_old_block(thread, first, old, block || !size_bytes);
+    uint32_t detail = zp_detail_with_size(allocator, size_bytes) |
+                      settle_old_block(thread, first, old, block, size_bytes);
     bool is_settled = is_light && zp_light_end_call(thread, &light, block, size_bytes, allocator);
     if (block && !is_settled && !zp_is_paused() &&
         !(thread->allocation_count != count_before &&

@@ -52,7 +52,9 @@ void zp_heap_count_early_blocks(void) {
     if (!thread || zp_is_paused()) return;
     for (early_header *header = latest; header; header = header->previous) {
         zp_path_id path = zp_path_of_address(ZP_PATH_PROGRAM, (uintptr_t)header->caller - 1);
-        uint32_t cell = zp_cell_on_path(thread, path, ZP_CELL_HEAP, ZP_ALLOCATOR_MALLOC);
+        uint32_t cell =
+            zp_cell_on_path(thread, path, ZP_CELL_HEAP,
+                            zp_detail_with_size(ZP_ALLOCATOR_MALLOC, header->size_bytes));
         zp_block block = {cell, header->size_bytes};
         /* The quick free must not find it, and hand it to the allocator. */
         if (zp_shadow_put_aside(thread, (uintptr_t)(header + 1), block))

@@ -136,6 +136,7 @@ void *zp_heap_allocated(void *block, size_t size_bytes, uint32_t detail) {
     if (unlikely(!thread)) return block;
     if (unlikely(zp_is_sampling)) return zp_light_allocated(thread, block, size_bytes, detail);
     zp_peak_tell_watcher();
+    detail = zp_detail_with_size(detail, size_bytes);
     zp_heap_add(thread, block, (zp_block){zp_cell_here(thread, ZP_CELL_HEAP, detail), size_bytes});
     if (!zp_heap_is_tidy) return block;
     zp_tidy_block(block, size_bytes);

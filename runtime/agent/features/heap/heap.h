@@ -32,7 +32,7 @@ bool zp_heap_set_exact(bool is_exact);
 bool zp_heap_is_worth_a_profile(void);
 
 /* Counts `block`, unless it is NULL, on the caller's stack, and returns it. `detail` is a
- * zp_allocator, perhaps with ZP_HEAP_RESIZED. */
+ * zp_allocator, perhaps with the bits of zp_detail_of_resize. */
 void *zp_heap_allocated(void *block, size_t size_bytes, uint32_t detail);
 
 /* The rest of zp_quickly_allocated, which must jump here, for a stack that it could not predict. */

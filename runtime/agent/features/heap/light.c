@@ -122,6 +122,7 @@ void *zp_light_allocated(zp_thread *thread, void *block, size_t size_bytes, uint
     if (!block || zp_lightly_allocating(thread, size_bytes)) return block;
     zp_tally_add(&thread->light->allocated, size_bytes);
     draw_next_sample(thread);
+    detail = zp_detail_with_size(detail, size_bytes);
     add_sample(thread, block,
                (zp_block){zp_cell_here(thread, ZP_CELL_HEAP_SAMPLE, detail), size_bytes});
     return block;

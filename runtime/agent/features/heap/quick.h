@@ -38,6 +38,7 @@ ZP_INLINE void *zp_quickly_allocated(void *block, size_t size_bytes, uint32_t de
     if (unlikely(!word || *word || !zp_shadow_fits(size_bytes) ||
                  !zp_may_be_quick(thread, ZP_QUICK_EXACT, false) || !block))
         return zp_heap_allocated(block, size_bytes, detail);
+    detail = zp_detail_with_size(detail, size_bytes);
     const uintptr_t *frame = __builtin_frame_address(0);
     if (zp_is_frame_pointer_code(frame[1])) {
         uint32_t cell = thread->last_cell = zp_cell_by_walk(thread, frame, ZP_CELL_HEAP, detail);

@@ -20,13 +20,13 @@ void zp_blocks_note_array_cells(void) {
     const zp_table *cells = &zp_recording.header->cells;
     for (size_t id = zp_smaller(zp_smaller(cells->count, cells->capacity), ZP_CELL_LIMIT);
          id-- > 0;) {
-        uint32_t detail = zp_recording.cells[id].detail;
-        if (detail == ZP_ALLOCATOR_NEW_ARRAY || detail == ZP_ALLOCATOR_NEW_ARRAY_NOTHROW)
+        uint32_t allocator = zp_allocator_in(zp_recording.cells[id].detail);
+        if (allocator == ZP_ALLOCATOR_NEW_ARRAY || allocator == ZP_ALLOCATOR_NEW_ARRAY_NOTHROW)
             count_bytes_limit[id] = _Alignof(max_align_t);
         /* The C++ runtimes pass an aligned new on to one of the first two. */
-        if (detail == ZP_ALLOCATOR_ALIGNED_ALLOC || detail == ZP_ALLOCATOR_POSIX_MEMALIGN ||
-            detail == ZP_ALLOCATOR_NEW_ARRAY_ALIGNED ||
-            detail == ZP_ALLOCATOR_NEW_ARRAY_ALIGNED_NOTHROW)
+        if (allocator == ZP_ALLOCATOR_ALIGNED_ALLOC || allocator == ZP_ALLOCATOR_POSIX_MEMALIGN ||
+            allocator == ZP_ALLOCATOR_NEW_ARRAY_ALIGNED ||
+            allocator == ZP_ALLOCATOR_NEW_ARRAY_ALIGNED_NOTHROW)
             count_bytes_limit[id] = ZP_PAGE_BYTES;
     }
 }
