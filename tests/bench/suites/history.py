@@ -57,13 +57,15 @@ def large_range(bench: Bench) -> Row:
     return Row(f"a range of {paths:,} paths", wall_s, 1.5, milliseconds)
 
 
-def drag(bench: Bench) -> Row:
+def drags(bench: Bench) -> Iterator[Row]:
     program = [DOCUMENTS.native(), *usual_arguments(bench, DOCUMENTS)]
     page = bench.folder / "drag.html"
     bench.run_once([bench.zprof, "run", "-o", "drag.ecoprof", *program])
     bench.run_once([bench.zprof, "view", "--html", "-o", page, "drag.ecoprof"])
-    took = output_of(["node", ROOT / "tests/consumers/page/drag_speed.js", page.as_uri()])
-    return Row("a drag on the page of documents", median_of(json.loads(took)), 0.1, milliseconds)
+    for view in ("overview", "flame", "source"):
+        took = output_of(["node", ROOT / "tests/consumers/page/drag_speed.js", page.as_uri(), view])
+        work = f"a drag on the page of documents: {view}"
+        yield Row(work, median_of(json.loads(took)), 0.1, milliseconds)
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -72,4 +74,4 @@ def measure(bench: Bench) -> Iterator[Row]:
         yield cost(bench, workload, "--light")
     yield from week(bench)
     yield large_range(bench)
-    yield drag(bench)
+    yield from drags(bench)

@@ -1,10 +1,10 @@
-// node drag_speed.js URL: prints the seconds from the end of each of several drags over the history's
-// strip until the flame graph of that range is drawn.
+// node drag_speed.js URL VIEW: prints the seconds from the end of each of several drags over the
+// history's strip until the view of that range is drawn.
 import { launch, settled } from "./browser.js";
 
 const browser = await launch();
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-await page.goto(`${process.argv[2]}#view=flame`);
+await page.goto(`${process.argv[2]}#view=${process.argv[3]}`);
 await settled(page);
 const seconds = [];
 for (let left = 100; left < 1000; left += 100) {

@@ -108,7 +108,7 @@ static void add_row(copy_search *self, size_t row) {
     zp_copy_kind outer = self->found.places.items[self->found.inside.of_stack[stack]].kind;
     if (kind == ZP_COPY_KIND_BYTEWISE && outer == ZP_COPY_KIND_CONSTRUCTOR)
         kind = ZP_COPY_KIND_NESTED;
-    uint32_t id = place_of(self, stack, kind, value_in(self->types, row));
+    uint32_t id = self->found.of_row[row] = place_of(self, stack, kind, value_in(self->types, row));
     zp_copy_place *place = &self->found.places.items[id];
     place->copies += self->rows.amounts[row];
     place->bytes += value_in(self->bytes, row);
@@ -126,6 +126,7 @@ zp_copies zp_copies_find(const zp_selection *selection, const zp_groups *clauses
     self.estimated = ecoprof_find_column(table, "estimated_copies", ECOPROF_AMOUNT);
     ZP_PUSH(&self.found.places, (zp_copy_place){0});
     self.found.inside.of_stack = zp_allocate(selection->profile->stacks.count, sizeof(uint32_t));
+    self.found.of_row = zp_allocate(self.rows.row_count, sizeof *self.found.of_row);
 
     /* A constructor or operator=, perhaps with an ABI tag, whose first parameter is a reference. */
     const char *pattern = "(C[12]|aS)(B[0-9]+[a-z0-9_]+)?ER";
@@ -145,6 +146,7 @@ zp_copies zp_copies_find(const zp_selection *selection, const zp_groups *clauses
 void zp_copies_free(zp_copies *copies) {
     free(copies->places.items);
     free(copies->inside.of_stack);
+    free(copies->of_row);
 }
 
 /* The column is narrow, and a standard type is known without its namespace. */

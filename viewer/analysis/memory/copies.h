@@ -26,6 +26,7 @@ typedef struct {
     ZP_ARRAY(zp_copy_place) places; /* entry 0 is none */
     /* The place whose copy each stack is inside: the outermost, if there are several. */
     zp_groups inside;
+    uint32_t *of_row; /* the place of each row of the table that the selection keeps */
 } zp_copies;
 
 /* Has no places but entry 0 if copies were not recorded. */

@@ -104,7 +104,9 @@ function drawHeader({ index, id, profile }, viewName) {
     header,
     element("div", "logo", element("i"), "zprof"),
     element("nav", {}, ...tabs),
-    ...index.filters.map((filter) => element("code", "filter", filter)),
+    ...[...index.filters, profile.range].map(
+      (filter) => filter && element("code", "filter", filter),
+    ),
     profiles.length > 1
       ? choice("profile", "Profile", profiles, id, voided)
       : element("span", { className: "file", title: profile.path }, baseName(profile.path)),
@@ -124,7 +126,7 @@ async function makeView() {
   drawHeader(context, view.name);
   if (index.isLive) showLiveBar(header, reload);
   const [strip, children] = await Promise.all([historyStrip(context), view.make(context)]);
-  return [...strip, ...notices(context, view.name), ...children];
+  return [...strip, ...(await notices(context, view.name)), ...children];
 }
 
 async function draw() {

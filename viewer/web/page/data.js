@@ -8,7 +8,7 @@
  *   isRecorded: boolean, isEstimate: boolean, total: number, best: string}} Metric
  * @typedef {{path: string, notice: ?string, program: ?string, ending: string, wallNs: number,
  *   warnings: string[], warningsApartFromCpu: string[],
- *   hasHistory: boolean,
+ *   hasHistory: boolean, range: ?string,
  *   isTimeElapsed: boolean, noSnapshot: ?string, metrics: Metric[],
  *   threads: {id: number, name: ?string, tid: number, count: number}[],
  *   routes: {id: number, name: string}[],
@@ -23,6 +23,8 @@
  *   after: Place}} ChangedLine
  * @typedef {{brief: string[], distinct: string[], full: string[], paths: string[], path: Column,
  *   line: Column, flags: Column}} NamesPart
+ * @typedef {{kind: "none" | "sum" | "elapsed" | "level" | "peak"} &
+ *   Record<"rows" | "slices" | "gains", Column>} GainsPart
  * @typedef {{functions: Uint32Array, callers: Uint32Array}} TreePart
  * @typedef {{name: ?string, brief: ?string, blocks: number, bytes: number,
  *   retained: number}} HeapSum
@@ -35,8 +37,13 @@
  *   time_ns: Column, heap_bytes: Column, rss_bytes: Column, zprof_bytes: Column}} summary
  * @property {{lines: string[]} &
  *   Record<"starts" | "ends" | "peaks" | "threads" | "cpu" | "live" | "rise", Column>} history
- * @property {{kind: "none" | "sum" | "elapsed" | "level" | "peak"} &
- *   Record<"rows" | "slices" | "gains", Column>} gains
+ * @property {GainsPart} gains
+ * @property {GainsPart & Record<"routes" | "values" | "counts", Column>} latencies
+ * @property {GainsPart & Record<"routes" | "values" | "counts", Column>} statuses
+ * @property {TreePart & {nodes: Uint32Array, paths: string[], codes: string[], waitKinds: string[],
+ *   copySites: {place: number, kind: string, type: ?string, isEstimate: boolean}[]} &
+ *   Record<"owners" | "files" | "lines" | "keys" | "samples" | "heap" | "waits" | "copies" |
+ *   "mappings" | "sitesOfCopies" | "kindsOfWaits" | "runtimeRows", Column>} places
  * @property {NamesPart} names
  * @property {TreePart} tree
  * @property {{nodes: Uint32Array, threads: Column, routes: Column}} rows

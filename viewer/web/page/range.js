@@ -1,7 +1,8 @@
 // The range of the run that the address names, and a metric's rows within it. The sums are those of
 // ../../analysis/history/history.c.
 import { setting } from "zprof/address.js";
-import { load } from "zprof/data.js";
+import { load, oncePerPart } from "zprof/data.js";
+import { amount as figure } from "zprof/figures.js";
 
 /** @typedef {import("zprof/data.js").Column} Column */
 /** @typedef {import("zprof/data.js").Parts["history"]} History */
@@ -12,6 +13,17 @@ import { load } from "zprof/data.js";
 /** @param {Context} context */
 export const hasRange = ({ profile }) =>
   profile.hasHistory && Boolean(setting("from") || setting("to"));
+
+/** @param {number} time */
+export const moment = (time) => `${Number((time / 1e9).toFixed(3))}s`;
+
+/** What gives a command the same range. @param {Range} range */
+export const optionsOf = ({ from, to, wall }) =>
+  `--from ${moment(from)}${to < wall ? ` --to ${moment(to)}` : ""}`;
+
+/** Whether a moment is in the range. What happens at the exit is timed a little after the end.
+ * @param {Range} range @param {number} time */
+export const isWithin = ({ from, to, wall }, time) => time >= from && (time < to || to >= wall);
 
 /** @param {History} history @param {number} time @param {number} wall */
 export const slicesBefore = ({ ends }, time, wall) =>
@@ -69,7 +81,7 @@ function amountsAt(history, { kind, rows, slices, gains }, totals, time, wall) {
 }
 
 /** @param {Column} values */
-const sumOf = (values) => values.reduce((sum, value) => sum + value, 0);
+export const sumOf = (values) => values.reduce((sum, value) => sum + value, 0);
 
 /** @param {Context} context @param {History} history @param {Gains} past @param {Column} totals
  * @param {Range} range */
@@ -81,9 +93,12 @@ async function bytesAtPeak({ id, profile }, history, past, totals, { from, to, w
   ]);
   const liveAt = (/** @type {number} */ time) => amountsAt(history, livePast, amounts, time, wall);
   const first = slicesBefore(history, from, wall);
-  const peaks = history.peaks.subarray(first, slicesBefore(history, to, wall));
+  const runPeak = Math.max(...history.peaks);
+  // The rows of the last slice's peak are known only if it is the run's.
+  const known = history.peaks.at(-1) === runPeak ? history.peaks : history.peaks.subarray(0, -1);
+  const peaks = known.subarray(first, slicesBefore(history, to, wall));
   const most = Math.max(0, ...peaks);
-  if (most > 0 && most === Math.max(...history.peaks)) return totals;
+  if (most > 0 && most === runPeak) return totals;
   const candidates = [liveAt(from), liveAt(to)];
   if (most > 0) {
     const slice = first + peaks.indexOf(most);
@@ -105,17 +120,14 @@ function withoutDeficits(amounts) {
   });
 }
 
-/** The metric's amount in each row for the chosen range, or null if it is not kept over time.
- * @param {Context} context @param {import("zprof/data.js").Metric} metric */
-export async function loadAmounts(context, metric) {
-  const { amounts: totals } = await load("amounts", context.id, metric.id);
-  if (!hasRange(context)) return totals;
-  const [history, past] = await Promise.all([
-    load("history", context.id),
-    load("gains", context.id, metric.id),
-  ]);
+/** The chosen range, or null if there is none. @param {Context} context */
+export const loadRange = async (context) =>
+  hasRange(context) ? chosenRange(context, await load("history", context.id)) : null;
+
+/** @param {Context} context @param {Gains} past @param {Column} totals */
+export async function amountsWithin(context, past, totals) {
+  const history = await load("history", context.id);
   const range = chosenRange(context, history);
-  if (past.kind === "none") return null;
   if (past.kind === "peak")
     return withoutDeficits(await bytesAtPeak(context, history, past, totals, range));
   const amounts = amountsAt(history, past, totals, range.to, range.wall);
@@ -124,4 +136,57 @@ export async function loadAmounts(context, metric) {
       (before, row) => (amounts[row] -= before),
     );
   return withoutDeficits(amounts);
+}
+
+/** Several tables of a view need each metric. A context lasts for one drawing, and so one range. */
+const narrowedOf = oncePerPart(() => /** @type {Map<number, Promise<?Column>>} */ (new Map()));
+
+/** The metric's amount in each row for the chosen range, or null if it is not kept over time.
+ * @param {Context} context @param {import("zprof/data.js").Metric} metric */
+export async function loadAmounts(context, metric) {
+  const whole = load("amounts", context.id, metric.id);
+  if (!hasRange(context)) return (await whole).amounts;
+  const known = narrowedOf(context);
+  const narrowed =
+    known.get(metric.id) ??
+    Promise.all([whole, load("gains", context.id, metric.id)]).then(([{ amounts }, past]) =>
+      past.kind === "none" ? null : amountsWithin(context, past, amounts),
+    );
+  known.set(metric.id, narrowed);
+  return narrowed;
+}
+
+/** The peak of the run's last slice, if that is the range's and its paths are unknown; or else 0.
+ * @param {Context} context */
+export async function loadPeakWithoutPaths(context) {
+  const metric = context.profile.metrics.find(({ name }) => name === "peak-bytes");
+  const history = await load("history", context.id);
+  const { from, to, wall } = chosenRange(context, history);
+  const last = history.peaks.length - 1;
+  const hasLast =
+    slicesBefore(history, from, wall) <= last && slicesBefore(history, to, wall) > last;
+  if (!metric?.isRecorded || !hasLast || history.peaks[last] <= 0) return 0;
+  const known = sumOf((await loadAmounts(context, metric)) ?? new Float64Array());
+  return history.peaks[last] > known * 1.01 + 65536 ? history.peaks[last] : 0;
+}
+
+/** Those of the named metrics that the range has, each with the range's total.
+ * @param {Context} context @param {string[]} names */
+export async function loadMetricsOfRange(context, names) {
+  const wanted = context.profile.metrics.filter(
+    ({ name, isRecorded }) => isRecorded && names.includes(name),
+  );
+  const [lastPeak, { runtimeRows }, ...all] = await Promise.all([
+    names.includes("peak-bytes") && loadPeakWithoutPaths(context),
+    names.includes("live-bytes") ? load("places", context.id) : { runtimeRows: new Float64Array() },
+    ...wanted.map((metric) => loadAmounts(context, metric)),
+  ]);
+  return wanted.flatMap((metric, i) => {
+    const amounts = all[i];
+    if (!amounts) return [];
+    const total = (metric.name === "peak-bytes" && lastPeak) || sumOf(amounts);
+    const runtimes =
+      metric.name === "live-bytes" ? sumOf(runtimeRows.map((row) => amounts[row])) : 0;
+    return [{ ...metric, total, best: figure(total - runtimes, metric.unit) }];
+  });
 }

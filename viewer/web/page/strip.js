@@ -4,7 +4,7 @@ import { go } from "zprof/address.js";
 import { load } from "zprof/data.js";
 import { element, legend, palette } from "zprof/dom.js";
 import { amount } from "zprof/figures.js";
-import { chosenRange, hasRange, rounded } from "zprof/range.js";
+import { chosenRange, hasRange, moment, rounded } from "zprof/range.js";
 
 /** @typedef {import("zprof/range.js").History} History */
 /** @typedef {import("zprof/range.js").Range} Range */
@@ -14,9 +14,6 @@ import { chosenRange, hasRange, rounded } from "zprof/range.js";
 const CPU_COLOURS = ["box-less", "job", "message", "query", "library-3", "task"];
 const HEAP_COLOURS = ["bar", "yours-2", "box-more", "literal", "keyword", "task"];
 const LEAST_DRAG = 3;
-
-/** @param {number} time */
-export const moment = (time) => `${Number((time / 1e9).toFixed(3))}s`;
 
 /** @param {History} history @returns {Step[]} in cores */
 const cpuSteps = ({ starts, ends, cpu }) =>

@@ -4,6 +4,7 @@
 
 #include "analysis/calls/lines.h"
 #include "analysis/history/history.h"
+#include "analysis/source/names.h"
 #include "web/parts/parts.h"
 
 /* In each half of the strip. The rest share one more. */
@@ -118,7 +119,10 @@ static void add_lines(zp_part *part, const zp_history *history, const zp_selecti
     json_object *names = zp_json_set_array(part->json, "lines");
     for (size_t band = 0; band < MOST_BANDS && frames[band]; band++) {
         const ecoprof_frame *frame = &profile->frames.items[frames[band]];
-        zp_part_take_text(names, zp_place(profile, frame->function, frame->file, frame->line));
+        char *place = zp_place(profile, frame->function, frame->file, frame->line);
+        zp_part_push_text(names,
+                          place[0] ? place : zp_function_name(profile, frame->function, false));
+        free(place);
     }
     add_bands(part, "live", &source, source.gains, bands, true);
     add_bands(part, "rise", &source, peaks, bands, false);
@@ -173,4 +177,33 @@ bool zp_part_gains(const zp_part_request *request, zp_part *part) {
     }
     free(numbers);
     return true;
+}
+
+/* A histogram for each route, with its gains as in the part "gains". No filter applies to it. */
+static bool add_histograms(const ecoprof *profile, const char *name, const char *key,
+                           zp_part *part) {
+    zp_history history = zp_history_of(profile);
+    if (!history.count) return false;
+    const ecoprof_table *table = ecoprof_find_table(profile, name);
+    const int64_t *routes = ecoprof_find_column(table, "route", ECOPROF_STRING);
+    const int64_t *values = ecoprof_find_column(table, key, ECOPROF_NUMBER);
+    const int64_t *counts = ecoprof_find_column(table, "count", ECOPROF_AMOUNT);
+    size_t row_count = routes && values && counts ? table->row_count : 0;
+    zp_gains gains = row_count ? zp_gains_of(&history, table, "count") : (zp_gains){0};
+    zp_json_set_text(part->json, "kind", "sum");
+    zp_part_add_values(part, "routes", routes, row_count);
+    zp_part_add_values(part, "values", values, row_count);
+    zp_part_add_values(part, "counts", counts, row_count);
+    zp_part_add_values(part, "rows", gains.rows, gains.count);
+    zp_part_add_values(part, "slices", gains.slices, gains.count);
+    zp_part_add_values(part, "gains", gains.amounts, gains.count);
+    return true;
+}
+
+bool zp_part_latencies(const zp_part_request *request, zp_part *part) {
+    return add_histograms(request->profile, "latencies", "latency_ns", part);
+}
+
+bool zp_part_statuses(const zp_part_request *request, zp_part *part) {
+    return add_histograms(request->profile, "statuses", "status", part);
 }

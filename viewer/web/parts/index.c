@@ -4,6 +4,7 @@
 #include "analysis/checks/warnings.h"
 #include "analysis/heap/view.h"
 #include "analysis/history/history.h"
+#include "analysis/history/range.h"
 #include "analysis/memory/runtime_blocks.h"
 #include "containers/strings.h"
 #include "output/figures.h"
@@ -104,12 +105,25 @@ static void take_warnings(zp_warnings warnings, json_object *texts) {
     zp_strings_free(&warnings);
 }
 
+/* The bounds of a profile that has been narrowed already. */
+static void describe_range(const ecoprof *profile, json_object *row) {
+    zp_range range;
+    int64_t run_ns;
+    char *text = zp_range_of(profile, &range, &run_ns)
+                     ? zp_format("--from %s --to %s", zp_moment_text(range.from_ns).text,
+                                 zp_moment_text(range.to_ns).text)
+                     : NULL;
+    zp_json_set_text(row, "range", text);
+    free(text);
+}
+
 static void describe_profile(const zp_selection *selection, const zp_site_profile *shown,
                              json_object *row) {
     const ecoprof *profile = selection->profile;
     char *ending = zp_describe_ending(&profile->run);
     zp_json_set_text(row, "path", shown->path);
     zp_json_set_flag(row, "hasHistory", zp_history_of(profile).count);
+    describe_range(profile, row);
     zp_json_set_text(row, "notice", shown->notice);
     zp_json_set_text(row, "program", ecoprof_text(profile, profile->run.program));
     zp_json_set_text(row, "ending", ending);

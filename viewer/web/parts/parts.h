@@ -31,6 +31,9 @@ typedef enum {
     X(totals, ZP_BY(PROFILE) | ZP_BY(MINE) | ZP_BY(METRIC))                                        \
     X(history, ZP_BY(PROFILE))                                                                     \
     X(gains, ZP_BY(PROFILE) | ZP_BY(METRIC))                                                       \
+    X(places, ZP_BY(PROFILE))                                                                      \
+    X(latencies, ZP_BY(PROFILE))                                                                   \
+    X(statuses, ZP_BY(PROFILE))                                                                    \
     X(source, ZP_BY(PROFILE))                                                                      \
     X(timeline, ZP_BY(PROFILE))                                                                    \
     X(heap_sums, ZP_BY(PROFILE) | ZP_BY(SNAPSHOT))                                                 \

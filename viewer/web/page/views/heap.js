@@ -7,6 +7,7 @@ import { load } from "zprof/data.js";
 import { element, emptyView, labelled, takingKeys, warning } from "zprof/dom.js";
 import { amount, counted } from "zprof/figures.js";
 import { functionsOf, matcher } from "zprof/functions.js";
+import { isWithin, loadRange, moment } from "zprof/range.js";
 import { changeElement } from "zprof/table.js";
 import { dominatorTree } from "zprof/views/heap_dominators.js";
 import { leakTable } from "zprof/views/heap_leaks.js";
@@ -54,6 +55,14 @@ function cutPaths({ growth }) {
   return [warning(text)];
 }
 
+/** @param {import("zprof/range.js").Range} range @param {number} timeNs a snapshot's */
+function momentNotice(range, timeNs) {
+  const where = isWithin(range, timeNs) ? "within" : "outside";
+  return warning(
+    `a snapshot is of one moment, so this is the whole heap at ${moment(timeNs)}, ${where} the chosen range`,
+  );
+}
+
 /** @param {Heap} heap @param {(typeof WAYS)[number]} by @param {boolean} isLive */
 function emptiness({ sums, growth, objects }, by, isLive) {
   const another = isLive
@@ -78,10 +87,15 @@ function emptiness({ sums, growth, objects }, by, isLive) {
 /** @param {import("zprof/controls.js").Context} context */
 export async function heapView(context) {
   const { id, profile, index } = context;
-  const { shown, base, missing, controls } = chooseSnapshots(context);
+  const range = await loadRange(context);
+  const { shown, base, missing, controls } = chooseSnapshots(context, range);
   if (missing) {
     const remedy = `it was deleted, or is of another run; ${profile.noSnapshot ? "take" : "choose"} another`;
     return [toolbar(...controls), emptyView(`Snapshot ${missing} is gone`, remedy)];
+  }
+  if (!shown && profile.snapshots.length > 0) {
+    const remedy = "widen it or choose one above; the overview has the range's heap by line";
+    return [toolbar(...controls), emptyView("No heap snapshot was taken in this range", remedy)];
   }
   if (!shown) {
     const canTake = index.isLive && profile.ending === "still running";
@@ -103,10 +117,11 @@ export async function heapView(context) {
   const basePlace = base?.profile === id && base.place < shown.place ? base.place : -1;
   const heap = { sums, growth, objects, panel, basePlace };
   const empty = emptiness(heap, by, index.isLive);
-  if (empty) return [bar, empty, totals(heap)];
+  const top = [bar, ...(range ? [momentNotice(range, shown.timeNs)] : [])];
+  if (empty) return [...top, empty, totals(heap)];
   if (by === "dominators") {
     const tree = dominatorTree(objects, (node) => panel.showObject(node));
-    return [bar, element("div", "split", tree, panel.element), totals(heap)];
+    return [...top, element("div", "split", tree, panel.element), totals(heap)];
   }
   const table =
     by === "leaks"
@@ -115,7 +130,7 @@ export async function heapView(context) {
   const search = searchBox("Search the heap", (query) => void table.filter(matcher(query)));
   bar.append(search.element);
   return [
-    bar,
+    ...top,
     ...cutPaths(heap),
     element("div", "split", takingKeys(table.element), by !== "roots" && panel.element),
     totals(heap),

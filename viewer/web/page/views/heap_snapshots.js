@@ -3,8 +3,10 @@
 import { note, setting } from "zprof/address.js";
 import { choice } from "zprof/controls.js";
 import { amount, baseName } from "zprof/figures.js";
+import { isWithin } from "zprof/range.js";
 
-/** @typedef {{key: string, title: string, profile: number, place: number, uid: string}} Snapshot */
+/** @typedef {{key: string, title: string, profile: number, place: number, uid: string,
+ *   timeNs: number}} Snapshot */
 
 /** @param {import("zprof/controls.js").Context} context @returns {Snapshot[]} */
 const allSnapshots = ({ index, id }) =>
@@ -14,18 +16,22 @@ const allSnapshots = ({ index, id }) =>
       title: `${profile === id ? "" : `${baseName(path)}: `}${uid ? `${uid}. ${title ?? "snapshot"}` : "near the peak"}, at ${amount(timeNs, "ns")}`,
       profile,
       place,
+      timeNs,
       uid: String(uid || "peak"),
     })),
   );
 
-/** `missing` is the uid of one that the address names and the profile does not have.
- * @param {import("zprof/controls.js").Context} context */
-export function chooseSnapshots(context) {
+/** `missing` is the uid of one that the address names and the profile does not have. With a range,
+ * one from outside it is shown only if the address names it.
+ * @param {import("zprof/controls.js").Context} context
+ * @param {?import("zprof/range.js").Range} range */
+export function chooseSnapshots(context, range) {
   const all = allSnapshots(context);
   const own = all.filter(({ profile }) => profile === context.id);
   // Leaks are best seen at the exit, and holders before the destructors.
   const wantsPeak = context.profile.prefersPeak && setting("by") !== "leaks";
-  const usual = own.filter(({ uid }) => (uid === "peak") === wantsPeak).at(-1) ?? own.at(-1);
+  const within = own.filter(({ timeNs }) => !range || isWithin(range, timeNs));
+  const usual = within.filter(({ uid }) => (uid === "peak") === wantsPeak).at(-1) ?? within.at(-1);
   const shown = setting("uid")
     ? own.find(({ uid }) => uid === setting("uid"))
     : (own[Number(setting("snapshot") || -1)] ?? usual);
@@ -44,12 +50,14 @@ export function chooseSnapshots(context) {
   const resets = { node: null, leak: null };
   /** @type {[string, string][]} */
   const bases = others.map(({ key, title }) => [key, title]);
+  /** @type {[string, string][]} */
+  const choices = own.map(({ uid, title }) => [uid, title]);
   const controls = [
     own.length > 0 &&
       choice(
         "uid",
         "Snapshot",
-        own.map(({ uid, title }) => [uid, title]),
+        shown || missing ? choices : [["", "none"], ...choices],
         shown?.uid ?? "",
         resets,
       ),

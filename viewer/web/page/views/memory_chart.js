@@ -1,6 +1,7 @@
 // The heap and the resident memory over the run. Pointing at a moment reads out its sizes.
 import { element, legend, palette } from "zprof/dom.js";
 import { amount, roundStep } from "zprof/figures.js";
+import { moment } from "zprof/range.js";
 
 /** @typedef {import("zprof/data.js").Parts["summary"]} Summary */
 
@@ -18,11 +19,16 @@ function draw(canvas, summary, marked) {
   const pen = canvas.getContext("2d");
   if (!pen || width <= MARGIN.left + MARGIN.right) return; // as when its view has just closed
   const colour = palette();
-  const [duration, most] = [times[times.length - 1] || 1, Math.max(...heap, ...resident, 1)];
-  const [timeStep, byteStep] = [roundStep((duration * 110) / width), roundStep(most / 4)];
+  const [first, last] = [times[0], times[times.length - 1]];
+  const [duration, most] = [last - first || 1, Math.max(...heap, ...resident, 1)];
+  const [timeStep, byteStep] = [
+    roundStep(Math.max((duration * 110) / width, first && 1e6)),
+    roundStep(most / 4),
+  ];
   const ceiling = Math.ceil(most / byteStep) * byteStep;
   const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
-  const x = (/** @type {number} */ time) => MARGIN.left + ((right - MARGIN.left) * time) / duration;
+  const x = (/** @type {number} */ time) =>
+    MARGIN.left + ((right - MARGIN.left) * (time - first)) / duration;
   const y = (/** @type {number} */ bytes) => bottom - ((bottom - MARGIN.top) * bytes) / ceiling;
 
   pen.scale(devicePixelRatio, devicePixelRatio);
@@ -38,8 +44,10 @@ function draw(canvas, summary, marked) {
     pen.fillText(amount(bytes, "bytes"), MARGIN.left - 8, y(bytes));
   }
   pen.textAlign = "center";
-  for (let time = timeStep; x(time) < right - 8; time += timeStep)
-    pen.fillText(amount(time, "ns"), x(time), bottom + 13);
+  // Late in a run, three digits may not tell one tick from the next.
+  const label = (/** @type {number} */ time) => (first ? moment(time) : amount(time, "ns"));
+  for (let time = first - (first % timeStep) + timeStep; x(time) < right - 8; time += timeStep)
+    pen.fillText(label(time), x(time), bottom + 13);
 
   for (const [sizes, name] of /** @type {const} */ ([
     [summary.zprof_bytes.length > 0 ? resident : [], "faint"],
@@ -57,7 +65,7 @@ function draw(canvas, summary, marked) {
     // Steps, since a size is held until the next point, however far off that is.
     sizes.forEach((bytes, row) => {
       pen.lineTo(x(times[row]), y(bytes));
-      pen.lineTo(x(times[row + 1] ?? duration), y(bytes));
+      pen.lineTo(x(times[row + 1] ?? last), y(bytes));
     });
     pen.stroke();
     pen.lineTo(right, bottom);
@@ -85,7 +93,8 @@ export function memoryChart(summary) {
   canvas.onmousemove = ({ offsetX }) => {
     const share = (offsetX - MARGIN.left) / (canvas.clientWidth - MARGIN.left - MARGIN.right);
     const row = Math.max(
-      times.filter((time) => time <= share * times[times.length - 1]).length - 1,
+      times.filter((time) => time <= times[0] + share * (times[times.length - 1] - times[0]))
+        .length - 1,
       0,
     );
     const sizes = [heap, resident, zprof].map((column) => amount(column[row] ?? 0, "bytes"));

@@ -4,14 +4,18 @@ import { load } from "zprof/data.js";
 import { element, fill, takingKeys, warning, withBar, withCode } from "zprof/dom.js";
 import { amount, counted } from "zprof/figures.js";
 import { functionsOf, nameElement } from "zprof/functions.js";
+import { loadWarningsWithCpu } from "zprof/notices.js";
+import { hasRange, loadMetricsOfRange, loadRange, moment } from "zprof/range.js";
 import { memoryChart } from "zprof/views/memory_chart.js";
+import { loadSummaryOfRange } from "zprof/views/overview_range.js";
 import { AS_OVERVIEW, linksByCell, pathElement } from "zprof/views/paths.js";
 
 /** @typedef {import("zprof/data.js").Grid} Grid */
 /** @typedef {import("zprof/functions.js").FunctionInfo} FunctionInfo */
 
-/** @param {import("zprof/data.js").Profile} profile */
-function tiles(profile) {
+/** @param {import("zprof/controls.js").Context} context */
+async function loadTiles(context) {
+  const { profile } = context;
   const labels = {
     time: profile.isTimeElapsed ? "Time in calls" : "CPU time",
     wait: "Blocked",
@@ -19,14 +23,17 @@ function tiles(profile) {
     allocs: "Allocations",
     "alloc-bytes": "Allocated",
     "peak-bytes": "Peak heap",
-    "live-bytes": "Not freed",
+    "live-bytes": hasRange(context) || profile.range ? "Heap at the end" : "Not freed",
     "mapped-bytes": "Mapped",
     "leaked-bytes": "Leaked",
     "leaked-blocks": "Leaked blocks",
     copies: "Copies",
   };
+  const metrics = hasRange(context)
+    ? await loadMetricsOfRange(context, Object.keys(labels))
+    : profile.metrics;
   const made = Object.entries(labels).map(([name, label]) => {
-    const metric = profile.metrics.find((each) => each.name === name && each.isRecorded);
+    const metric = metrics.find((each) => each.name === name && each.isRecorded);
     if (!metric || (name === "mapped-bytes" && !metric.total)) return null;
     const href = linkTo("flame", { metric: name, thread: null, route: null });
     const value = element("b", {}, metric.best);
@@ -122,11 +129,18 @@ function cards(blocks, functions) {
 }
 
 /** @param {import("zprof/controls.js").Context} context */
-export async function overviewView({ id, profile }) {
-  const [summary, names] = await Promise.all([load("summary", id), load("names", id)]);
+export async function overviewView(context) {
+  const { id, profile } = context;
+  const range = await loadRange(context);
+  const [summary, names, tiles] = await Promise.all([
+    range ? loadSummaryOfRange(context, range) : load("summary", id),
+    load("names", id),
+    loadTiles(context),
+  ]);
   const threads = profile.threads.reduce((sum, { count }) => sum + count, 0);
   const facts = [
-    `${amount(profile.wallNs, "ns")} elapsed`,
+    (range ? `${moment(range.from)} to ${moment(range.to)} of ` : "") +
+      `${amount(profile.wallNs, "ns")} elapsed`,
     counted(threads, "thread"),
     profile.ending,
   ];
@@ -140,8 +154,8 @@ export async function overviewView({ id, profile }) {
     "div",
     "overview",
     element("h1", {}, profile.program, element("small", {}, facts.join(" · "))),
-    tiles(profile),
-    ...profile.warnings.map(warning),
+    tiles,
+    ...(await loadWarningsWithCpu(context)).map(warning),
     ...sections,
   );
   return [takingKeys(element("div", "scroller sunken", page))];

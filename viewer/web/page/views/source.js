@@ -5,13 +5,16 @@ import { load } from "zprof/data.js";
 import { element, emptyView, fill, revealChosen, takingKeys, withCode } from "zprof/dom.js";
 import { percent, shortNames } from "zprof/figures.js";
 import { functionsOf } from "zprof/functions.js";
+import { hasRange, loadMetricsOfRange } from "zprof/range.js";
 import { Table, amountColumn } from "zprof/table.js";
 import { COPIES_HINT, costColumns, findRow, listing } from "zprof/views/listing.js";
 import { pathStrip } from "zprof/views/paths.js";
+import { loadSourceOfRange } from "zprof/views/source_range.js";
 
 /** @typedef {import("zprof/data.js").Parts["source"]} Source */
 /** @typedef {import("zprof/views/listing.js").CostColumn} CostColumn */
 
+const SHOWN_METRICS = ["time", "cpu", "wait", "allocs", "alloc-bytes", "copies"];
 const NO_TEXT =
   "The profile has no text of this file: it was missing or changed, or --no-source left it out.";
 
@@ -58,15 +61,28 @@ async function wantedPath(id) {
 }
 
 /** @param {import("zprof/controls.js").Context} context */
-export async function sourceView({ id, profile, metric }) {
-  const [source, strip] = await Promise.all([load("source", id), wantedPath(id)]);
+function loadCosts(context) {
+  const { id, profile } = context;
+  // A path's figures are from the overview of the whole run.
+  return hasRange(context)
+    ? Promise.all([loadSourceOfRange(context), loadMetricsOfRange(context, SHOWN_METRICS), []])
+    : Promise.all([load("source", id), profile.metrics, wantedPath(id)]);
+}
+
+/** @param {import("zprof/controls.js").Context} context */
+export async function sourceView(context) {
+  const { metric } = context;
+  const [source, shownMetrics, strip] = await loadCosts(context);
   const { paths, files, lines, texts, firstClause } = source;
-  const columns = costColumns(source, profile.metrics);
+  const columns = costColumns(source, shownMetrics);
   if (lines.length <= 1)
     return [
       emptyView("There are no source lines", "build the program with `-g`, and run it again"),
     ];
-  const ranked = columns.find((column) => column.metric === metric) ??
+  const ranked = columns.find(
+    (column) =>
+      column.metric.name === metric.name && (column.metric.total > 0 || setting("metric")),
+  ) ??
     columns.find((column) => column.metric.total > 0) ?? {
       title: "",
       costs: lines.map(() => 0),

@@ -5,12 +5,14 @@ import { load } from "zprof/data.js";
 import { element, emptyView, labelled, legend, link, warning } from "zprof/dom.js";
 import { amount, counted } from "zprof/figures.js";
 import { functionsOf, matcher } from "zprof/functions.js";
+import { loadRange } from "zprof/range.js";
 import { TimelineChart } from "zprof/views/timeline_chart.js";
+import { BEGAN_EARLIER, RESUMED, timelineWithin } from "zprof/views/timeline_range.js";
 
 /** @typedef {import("zprof/data.js").Parts["timeline"]} Timeline */
 
-/** As zp_event_kind. */
-const [RESUMED, BEGAN_EARLIER] = [1, 2];
+const NOT_NARROWED =
+  "this timeline is of the whole run, since it has no times to cut it by; `--timestamps` adds them";
 
 /** @param {Timeline} timeline @param {number} slice */
 function figuresOf({ labels, names, starts, lengths, statuses, entries, hasTimestamps }, slice) {
@@ -77,13 +79,20 @@ function searchControls({ labels, names, starts }, chart) {
 }
 
 /** @param {import("zprof/controls.js").Context} context */
-export async function timelineView({ id }) {
-  const [timeline, names] = await Promise.all([load("timeline", id), load("names", id)]);
-  if (timeline.refusal) return [emptyView("There is no timeline", timeline.refusal)];
-  if (timeline.starts.length === 0) {
+export async function timelineView(context) {
+  const [whole, names, range] = await Promise.all([
+    load("timeline", context.id),
+    load("names", context.id),
+    loadRange(context),
+  ]);
+  if (whole.refusal) return [emptyView("There is no timeline", whole.refusal)];
+  if (whole.starts.length === 0) {
     const remedy = "build the program with `--profile-calls`, and run it with `--trace all`";
     return [emptyView("The timeline has no events", remedy)];
   }
+  const timeline = range && whole.hasTimestamps ? timelineWithin(whole, range) : whole;
+  if (timeline.starts.length === 0)
+    return [...notices(whole), emptyView("The timeline has no events in this range", "widen it")];
   const functions = functionsOf(names);
   const chart = new TimelineChart(timeline, {
     figuresOf: (slice) => figuresOf(timeline, slice),
@@ -114,6 +123,7 @@ export async function timelineView({ id }) {
     );
   return [
     toolbar(legend(...keys), axis, ...searchControls(timeline, chart)),
+    ...(range && timeline === whole ? [warning(NOT_NARROWED)] : []),
     ...notices(timeline),
     chart.element,
     chart.details,

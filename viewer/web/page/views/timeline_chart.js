@@ -16,7 +16,7 @@ const LANE_TITLE = 26;
 const HEAP_LANE = 44;
 const NARROWEST_LABEL = 28;
 const MARK = 3;
-const FLOW_FIELDS = 5; // its id, whether this is its arrival, thread, depth, time
+export const FLOW_FIELDS = 5; // its id, whether this is its arrival, thread, depth, time
 
 /** The first index in a range for which `isPast` holds.
  * @param {number} low @param {number} high @param {(index: number) => boolean} isPast */
