@@ -2,6 +2,7 @@
 
 import signal
 
+import pytest
 from harness import Profile, build, near
 
 MB = 1_000_000
@@ -176,12 +177,21 @@ def test_zprofs_share_is_known_after_a_kill(folder):
     assert "Without zprof's own" in killed.view("--gc-stats")
 
 
-def test_memory_outside_the_heap_is_warned_of(folder):
-    body = """#include <sys/mman.h>
-    int main(void) {
-        char *pool = mmap(NULL, 30 << 20, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+@pytest.mark.parametrize(
+    "pool, is_unseen",
+    [
+        ("data", True),
+        ("mmap(NULL, 30 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)", False),
+    ],
+)
+def test_memory_that_no_path_explains_is_warned_of(folder, pool, is_unseen):
+    body = f"""#include <sys/mman.h>
+    char data[30 << 20];
+    int main(void) {{
+        char *pool = {pool};
         memset(KEEP(pool), 1, 30 << 20);
         CHURN(10, 100);
-    }"""
-    assert build(folder, body).profile().warns("outside the heap that zprof sees")
+    }}"""
+    profile = build(folder, body).profile()
+    assert bool(profile.warns("outside the heap that zprof sees")) == is_unseen
+    assert "Peak RSS" in profile.view()

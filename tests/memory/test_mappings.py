@@ -1,7 +1,10 @@
 """The program's own mappings, under each allocator and way of linking."""
 
+import json
+import subprocess
+
 import pytest
-from harness import build, near
+from harness import build, near, start, zprof
 
 PRELUDE = """
 #include <sys/mman.h>
@@ -87,6 +90,21 @@ def test_the_rss_is_split_at_its_peak(folder, flags, env, arguments):
     assert "Peak RSS" in profile.view() and "in its own mappings" in " ".join(
         profile.view().split()
     )
+
+
+def test_the_rss_of_a_live_process_is_split(folder):
+    source = SPIKE.replace("raise(SIGKILL)", 'puts(""), fflush(stdout), pause()')
+    command = [*build(folder, PRELUDE + source, "cc").command, "stays"]
+    with start(command, folder, stdout=subprocess.PIPE) as app:
+        app.stdout.readline()
+        done = zprof("view", "--pid", app.pid, "--gc-stats", "--json", cwd=folder)
+        app.kill()
+    report = json.loads(done.stdout)
+    rss, (path,) = report["gc_stats"]["rss"], report["mappings"]["paths"]
+    assert near(rss["mapped_bytes"], 60 << 20, 0.2)
+    assert near(rss["live_bytes"] + rss["allocator_free_bytes"], 22 << 20, 0.2)
+    assert min(rss["stack_bytes"], rss["file_bytes"], rss["zprof_bytes"]) > 0
+    assert path["resident_bytes"] == rss["mapped_bytes"]
 
 
 def test_mappings_are_one_holder(folder):

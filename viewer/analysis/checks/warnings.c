@@ -85,7 +85,7 @@ static zp_warnings collect(const zp_selection *selection, bool shows_time) {
             &warnings,
             zp_format(
                 "most of the RSS (%.0f of %.0f MB) is outside the heap that zprof sees, as with "
-                "mmap, static data or an allocator of the program's own; see --gc-stats",
+                "static data, or memory that was mapped without libc's mmap; see --gc-stats",
                 (double)unseen.bytes / 1e6, (double)unseen.of_bytes / 1e6));
 
     int64_t samples = zp_total(selection, ZP_METRIC_SAMPLES);

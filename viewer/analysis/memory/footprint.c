@@ -2,6 +2,7 @@
 #include "analysis/memory/footprint.h"
 
 #include "analysis/costs/metrics.h"
+#include "analysis/memory/resident.h"
 
 /* Any process has a few megabytes of stacks and static data. */
 #define LEAST_UNSEEN_BYTES 8e6
@@ -57,6 +58,12 @@ static double unfiltered_total(const ecoprof *profile, zp_metric metric) {
     return total;
 }
 
+/* What was resident of the program's own mappings, which the reports charge to their paths. */
+static int64_t most_mapped_bytes(const zp_rss *rss) {
+    int64_t highest = rss->highest.parts[ZP_RSS_MAPPED], latest = rss->latest.parts[ZP_RSS_MAPPED];
+    return highest > latest ? highest : latest > 0 ? latest : 0;
+}
+
 /* An allocator keeps pages that were freed, so every point is compared with the heap's peak. */
 bool zp_footprint_is_mostly_unseen(const ecoprof *profile, zp_unseen_memory *most) {
     zp_footprint points = zp_footprint_of(profile);
@@ -67,11 +74,14 @@ bool zp_footprint_is_mostly_unseen(const ecoprof *profile, zp_unseen_memory *mos
     double heap_bytes = unfiltered_total(profile, ZP_METRIC_PEAK_BYTES);
     for (size_t i = 0; i < points.count; i++)
         if ((double)points.heap_bytes[i] > heap_bytes) heap_bytes = (double)points.heap_bytes[i];
+    zp_rss rss = zp_rss_of(profile);
+    double mapped_bytes = (double)most_mapped_bytes(&rss);
     double overhead_bytes = BLOCK_OVERHEAD_BYTES * unfiltered_total(profile, ZP_METRIC_ALLOCS);
     if (overhead_bytes > MOST_OVERHEAD * heap_bytes) overhead_bytes = MOST_OVERHEAD * heap_bytes;
     for (size_t i = 0; i < points.count; i++) {
         int64_t own_bytes = points.rss_bytes[i] - points.zprof_bytes[i];
-        double unseen_bytes = (double)(own_bytes - points.file_bytes[i]) - heap_bytes;
+        double unseen_bytes =
+            (double)(own_bytes - points.file_bytes[i]) - heap_bytes - mapped_bytes;
         double sure_bytes = unseen_bytes - overhead_bytes;
         if (sure_bytes > LEAST_UNSEEN_BYTES && sure_bytes > (double)own_bytes / 2 &&
             own_bytes > most->of_bytes)

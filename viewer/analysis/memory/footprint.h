@@ -22,8 +22,8 @@ typedef struct {
     int64_t bytes, of_bytes; /* the second is the RSS without zprof's share */
 } zp_unseen_memory;
 
-/* Returns true if, at some point, most of the RSS was neither files nor the heap that zprof
- * counted. */
+/* Returns true if, at some point, most of the RSS was neither files, nor the heap or the
+ * mappings that zprof counted. */
 bool zp_footprint_is_mostly_unseen(const ecoprof *profile, zp_unseen_memory *most);
 
 #endif
