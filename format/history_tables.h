@@ -6,8 +6,8 @@
  *
  * Rows and slices are positions, from 0. What a row has beyond its history belongs to the last
  * slice. A level, such as live_bytes, may gain less than 0. The gain of peak_bytes is that of
- * live_bytes between the slice's start and its peak. The last slice has no peak of its own: its
- * peak_bytes is the run's if the run peaked in it, and otherwise 0. */
+ * live_bytes between the slice's start and its peak. The last slice has no gains, so the rows of
+ * its peak are known only if that is the run's. */
 #ifndef ZP_FORMAT_HISTORY_TABLES_H
 #define ZP_FORMAT_HISTORY_TABLES_H
 

@@ -56,6 +56,7 @@ typedef struct {
     _Atomic zp_history_block_id newest;
     _Atomic uint32_t is_full;                    /* the open slice will never be closed */
     _Atomic uint64_t open_start_ns, open_end_ns; /* work after its end would have closed it */
+    _Atomic int64_t open_peak_bytes; /* its largest heap; only the process knows whose that was */
 } zp_history_record;
 
 /* For a heap cell, the word of `bytes_at_peak` is what its live bytes gained between the slice's

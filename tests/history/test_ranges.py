@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import ROOT, Profile, build, near, run, start, zprof
+from harness.served import served
 
 HERE = Path(__file__).parent
 EARLY, LATE = ("--to", "0.9s"), ("--from", "0.9s")
@@ -78,7 +79,7 @@ def test_routes_and_the_timeline_are_narrowed(phases):
 
 
 def test_what_is_outside_the_range_says_so(phases):
-    done = zprof("view", "--heap", *EARLY, phases.path, cwd=phases.path.parent)
+    done = zprof("view", "--heap", *LATE, "--to", "1s", phases.path, cwd=phases.path.parent)
     assert done.returncode == 1 and "no heap snapshot was taken in this range" in done.stderr
 
 
@@ -106,6 +107,47 @@ def test_diff_compares_two_ranges(phases):
     options = ("--base-to", "0.9s", *LATE, "--folded", "requests")
     lines = zprof("diff", *options, phases.path, cwd=phases.path.parent).stdout.splitlines()
     assert sorted(line.split()[-2:] for line in lines) == [["0", "70"], ["30", "0"]]
+
+
+def test_a_snapshot_of_the_peak_is_only_in_its_own_range(phases):
+    assert phases.report("--snapshot", "peak", *EARLY)["heap"]["bytes"] > 7_200_000
+    done = zprof("view", "--snapshot", "peak", *LATE, phases.path, cwd=phases.path.parent)
+    assert "near the peak" not in done.stdout
+
+
+def test_check_judges_a_range(phases):
+    def check(*options):
+        return zprof("check", phases.path, *options, cwd=phases.path.parent)
+
+    assert [check("--max", "requests=30", *part).returncode for part in (EARLY, LATE)] == [0, 1]
+    done = check("--base", phases.path, "--max", "requests=+0", *LATE)
+    assert done.returncode == 0 and "this is 0.9s to 1." in done.stderr
+
+
+def test_a_run_reports_a_range_and_keeps_the_whole(folder):
+    source = """FRAME void early(void) { CHURN(5, 8); }
+        FRAME void late(void) { CHURN(7, 8); }
+        int main(void) { early(), usleep(600000), late(); }"""
+    command = build(folder, source, route="cc").command
+    done = zprof("run", "--from", "0.5s", "--folded", "allocs", *command, cwd=folder)
+    assert "late 7" in done.stdout and "early" not in done.stdout
+    done = zprof("run", "--from", "1h", *command, cwd=folder)
+    assert done.returncode == 1 and "is outside the run" in done.stderr
+    assert total(Profile(folder / "app.ecoprof"), "allocs", "early") == 5
+
+
+def test_ui_refuses_a_bad_range(phases):
+    done = zprof("ui", "--port", 0, "--from", "1h", phases.path, cwd=phases.path.parent)
+    assert done.returncode == 1 and "is outside the run" in done.stderr
+
+
+@pytest.mark.parametrize("later_bytes", [5_000_000, 9_000_000])
+def test_a_peak_just_before_a_kill_is_known(folder, later_bytes):
+    source = f"""int main(void) {{
+        free(KEEP(malloc(9000000))), usleep(600000), free(KEEP(malloc({later_bytes})));
+        raise(SIGKILL); }}"""
+    report = build(folder, source, route="cc").profile().report("--from", "0.5s")
+    assert near(report["allocations"]["peak_bytes"], later_bytes, 0.02)
 
 
 def test_an_old_profile_says_that_it_has_no_history(folder):
@@ -161,6 +203,7 @@ def test_a_live_process_can_look_back(folder):
     "body, kind",
     [
         ("usleep(400000); void *p = takes(30000000); usleep(50000); free(p); sleep(1);", "spike"),
+        ("TIMES(4) { usleep(200000); free(takes(30000000)); }", "repeated"),
         ("TIMES(40) { takes(100000); usleep(20000); }", "growth"),
         ("takes(30000000); TIMES(20) { free(takes(100000)); usleep(20000); }", None),
     ],
@@ -187,5 +230,7 @@ def test_the_page_narrows_as_the_reports_do(phases):
         "metric=wait&from=0.9&to=1": "100 ms",
     }
     env = {"PAGE": page.as_uri(), "EXPECTED": json.dumps(expected)}
-    done = run(["node", ROOT / "tests/consumers/page/history.test.js"], env=env)
+    with served(phases.path, *LATE, cwd=phases.path.parent) as url:
+        script = ROOT / "tests/consumers/page/history.test.js"
+        done = run(["node", script], env={**env, "SERVED": url})
     assert done.returncode == 0, done.stdout + done.stderr

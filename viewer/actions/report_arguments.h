@@ -5,7 +5,8 @@
 #include "cli/arguments.h"
 #include "report/report.h"
 
-#define ZP_REPORT_GROUPS (ZP_IN(REPORT) | ZP_IN(EXPORT) | ZP_IN(FILTER) | ZP_IN(OUTPUT))
+#define ZP_REPORT_GROUPS                                                                           \
+    (ZP_IN(RANGE) | ZP_IN(REPORT) | ZP_IN(EXPORT) | ZP_IN(FILTER) | ZP_IN(OUTPUT))
 
 /* Fills `options`, whose `view` is on entry the one to use if no option names another. Returns
  * ZP_EXIT_DONE, or says what is wrong and returns the status to exit with. */

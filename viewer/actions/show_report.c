@@ -9,7 +9,6 @@
 #include "actions/range_arguments.h"
 #include "actions/report_arguments.h"
 #include "analysis/costs/estimates.h"
-#include "analysis/history/range.h"
 #include "cli/messages.h"
 #include "containers/strings.h"
 #include "terminal/progress.h"
@@ -67,33 +66,6 @@ static int await_window(const zp_arguments *arguments, zp_live *live) {
                : zp_say_failed("%s", error.message);
 }
 
-/* Without this, a view would advise recording what was recorded, but lies outside the range. */
-static ecoprof *narrow(const zp_arguments *arguments, const zp_report_options *options,
-                       ecoprof *profile) {
-    bool wants_snapshot = options->view == ZP_VIEW_HEAP || options->view == ZP_VIEW_HEAPSNAPSHOT;
-    bool wants_timeline =
-        options->view == ZP_VIEW_TIMELINE || options->view == ZP_VIEW_CHROME_TRACE;
-    wants_snapshot &= profile && profile->snapshots.count;
-    wants_timeline &= profile && ecoprof_find_table(profile, "timeline");
-    profile = zp_range_apply(arguments, ZP_RANGE_OPTIONS, profile);
-    zp_range range;
-    int64_t run_ns;
-    if (!profile || !zp_range_of(profile, &range, &run_ns)) return profile;
-    if (wants_snapshot && !profile->snapshots.count) {
-        zp_say("no heap snapshot was taken in this range; widen it, or use --allocations");
-    } else if (wants_timeline && !ecoprof_find_table(profile, "timeline")) {
-        zp_say(
-            "the timeline has no timestamps, so it cannot be narrowed; leave out --from and --to");
-    } else {
-        if (zp_report_is_export(options) || wants_timeline)
-            zp_say("this is %s to %s of a run of %s", zp_moment_text(range.from_ns).text,
-                   zp_moment_text(range.to_ns).text, zp_moment_text(run_ns).text);
-        return profile;
-    }
-    ecoprof_free(profile);
-    return NULL;
-}
-
 int zp_view_run(const zp_arguments *arguments, zp_live *live, const char *path) {
     zp_report_options options = {0};
     int status = zp_report_options_from(arguments, &options);
@@ -109,7 +81,12 @@ int zp_view_run(const zp_arguments *arguments, zp_live *live, const char *path) 
     if (!path) path = live ? live->label : newest;
     if (path) zp_progress_show("reading %s", path);
     ecoprof *profile = live ? read_process(live, &options) : path ? zp_profile_open(path) : NULL;
-    profile = narrow(arguments, &options, profile);
+    ecoprof_error error;
+    if (profile && !zp_range_apply_for_report(arguments, &options, profile, &error)) {
+        zp_say("%s", error.message);
+        ecoprof_free(profile);
+        profile = NULL;
+    }
     if (profile) zp_leaks_settle(profile, &suppressions, options.snapshot);
     zp_strings_free(&suppressions);
     status = profile ? show(profile, path, &options, zp_arguments_text(arguments, ZP_OPTION_OUTPUT))

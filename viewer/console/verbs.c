@@ -72,8 +72,8 @@ const char *zp_verb_completion(const char *line, size_t word_start, size_t index
     if (strspn(line, " ") >= word_start)
         return index < ZP_COUNT_OF(verbs) ? verbs[index].name : NULL;
     for (const zp_option *option = zp_options; option < zp_options + ZP_OPTION_COUNT; option++)
-        if (line[word_start] == '-' && option->groups & (ZP_REPORT_GROUPS | ZP_IN(RANGE)) &&
-            option->help && index-- == 0)
+        if (line[word_start] == '-' && option->groups & ZP_REPORT_GROUPS && option->help &&
+            index-- == 0)
             return option->name;
     return NULL;
 }
@@ -98,7 +98,7 @@ bool zp_verb_quit(zp_console *console, char **words, ecoprof_error *error) {
 
 bool zp_verb_view(zp_console *console, char **words, ecoprof_error *error) {
     const zp_command view = {
-        .name = "view", .synopsis = ZP_VIEW_SYNOPSIS, .groups = ZP_REPORT_GROUPS | ZP_IN(RANGE)};
+        .name = "view", .synopsis = ZP_VIEW_SYNOPSIS, .groups = ZP_REPORT_GROUPS};
     zp_arguments arguments;
     bool is_done = zp_arguments_parse(&arguments, &view, words) == ZP_EXIT_DONE;
     if (is_done && zp_arguments_has(&arguments, ZP_OPTION_HELP))

@@ -100,6 +100,10 @@ void zp_convert_history(zp_conversion *self) {
         if (slice.peak_bytes >= open.peak_bytes) open.peak_bytes = 0;
         open.cpu_ns -= at_most(slice.cpu_ns, open.cpu_ns);
     }
+    /* One that only equals the run's peak must not pass for it, since its rows may be others. */
+    uint64_t run_peak_bytes = self->recording->header.peak_bytes;
+    if (!open.peak_bytes && run_peak_bytes && log->state.open_peak_bytes > 0)
+        open.peak_bytes = (int64_t)at_most(log->state.open_peak_bytes, run_peak_bytes - 1);
     /* A process may have been killed while it closed that slice. */
     if (log->state.is_full || open.end_ns <= open.start_ns) open.end_ns = run->wall_ns;
     if (open.end_ns < open.start_ns) open.end_ns = open.start_ns;

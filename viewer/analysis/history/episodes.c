@@ -1,5 +1,6 @@
 /* Growth is a rise that goes on until the end of the run, with a fair part of it in each quarter.
- * A spike is a peak at twice the usual heap or more, which the heap was near for a short time. */
+ * A spike is a peak at twice the usual heap or more, which the heap was near for a short time. One
+ * of several that are about as high is no spike, but a repeated rise. */
 #include "analysis/history/episodes.h"
 
 #include <stdlib.h>
@@ -15,6 +16,7 @@
 #define LEAST_GROWTH_NS 300000000
 #define EARLIEST_END_OF_GROWTH 0.85
 #define MOST_TIME_NEAR_SPIKE 0.4
+#define LEAST_REPEATS 3
 
 typedef struct {
     zp_history history;
@@ -100,6 +102,20 @@ static int64_t usual_bytes(const heap_curve *curve, int64_t most_bytes) {
     return least_bytes;
 }
 
+/* How often the heap passed `high_bytes`, having been down to `low_bytes` since the last time. */
+static unsigned count_rises(const heap_curve *curve, int64_t low_bytes, int64_t high_bytes) {
+    unsigned count = 0;
+    bool is_down = true;
+    for (size_t i = 0; i < curve->history.count; i++) {
+        if (is_down && curve->history.peak_bytes[i] > high_bytes) {
+            count++;
+            is_down = false;
+        }
+        is_down |= curve->levels[i + 1] <= low_bytes;
+    }
+    return count;
+}
+
 static zp_episode find_spike(const heap_curve *curve) {
     const zp_history *history = &curve->history;
     size_t first = 0;
@@ -117,7 +133,9 @@ static zp_episode find_spike(const heap_curve *curve) {
     zp_range range = {history->starts_ns[first],
                       last + 1 < history->count ? history->ends_ns[last] : history->wall_ns};
     if (range.from_ns == range.to_ns) return (zp_episode){0};
-    return (zp_episode){ZP_EPISODE_SPIKE, range, curve->levels[first], .top_bytes = top_bytes};
+    unsigned count = count_rises(curve, usual + rise_bytes / 4, usual + rise_bytes / 2);
+    return (zp_episode){count < LEAST_REPEATS ? ZP_EPISODE_SPIKE : ZP_EPISODE_REPEATED, range,
+                        curve->levels[first], .top_bytes = top_bytes, .count = count};
 }
 
 static void find_line(const heap_curve *curve, const zp_selection *selection, const int64_t *stacks,

@@ -5,7 +5,12 @@
 #include "analysis/costs/selection.h"
 #include "analysis/history/range.h"
 
-typedef enum { ZP_EPISODE_NONE, ZP_EPISODE_SPIKE, ZP_EPISODE_GROWTH } zp_episode_kind;
+typedef enum {
+    ZP_EPISODE_NONE,
+    ZP_EPISODE_SPIKE,
+    ZP_EPISODE_REPEATED,
+    ZP_EPISODE_GROWTH
+} zp_episode_kind;
 
 typedef struct {
     zp_episode_kind kind;
@@ -13,6 +18,7 @@ typedef struct {
     int64_t start_bytes, top_bytes; /* the heap before it, and at its height */
     ecoprof_id frame;               /* of the line that added most between those */
     int64_t frame_bytes;
+    unsigned count; /* of repeated rises, of which the rest describes the highest */
 } zp_episode;
 
 /* There is none in a profile without history, or under filters. */

@@ -122,7 +122,7 @@ int64_t *zp_amounts_at(const zp_history *history, const ecoprof_table *table, co
 static int64_t *at_peak_of_slice(const zp_history *history, const ecoprof_table *heap,
                                  size_t slice) {
     const int64_t *whole = ecoprof_find_fact(history->profile, "peak_bytes");
-    if (slice + 1 == history->count || (whole && history->peak_bytes[slice] >= *whole))
+    if (whole && history->peak_bytes[slice] >= *whole)
         return zp_amounts_at(history, heap, "peak_bytes", INT64_MAX);
     int64_t *bytes = zp_amounts_at(history, heap, "live_bytes", history->starts_ns[slice]);
     zp_gains gains = zp_gains_of(history, heap, "peak_bytes");
@@ -145,12 +145,14 @@ int64_t *zp_bytes_at_peak(const zp_history *history, int64_t from_ns, int64_t to
                           int64_t *total_bytes) {
     const ecoprof_table *heap = ecoprof_find_table(history->profile, "heap");
     size_t highest = zp_slices_before(history, from_ns), end = zp_slices_before(history, to_ns);
+    const int64_t *whole = ecoprof_find_fact(history->profile, "peak_bytes");
+    /* The rows of the last slice's peak are known only if it is the run's. */
+    if (end == history->count && !(whole && history->peak_bytes[end - 1] >= *whole)) end--;
     for (size_t slice = highest; slice < end; slice++)
         if (history->peak_bytes[slice] > history->peak_bytes[highest]) highest = slice;
     int64_t *best = NULL;
     if (highest < end && history->peak_bytes[highest] > 0) {
         keep_larger(&best, total_bytes, at_peak_of_slice(history, heap, highest), heap->row_count);
-        const int64_t *whole = ecoprof_find_fact(history->profile, "peak_bytes");
         if (whole && history->peak_bytes[highest] >= *whole) {
             *total_bytes = *whole;
             return best;

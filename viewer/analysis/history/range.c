@@ -14,6 +14,9 @@
 #include "heap/graph.h"
 
 #define NS_PER_MS 1000000
+/* How exactly a slice's peak is known. */
+#define PEAK_SLACK_DIVISOR 100
+#define PEAK_SLACK_BYTES 65536
 
 /* These say nothing about any moment. */
 static const char *const timeless_names[] = {"light", "missing_sources"};
@@ -129,14 +132,22 @@ static void narrow_memory(ecoprof_table *table, zp_range range) {
     table->row_count = end - first;
 }
 
+static bool was_taken_in(const ecoprof_snapshot *snapshot, zp_range range) {
+    return snapshot->time_ns >= (uint64_t)range.from_ns &&
+           (snapshot->time_ns < (uint64_t)range.to_ns || range.to_ns == INT64_MAX);
+}
+
 /* Returns whether the last one, which the leaks are of, is among them. */
 static bool keep_snapshots(ecoprof *profile, zp_range range) {
+    if (profile->peak_snapshot.graph && !was_taken_in(&profile->peak_snapshot, range)) {
+        zp_graph_free(profile->peak_snapshot.graph);
+        profile->peak_snapshot = (ecoprof_snapshot){0};
+    }
     size_t kept = 0;
     bool is_kept = false;
     for (size_t i = 0; i < profile->snapshots.count; i++) {
         ecoprof_snapshot snapshot = profile->snapshots.items[i];
-        is_kept = snapshot.time_ns >= (uint64_t)range.from_ns &&
-                  (snapshot.time_ns < (uint64_t)range.to_ns || range.to_ns == INT64_MAX);
+        is_kept = was_taken_in(&snapshot, range);
         if (is_kept)
             profile->snapshots.items[kept++] = snapshot;
         else
@@ -180,6 +191,16 @@ static int64_t cpu_ns_of(const zp_history *history, zp_range range) {
     return cpu_ns;
 }
 
+/* A process that was killed or still runs has not written down who held its last slice's peak. */
+static void add_last_peak(ecoprof *profile, int64_t last_bytes, int64_t *peak_bytes) {
+    if (last_bytes - *peak_bytes <= *peak_bytes / PEAK_SLACK_DIVISOR + PEAK_SLACK_BYTES) return;
+    ecoprof_add_warning(profile,
+                        "the range's peak of %.1f MB came and went in the run's last moments, so "
+                        "its paths are unknown; those shown are of a heap of %.1f MB",
+                        (double)last_bytes / 1e6, (double)*peak_bytes / 1e6);
+    *peak_bytes = last_bytes;
+}
+
 static bool explain_lack(const ecoprof *profile, ecoprof_error *error) {
     const char *reason = "an older zprof recorded it; run the program again";
     if (ecoprof_find_fact(profile, ZP_FACT_PROCESSES))
@@ -204,6 +225,10 @@ bool zp_range_narrow(ecoprof *profile, zp_range range, ecoprof_error *error) {
     for (size_t i = 0; i < profile->tables.count; i++)
         if (zp_table_has_history(profile->tables.items[i]->name))
             narrow_table(&history, profile->tables.items[i], range, &peak_bytes);
+    size_t last = history.count - 1;
+    if (zp_slices_before(&history, range.from_ns) <= last &&
+        zp_slices_before(&history, range.to_ns) > last)
+        add_last_peak(profile, history.peak_bytes[last], &peak_bytes);
     profile->run.cpu_ns = (uint64_t)cpu_ns_of(&history, range);
 
     /* What happens at the exit is timed a little after the end of the run. */

@@ -16,6 +16,10 @@ typedef struct {
 
 #define ZP_WHOLE_RUN ((zp_range){0, INT64_MAX})
 
+static inline bool zp_range_is_whole(zp_range range) {
+    return range.from_ns == 0 && range.to_ns == INT64_MAX;
+}
+
 /* Turns the profile into the range, with its bounds rounded to the history's. No rows may be added
  * to its tables afterwards. On failure it is as it was. */
 bool zp_range_narrow(ecoprof *profile, zp_range range, ecoprof_error *error);

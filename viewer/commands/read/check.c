@@ -3,6 +3,7 @@
 
 #include "actions/leak_arguments.h"
 #include "actions/open_profile.h"
+#include "actions/range_arguments.h"
 #include "actions/report_arguments.h"
 #include "analysis/checks/warnings.h"
 #include "cli/arguments.h"
@@ -33,10 +34,9 @@ static int take_budgets(const zp_arguments *arguments, zp_budget *budgets, size_
 }
 
 /* A run that stopped half way would pass any budget. One that is still going is what it is. */
-static ecoprof *open_whole_run(const char *path, const zp_suppressions *suppressions) {
+static ecoprof *open_whole_run(const char *path) {
     zp_progress_show("reading %s", path);
     ecoprof *profile = zp_profile_open(path);
-    if (profile) zp_leaks_settle(profile, suppressions, NULL);
     if (!profile || profile->run.complete || profile->run.ending == ECOPROF_ENDING_RUNNING)
         return profile;
     char *ending = zp_describe_ending(&profile->run);
@@ -47,7 +47,15 @@ static ecoprof *open_whole_run(const char *path, const zp_suppressions *suppress
     return NULL;
 }
 
+static ecoprof *open_range(const char *path, const zp_arguments *arguments,
+                           const zp_suppressions *suppressions) {
+    ecoprof *profile = zp_range_apply(arguments, ZP_RANGE_OPTIONS, open_whole_run(path));
+    if (profile) zp_leaks_settle(profile, suppressions, NULL);
+    return profile;
+}
+
 static void say_doubts(const zp_audit *audit) {
+    zp_range_say(audit->profile);
     const ecoprof *profile = audit->diff ? audit->diff->joint : audit->profile;
     char *miss = zp_filters_miss(profile, &audit->options->filters);
     if (miss) zp_say("warning: %s", miss);
@@ -77,9 +85,9 @@ static int judge(const zp_audit *audit) {
                          failures.unsure_count, audit->budget_count);
 }
 
-static int judge_against(const char *base_path, const zp_suppressions *suppressions,
-                         zp_audit audit) {
-    ecoprof *base = open_whole_run(base_path, suppressions);
+static int judge_against(const char *base_path, const zp_arguments *arguments,
+                         const zp_suppressions *suppressions, zp_audit audit) {
+    ecoprof *base = open_range(base_path, arguments, suppressions);
     if (!base) return ZP_EXIT_FAILED;
     ecoprof_error error;
     zp_progress_show("comparing");
@@ -101,10 +109,10 @@ static int check(const zp_arguments *arguments) {
     if (status == ZP_EXIT_DONE) status = zp_suppressions_from(arguments, &suppressions);
     if (status == ZP_EXIT_DONE) {
         const char *base_path = zp_arguments_text(arguments, ZP_OPTION_BASE);
-        ecoprof *profile = open_whole_run(arguments->operands[0], &suppressions);
+        ecoprof *profile = open_range(arguments->operands[0], arguments, &suppressions);
         audit.profile = profile;
         status = !profile    ? ZP_EXIT_FAILED
-                 : base_path ? judge_against(base_path, &suppressions, audit)
+                 : base_path ? judge_against(base_path, arguments, &suppressions, audit)
                              : judge(&audit);
         ecoprof_free(profile);
         zp_strings_free(&suppressions);
@@ -128,8 +136,9 @@ const zp_command zp_command_check = {
             {"zprof check app.ecoprof --max leaked-blocks=0", "no leaks (run with --heap)"},
             {"zprof check app.ecoprof --base main.ecoprof --max allocs=5%", "at most 5% more"},
             {"zprof check app.ecoprof --focus render --max allocs=0", "none under render"},
+            {"zprof check app.ecoprof --from 2s --max allocs=0", "none after the warm-up"},
             {0}},
-    .groups = ZP_IN(CHECK) | ZP_IN(FILTER),
+    .groups = ZP_IN(CHECK) | ZP_IN(RANGE) | ZP_IN(FILTER),
     .least_operands = 1,
     .most_operands = 1,
     .run = check,

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "actions/open_profile.h"
+#include "cli/messages.h"
 #include "containers/strings.h"
 
 static struct stat stamp_of(const char *path) {
@@ -18,11 +19,20 @@ static bool is_same(const struct stat *a, const struct stat *b) {
            a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
 
+static ecoprof *open_range(const char *path, zp_range range, ecoprof_error *error) {
+    ecoprof *profile = zp_profile_open(path);
+    if (!profile || zp_range_is_whole(range) || zp_range_narrow(profile, range, error))
+        return profile;
+    zp_say("%s: %s", path, error->message);
+    ecoprof_free(profile);
+    return NULL;
+}
+
 bool zp_profile_files_add(zp_profile_files *files, const char *path, size_t *index) {
     for (*index = 0; *index < files->profiles.count; ++*index)
         if (strcmp(files->profiles.items[*index].path, path) == 0) return true;
     struct stat stamp = stamp_of(path);
-    ecoprof *profile = zp_profile_open(path);
+    ecoprof *profile = open_range(path, files->range, &(ecoprof_error){0});
     if (!profile) return false;
     ZP_PUSH(&files->profiles, (zp_site_profile){profile, .path = path});
     ZP_PUSH(&files->stamps, stamp);
@@ -30,18 +40,18 @@ bool zp_profile_files_add(zp_profile_files *files, const char *path, size_t *ind
 }
 
 /* For free(). */
-static char *explain_failure(const char *path, bool exists) {
-    ecoprof_error error = {0};
-    if (exists) ecoprof_free(ecoprof_read(path, &error));
+static char *explain_failure(const char *path, bool exists, ecoprof_error *error) {
+    if (exists && !error->message[0]) ecoprof_free(ecoprof_read(path, error));
     return zp_format("These figures are from an earlier reading of %s, which %s%s", path,
                      exists ? "cannot be read now: " : "is gone; run the program again",
-                     error.message);
+                     error->message);
 }
 
-static void read_again(zp_site_profile *shown, bool exists) {
-    ecoprof *newer = exists ? zp_profile_open(shown->path) : NULL;
+static void read_again(zp_site_profile *shown, bool exists, zp_range range) {
+    ecoprof_error error = {0};
+    ecoprof *newer = exists ? open_range(shown->path, range, &error) : NULL;
     free((char *)shown->notice);
-    shown->notice = newer ? NULL : explain_failure(shown->path, exists);
+    shown->notice = newer ? NULL : explain_failure(shown->path, exists, &error);
     if (!newer) return;
     ecoprof_free((ecoprof *)shown->profile);
     shown->profile = newer;
@@ -54,7 +64,7 @@ static bool refresh(void *context, zp_site_content *content) {
         struct stat stamp = stamp_of(files->profiles.items[i].path);
         if (is_same(&stamp, &files->stamps.items[i])) continue;
         files->stamps.items[i] = stamp;
-        read_again(&files->profiles.items[i], stamp.st_ino != 0);
+        read_again(&files->profiles.items[i], stamp.st_ino != 0, files->range);
         has_changed = true;
     }
     *content = files->settings;

@@ -5,10 +5,12 @@
 
 #include <sys/stat.h>
 
+#include "analysis/history/range.h"
 #include "web/server/server.h"
 
-/* Start with all zero. */
+/* Start with all zero, but for `range` and `settings`. */
 typedef struct {
+    zp_range range;           /* each is narrowed to it */
     zp_site_content settings; /* all but its profiles are for the caller to set */
     ZP_ARRAY(zp_site_profile) profiles;
     ZP_ARRAY(struct stat) stamps; /* of each file when it was read */

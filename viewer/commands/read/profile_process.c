@@ -26,9 +26,17 @@ static bool refresh(void *context, zp_site_content *content) {
         process->is_final ? NULL : zp_live_read(process->live, ZP_ALL_SNAPSHOTS, &ignored);
     bool has_ended = zp_target_state_of(&process->live->process) == ZP_TARGET_HAS_ENDED;
     if (!newer && has_ended && !process->is_final) newer = read_ended(process);
+    bool lacks_range = newer && !zp_range_is_whole(process->range) &&
+                       !zp_range_narrow(newer, process->range, &ignored);
+    if (lacks_range) {
+        ecoprof_free(newer);
+        newer = NULL;
+        process->is_final = false;
+    }
     const char *old_notice = process->shown.notice;
     process->shown.notice =
         newer || process->is_final ? NULL
+        : lacks_range ? "These figures are from an earlier reading, since --from is now after --to"
         : has_ended
             ? "These figures are from while the process ran. It has ended since, and its profile "
               "has been moved or replaced"

@@ -7,6 +7,7 @@
 
 #include "actions/live_arguments.h"
 #include "actions/open_profile.h"
+#include "actions/range_arguments.h"
 #include "actions/report_arguments.h"
 #include "analysis/heap/view.h"
 #include "cli/arguments.h"
@@ -142,7 +143,9 @@ static int serve_live(zp_live *live, const zp_arguments *arguments, zp_site_cont
     ecoprof *first =
         outcome == ZP_TOGGLE_SERVE ? zp_live_read(live, ZP_NO_SNAPSHOTS, &error) : NULL;
     if (!first) return zp_say_failed("%s", error.message);
-    zp_profile_process process = {live, settings, .shown = {first, .path = live->label}};
+    if (!(first = zp_range_apply(arguments, ZP_RANGE_OPTIONS, first))) return ZP_EXIT_FAILED;
+    zp_profile_process process = {live, settings, .shown = {first, .path = live->label},
+                                  .range = zp_range_from(arguments, ZP_RANGE_OPTIONS)};
     int status = serve(zp_profile_process_source(&process), arguments, is_toggle ? live : NULL);
     ecoprof_free((ecoprof *)process.shown.profile);
     return status;
@@ -173,7 +176,7 @@ static int ui(const zp_arguments *arguments) {
     const char *snapshots = zp_arguments_text(arguments, ZP_OPTION_SNAPSHOTS);
     char *first = zp_format("%s", snapshots ? snapshots : ""), *comma = strchr(first, ',');
     if (comma) *comma = '\0';
-    zp_profile_files files = {.settings = settings};
+    zp_profile_files files = {zp_range_from(arguments, ZP_RANGE_OPTIONS), .settings = settings};
     char *newest = NULL, *opening = NULL;
     size_t index;
     bool is_ready = add_operands(&files, arguments);
@@ -208,7 +211,7 @@ const zp_command zp_command_ui = {
             {"zprof ui app.ecoprof --snapshots 1,3", "what grew between two heap snapshots"},
             {"zprof ui --pid 4711", "a running program, with buttons that control it"},
             {0}},
-    .groups = ZP_IN(PROCESS) | ZP_IN(SERVER) | ZP_IN(FILTER),
+    .groups = ZP_IN(PROCESS) | ZP_IN(SERVER) | ZP_IN(RANGE) | ZP_IN(FILTER),
     .most_operands = ZP_ANY_NUMBER,
     .run = ui,
 };

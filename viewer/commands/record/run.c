@@ -10,6 +10,7 @@
 #include "abi/launch.h"
 #include "abi/trace_settings.h"
 #include "actions/leak_arguments.h"
+#include "actions/range_arguments.h"
 #include "cli/messages.h"
 #include "containers/strings.h"
 #include "driver/collect.h"
@@ -106,7 +107,8 @@ static bool report(const run_plan *plan, const ecoprof *profile, const char *pat
     if (plan->is_quiet) return true;
     /* A run that ended with no snapshot still has a summary, whose warnings say why. */
     zp_report_options options = plan->report;
-    if (options.view == ZP_VIEW_HEAP && !profile->snapshots.count && !options.snapshot)
+    if (options.view == ZP_VIEW_HEAP && !profile->snapshots.count && !options.snapshot &&
+        !(zp_range_is_given(plan->arguments, ZP_RANGE_OPTIONS) && profile->peak_snapshot.graph))
         options.view = ZP_VIEW_SUMMARY;
     /* A stderr that is closed or full is no reason to change the program's status. */
     if (!zp_report_print(profile, path, &options, stderr, error)) return ferror(stderr);
@@ -117,19 +119,31 @@ static bool report(const run_plan *plan, const ecoprof *profile, const char *pat
     return true;
 }
 
+/* The file keeps the whole run. */
+static bool report_range(const run_plan *plan, ecoprof *profile, const char *path,
+                         ecoprof_error *error) {
+    ecoprof_error cause;
+    if (!zp_range_apply_for_report(plan->arguments, &plan->report, profile, &cause))
+        return ecoprof_fail(error, "%s; `zprof view %s` has the whole run", cause.message, path);
+    return report(plan, profile, path, error);
+}
+
 /* A server is reported together with its workers. */
-static bool report_run(const run_plan *plan, const zp_ended_run *run, const ecoprof *profile,
+static bool report_run(const run_plan *plan, const zp_ended_run *run, ecoprof *profile,
                        ecoprof_error *error) {
     bool has_any_name = is_on(plan->arguments, ZP_OPTION_CHILDREN) ||
                         (plan->profile_output && strstr(zp_base_name(plan->profile_output), "%p"));
     zp_merge *merge =
         plan->defaults.is_server ? zp_workers_merge(run, profile, has_any_name) : NULL;
-    if (!merge) return report(plan, profile, zp_destination_shown(run->output), error);
+    if (!merge) return report_range(plan, profile, zp_destination_shown(run->output), error);
     const ecoprof *sum = zp_merge_finish(merge);
     char *output = zp_workers_output(run);
     bool is_reported = zp_file_may_become_profile(output, error) &&
                        ecoprof_write(sum, output, error) &&
                        report(plan, sum, zp_destination_shown(output), error);
+    if (is_reported && zp_range_is_given(plan->arguments, ZP_RANGE_OPTIONS))
+        zp_say("this is the whole run, since a sum of processes has no history; give --from and "
+               "--to to `zprof view` with one process's profile");
     free(output);
     zp_merge_free(merge);
     return is_reported;
@@ -137,7 +151,7 @@ static bool report_run(const run_plan *plan, const zp_ended_run *run, const ecop
 
 static bool wants_plain_summary(const run_plan *plan) {
     return plan->report.view == ZP_VIEW_SUMMARY && !plan->is_for_programs &&
-           !zp_arguments_first_in(plan->arguments, ZP_IN(FILTER));
+           !zp_arguments_first_in(plan->arguments, ZP_IN(FILTER) | ZP_IN(RANGE));
 }
 
 static bool collect_and_report(const run_plan *plan, const zp_ended_run *run,
@@ -246,7 +260,7 @@ int zp_run_in_process(const zp_arguments *arguments, pid_t pid, const char *defa
     ecoprof_error error;
     ecoprof *profile = zp_destination_check_profile(output, &error) ? record(&order, &error) : NULL;
     if (profile) zp_leaks_settle(profile, &plan.suppressions, plan.report.snapshot);
-    if (!profile || !report(&plan, profile, zp_destination_shown(output), &error))
+    if (!profile || !report_range(&plan, profile, zp_destination_shown(output), &error))
         status = zp_say_failed("%s", error.message);
     if (profile) ecoprof_free(profile);
     zp_strings_free(&settings);

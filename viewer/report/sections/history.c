@@ -5,13 +5,15 @@
 #include "analysis/calls/lines.h"
 #include "analysis/history/episodes.h"
 #include "analysis/history/history.h"
+#include "containers/strings.h"
 #include "output/figures.h"
 #include "report/section.h"
 
 #define NS_PER_US 1000
 
-static const char *const kind_names[] = {
-    [ZP_EPISODE_SPIKE] = "spike", [ZP_EPISODE_GROWTH] = "growth"};
+static const char *const kind_names[] = {[ZP_EPISODE_SPIKE] = "spike",
+                                         [ZP_EPISODE_REPEATED] = "repeated",
+                                         [ZP_EPISODE_GROWTH] = "growth"};
 
 static void print_episode(const zp_report *report, zp_page *page) {
     zp_episode episode = zp_episode_of(report->mine);
@@ -22,11 +24,15 @@ static void print_episode(const zp_report *report, zp_page *page) {
         zp_marked_amount(&page->estimates, ZP_METRIC_LIVE_BYTES, episode.start_bytes),
         zp_marked_amount(&page->estimates, ZP_METRIC_LIVE_BYTES, episode.top_bytes),
         zp_marked_amount(&page->estimates, ZP_METRIC_LIVE_BYTES, episode.frame_bytes)};
+    char *title =
+        episode.kind == ZP_EPISODE_REPEATED
+            ? zp_format("Highest of %u rises", episode.count)
+            : zp_format("%s", episode.kind == ZP_EPISODE_SPIKE ? "Spike" : "Steady growth");
     zp_page_paragraph(
-        page, ZP_INK_HEADING, episode.kind == ZP_EPISODE_SPIKE ? "Spike" : "Steady growth",
-        ": heap from %s to %s, %s of it at %s; see --from %s --to %s", figures[0].text,
-        figures[1].text, figures[2].text, place, zp_moment_text(episode.range.from_ns).text,
-        zp_moment_text(episode.range.to_ns).text);
+        page, ZP_INK_HEADING, title, ": heap from %s to %s, %s of it at %s; see --from %s --to %s",
+        figures[0].text, figures[1].text, figures[2].text, place,
+        zp_moment_text(episode.range.from_ns).text, zp_moment_text(episode.range.to_ns).text);
+    free(title);
     free(place);
 }
 
@@ -64,6 +70,7 @@ static void describe_episode(const zp_report *report, json_object *root) {
     const ecoprof_frame *frame = &profile->frames.items[episode.frame];
     json_object *object = zp_json_set_object(root, "episode");
     zp_json_set_text(object, "kind", kind_names[episode.kind]);
+    zp_json_set_number(object, "count", episode.count ? episode.count : 1);
     describe_bounds(episode.range, object);
     zp_json_set_number(object, "start_bytes", episode.start_bytes);
     zp_json_set_number(object, "top_bytes", episode.top_bytes);

@@ -17,6 +17,7 @@ static struct {
     _Atomic bool is_counting;
     int64_t draw_bytes; /* what a thread takes from the pool, beyond its need */
     int64_t slice_peak_bytes, tell_at_bytes;
+    _Atomic int64_t *told_slice_peak_bytes;
     uint32_t slice_epoch; /* the one in which the slice began */
 } * shared;
 
@@ -68,6 +69,8 @@ static void note_total(int64_t total_bytes) {
         return;
     }
     shared->slice_peak_bytes = total_bytes;
+    if (shared->told_slice_peak_bytes)
+        atomic_store_explicit(shared->told_slice_peak_bytes, total_bytes, memory_order_relaxed);
     /* Release: zp_peak_save must see the peak's epoch along with this one. */
     atomic_store_explicit(&header->epoch, epoch, memory_order_release);
 }
@@ -109,6 +112,10 @@ static void count_all_threads(void) {
     if (most_bytes < peak_bytes()) slack_bytes = slice_slack_bytes(LEAST_SHARED_SLACK_BYTES);
     shared->draw_bytes = slack_bytes / 4;
     shared->pool_bytes = most_bytes - total_bytes;
+}
+
+void zp_peak_tell_slices_in(_Atomic int64_t *peak_bytes) {
+    shared->told_slice_peak_bytes = peak_bytes;
 }
 
 void zp_peak_begin_slice(int64_t live_bytes) {

@@ -46,6 +46,9 @@ ZP_INTERNAL void (*zp_peak_on_growth)(zp_thread *thread, const void *block);
  * history's memory. It is 0 if there is no history. */
 ZP_INTERNAL uintptr_t zp_slice_bytes_distance;
 
+/* Each new peak of a slice is stored there too. */
+void zp_peak_tell_slices_in(_Atomic int64_t *peak_bytes);
+
 void zp_peak_begin_slice(int64_t live_bytes);
 
 /* Returns false if the slice's peak is still what it began with. */

@@ -90,6 +90,7 @@ static void close_slice(uint64_t next_ns, zp_block newest) {
     pay_for(&draft, zp_changes_collect(&draft, peak, newest), slice.cpu_ns,
             next_ns - slice.start_ns);
     zp_peak_begin_slice(end_bytes);
+    current->record->open_peak_bytes = 0;
     current->has_closed_any = true;
     if (!zp_log_append(&draft, slice)) {
         current->record->is_full = true;
@@ -159,6 +160,7 @@ void zp_history_open(void) {
     current->record = zp_changes_open() ? zp_record_new(sizeof *current->record) : NULL;
     if (!current->record) return;
     zp_log_open(current->record);
+    zp_peak_tell_slices_in(&current->record->open_peak_bytes);
     current->origin_monotonic_ns = zp_recording.header->start_monotonic_ns;
     current->credit_ns = MOST_CREDIT_NS;
     begin_slice(0, zp_clock_ns(CLOCK_PROCESS_CPUTIME_ID));
