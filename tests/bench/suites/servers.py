@@ -1,7 +1,12 @@
 """servers under load from wrk on loopback, and the hooks that are always there"""
 
+import os
 import re
 import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Iterator
 
 from harness import output_of, start
@@ -25,30 +30,68 @@ def share_lost(share: float) -> str:
     return f"{share:.1%}"
 
 
-def requests_per_second(bench: Bench, command: Command, path: str) -> float:
-    with start(command, bench.folder) as server:
-        assert server.stdout
-        url = f"http://127.0.0.1:{int(server.stdout.readline())}{path}"
-        printed = output_of(["wrk", "-t1", "-c32", "-d1s", url])
-        server.send_signal(signal.SIGINT)
-        server.communicate()
+@dataclass(frozen=True)
+class Server:
+    url: str
+    process: Path  # its folder in /proc
+
+    def cpu_ns(self) -> int:
+        return sum(
+            int(task.read_text().split()[0]) for task in self.process.glob("task/*/schedstat")
+        )
+
+
+@dataclass(frozen=True)
+class Served:
+    requests_per_second: float
+    cpu_ns_each: float
+
+
+@contextmanager
+def serving(bench: Bench, command: Command, path: str) -> Iterator[Server]:
+    """On the last core."""
+    with start(["taskset", "-c", max(os.sched_getaffinity(0)), *command], bench.folder) as first:
+        assert first.stdout
+        url = f"http://127.0.0.1:{int(first.stdout.readline())}{path}"
+        pid = output_of(["pgrep", "-P", first.pid]) if command[0] == bench.zprof else first.pid
+        yield Server(url, Path(f"/proc/{int(pid)}"))
+        first.send_signal(signal.SIGINT)
+        first.communicate()
+
+
+def load(server: Server) -> Served:
+    """For a second, from the first core."""
+    before_ns = server.cpu_ns()
+    core = min(os.sched_getaffinity(0))
+    printed = output_of(["taskset", "-c", core, "wrk", "-t1", "-c32", "-d1s", server.url])
+    count = re.search(r"(\d+) requests in", printed)
     rate = re.search(r"Requests/sec: +([\d.]+)", printed)
-    assert rate and "Non-2xx" not in printed, printed
-    return float(rate[1])
+    assert count and rate and "Non-2xx" not in printed, printed
+    return Served(float(rate[1]), (server.cpu_ns() - before_ns) / int(count[1]))
 
 
 def throughput(
     bench: Bench, work: str, server: Workload, path: str, *arguments: str, light: bool = False
 ) -> Row:
-    native = [server.native(), *arguments]
+    """A duet: both servers are loaded at once, and a core serves as many requests as their CPU
+    time allows. What wrk sees of each alone is noisier, and is given beside it."""
     options, limit = (["--light"], 0.05) if light else ([], 0.15 if path != IDLE_PATH else 0.1)
     served = [bench.zprof, "serve", *options, bench.profiled(server), *arguments]
-    pairs = [
-        (requests_per_second(bench, native, path), requests_per_second(bench, served, path))
-        for _ in range(bench.rounds())
-    ]
-    lost = median_of(1 - profiled / plain for plain, profiled in pairs)
-    detail = f"native {median_of(plain for plain, _ in pairs).value:,.0f} requests/s"
+    with (
+        serving(bench, [server.native(), *arguments], path) as native,
+        serving(bench, served, path) as profiled,
+        ThreadPoolExecutor(2) as pool,
+    ):
+        duets = [list(pool.map(load, (native, profiled))) for _ in range(bench.rounds())]
+        turns = [
+            (load(native).requests_per_second, load(profiled).requests_per_second)
+            for _ in range(bench.rounds())
+        ]
+    lost = median_of(1 - plain.cpu_ns_each / other.cpu_ns_each for plain, other in duets)
+    in_turns = share_lost(median_of(1 - other / plain for plain, other in turns).value)
+    detail = (
+        f"in turns {in_turns} of {median_of(plain for plain, _ in turns).value:,.0f} requests/s"
+    )
     return Row(f"throughput lost: {work}", lost, limit, share_lost, detail)
 
 
