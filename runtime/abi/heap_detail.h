@@ -33,7 +33,8 @@ static inline __attribute__((always_inline)) uint32_t zp_size_class(uint64_t siz
 /* What a reallocation did to its block. */
 typedef enum {
     ZP_GROWTH_NONE,
-    ZP_GROWTH_INTO_CLASS, /* from a lower size class */
+    ZP_GROWTH_FIRST,
+    ZP_GROWTH_INTO_CLASS, /* it had grown before, and now came from a lower size class */
     ZP_GROWTH_WITHIN_CLASS,
 } zp_growth;
 
@@ -41,13 +42,6 @@ typedef enum {
 static inline __attribute__((always_inline)) uint32_t zp_detail_with_size(uint32_t detail,
                                                                           uint64_t size_bytes) {
     return detail | zp_size_class(size_bytes) << ZP_HEAP_CLASS_SHIFT;
-}
-
-static inline uint32_t zp_detail_of_resize(uint64_t old_bytes, uint64_t new_bytes) {
-    if (new_bytes <= old_bytes) return ZP_HEAP_RESIZED;
-    zp_growth growth = zp_size_class(old_bytes) == zp_size_class(new_bytes) ? ZP_GROWTH_WITHIN_CLASS
-                                                                            : ZP_GROWTH_INTO_CLASS;
-    return ZP_HEAP_RESIZED | (uint32_t)growth << ZP_HEAP_GROWTH_SHIFT;
 }
 
 static inline uint32_t zp_detail_of_arena(uint32_t type_name, uint64_t size_bytes) {
@@ -71,6 +65,17 @@ static inline uint32_t zp_size_class_in(uint32_t detail) {
 
 static inline zp_growth zp_growth_in(uint32_t detail) {
     return zp_detail_is_arena(detail) ? ZP_GROWTH_NONE : detail >> ZP_HEAP_GROWTH_SHIFT & 3;
+}
+
+/* `old_detail` is that of the cell which counted the old block. */
+static inline uint32_t zp_detail_of_resize(uint32_t old_detail, uint64_t old_bytes,
+                                           uint64_t new_bytes) {
+    if (new_bytes <= old_bytes) return ZP_HEAP_RESIZED;
+    bool stays = zp_size_class(old_bytes) == zp_size_class(new_bytes);
+    zp_growth growth = !zp_growth_in(old_detail) ? ZP_GROWTH_FIRST
+                       : stays                   ? ZP_GROWTH_WITHIN_CLASS
+                                                 : ZP_GROWTH_INTO_CLASS;
+    return ZP_HEAP_RESIZED | (uint32_t)growth << ZP_HEAP_GROWTH_SHIFT;
 }
 
 #endif

@@ -14,6 +14,7 @@ enum {
     ROUTE,
     TYPE,
     WRAPPER_FRAMES,
+    ELEMENT_BYTES,
     UP_TO_BYTES,
     GROWTH,
     ALLOCS,
@@ -34,6 +35,7 @@ static const ecoprof_column columns[COLUMN_COUNT] = {
     [ROUTE] = {.name = "route", .kind = ECOPROF_STRING},
     [TYPE] = {.name = "type", .kind = ECOPROF_STRING},
     [WRAPPER_FRAMES] = {.name = "wrapper_frames", .kind = ECOPROF_NUMBER},
+    [ELEMENT_BYTES] = {.name = "element_bytes", .kind = ECOPROF_NUMBER},
     [UP_TO_BYTES] = {.name = "up_to_bytes", .kind = ECOPROF_NUMBER},
     [GROWTH] = {.name = "growth", .kind = ECOPROF_NUMBER},
     [ALLOCS] = {.name = "allocs", .kind = ECOPROF_AMOUNT},
@@ -111,6 +113,7 @@ static void set_type(heap_builder *self, const zp_cell *cell, int64_t *row) {
     uint32_t *string = zp_map_at(&self->type_strings, (uintptr_t)type.name);
     if (!*string) *string = ecoprof_add_string(self->conversion->profile, type.name);
     row[TYPE] = *string;
+    row[ELEMENT_BYTES] = (int64_t)type.element_bytes;
     row[WRAPPER_FRAMES] = 1 + type.wrapper_frames; /* the allocator's own frame is the first */
 }
 

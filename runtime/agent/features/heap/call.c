@@ -44,7 +44,7 @@ static uint32_t settle_old_block(zp_thread *thread, uintptr_t address, zp_block 
         return 0;
     }
     zp_heap_count_release(thread, old);
-    return zp_detail_of_resize(old.size_bytes, size_bytes);
+    return zp_detail_of_resize(zp_recording.cells[old.cell].detail, old.size_bytes, size_bytes);
 }
 
 static void *call_to_release(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
