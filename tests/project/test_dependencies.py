@@ -45,7 +45,8 @@ LAYERS = {
         ".",
     ],
     "runtime/agent": [
-        "arch/x86_64/machine base arch/x86_64 libc",
+        "arch/common/machine arch/x86_64/machine arch/aarch64/machine",
+        "base arch/x86_64 arch/aarch64 libc",
         "core/process core/record core/unwind core/cells core/signal",
         "features/heap features/arena features/mappings features/footprint",
         "features/history features/copies",

@@ -7,7 +7,9 @@ from harness import ROOT
 
 HOMES = (
     "runtime/agent/arch/x86_64",
+    "runtime/agent/arch/aarch64",
     "pass/x86_64",
+    "pass/aarch64",
     "runtime/writer/x86_64",
     "runtime/abi/processor.h",
 )

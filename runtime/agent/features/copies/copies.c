@@ -49,6 +49,7 @@ void zp_copies_attach(zp_probe_table *table) {
     zp_copy_probes *probes = &table->copies;
     const zp_module *module = zp_module_at((uintptr_t)table);
     bool is_executable = module && module->record->flags & ZP_MODULE_EXECUTABLE;
+    zp_copy_walk_prepare();
     probes->walk = zp_copy_walk;
     if (is_executable) sleeping_probes = probes;
     if (!is_executable || zp_pause_now != ZP_DORMANT) connect_probes(probes);
