@@ -7,11 +7,12 @@ set(ZPROF_CLANG_VERSIONS "14;15;16;17;18;19;20;21;22"
 configure_file(${PROJECT_SOURCE_DIR}/runtime/include/zprof.h
                ${PROJECT_BINARY_DIR}/include/zprof.h COPYONLY)
 
-include_directories(.)
+include_directories(. ../format)
 add_subdirectory(bootstrap)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ir/*.c source/*.c steps/*.c)
-list(APPEND sources host/host.c pipeline.c plugin.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ir/*.c source/*.c effects/*.c steps/*.c)
+list(APPEND sources host/host.c pipeline.c plugin.cpp ../format/containers/array.c
+     ../format/containers/map.c)
 set_source_files_properties(plugin.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-rtti;-fno-exceptions")
 
 # Every plugin can compile for each of these processors.

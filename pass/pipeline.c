@@ -21,6 +21,7 @@ static const struct {
     {ZP_STAGE_EARLY, zp_source_digests_list},
     {ZP_STAGE_EARLY, zp_allocations_keep_apart},
     {ZP_STAGE_EARLY, zp_types_list_sites},
+    {ZP_STAGE_EARLY, zp_copy_proofs_list},
     {ZP_STAGE_EARLY, zp_bytewise_copies_label},
     {ZP_STAGE_EARLY, zp_constructor_copies_probe},
     {ZP_STAGE_EARLY, zp_moves_tag},

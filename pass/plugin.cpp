@@ -7,6 +7,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -88,6 +89,10 @@ LLVMBasicBlockRef zp_llvm_split_block(LLVMValueRef first) {
 bool zp_llvm_is_musttail(LLVMValueRef instruction) {
     auto *call = dyn_cast<CallInst>(unwrap(instruction));
     return call && call->isMustTailCall();
+}
+
+bool zp_llvm_assembly_is_empty(LLVMValueRef assembly) {
+    return unwrap<InlineAsm>(assembly)->getAsmString().empty();
 }
 
 void zp_llvm_forbid_tail_call(LLVMValueRef call) {
@@ -199,6 +204,56 @@ bool zp_llvm_debug_is_move(LLVMMetadataRef member) {
            parameter->getBaseType() == function->getScope();
 }
 
+static const DIType *parameter_type(const DISubprogram *function, unsigned position) {
+    return cast_or_null<DIType>(
+        unwrap(zp_llvm_debug_element(wrap(function->getType()), position + 1)));
+}
+
+// Behind typedefs, qualifiers and references.
+static const DIType *plain_type(const DIType *type) {
+    while (auto *derived = dyn_cast_or_null<DIDerivedType>(type)) {
+        if (derived->getTag() == dwarf::DW_TAG_pointer_type) break;
+        type = derived->getBaseType();
+    }
+    return type;
+}
+
+static bool is_rvalue_reference(const DIType *type) {
+    return type && type->getTag() == dwarf::DW_TAG_rvalue_reference_type;
+}
+
+zp_special_member zp_llvm_debug_special_member(LLVMMetadataRef member) {
+    auto *function = dyn_cast<DISubprogram>(unwrap(member));
+    if (!function || function->isArtificial()) return ZP_SPECIAL_NONE;
+    StringRef name = function->getName();
+    if (name.take_front(1) == "~") return ZP_SPECIAL_OTHER;
+    if (name != "operator=" && name != function->getScope()->getName().split('<').first)
+        return ZP_SPECIAL_NONE;
+    const DIType *first = parameter_type(function, 1);
+    if (plain_type(first) != function->getScope() || parameter_type(function, 2))
+        return ZP_SPECIAL_NONE;
+    return is_rvalue_reference(first) && !function->isDeleted() ? ZP_SPECIAL_MOVE
+                                                                : ZP_SPECIAL_OTHER;
+}
+
+bool zp_llvm_debug_has_rvalue_twin(LLVMValueRef function, unsigned position) {
+    DISubprogram *own = unwrap<Function>(function)->getSubprogram();
+    auto *scope = own ? dyn_cast_or_null<DICompositeType>(own->getScope()) : nullptr;
+    if (!scope) return false;
+    for (DINode *element : scope->getElements()) {
+        auto *twin = dyn_cast<DISubprogram>(element);
+        if (!twin || twin->getName() != own->getName() ||
+            !is_rvalue_reference(parameter_type(twin, position)))
+            continue;
+        unsigned at = 1;
+        while (parameter_type(own, at) &&
+               plain_type(parameter_type(own, at)) == plain_type(parameter_type(twin, at)))
+            at++;
+        if (!parameter_type(own, at) && !parameter_type(twin, at)) return true;
+    }
+    return false;
+}
+
 LLVMMetadataRef zp_llvm_typedefs(LLVMModuleRef module) {
     DebugInfoFinder finder;
     finder.processModule(*unwrap(module));
@@ -238,13 +293,14 @@ static zp_debug_kind kind_of_type(const DIType *type) {
 }
 
 zp_debug_node zp_llvm_debug_node(LLVMMetadataRef node) {
-    zp_debug_node result = {ZP_DEBUG_OTHER, node, nullptr, nullptr, "", 0, 0, 0};
+    zp_debug_node result = {ZP_DEBUG_OTHER, node, nullptr, nullptr, "", 0, 0, 0, false};
     auto *scope = dyn_cast_or_null<DIScope>(unwrap(node));
     if (!scope) return result;
     StringRef name = scope->getName();
     result.scope = wrap(scope->getScope());
     if (auto *type = dyn_cast<DIType>(scope)) {
         result.kind = kind_of_type(type);
+        result.is_const = type->getTag() == dwarf::DW_TAG_const_type;
         result.size_bytes = type->getSizeInBits() / 8;
         result.offset_bytes = type->getOffsetInBits() / 8;
         result.line = type->isForwardDecl() ? 0 : type->getLine();
@@ -275,13 +331,36 @@ LLVMMetadataRef zp_llvm_debug_signature(LLVMValueRef function) {
     return subprogram ? wrap(subprogram->getType()) : nullptr;
 }
 
-LLVMMetadataRef zp_llvm_variable_type(LLVMValueRef address) {
-    Value *value = unwrap(address);
-    if (auto *global = dyn_cast<GlobalVariable>(value)) {
-        SmallVector<DIGlobalVariableExpression *, 1> found;
-        global->getDebugInfo(found);
-        return found.empty() ? nullptr : wrap(found[0]->getVariable()->getType());
+static bool find_template_argument(const MDTuple *list, unsigned *index, LLVMMetadataRef *type) {
+    for (unsigned i = 0; list && i < list->getNumOperands(); i++) {
+        auto *value = dyn_cast_or_null<DITemplateValueParameter>(list->getOperand(i).get());
+        if (auto *pack = value ? dyn_cast_or_null<MDTuple>(value->getValue()) : nullptr) {
+            if (find_template_argument(pack, index, type)) return true;
+        } else if ((*index)-- == 0) {
+            auto *named = dyn_cast_or_null<DITemplateTypeParameter>(list->getOperand(i).get());
+            *type = named ? wrap(named->getType()) : nullptr;
+            return true;
+        }
     }
+    return false;
+}
+
+bool zp_llvm_debug_template_argument(LLVMMetadataRef class_type, unsigned index,
+                                     LLVMMetadataRef *type) {
+    auto *record = dyn_cast_or_null<DICompositeType>(unwrap(class_type));
+    return record && find_template_argument(cast_or_null<MDTuple>(record->getRawTemplateParams()),
+                                            &index, type);
+}
+
+static zp_debug_variable describe_variable(const DIVariable *variable) {
+    if (!variable) return {nullptr, "", 0, 0};
+    auto *local = dyn_cast<DILocalVariable>(variable);
+    StringRef name = variable->getName();
+    return {wrap(variable->getType()), name.empty() ? "" : name.data(), variable->getLine(),
+            local ? local->getArg() : 0};
+}
+
+static const DIVariable *local_variable(Value *value, bool is_behind) {
     // An optimized build may have turned each declaration into notes on the variable's assignments.
 #if LLVM_VERSION_MAJOR >= 19
     LocalAsMetadata *local = LocalAsMetadata::getIfExists(value);
@@ -299,10 +378,23 @@ LLVMMetadataRef zp_llvm_variable_type(LLVMValueRef address) {
             is_about = assignment->getAddress() == value;
 #endif
 #endif
-        if (is_about && !note->getExpression()->isComplex())
-            return wrap(note->getVariable()->getType());
+        const DIExpression *way = note->getExpression();
+        if (is_about && (is_behind ? way->startsWithDeref() : !way->isComplex()))
+            return note->getVariable();
     }
     return nullptr;
+}
+
+zp_debug_variable zp_llvm_variable_at(LLVMValueRef address) {
+    auto *global = dyn_cast<GlobalVariable>(unwrap(address));
+    if (!global) return describe_variable(local_variable(unwrap(address), false));
+    SmallVector<DIGlobalVariableExpression *, 1> found;
+    global->getDebugInfo(found);
+    return describe_variable(found.empty() ? nullptr : found[0]->getVariable());
+}
+
+zp_debug_variable zp_llvm_variable_behind(LLVMValueRef slot) {
+    return describe_variable(local_variable(unwrap(slot), true));
 }
 
 zp_gep_steps zp_llvm_gep_steps(LLVMModuleRef module, LLVMValueRef gep) {

@@ -20,7 +20,7 @@ void zp_build_note_add(zp_unit *unit, zp_build_note type, const char *key, const
                         ".asciz \"" ZP_NOTE_NAME "\"\n"
                         ".balign 4\n"
                         ".asciz \"",
-                        zp_hash_text(type, key), sizeof ZP_NOTE_NAME, length + 1, (int)type);
+                        zp_ir_hash_text(type, key), sizeof ZP_NOTE_NAME, length + 1, (int)type);
     for (size_t i = 0; i < length; i++)
         used += snprintf(assembly + used, sizeof assembly - (size_t)used, "\\%03o",
                          (unsigned char)text[i]);

@@ -54,7 +54,7 @@ const char *zp_unit_source_file(const zp_unit *unit) {
 }
 
 /* FNV-1a. */
-uint64_t zp_hash_text(uint64_t hash, const char *text) {
+uint64_t zp_ir_hash_text(uint64_t hash, const char *text) {
     hash ^= UINT64_C(0xcbf29ce484222325);
     for (; *text; text++) hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
     return hash;
@@ -165,6 +165,17 @@ void zp_ir_make_unobservable(zp_unit *unit, LLVMValueRef function_or_call) {
 void zp_ir_add_unwind_table(zp_unit *unit, LLVMValueRef function) {
     /* From LLVM 15 the attribute has a value, and 2 is asynchronous. */
     add_attribute(unit, function, "uwtable", LLVM_VERSION_MAJOR >= 15 ? 2 : 0);
+}
+
+void zp_ir_write_bytes(FILE *assembly, const void *bytes, size_t size_bytes) {
+    fputs(".ascii \"", assembly);
+    for (const unsigned char *at = bytes; size_bytes--; at++) {
+        if (*at >= ' ' && *at <= '~' && *at != '"' && *at != '\\')
+            fputc(*at, assembly);
+        else
+            fprintf(assembly, "\\%03o", *at);
+    }
+    fputs("\"\n", assembly);
 }
 
 void zp_ir_share_in_binary(zp_unit *unit, LLVMValueRef global) {

@@ -9,6 +9,8 @@
 #include "options.h"
 #include "shim.h"
 
+#include <stdio.h>
+
 #define ZP_TABLE_SYMBOL ZP_SYMBOL_PREFIX "table"
 
 typedef struct {
@@ -33,7 +35,7 @@ bool zp_unit_awaits_lto(const zp_unit *unit);
 const char *zp_unit_source_file(const zp_unit *unit);
 
 /* Adds `text` to a hash that is the same on every machine. */
-uint64_t zp_hash_text(uint64_t hash, const char *text);
+uint64_t zp_ir_hash_text(uint64_t hash, const char *text);
 
 /* Walking. A loop's body must not erase the item that it stands on. */
 
@@ -81,6 +83,9 @@ void zp_ir_make_unobservable(zp_unit *unit, LLVMValueRef function_or_call);
 void zp_ir_add_unwind_table(zp_unit *unit, LLVMValueRef function);
 
 /* Writing. */
+
+/* Adds a line that holds these bytes to some module-level assembly. */
+void zp_ir_write_bytes(FILE *assembly, const void *bytes, size_t size_bytes);
 
 /* Makes `global` hidden, and one per binary however many modules define it. */
 void zp_ir_share_in_binary(zp_unit *unit, LLVMValueRef global);

@@ -23,6 +23,9 @@ LLVMBasicBlockRef zp_llvm_split_block(LLVMValueRef first);
 
 bool zp_llvm_is_musttail(LLVMValueRef instruction);
 
+/* Whether a piece of inline assembly has no instructions. */
+bool zp_llvm_assembly_is_empty(LLVMValueRef assembly);
+
 /* Keeps the caller's frame on the stack during `call`, unless the source demands a tail call. */
 void zp_llvm_forbid_tail_call(LLVMValueRef call);
 
@@ -51,6 +54,19 @@ LLVMValueRef zp_llvm_add_cleanup(LLVMValueRef *call);
 /* Whether `member`, which may be any node, takes an rvalue reference to its own class. */
 bool zp_llvm_debug_is_move(LLVMMetadataRef member);
 
+typedef enum {
+    ZP_SPECIAL_NONE, /* or one that the compiler declared */
+    ZP_SPECIAL_MOVE,
+    ZP_SPECIAL_OTHER, /* a copy constructor, a copy assignment or a destructor */
+} zp_special_member;
+
+/* `member` may be any element of a class. */
+zp_special_member zp_llvm_debug_special_member(LLVMMetadataRef member);
+
+/* Whether the class of a member function has an overload of it that differs by taking an rvalue
+ * reference at `position`, where `this` is 0. */
+bool zp_llvm_debug_has_rvalue_twin(LLVMValueRef function, unsigned position);
+
 /* A list of all the typedefs in the module's debug information, for zp_llvm_debug_element. */
 LLVMMetadataRef zp_llvm_typedefs(LLVMModuleRef module);
 
@@ -75,6 +91,7 @@ typedef struct {
     const char *name; /* never NULL; mangled, for a function that has such a name */
     uint64_t size_bytes, offset_bytes;
     unsigned line;
+    bool is_const; /* it is that qualifier */
 } zp_debug_node;
 
 /* These three take NULL, and give NULL for what is not there. */
@@ -83,8 +100,22 @@ zp_debug_node zp_llvm_debug_node(LLVMMetadataRef node);
 LLVMMetadataRef zp_llvm_debug_element(LLVMMetadataRef node, unsigned index);
 LLVMMetadataRef zp_llvm_debug_signature(LLVMValueRef function);
 
-/* The debug type of the variable that is at `address`, a stack slot or a global; or NULL. */
-LLVMMetadataRef zp_llvm_variable_type(LLVMValueRef address);
+/* The type that a class template has for an argument. Returns false past the last. `*type` is NULL
+ * for void and for an argument that is no type. The arguments of a pack count one by one. */
+bool zp_llvm_debug_template_argument(LLVMMetadataRef class_type, unsigned index,
+                                     LLVMMetadataRef *type);
+
+typedef struct {
+    LLVMMetadataRef type; /* NULL if there is no such variable */
+    const char *name;     /* never NULL */
+    unsigned line;
+    unsigned argument; /* a parameter's position from 1, where `this` counts too; otherwise 0 */
+} zp_debug_variable;
+
+/* The variable that is at `address`: a stack slot, a global, or an object passed by value. */
+zp_debug_variable zp_llvm_variable_at(LLVMValueRef address);
+/* The parameter whose address is kept in `slot`, as clang 17 and later describe such an object. */
+zp_debug_variable zp_llvm_variable_behind(LLVMValueRef slot);
 
 /* How far a getelementptr goes. An index that is not constant counts as 0. */
 typedef struct {

@@ -146,7 +146,7 @@ static place place_of(const zp_unit *unit, LLVMValueRef address, unsigned depth)
         return target_of(callee ? zp_type_in_signature(callee, 0) : NULL);
     }
     if (opcode != LLVMBitCast && opcode != LLVMLoad && opcode != LLVMGetElementPtr) {
-        LLVMMetadataRef declared = zp_llvm_variable_type(address);
+        LLVMMetadataRef declared = zp_llvm_variable_at(address).type;
         LLVMValueRef copy = !declared && opcode == LLVMAlloca ? destination_of(address) : NULL;
         return copy ? place_of(unit, copy, depth + 1) : (place){declared, 0};
     }

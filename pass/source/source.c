@@ -1,6 +1,7 @@
 /* Reads a function's origin from its debug information, or failing that from its symbol. */
 #include "source.h"
 
+#include "abi/type_sites.h"
 #include "symbols.h"
 #include "system_headers.h"
 #include "target/target.h"
@@ -51,6 +52,15 @@ void zp_source_describe(const zp_unit *unit, LLVMValueRef function, zp_source_fu
         source->is_system = has_library_symbol(source->symbol) ||
                             LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage;
     }
+}
+
+uint64_t zp_source_site_key(LLVMValueRef function, LLVMMetadataRef location) {
+    LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
+    unsigned length = 0;
+    const char *file_name = file ? LLVMDIFileGetFilename(file, &length) : NULL;
+    return zp_type_site_key(zp_llvm_debug_node(LLVMGetSubprogram(function)).name,
+                            length ? file_name : "", LLVMDILocationGetLine(location),
+                            LLVMDILocationGetColumn(location));
 }
 
 /* The symbols of one constructor or destructor differ only in the digit after the C or D. */

@@ -18,6 +18,9 @@ void zp_source_file_name(LLVMMetadataRef file, char path[PATH_MAX]);
 
 void zp_source_describe(const zp_unit *unit, LLVMValueRef function, zp_source_function *source);
 
+/* The zp_type_site_key of a debug location in `function`. */
+uint64_t zp_source_site_key(LLVMValueRef function, LLVMMetadataRef location);
+
 /* Whether the compiler made `function` up, as glue that the source has no name for: a thunk, the
  * initializer of a file's globals, a variant of a constructor that only calls another. */
 bool zp_source_is_glue(const zp_unit *unit, LLVMValueRef function);

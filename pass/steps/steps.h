@@ -31,6 +31,9 @@ void zp_moves_tag(zp_unit *unit);
 void zp_frames_make_walkable(zp_unit *unit);
 void zp_frames_mark(zp_unit *unit);
 
+/* proofs/proofs.c */
+void zp_copy_proofs_list(zp_unit *unit);
+
 /* startup.c */
 void zp_startup_add(zp_unit *unit);
 

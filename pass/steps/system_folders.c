@@ -34,7 +34,7 @@ void zp_system_folders_note(zp_unit *unit) {
         size_t inside = zp_length_in_isystem_folder(path), length = strlen(path);
         if (!inside || inside >= length || path[length - inside] != '/') continue;
         path[length - inside] = '\0';
-        if (add_once(folders, &folder_count, MAX_FOLDERS, zp_hash_text(0, path)))
+        if (add_once(folders, &folder_count, MAX_FOLDERS, zp_ir_hash_text(0, path)))
             zp_build_note_add(unit, ZP_NOTE_SYSTEM_FOLDER, path, path);
     }
 }

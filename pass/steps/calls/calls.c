@@ -15,11 +15,11 @@
 #define COROUTINE_SETTING "zprof-coroutine"
 
 static uint64_t hash_function(LLVMValueRef function, const zp_source_function *source) {
-    uint64_t hash = zp_hash_text(0, source->symbol);
+    uint64_t hash = zp_ir_hash_text(0, source->symbol);
     /* Modules may spell a header's path differently, so it counts only where it has to. */
-    if (LLVMGetLinkage(function) == LLVMInternalLinkage) hash = zp_hash_text(hash, source->file);
+    if (LLVMGetLinkage(function) == LLVMInternalLinkage) hash = zp_ir_hash_text(hash, source->file);
     const char *slash = strrchr(source->file, '/');
-    if (source->line) hash = zp_hash_text(hash, slash ? slash + 1 : source->file);
+    if (source->line) hash = zp_ir_hash_text(hash, slash ? slash + 1 : source->file);
     return hash + source->line;
 }
 
@@ -133,7 +133,7 @@ void zp_calls_probe(zp_unit *unit) {
     unit->target->calls->add_stubs(unit);
     glob_matches matches = {0};
     /* Neighbours in the source are the likeliest to share a caller, so they get different slots. */
-    uint64_t next_slot = zp_hash_text(0, zp_unit_source_file(unit));
+    uint64_t next_slot = zp_ir_hash_text(0, zp_unit_source_file(unit));
     ZP_EACH_FUNCTION(function, unit) {
         zp_source_function source;
         zp_source_describe(unit, function, &source);

@@ -75,16 +75,17 @@ bool zp_is_move_function(LLVMValueRef function) {
 }
 
 /* The destructor's symbol has D1Ev or D2Ev in place of the member and its parameters. */
-static bool has_destructor_symbol(zp_classes *classes, const char *symbol) {
+LLVMValueRef zp_destructor_beside(LLVMModuleRef module, LLVMValueRef function) {
+    const char *symbol = zp_ir_name(function);
     char *wanted = malloc(strlen(symbol) + sizeof "D1Ev");
-    bool found = false;
+    LLVMValueRef found = NULL;
     for (size_t at = 0; wanted && symbol[at] && !found; at++) {
         const char *rest = symbol + at;
         if (!skip(&rest, "C1") && !skip(&rest, "C2") && !skip(&rest, "aS")) continue;
         for (int variant = 1; variant <= 2 && !found; variant++) {
             size_t length = (size_t)sprintf(wanted, "%.*sD%dEv", (int)at, symbol, variant);
-            found = LLVMGetNamedFunction(classes->unit->module, wanted) ||
-                    LLVMGetNamedGlobalAlias(classes->unit->module, wanted, length);
+            found = LLVMGetNamedFunction(module, wanted)
+                        ?: LLVMGetNamedGlobalAlias(module, wanted, length);
         }
     }
     free(wanted);
@@ -138,7 +139,7 @@ static bool shows_ownership(zp_classes *classes, LLVMValueRef callee, int depth)
 
 static bool copies_owner(zp_classes *classes, LLVMValueRef function, const char *class, int depth) {
     if (depth > EVIDENCE_DEPTH || is_allocator(class)) return false;
-    if (is_known_owner(class) || has_destructor_symbol(classes, zp_ir_name(function))) return true;
+    if (is_known_owner(class) || zp_destructor_beside(classes->unit->module, function)) return true;
     zp_destructor destructor = zp_debug_destructor_of(debug_class_of(function));
     if (destructor != ZP_DESTRUCTOR_UNKNOWN) return destructor == ZP_DESTRUCTOR_NON_TRIVIAL;
 
@@ -160,6 +161,13 @@ bool zp_is_copy_function(zp_classes *classes, LLVMValueRef function,
     char *class = copied_class(function);
     bool is_copy = class && copies_owner(classes, function, class, 0);
     if (is_copy) zp_class_name(classes, class, debug_class_of(function), type, ZP_COPY_TYPE_BYTES);
+    free(class);
+    return is_copy;
+}
+
+bool zp_copies_owner(zp_classes *classes, LLVMValueRef function) {
+    char *class = copied_class(function);
+    bool is_copy = class && copies_owner(classes, function, class, 0);
     free(class);
     return is_copy;
 }

@@ -9,6 +9,12 @@
 /* Whether `function`, which may be an alias, is one. If so, fills `type` with the class's name. */
 bool zp_is_copy_function(zp_classes *classes, LLVMValueRef function, char type[ZP_COPY_TYPE_BYTES]);
 
+/* The same answer without the name, which is slow to find. */
+bool zp_copies_owner(zp_classes *classes, LLVMValueRef function);
+
+/* The destructor of the class that a copy function belongs to, if this module has it; or NULL. */
+LLVMValueRef zp_destructor_beside(LLVMModuleRef module, LLVMValueRef function);
+
 /* Whether `function` is a move constructor or a move assignment, of any class. */
 bool zp_is_move_function(LLVMValueRef function);
 

@@ -8,6 +8,7 @@
 #include "abi/type_sites.h"
 #include "receivers.h"
 #include "source/debug_types.h"
+#include "source/source.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdio.h>
@@ -78,26 +79,6 @@ static LLVMMetadataRef give_own_place(table *self, LLVMValueRef call) {
     return location;
 }
 
-static uint64_t key_of(LLVMValueRef function, LLVMMetadataRef location) {
-    LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
-    unsigned length = 0;
-    const char *file_name = file ? LLVMDIFileGetFilename(file, &length) : NULL;
-    return zp_type_site_key(zp_llvm_debug_node(LLVMGetSubprogram(function)).name,
-                            length ? file_name : "", LLVMDILocationGetLine(location),
-                            LLVMDILocationGetColumn(location));
-}
-
-static void write_bytes(FILE *assembly, const void *bytes, size_t size_bytes) {
-    fputs(".ascii \"", assembly);
-    for (const unsigned char *at = bytes; size_bytes--; at++) {
-        if (*at >= ' ' && *at <= '~' && *at != '"' && *at != '\\')
-            fputc(*at, assembly);
-        else
-            fprintf(assembly, "\\%03o", *at);
-    }
-    fputs("\"\n", assembly);
-}
-
 /* The type that a `new` names. */
 static LLVMMetadataRef noted_type(const table *self, LLVMValueRef call) {
     LLVMValueRef note = LLVMGetMetadata(call, self->allocated_type_kind);
@@ -126,7 +107,7 @@ static void visit_call(table *self, LLVMValueRef function, LLVMValueRef call) {
         return;
 
     zp_type_site site = {
-        .key = key_of(function, location),
+        .key = zp_source_site_key(function, location),
         .offset_bytes = receiver.offset_bytes,
         .element_bytes = element.size_bytes <= UINT32_MAX ? (uint32_t)element.size_bytes : 0,
         .type_line = element.line,
@@ -135,8 +116,8 @@ static void visit_call(table *self, LLVMValueRef function, LLVMValueRef call) {
                  (is_declared_allocator(call) ? ZP_SITE_CALLS_ALLOCATOR : 0),
     };
     unsigned char bytes[sizeof site];
-    write_bytes(self->assembly, memcpy(bytes, &site, sizeof site), sizeof site);
-    write_bytes(self->assembly, element.name, strlen(element.name) + 1);
+    zp_ir_write_bytes(self->assembly, memcpy(bytes, &site, sizeof site), sizeof site);
+    zp_ir_write_bytes(self->assembly, element.name, strlen(element.name) + 1);
 
     /* A merged call has no place, and a tail call no frame. */
     if (!receiver.is_forwarded && looks_like_allocation(call, element.size_bytes)) {

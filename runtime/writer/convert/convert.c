@@ -11,6 +11,7 @@ static void (*const steps[])(zp_conversion *) = {
     zp_convert_snapshots,
     zp_convert_footprint,
     zp_convert_copies,
+    zp_convert_copy_proofs,
     zp_convert_waits,
     zp_convert_spans,
     zp_convert_routes,

@@ -17,6 +17,7 @@ void zp_convert_mappings(zp_conversion *self);
 void zp_convert_snapshots(zp_conversion *self);
 void zp_convert_footprint(zp_conversion *self);
 void zp_convert_copies(zp_conversion *self);
+void zp_convert_copy_proofs(zp_conversion *self);
 void zp_convert_waits(zp_conversion *self);
 void zp_convert_spans(zp_conversion *self);
 void zp_convert_routes(zp_conversion *self);

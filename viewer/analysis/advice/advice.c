@@ -10,6 +10,7 @@
 #define NEGLIGIBLE_SHARE 0.01
 
 static void (*const finders[])(zp_advisor *) = {
+    zp_find_needless_copies,
     NULL,
 };
 

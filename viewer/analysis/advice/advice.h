@@ -91,4 +91,8 @@ zp_advice *zp_advice_at(zp_advisor *advisor, uint32_t advice);
 /* Following the advice would save `part` of the stack's own costs. */
 void zp_advice_claim(zp_advisor *advisor, uint32_t advice, ecoprof_id stack, zp_saving part);
 
+/* The finders */
+
+void zp_find_needless_copies(zp_advisor *advisor);
+
 #endif

@@ -15,7 +15,8 @@
 #include "history_tables.h"
 #include "tables/lists.h"
 
-static const char *const level_tables[] = {"timeline", "leaks", "memory", "resident_mappings"};
+static const char *const level_tables[] = {"timeline", "leaks", "memory", "resident_mappings",
+                                           "copy_proofs"};
 static const char *const level_columns[] = {"live_", "peak_"};
 static const char *const counted_facts[] = {"tasks", "jobs", "messages", "queries", "requests"};
 

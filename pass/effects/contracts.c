@@ -1,0 +1,247 @@
+/* The standard says that its functions change only their arguments that are not const. Its strings
+ * and streams are taken at that word even where their bodies are at hand, which is faster and
+ * tells more. A string's characters count as part of the string's own place. */
+#include "contracts.h"
+
+#include "containers/strings.h"
+#include "signatures.h"
+
+#define ALL_ARGUMENTS (~0U << ZP_AT_ARGUMENTS)
+
+typedef enum {
+    READS,        /* and may return a pointer into its first argument */
+    PRINTS,       /* or keeps some state of its own */
+    FILLS,        /* its first argument, with bytes that are no pointers; or frees it */
+    PARSES,       /* as strtol does */
+    ALLOCATES,    /* and reads its arguments */
+    COPIES,       /* its second argument to its first, or to a new block */
+    THROWS,       /* its first argument */
+    CATCHES,      /* what was thrown */
+    LINKS,        /* its arguments to one another */
+    SYNCHRONIZES, /* so other threads may change anything meanwhile */
+    ADDS_OWNER,
+    DROPS_OWNER,
+    FOLLOWS_SIGNATURE,
+} behaviour;
+
+static const struct {
+    behaviour does;
+    const char *names;
+} c_functions[] = {
+    {READS, " strlen strnlen strcmp strncmp strcasecmp strncasecmp strcoll memcmp bcmp memchr "
+            "strchr strrchr strstr strspn strcspn strpbrk wcslen wmemcmp wmemchr atoi atol atoll "
+            "atof __dynamic_cast __cxa_end_catch __cxa_free_exception __cxa_rethrow __cxa_atexit "
+            "__cxa_thread_atexit __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort "
+            "__clang_call_terminate "},
+    {PRINTS, " printf fprintf vprintf vfprintf __printf_chk __fprintf_chk puts fputs putchar putc "
+             "fputc fwrite fflush perror __errno_location __ctype_b_loc "},
+    {FILLS, " free sprintf snprintf vsnprintf __snprintf_chk __sprintf_chk strcpy strncpy strcat "
+            "memset fgets fread "},
+    {PARSES, " strtol strtoul strtoll strtoull strtod strtof strtold __isoc23_strtol "
+             "__isoc23_strtoul __isoc23_strtoll __isoc23_strtoull "},
+    {ALLOCATES, " malloc calloc aligned_alloc strdup strndup __cxa_allocate_exception "},
+    {COPIES, " memcpy memmove __memcpy_chk __memmove_chk "},
+    {THROWS, " __cxa_throw "},
+    {CATCHES, " __cxa_begin_catch __cxa_get_exception_ptr "},
+    {SYNCHRONIZES, " longjmp _longjmp siglongjmp swapcontext syscall sched_yield sleep usleep "},
+};
+
+static const struct {
+    behaviour does;
+    const char *start;
+} families[] = {
+    {READS, "_ZnwmPv"},
+    {READS, "_ZnamPv"},
+    {READS, "_ZdlPvS_"},
+    {ALLOCATES, "_Znw"},
+    {ALLOCATES, "_Zna"},
+    {FILLS, "_Zdl"},
+    {FILLS, "_Zda"},
+    {READS, "_ZSt18_Rb_tree_"}, /* increment and decrement */
+    {LINKS, "_ZSt29_Rb_tree_insert"},
+    {LINKS, "_ZSt28_Rb_tree_rebalance"},
+    {LINKS, "_ZNSt8__detail15_List_node_base"},
+    {FOLLOWS_SIGNATURE, "_ZSt4endl"},
+    {FOLLOWS_SIGNATURE, "_ZSt5flush"},
+    {FOLLOWS_SIGNATURE, "_ZSt7getline"},
+    {FOLLOWS_SIGNATURE, "_ZNSt7__cxx114sto"},
+    {FOLLOWS_SIGNATURE, "_ZNSt7__cxx115sto"},
+    {FOLLOWS_SIGNATURE, "_ZNSt7__cxx119to_string"},
+    {SYNCHRONIZES, "pthread_"},
+    {SYNCHRONIZES, "sem_"},
+    {SYNCHRONIZES, "mtx_"},
+    {SYNCHRONIZES, "cnd_"},
+    {SYNCHRONIZES, "__atomic_"},
+    {SYNCHRONIZES, "__kmpc_"},
+    {SYNCHRONIZES, "_ZNSt6thread"},
+    {SYNCHRONIZES, "_ZNSt18condition_variable"},
+    {SYNCHRONIZES, "_ZNSt28__atomic_futex"},
+    {SYNCHRONIZES, "_ZNSt3__15mutex"},
+    {SYNCHRONIZES, "_ZNSt3__115recursive_mutex"},
+    {SYNCHRONIZES, "_ZNSt3__119__shared_mutex"},
+    {SYNCHRONIZES, "_ZNSt3__16thread"},
+    {SYNCHRONIZES, "_ZNSt3__118condition_variable"},
+    {SYNCHRONIZES, "llvm.coro."},
+    {COPIES, "llvm.memcpy."},
+    {COPIES, "llvm.memmove."},
+    {COPIES, "llvm.va_copy"},
+    {FILLS, "llvm.memset."},
+    {FILLS, "llvm.lifetime.end"},
+    {LINKS, "llvm.masked."},
+    {LINKS, "llvm.x86."},
+    {CATCHES, "llvm.va_start"},
+    {READS, "llvm."},
+};
+
+zp_summary zp_contract_of_anything(void) {
+    zp_summary summary = {.writes[ZP_WRITE_ANY] = ALL_ARGUMENTS | ZP_PLACE(ANYTHING)};
+    summary.holds[ZP_AT_GLOBALS] = ALL_ARGUMENTS;
+    summary.holds[ZP_AT_RESULT] = ZP_PLACE(GLOBALS);
+    for (unsigned at = ZP_AT_ARGUMENTS; at < ZP_SUMMARY_PLACES; at++)
+        summary.holds[at] = ZP_PLACE(GLOBALS);
+    return summary;
+}
+
+static void write_standard_arguments(LLVMValueRef function, zp_summary *summary) {
+    zp_signature signature = zp_signature_of(function);
+    bool is_string = zp_is_member_of_string(function);
+    bool is_accessor = is_string && zp_is_named(function, " begin end rbegin rend crbegin crend "
+                                                          "operator[] at front back data ");
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+        zp_passing passing = zp_passing_of(&signature, i);
+        if (passing == ZP_PASSED_STREAM) {
+            summary->writes[ZP_WRITE_ANY] |= ZP_PLACE(OUTPUT);
+        } else if (passing == ZP_PASSED_RESULT) {
+            summary->writes[ZP_WRITE_ANY] |= zp_argument_object(i);
+            if (is_accessor) summary->holds[zp_argument_at(i)] = zp_argument_object(i + 1);
+        } else if (passing == ZP_PASSED_MUTABLE && !is_accessor) {
+            summary->writes[ZP_WRITE_ANY] |=
+                is_string ? zp_argument_object(i) : zp_argument_whole(i);
+        } else if (passing == ZP_PASSED_UNKNOWN || (passing == ZP_PASSED_VALUE && !is_string)) {
+            summary->writes[ZP_WRITE_ANY] |= zp_argument_whole(i);
+        }
+    }
+    summary->holds[ZP_AT_RESULT] = is_string ? zp_argument_object(0) : zp_argument_whole(0);
+}
+
+static void describe(LLVMValueRef function, behaviour does, zp_summary *summary) {
+    uint32_t *writes = &summary->writes[ZP_WRITE_ANY], *result = &summary->holds[ZP_AT_RESULT];
+    *result = zp_argument_object(0);
+    summary->counts_owners = does == ADDS_OWNER || does == DROPS_OWNER;
+    switch (does) {
+    case READS:
+    case ADDS_OWNER:
+        break;
+    case PRINTS:
+        *writes = *result = ZP_PLACE(OUTPUT);
+        break;
+    case FILLS:
+        *writes = zp_argument_object(
+            zp_ir_name_starts(function, "llvm.lifetime") ? LLVMCountParams(function) - 1 : 0);
+        break;
+    case PARSES:
+        *writes = zp_argument_object(1);
+        summary->holds[zp_argument_at(1)] = zp_argument_object(0);
+        break;
+    case ALLOCATES:
+        *result = ZP_PLACE(FRESH);
+        break;
+    case COPIES:
+        *writes = zp_argument_object(0);
+        summary->holds[zp_argument_at(0)] = zp_argument_object(1) << 1;
+        break;
+    case THROWS:
+        summary->holds[ZP_AT_GLOBALS] = zp_argument_object(0);
+        break;
+    case CATCHES:
+        *result = ZP_PLACE(GLOBALS);
+        if (zp_ir_name_starts(function, "llvm.")) summary->holds[zp_argument_at(0)] = *result;
+        break;
+    case LINKS:
+        *writes = *result = ALL_ARGUMENTS;
+        for (unsigned at = ZP_AT_ARGUMENTS; at < ZP_SUMMARY_PLACES; at++)
+            summary->holds[at] = ALL_ARGUMENTS;
+        break;
+    case SYNCHRONIZES:
+        *summary = zp_contract_of_anything();
+        break;
+    case DROPS_OWNER:
+        *writes = zp_argument_whole(0);
+        break;
+    case FOLLOWS_SIGNATURE:
+        write_standard_arguments(function, summary);
+        break;
+    }
+}
+
+static bool takes_pointers(LLVMValueRef function) {
+    for (LLVMValueRef each = LLVMGetFirstParam(function); each; each = LLVMGetNextParam(each))
+        if (LLVMGetTypeKind(LLVMTypeOf(each)) == LLVMPointerTypeKind) return true;
+    return LLVMGetTypeKind(LLVMGetReturnType(LLVMGlobalGetValueType(function))) ==
+           LLVMPointerTypeKind;
+}
+
+/* Counting owners is atomic, but no other thread's write comes with it. Reading the count sees
+ * every copy. */
+static bool find_owner_count(LLVMValueRef function, behaviour *does) {
+    const char *symbol = zp_ir_name(function);
+    if (!strstr(symbol, "St16_Sp_counted_base") && !strstr(symbol, "__shared_weak_count") &&
+        !strstr(symbol, "3__114__shared_count"))
+        return false;
+    if (zp_is_named(function, " _M_add_ref_copy _M_weak_add_ref __add_shared __add_weak "))
+        *does = ADDS_OWNER;
+    else if (zp_is_named(function, " _M_release _M_weak_release __release_shared __release_weak "))
+        *does = DROPS_OWNER;
+    else
+        return false;
+    return true;
+}
+
+static bool find_behaviour(LLVMValueRef function, behaviour *does) {
+    const char *symbol = zp_ir_name(function);
+    bool is_c = !zp_starts_with(symbol, "_Z"), is_declared = LLVMIsDeclaration(function);
+    for (size_t i = 0; is_c && i < ZP_COUNT_OF(c_functions); i++) {
+        *does = c_functions[i].does;
+        if (zp_list_has(c_functions[i].names, symbol, strlen(symbol))) return true;
+    }
+    for (size_t i = 0; i < ZP_COUNT_OF(families); i++) {
+        *does = families[i].does;
+        if (zp_starts_with(symbol, families[i].start)) return true;
+    }
+    if (zp_is_standard(function)) {
+        if (find_owner_count(function, does)) return true;
+        *does = FOLLOWS_SIGNATURE;
+        return is_declared || zp_is_member_of_string(function) || zp_is_member_of_stream(function);
+    }
+    /* libc declares that its functions do not throw: sqrt, tolower, rand, abort. */
+    bool is_libc = is_c && is_declared && zp_ir_has_attribute(function, "nounwind");
+    *does = zp_ir_has_attribute(function, "noreturn") ? READS : PRINTS;
+    return is_libc && (*does == READS || !takes_pointers(function));
+}
+
+bool zp_contract_of_library(LLVMValueRef function, zp_summary *summary) {
+    behaviour does;
+    if (!find_behaviour(function, &does)) return false;
+    describe(function, does, summary);
+    return true;
+}
+
+zp_summary zp_contract_of_signature(LLVMValueRef function) {
+    zp_summary summary = {.writes[ZP_WRITE_ANY] = ZP_PLACE(UNSEEN), .calls_unseen = true};
+    summary.holds[ZP_AT_UNSEEN] = ALL_ARGUMENTS;
+    summary.holds[ZP_AT_RESULT] = ALL_ARGUMENTS | ZP_PLACE(FRESH) | ZP_PLACE(UNSEEN);
+    zp_signature signature = zp_signature_of(function);
+    unsigned count = LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function))
+                         ? ZP_ARGUMENT_LIMIT
+                         : LLVMCountParams(function);
+    for (unsigned i = 0; i < count; i++) {
+        zp_passing passing = zp_passing_of(&signature, i);
+        if (passing == ZP_PASSED_CALLBACK) return zp_contract_of_anything();
+        if (passing == ZP_PASSED_STREAM) summary.writes[ZP_WRITE_ANY] |= ZP_PLACE(OUTPUT);
+        if (passing == ZP_PASSED_STREAM || passing == ZP_PASSED_CONST) continue;
+        summary.writes[ZP_WRITE_ANY] |= zp_argument_whole(i);
+        summary.holds[zp_argument_at(i)] = summary.holds[zp_argument_at(i) + 1] = ZP_PLACE(FRESH);
+    }
+    summary.holds[ZP_AT_FRESH] = ZP_PLACE(FRESH);
+    return summary;
+}

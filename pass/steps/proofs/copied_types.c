@@ -1,0 +1,72 @@
+/* What must hold of a class before any of its copies can be left out. */
+#include "prover.h"
+
+#include "demangle/demangle.h"
+#include "effects/signatures.h"
+#include "effects/value_types.h"
+#include "steps/copies/copy_functions.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
+
+bool zp_prover_is_copy(zp_prover *prover, LLVMValueRef function) {
+    uint32_t *known = zp_map_at(&prover->copy_functions, (uintptr_t)function);
+    if (!*known)
+        *known =
+            1 + (LLVMCountParams(function) == 2 && zp_copies_owner(&prover->classes, function));
+    return *known - 1;
+}
+
+LLVMValueRef zp_destructor_of_copies(zp_prover *prover, LLVMValueRef function) {
+    LLVMValueRef found = zp_destructor_beside(prover->unit->module, function);
+    if (found && LLVMIsAGlobalAlias(found)) found = zp_ir_without_casts(LLVMAliasGetAliasee(found));
+    return found ? LLVMIsAFunction(found) : NULL;
+}
+
+static unsigned doubts_of_side_effects(const zp_summary *summary, uint32_t forbidden) {
+    forbidden |= ZP_PLACE(GLOBALS) | ZP_PLACE(ANYTHING) | ZP_PLACE(OUTPUT);
+    for (int kind = 0; kind < ZP_WRITE_KINDS; kind++)
+        if (summary->writes[kind] & forbidden) return ZP_DOUBT_REFUTED;
+    return summary->calls_unseen ? ZP_DOUBT_UNSEEN : 0;
+}
+
+/* A copy that writes to its source counts or registers itself there. */
+unsigned zp_doubts_of_copying(zp_prover *prover, LLVMValueRef function) {
+    const zp_summary *copy = &zp_body_of(&prover->effects, function)->summary;
+    unsigned doubts = doubts_of_side_effects(copy, zp_argument_whole(1));
+    LLVMValueRef destructor = zp_destructor_of_copies(prover, function);
+    if (!destructor) return doubts;
+    return doubts | doubts_of_side_effects(&zp_body_of(&prover->effects, destructor)->summary, 0);
+}
+
+static bool is_assignment(const char *name) {
+    if (strncmp(name, "_Z", 2) != 0) return strcmp(name, "operator=") == 0;
+    char *base = strstr(name, "aS") ? zp_demangle(name, ZP_DEMANGLE_BASE_NAME).text : NULL;
+    bool is_so = base && strcmp(base, "operator=") == 0;
+    free(base);
+    return is_so;
+}
+
+/* A class that declares a destructor or a way to copy gets no move from the compiler. */
+static bool moves(LLVMMetadataRef class, bool assigns) {
+    if (LLVMDITypeGetFlags(class) & LLVMDIFlagTypePassByValue) return true;
+    if (zp_class_is_standard(class) && (LLVMDITypeGetFlags(class) & LLVMDIFlagFwdDecl)) return true;
+    if (LLVMDITypeGetFlags(class) & LLVMDIFlagFwdDecl) return false;
+    bool is_implicit = true, parts_move = true;
+    LLVMMetadataRef each;
+    for (unsigned i = 0; (each = zp_llvm_debug_element(class, i)); i++) {
+        zp_debug_node member = zp_llvm_debug_node(each);
+        zp_special_member special = zp_llvm_debug_special_member(each);
+        if (special == ZP_SPECIAL_MOVE && is_assignment(member.name) == assigns) return true;
+        is_implicit &= special == ZP_SPECIAL_NONE;
+        LLVMMetadataRef part =
+            member.kind == ZP_DEBUG_FIELD ? zp_debug_class_in(member.base) : NULL;
+        if (part && parts_move && zp_debug_destructor_of(part) != ZP_DESTRUCTOR_TRIVIAL)
+            parts_move = !zp_type_is_const(member.base) && moves(part, assigns);
+    }
+    return is_implicit && parts_move;
+}
+
+bool zp_class_moves_instead(LLVMMetadataRef class, LLVMValueRef function) {
+    return moves(class, !zp_is_constructor(function));
+}

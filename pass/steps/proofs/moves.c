@@ -1,0 +1,182 @@
+/* A copy could be a move if its source is a variable that nothing uses again, by its name or
+ * through any pointer, before it is destroyed.
+ *
+ * The copy is often made inside a library, as by push_back. The argument is then followed down to
+ * it, through functions that would each pass an rvalue on. */
+#include "prover.h"
+
+#include "containers/strings.h"
+#include "demangle/demangle.h"
+#include "effects/signatures.h"
+#include "effects/value_types.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
+
+enum { DEEPEST_CALL = 10, MOST_INNER_COPIES = 6 };
+
+typedef struct {
+    LLVMValueRef copies[MOST_INNER_COPIES];
+    size_t count;
+} inner_copies;
+
+static bool passes_rvalue_on(LLVMValueRef function, unsigned argument) {
+    unsigned position = argument - zp_returns_in_memory(function);
+    if (zp_llvm_debug_has_rvalue_twin(function, position)) return true;
+    /* T&& and Args&&... in a symbol. A pair also has a constructor that forwards both halves. */
+    const char *symbol = zp_ir_name(function);
+    return strstr(symbol, "OT") ||
+           (zp_ir_name_starts(function, "_ZNSt4pairI") && zp_is_constructor(function));
+}
+
+/* What `value` is behind std::forward and its like, which return their argument. */
+static LLVMValueRef forwarded_origin(const zp_body *body, LLVMValueRef value) {
+    for (;;) {
+        value = zp_origin_of(body, value);
+        LLVMValueRef callee = zp_called_function(value);
+        if (!callee || !(zp_ir_name_starts(callee, "_ZSt7forward") ||
+                         zp_ir_name_starts(callee, "_ZNSt3__17forward")))
+            return value;
+        value = LLVMGetOperand(value, 0);
+    }
+}
+
+static void find_inner_copies(zp_prover *prover, const zp_body *body, unsigned argument, int depth,
+                              inner_copies *found) {
+    if (!body->is_system || body->has_contract || depth > DEEPEST_CALL ||
+        argument >= LLVMCountParams(body->function) || !passes_rvalue_on(body->function, argument))
+        return;
+    LLVMValueRef passed = LLVMGetParam(body->function, argument);
+    for (const zp_step *step = body->steps.items; step < body->steps.items + body->steps.count;
+         step++) {
+        for (unsigned i = 0; step->callee && i < LLVMGetNumArgOperands(step->instruction); i++) {
+            if (forwarded_origin(body, LLVMGetOperand(step->instruction, i)) != passed) continue;
+            if (!zp_prover_is_copy(prover, step->callee->function)) {
+                find_inner_copies(prover, step->callee, i, depth + 1, found);
+                continue;
+            }
+            size_t known = 0;
+            while (known < found->count && found->copies[known] != step->instruction) known++;
+            if (i == 1 && known == found->count && known < MOST_INNER_COPIES)
+                found->copies[found->count++] = step->instruction;
+        }
+    }
+}
+
+static zp_places reach_of_operands(const zp_body *body, LLVMValueRef instruction, int except) {
+    zp_places places = 0;
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+        if (i != except) places |= zp_places_of(body, LLVMGetOperand(instruction, i));
+    return zp_reach(body, places);
+}
+
+/* Clang's cleanups mark lifetimes and choose where to go on, which a program cannot see. */
+static bool does_work(LLVMValueRef instruction) {
+    LLVMValueRef callee = zp_called_function(instruction);
+    if (!callee) return zp_ir_is_call(instruction);
+    return !zp_ir_name_starts(callee, "llvm.") || zp_ir_name_starts(callee, "llvm.mem");
+}
+
+static unsigned doubts_of_later_use(zp_prover *prover, LLVMValueRef instruction, zp_places owned) {
+    const zp_body *body = prover->body;
+    if (!does_work(instruction)) {
+        /* A load or a store reaches only what it points to. */
+        LLVMValueRef address = LLVMIsALoadInst(instruction)    ? LLVMGetOperand(instruction, 0)
+                               : LLVMIsAStoreInst(instruction) ? LLVMGetOperand(instruction, 1)
+                                                               : NULL;
+        const zp_value *slot =
+            address && LLVMIsAAllocaInst(address) ? zp_value_of(body, address) : NULL;
+        bool uses = address && !(slot && slot->is_slot) && zp_places_of(body, address) & owned;
+        return uses ? ZP_DOUBT_REFUTED : 0;
+    }
+    if (reach_of_operands(body, instruction, -1) & owned ||
+        zp_reach(body, ZP_PLACE(GLOBALS)) & owned)
+        return ZP_DOUBT_REFUTED;
+    const zp_step *step = zp_step_of(prover->body, instruction);
+    bool calls_unseen = !step->callee || step->callee->summary.calls_unseen;
+    return calls_unseen && zp_lent_places(body) & owned ? ZP_DOUBT_UNSEEN : 0;
+}
+
+static unsigned doubts_of_other_arguments(const zp_body *body, LLVMValueRef call, unsigned argument,
+                                          zp_places object, zp_places owned) {
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        zp_places other = i == argument ? 0 : zp_places_of(body, LLVMGetOperand(call, i));
+        /* The first is where the copy goes, which may then share what the source only points to. */
+        if (other & owned || zp_reach(body, other) & (i ? owned : object)) return ZP_DOUBT_REFUTED;
+    }
+    return 0;
+}
+
+static void prove_move(zp_prover *prover, LLVMValueRef call, unsigned argument, LLVMValueRef source,
+                       zp_debug_variable variable, const inner_copies *inner) {
+    zp_body *body = prover->body;
+    LLVMValueRef function = zp_called_function(inner->count ? inner->copies[0] : call);
+    if (!zp_class_moves_instead(zp_class_behind(variable.type), function)) return;
+    zp_places object = zp_places_of(body, source), owned = object;
+    if (zp_holding_of(&prover->effects.holdings, variable.type) != ZP_HOLDS_SHARED)
+        owned |=
+            zp_reach(body, object) & (body->heap | (LLVMIsAArgument(source) ? object << 1 : 0));
+
+    unsigned doubts = zp_doubts_of_copying(prover, function) |
+                      doubts_of_other_arguments(body, call, argument, object, owned);
+    if (zp_type_is_const(variable.type)) doubts |= ZP_DOUBT_CONST;
+    if (prover->is_template) doubts |= ZP_DOUBT_TEMPLATE;
+    bool shares = zp_body_of(&prover->effects, function)->summary.counts_owners;
+    zp_instructions rest = zp_instructions_after(call, true, source, NULL);
+    for (size_t i = 0; i < rest.count && !(doubts & ZP_DOUBT_REFUTED); i++) {
+        doubts |= doubts_of_later_use(prover, rest.items[i], owned);
+        LLVMValueRef callee = zp_called_function(rest.items[i]);
+        if (shares && does_work(rest.items[i]) && !(callee && zp_is_destructor(callee)))
+            doubts |= ZP_DOUBT_SHARED;
+    }
+    if (!(doubts & ZP_DOUBT_REFUTED)) {
+        ZP_PUSH(&prover->moves, (struct zp_advised_move){call, owned});
+        zp_proof_entry entry = {zp_key_of_call(prover, call), .kind = ZP_PROOF_MOVE,
+                                .line = variable.line, .doubts = doubts};
+        zp_entry_write(prover, entry, variable.name, "");
+        for (size_t i = 0; i < inner->count; i++)
+            zp_entry_write_place(prover, (zp_proof_entry){.kind = ZP_PROOF_INNER_COPY},
+                                 inner->copies[i], "");
+        zp_entry_write_destructions(prover, source);
+        if (doubts & ZP_DOUBT_UNSEEN) zp_entry_write_unseen(prover, &rest, function);
+    }
+    free((void *)rest.items);
+}
+
+/* A copy of a base or of a first member is at the variable's own address. */
+static bool copies_whole(LLVMValueRef copy, zp_debug_variable variable) {
+    LLVMMetadataRef class = zp_class_behind(variable.type);
+    LLVMValueRef function = zp_called_function(copy);
+    if (zp_is_member_of_string(function))
+        return strncmp(zp_llvm_debug_node(class).name, "basic_string<", strlen("basic_string<")) ==
+               0;
+    LLVMMetadataRef copied = zp_debug_class_of(function);
+    if (copied) return copied == class;
+    char *scope = zp_demangle(zp_ir_name(function), ZP_DEMANGLE_BASE_NAME).text;
+    const char *name = zp_llvm_debug_node(class).name;
+    bool is_same = scope && strlen(scope) == strcspn(name, "<") && zp_starts_with(name, scope);
+    free(scope);
+    return is_same;
+}
+
+bool zp_may_copy_argument(zp_prover *prover, const zp_body *callee) {
+    return zp_prover_is_copy(prover, callee->function) ||
+           (callee->is_system && !callee->has_contract &&
+            strchr(zp_ir_name(callee->function), 'R'));
+}
+
+void zp_prove_moves(zp_prover *prover, LLVMValueRef call) {
+    const zp_body *callee = zp_step_of(prover->body, call)->callee;
+    bool is_copy = zp_prover_is_copy(prover, callee->function);
+    for (unsigned i = is_copy; i < LLVMGetNumArgOperands(call); i++) {
+        LLVMValueRef source = LLVMGetOperand(call, i);
+        zp_debug_variable variable = {0};
+        if (LLVMIsAAllocaInst(source)) variable = zp_llvm_variable_at(source);
+        if (LLVMIsAArgument(source)) variable = zp_parameter_by_value(source);
+        if (!zp_class_behind(variable.type) || !*variable.name) continue;
+        inner_copies inner = {0};
+        if (!is_copy) find_inner_copies(prover, callee, i, 0, &inner);
+        if ((is_copy || inner.count) && copies_whole(is_copy ? call : inner.copies[0], variable))
+            prove_move(prover, call, i, source, variable, &inner);
+    }
+}

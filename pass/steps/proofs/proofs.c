@@ -1,0 +1,152 @@
+/* Lists the copies that are needless, in the table of abi/copy_proofs.h. It adds no code.
+ *
+ * It also says of each function that other files may call whether it keeps to its signature, so
+ * that the writer can finish the proofs which rest on that. */
+#include "prover.h"
+
+#include "demangle/demangle.h"
+#include "effects/contracts.h"
+#include "effects/signatures.h"
+#include "source/source.h"
+#include "steps/steps.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
+
+static unsigned doubts_of_signature(const zp_body *body) {
+    const zp_summary *actual = &body->summary;
+    zp_summary promised = zp_contract_of_signature(body->function);
+    uint32_t beyond = 0;
+    for (int kind = 0; kind < ZP_WRITE_KINDS; kind++) beyond |= actual->writes[kind];
+    beyond &= ~promised.writes[ZP_WRITE_ANY];
+    if (beyond & ~ZP_PLACE(OUTPUT)) return ZP_DOUBT_REFUTED;
+    /* A copy that prints or counts is needed, and so is one that may slice. */
+    bool is_special = zp_is_constructor(body->function) || zp_is_destructor(body->function) ||
+                      zp_is_named(body->function, " operator= ");
+    if (is_special && beyond) return ZP_DOUBT_REFUTED;
+    if (is_special && actual->counts_owners) return ZP_DOUBT_UNSEEN;
+    for (unsigned at = 0; at < ZP_SUMMARY_PLACES; at++) {
+        uint32_t own = at >= ZP_AT_ARGUMENTS ? 3U << (at & ~1U) : 0;
+        uint32_t harmless = ZP_PLACE(UNSEEN) | ZP_PLACE(OUTPUT) | ZP_PLACE(FRESH) | own;
+        if (at == ZP_AT_GLOBALS || at == ZP_AT_ANYTHING)
+            harmless |= ZP_PLACE(GLOBALS) | ZP_PLACE(ANYTHING);
+        if (at != ZP_AT_UNSEEN && actual->holds[at] & ~promised.holds[at] & ~harmless)
+            return ZP_DOUBT_UNSEEN;
+    }
+    return 0;
+}
+
+static void list_function(zp_prover *prover) {
+    zp_proof_entry entry = {.kind = ZP_PROOF_FUNCTION, .doubts = doubts_of_signature(prover->body)};
+    ZP_EACH_SYMBOL(symbol, prover->body->function) {
+        entry.key = zp_key_of_function(prover, symbol);
+        zp_entry_write(prover, entry, "", "");
+        if (!(entry.doubts & ZP_DOUBT_REFUTED)) zp_entry_write_unseen(prover, NULL, NULL);
+    }
+}
+
+static bool is_template(LLVMValueRef function) {
+    char *name = zp_demangle(zp_ir_name(function), ZP_DEMANGLE_NAME).text;
+    bool is_so = name && strchr(name, '<') && strchr(strchr(name, '<'), '>');
+    free(name);
+    return is_so;
+}
+
+/* A profile knows a call only by its line and column, which all the calls of a macro share. */
+static bool has_own_place(zp_prover *prover, const zp_step *step) {
+    const zp_body *body = prover->body;
+    LLVMValueRef call = step->instruction;
+    bool is_copy = zp_prover_is_copy(prover, step->callee->function);
+    unsigned line = LLVMGetDebugLocLine(call), column = LLVMGetDebugLocColumn(call);
+    for (const zp_step *other = body->steps.items; other < body->steps.items + body->steps.count;
+         other++) {
+        if (other == step || !other->callee || LLVMGetDebugLocLine(other->instruction) != line ||
+            LLVMGetDebugLocColumn(other->instruction) != column)
+            continue;
+        if (other->callee == step->callee ||
+            (is_copy && zp_prover_is_copy(prover, other->callee->function)))
+            return false;
+    }
+    return line > 0;
+}
+
+static bool takes_variable(LLVMValueRef call) {
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        LLVMValueRef argument = LLVMGetOperand(call, i);
+        if (LLVMIsAAllocaInst(argument) || LLVMIsAArgument(argument)) return true;
+    }
+    return false;
+}
+
+/* Control can come back to a setjmp, and a coroutine's frame outlives its call. */
+static bool has_plain_flow(const zp_body *body) {
+    for (size_t i = 0; i < body->steps.count; i++) {
+        const zp_body *callee = body->steps.items[i].callee;
+        if (callee && callee->has_contract &&
+            (zp_ir_has_attribute(callee->function, "returns_twice") ||
+             zp_ir_name_starts(callee->function, "llvm.coro.")))
+            return false;
+    }
+    return true;
+}
+
+static void prove_copies(zp_prover *prover) {
+    const zp_body *body = prover->body;
+    const zp_step *first = body->steps.items, *end = first + body->steps.count;
+    prover->is_template = is_template(body->function);
+    prover->moves.count = 0;
+    for (const zp_step *step = first; step < end; step++)
+        if (step->callee && takes_variable(step->instruction) &&
+            zp_may_copy_argument(prover, step->callee) && has_own_place(prover, step))
+            zp_prove_moves(prover, step->instruction);
+    for (const zp_step *step = first; step < end; step++)
+        if (step->callee && zp_prover_is_copy(prover, step->callee->function) &&
+            has_own_place(prover, step))
+            zp_prove_reference(prover, step->instruction);
+    zp_prove_parameters(prover);
+}
+
+static bool is_users(const zp_unit *unit, LLVMValueRef function) {
+    if (!LLVMGetSubprogram(function) || zp_is_standard(function)) return false;
+    zp_source_function source;
+    zp_source_describe(unit, function, &source);
+    return !source.is_system;
+}
+
+static bool is_cxx(LLVMModuleRef module) {
+    for (LLVMValueRef each = LLVMGetFirstFunction(module); each; each = LLVMGetNextFunction(each))
+        if (zp_ir_name_starts(each, "_Z")) return true;
+    return false;
+}
+
+static void prove_all(zp_prover *prover) {
+    ZP_EACH_FUNCTION(function, prover->unit) {
+        if (!is_users(prover->unit, function)) continue;
+        prover->body = zp_body_of(&prover->effects, function);
+        if (prover->body->has_contract) continue;
+        if (LLVMGetLinkage(function) == LLVMExternalLinkage) list_function(prover);
+        /* What a copy function copies is part of the copy that called it. */
+        if (has_plain_flow(prover->body) && !zp_prover_is_copy(prover, function))
+            prove_copies(prover);
+    }
+}
+
+void zp_copy_proofs_list(zp_unit *unit) {
+    if (!is_cxx(unit->module)) return;
+    char *text = NULL;
+    size_t length = 0;
+    zp_prover prover = {
+        unit, {.unit = unit}, {.unit = unit}, .assembly = open_memstream(&text, &length)};
+    if (!prover.assembly) return;
+    fputs(".pushsection " ZP_COPY_PROOFS_SECTION ",\"\",@progbits\n", prover.assembly);
+    long empty_length = ftell(prover.assembly);
+    prove_all(&prover);
+    bool has_entries = ftell(prover.assembly) > empty_length;
+    fputs(".popsection\n", prover.assembly);
+    if (fclose(prover.assembly) == 0 && has_entries)
+        LLVMAppendModuleInlineAsm(unit->module, text, length);
+    free(text);
+    free(prover.moves.items);
+    zp_map_free(&prover.copy_functions);
+    zp_effects_free(&prover.effects);
+}

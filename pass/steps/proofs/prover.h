@@ -1,0 +1,74 @@
+/* What the files that judge copies share: the function in hand, and the entries written for it. */
+#ifndef ZP_PASS_STEPS_PROOFS_PROVER_H
+#define ZP_PASS_STEPS_PROOFS_PROVER_H
+
+#include "abi/copy_proofs.h"
+#include "effects/overlap.h"
+#include "source/debug_classes.h"
+
+typedef ZP_ARRAY(LLVMValueRef) zp_instructions;
+
+typedef struct {
+    zp_unit *unit;
+    zp_classes classes;
+    zp_effects effects;
+    zp_map copy_functions; /* a function -> 1 + whether it is one */
+    FILE *assembly;
+
+    zp_body *body;
+    bool is_template;
+    ZP_ARRAY(struct zp_advised_move {
+        LLVMValueRef call;
+        zp_places source;
+    })
+    moves;
+} zp_prover;
+
+/* copied_types.c */
+
+bool zp_prover_is_copy(zp_prover *prover, LLVMValueRef function);
+/* The destructor of its class, or NULL if this module has none. */
+LLVMValueRef zp_destructor_of_copies(zp_prover *prover, LLVMValueRef function);
+/* The doubts that leaving out a call of the copy function, and of its destructor, goes unseen. */
+unsigned zp_doubts_of_copying(zp_prover *prover, LLVMValueRef function);
+/* Whether std::move would keep that function, a constructor or an assignment, from copying. */
+bool zp_class_moves_instead(LLVMMetadataRef class, LLVMValueRef function);
+
+/* lifetimes.c */
+
+/* Whether `instruction` calls the destructor of `object`. */
+bool zp_destroys(LLVMValueRef instruction, LLVMValueRef object);
+/* The instructions that may run after `start`, short of `end` and of the destructor of `object`.
+ * A handler of what `start` throws counts only if `with_handler`. Free the items. */
+zp_instructions zp_instructions_after(LLVMValueRef start, bool with_handler, LLVMValueRef object,
+                                      LLVMValueRef end);
+
+/* entries.c */
+
+/* A function is called by its own symbol, and by its aliases. Returns NULL after the last. */
+LLVMValueRef zp_symbol_after(LLVMValueRef function, LLVMValueRef symbol);
+#define ZP_EACH_SYMBOL(symbol, function)                                                           \
+    for (LLVMValueRef symbol = (function); (symbol); (symbol) = zp_symbol_after(function, symbol))
+
+uint64_t zp_key_of_function(const zp_prover *prover, LLVMValueRef function);
+uint64_t zp_key_of_parameter(const zp_prover *prover, LLVMValueRef function, unsigned argument);
+uint64_t zp_key_of_call(const zp_prover *prover, LLVMValueRef call);
+void zp_entry_write(zp_prover *prover, zp_proof_entry entry, const char *name, const char *symbol);
+/* Details of the last head: where a call is, where `object` is destroyed, and which unseen
+ * functions are called. Those of the function that are not in `meanwhile` only follow. */
+void zp_entry_write_place(zp_prover *prover, zp_proof_entry entry, LLVMValueRef call,
+                          const char *symbol);
+void zp_entry_write_destructions(zp_prover *prover, LLVMValueRef object);
+void zp_entry_write_unseen(zp_prover *prover, const zp_instructions *meanwhile, LLVMValueRef copy);
+
+/* moves.c */
+
+/* Whether a call of it is, or may lead to, a copy of an argument. Only such calls are judged. */
+bool zp_may_copy_argument(zp_prover *prover, const zp_body *callee);
+void zp_prove_moves(zp_prover *prover, LLVMValueRef call);
+
+/* references.c */
+void zp_prove_reference(zp_prover *prover, LLVMValueRef copy);
+void zp_prove_parameters(zp_prover *prover);
+
+#endif

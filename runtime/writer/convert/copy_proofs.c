@@ -1,0 +1,228 @@
+/* Finishes the proofs of abi/copy_proofs.h, now that all of the program's files are at hand, and
+ * keeps the best for each call that the profile has. docs/format.md describes the table. */
+#include "abi/copy_proofs.h"
+#include "abi/type_sites.h"
+#include "demangle/demangle.h"
+#include "writer/base/files.h"
+#include "writer/convert/steps.h"
+#include "writer/symbols/binary.h"
+
+enum {
+    FRAME,
+    KIND,
+    DOUBTS,
+    NAME,
+    SYMBOL,
+    CALLEE,
+    UNSEEN,
+    LINE,
+    COLUMN,
+    NUMBER,
+    ANY_CALLER,
+    COLUMN_COUNT
+};
+
+static const ecoprof_column columns[COLUMN_COUNT] = {
+    [FRAME] = {.name = "frame", .kind = ECOPROF_FRAME},
+    [KIND] = {.name = "kind", .kind = ECOPROF_NUMBER},
+    [DOUBTS] = {.name = "doubts", .kind = ECOPROF_NUMBER},
+    [NAME] = {.name = "name", .kind = ECOPROF_STRING},
+    [SYMBOL] = {.name = "symbol", .kind = ECOPROF_STRING},
+    [CALLEE] = {.name = "callee", .kind = ECOPROF_STRING},
+    [UNSEEN] = {.name = "unseen", .kind = ECOPROF_STRING},
+    [LINE] = {.name = "line", .kind = ECOPROF_NUMBER},
+    [COLUMN] = {.name = "column", .kind = ECOPROF_NUMBER},
+    [NUMBER] = {.name = "number", .kind = ECOPROF_NUMBER},
+    [ANY_CALLER] = {.name = "any_caller", .kind = ECOPROF_NUMBER},
+};
+
+typedef struct {
+    zp_proof_entry fixed;
+    const char *name, *symbol;
+    uint32_t namesake; /* of a head: 1 + the index of the one before it with the same key */
+    uint32_t visit;
+} entry;
+
+typedef struct {
+    ZP_ARRAY(entry) entries;
+    zp_map heads; /* a key -> 1 + the index of its last head */
+    uint32_t visit;
+} proofs;
+
+static bool is_detail(const proofs *self, const entry *at) {
+    return at < self->entries.items + self->entries.count && at->fixed.kind >= ZP_PROOF_INNER_COPY;
+}
+
+static entry *entry_numbered(const proofs *self, uint32_t number) {
+    return number ? &self->entries.items[number - 1] : NULL;
+}
+
+#define EACH_HEAD(head, self, key)                                                                 \
+    for (entry *head = entry_numbered(self, zp_map_get(&(self)->heads, key)); head;                \
+         head = entry_numbered(self, head->namesake))
+#define EACH_DETAIL(detail, self, head)                                                            \
+    for (const entry *detail = (head) + 1; is_detail(self, detail); detail++)
+
+static void load(proofs *self, Elf *elf) {
+    zp_byte_view table = zp_elf_contents(elf, zp_elf_section(elf, ZP_COPY_PROOFS_SECTION));
+    for (size_t at = 0; table.size_bytes - at > sizeof(zp_proof_entry);) {
+        entry added = {0};
+        memcpy(&added.fixed, table.data + at, sizeof added.fixed);
+        at += sizeof added.fixed;
+        const char **texts[] = {&added.name, &added.symbol};
+        for (size_t i = 0; i < ZP_COUNT_OF(texts); i++) {
+            *texts[i] = (const char *)table.data + at;
+            at += strnlen(*texts[i], table.size_bytes - at) + 1;
+            if (at > table.size_bytes) return;
+        }
+        if (added.fixed.kind < ZP_PROOF_INNER_COPY) {
+            uint32_t *last = zp_map_at(&self->heads, added.fixed.key);
+            added.namesake = *last;
+            *last = self->entries.count + 1;
+        }
+        ZP_PUSH(&self->entries, added);
+    }
+}
+
+/* The doubts that a function, and all that it calls, keep to their signatures. */
+static unsigned doubts_of_function(proofs *self, uint64_t key) {
+    ZP_ARRAY(uint64_t) left = {0};
+    ZP_PUSH(&left, key);
+    self->visit++;
+    unsigned doubts = 0;
+    while (left.count && !(doubts & ZP_DOUBT_REFUTED)) {
+        key = left.items[--left.count];
+        if (!zp_map_get(&self->heads, key)) doubts |= ZP_DOUBT_UNSEEN;
+        EACH_HEAD(head, self, key) {
+            if (head->visit == self->visit) continue;
+            head->visit = self->visit;
+            doubts |= head->fixed.doubts;
+            EACH_DETAIL(detail, self, head) ZP_PUSH(&left, detail->fixed.key);
+        }
+    }
+    free(left.items);
+    return doubts;
+}
+
+typedef struct {
+    const entry *site, *parameter;
+    unsigned doubts;
+    const char *unseen; /* a function that is still in doubt */
+    bool holds_for_any_caller;
+} verdict;
+
+static void add_doubts(proofs *self, verdict *judged, const entry *head, unsigned doubts) {
+    judged->doubts |= doubts & ~ZP_DOUBT_UNSEEN;
+    if (!(doubts & ZP_DOUBT_UNSEEN) || doubts & ZP_DOUBT_REFUTED) return;
+    EACH_DETAIL(detail, self, head) {
+        if (detail->fixed.kind != ZP_PROOF_CALLS && detail->fixed.kind != ZP_PROOF_FOLLOWS)
+            continue;
+        unsigned found = doubts_of_function(self, detail->fixed.key);
+        if (!found) continue;
+        judged->doubts |= detail->fixed.kind == ZP_PROOF_CALLS ? found : ZP_DOUBT_UNSEEN;
+        if (!judged->unseen || !*judged->unseen) judged->unseen = detail->name;
+    }
+}
+
+/* Lower is better. A parameter that is safe for one call only comes after a move. */
+static unsigned rank_of(const verdict *judged) {
+    if (!judged->site || judged->doubts & ZP_DOUBT_REFUTED) return UINT32_MAX;
+    unsigned order = judged->site->fixed.kind == ZP_PROOF_MOVE            ? 1
+                     : judged->parameter && !judged->holds_for_any_caller ? 2
+                                                                          : 0;
+    return 3 * __builtin_popcount(judged->doubts) + order;
+}
+
+static void keep_better(verdict *best, verdict other) {
+    if (rank_of(&other) < rank_of(best)) *best = other;
+}
+
+static void judge_site(proofs *self, const entry *site, verdict *best) {
+    verdict judged = {.site = site};
+    add_doubts(self, &judged, site, site->fixed.doubts);
+    if (site->fixed.kind != ZP_PROOF_ARGUMENT) {
+        keep_better(best, judged);
+        return;
+    }
+    EACH_HEAD(parameter, self, site->fixed.parameter_key) {
+        verdict for_this = judged;
+        for_this.parameter = parameter;
+        add_doubts(self, &for_this, parameter, parameter->fixed.doubts);
+        verdict for_any = for_this;
+        for_any.holds_for_any_caller = true;
+        add_doubts(self, &for_any, parameter, parameter->fixed.source_doubts);
+        add_doubts(self, &for_this, site, site->fixed.source_doubts);
+        /* Where this very call shows the source at risk, only a proof overrules it. */
+        if (!for_any.doubts || !(for_this.doubts & ZP_DOUBT_REFUTED)) keep_better(best, for_any);
+        keep_better(best, for_this);
+    }
+}
+
+static void add_rows(const proofs *self, ecoprof *profile, ecoprof_table *table, ecoprof_id frame,
+                     const verdict *judged) {
+    const entry *named = judged->parameter ?: judged->site;
+    char *callee = zp_demangle(named->symbol, ZP_DEMANGLE_NAME).text;
+    int64_t row[COLUMN_COUNT] = {
+        [FRAME] = frame,
+        [KIND] = judged->site->fixed.kind,
+        [DOUBTS] = judged->doubts,
+        [NAME] = ecoprof_add_string(profile, named->name),
+        [SYMBOL] = ecoprof_add_string(profile, named->symbol),
+        [CALLEE] = ecoprof_add_string(profile, callee ?: named->symbol),
+        [UNSEEN] = ecoprof_add_string(profile, judged->unseen),
+        [LINE] = named->fixed.line,
+        [NUMBER] = named->fixed.number,
+        [ANY_CALLER] = judged->holds_for_any_caller,
+    };
+    ecoprof_add_row(table, row);
+    free(callee);
+    EACH_DETAIL(detail, self, judged->site) {
+        if (detail->fixed.kind > ZP_PROOF_DESTRUCTION) continue;
+        int64_t place[COLUMN_COUNT] = {
+            [FRAME] = frame,
+            [KIND] = detail->fixed.kind,
+            [SYMBOL] = ecoprof_add_string(profile, detail->symbol),
+            [LINE] = detail->fixed.line,
+            [COLUMN] = detail->fixed.column,
+            [NUMBER] = detail->fixed.number,
+        };
+        ecoprof_add_row(table, place);
+    }
+}
+
+static uint64_t key_of_frame(const ecoprof *profile, const ecoprof_frame *frame) {
+    const ecoprof_function *function = &profile->functions.items[frame->function];
+    return zp_type_site_key(ecoprof_text(profile, function->linkage_name ?: function->name),
+                            ecoprof_text(profile, frame->file), frame->line, frame->column);
+}
+
+static bool has_constructor_copies(const zp_recording *recording) {
+    for (size_t i = 0; i < recording->cell_count; i++)
+        if (recording->cells[i].kind == ZP_CELL_CONSTRUCTOR_COPY) return true;
+    return false;
+}
+
+void zp_convert_copy_proofs(zp_conversion *conversion) {
+    if (!has_constructor_copies(conversion->recording)) return;
+    proofs self = {0};
+    for (size_t i = 0; i < conversion->modules.count; i++) {
+        const zp_module_record *record = conversion->modules.items[i].record;
+        const zp_module *module =
+            record->flags & ZP_MODULE_PROBED ? zp_module_opened(conversion, record->id) : NULL;
+        if (module && module->binary->elf)
+            load(&self, module->binary->debug_elf ?: module->binary->elf);
+    }
+    ecoprof *profile = conversion->profile;
+    ecoprof_table *table = self.entries.count
+                               ? ecoprof_add_table(profile, "copy_proofs", columns, COLUMN_COUNT)
+                               : NULL;
+    for (ecoprof_id id = 1; table && id < profile->frames.count; id++) {
+        const ecoprof_frame *frame = &profile->frames.items[id];
+        if (!(profile->functions.items[frame->function].flags & ECOPROF_FUNCTION_USER)) continue;
+        verdict best = {0};
+        EACH_HEAD(site, &self, key_of_frame(profile, frame)) judge_site(&self, site, &best);
+        if (best.site) add_rows(&self, profile, table, id, &best);
+    }
+    free(self.entries.items);
+    zp_map_free(&self.heads);
+}
