@@ -10,14 +10,17 @@ configure_file(${PROJECT_SOURCE_DIR}/runtime/include/zprof.h
 include_directories(. ../format)
 add_subdirectory(bootstrap)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ir/*.c source/*.c effects/*.c steps/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ir/*.c source/*.c target/*.c effects/*.c steps/*.c)
 list(APPEND sources host/host.c pipeline.c plugin.cpp ../format/containers/array.c
      ../format/containers/map.c)
 set_source_files_properties(plugin.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-rtti;-fno-exceptions")
 
+set_source_files_properties(steps/startup.c PROPERTIES COMPILE_DEFINITIONS
+                            ZP_HOST_MULTIARCH="${CMAKE_SYSTEM_PROCESSOR}-linux-gnu")
+
 # Every plugin can compile for each of these processors.
 set(bootstraps "")
-foreach(processor x86_64)
+foreach(processor x86_64 aarch64)
   add_subdirectory(${processor})
   file(GLOB processor_sources CONFIGURE_DEPENDS ${processor}/*.c)
   list(APPEND sources ${processor_sources})
@@ -51,8 +54,8 @@ function(zprof_add_plugin target name)
   target_link_options(${target} PRIVATE -Wl,-z,lazy)
 endfunction()
 
-zprof_add_plugin(zprof_plugin zprof host/loader.c host/host.c
-                 ${CMAKE_SYSTEM_PROCESSOR}/host/plugin_entry.c)
+file(GLOB plugin_entry ${CMAKE_SYSTEM_PROCESSOR}/host/plugin_entry.*)
+zprof_add_plugin(zprof_plugin zprof host/loader.c host/host.c ${plugin_entry})
 target_link_options(zprof_plugin PRIVATE LINKER:-soname,zprof.so)
 set(built "")
 foreach(major IN LISTS ZPROF_CLANG_VERSIONS)

@@ -1,6 +1,7 @@
 /* Runs the steps in order, after choosing the module's target and reading the build options. */
 #include "pipeline.h"
 
+#include "aarch64/aarch64.h"
 #include "steps/steps.h"
 #include "x86_64/x86_64.h"
 
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const zp_target *const targets[] = {&zp_x86_64_target};
+static const zp_target *const targets[] = {&zp_x86_64_target, &zp_aarch64_target};
 #define TARGET_COUNT (sizeof targets / sizeof(zp_target *))
 
 static const struct {

@@ -2,13 +2,16 @@
 #ifndef ZP_PASS_BOOTSTRAP_FREESTANDING_H
 #define ZP_PASS_BOOTSTRAP_FREESTANDING_H
 
+#include "system_call_numbers.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
 #pragma GCC visibility push(hidden)
 
 /* Returns minus the error number on failure. Each processor's folder defines it. Use only the
- * calls that all processors have, such as openat in place of open. */
+ * calls that all processors have, such as openat in place of open. The headers of libc may be those
+ * of another processor, so take nothing from them that differs between two. */
 long zp_system_call(long number, long first, long second, long third, long fourth);
 
 size_t zp_text_length(const char *text);

@@ -7,8 +7,7 @@
 
 #include <fcntl.h>
 #include <linux/limits.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
+#include <stdint.h>
 
 #define PRELOAD "LD_PRELOAD="
 #define SAVED ZP_ENV_SAVED_PRELOAD "="
@@ -18,11 +17,11 @@
     "/usr/local/lib:/usr/local/lib64:/usr/lib/" ZP_MULTIARCH ":/usr/lib64:/usr/lib"
 
 static long open_to_read(const char *path) {
-    return zp_system_call(SYS_openat, AT_FDCWD, (long)path, O_RDONLY, 0);
+    return zp_system_call(ZP_SYS_openat, AT_FDCWD, (long)path, O_RDONLY, 0);
 }
 
 static void close_descriptor(long descriptor) {
-    zp_system_call(SYS_close, descriptor, 0, 0, 0);
+    zp_system_call(ZP_SYS_close, descriptor, 0, 0, 0);
 }
 
 /* Leaves the agent's name in `path` and returns its descriptor, or a negative number. */
@@ -49,24 +48,29 @@ static long open_agent(const zp_launch *launch, char path[PATH_MAX]) {
     return descriptor < 0 ? open_agent_in(INSTALL_FOLDERS, path) : descriptor;
 }
 
-static bool identify_file(const char *path, struct stat *file) {
-    file->st_dev = file->st_ino = 0;
-    return zp_system_call(SYS_newfstatat, AT_FDCWD, (long)path, (long)file, 0) == 0;
+/* The start of struct stat is the same on every processor, and none has a longer rest. */
+typedef struct {
+    uint64_t device, inode, rest[16];
+} file_status;
+
+static bool identify_file(const char *path, file_status *file) {
+    file->device = file->inode = 0;
+    return zp_system_call(ZP_SYS_newfstatat, AT_FDCWD, (long)path, (long)file, 0) == 0;
 }
 
-static bool names_file(const char *path, const struct stat *file) {
-    struct stat found;
-    return identify_file(path, &found) && found.st_dev == file->st_dev &&
-           found.st_ino == file->st_ino;
+static bool names_file(const char *path, const file_status *file) {
+    file_status found;
+    return identify_file(path, &found) && found.device == file->device &&
+           found.inode == file->inode;
 }
 
 /* The name it was started by keeps the process's name, but for an interpreter that is the script,
  * and after fexecve or an unlink it is nothing. */
 static const char *find_program(const char *started_as, char buffer[PATH_MAX]) {
-    struct stat own;
+    file_status own;
     if (!identify_file(OWN_FILE, &own) || names_file(started_as, &own)) return started_as;
     long length =
-        zp_system_call(SYS_readlinkat, AT_FDCWD, (long)OWN_FILE, (long)buffer, PATH_MAX - 1);
+        zp_system_call(ZP_SYS_readlinkat, AT_FDCWD, (long)OWN_FILE, (long)buffer, PATH_MAX - 1);
     buffer[length < 0 ? 0 : length] = '\0';
     return names_file(buffer, &own) ? buffer : OWN_FILE;
 }
@@ -113,8 +117,8 @@ static void execute(const zp_launch *launch, const char *agent, char *extra) {
     environment[count] = NULL;
 
     char buffer[PATH_MAX];
-    zp_system_call(SYS_execve, (long)find_program(launch->started_as, buffer), (long)launch->argv,
-                   (long)environment, 0);
+    zp_system_call(ZP_SYS_execve, (long)find_program(launch->started_as, buffer),
+                   (long)launch->argv, (long)environment, 0);
 }
 
 const char *zp_relaunch(const zp_launch *launch) {

@@ -7,7 +7,6 @@
 #include "relaunch.h"
 
 #include <dlfcn.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* What is loaded in the process. */
@@ -51,7 +50,7 @@ static void say_not_profiled(char **environment, const char *reason) {
     char line[256];
     char *end = zp_text_put(line, "zprof: this program is not being profiled: ");
     end = zp_text_put(zp_text_put(end, reason), "\n");
-    zp_system_call(SYS_write, STDERR_FILENO, (long)line, end - line, 0);
+    zp_system_call(ZP_SYS_write, STDERR_FILENO, (long)line, end - line, 0);
 }
 
 /* Returns only if the program has to run on without the agent, with the reason. */

@@ -96,8 +96,8 @@ bool zp_source_is_glue(const zp_unit *unit, LLVMValueRef function) {
     /* The compiler's intrinsics are marked nodebug or, without -g, known by name. */
     bool is_intrinsic = has_debug_information(unit)
                             ? !LLVMGetSubprogram(function)
-                            : unit->target->names_intrinsic(symbol) &&
-                                  zp_ir_has_attribute(function, "alwaysinline");
+                            : zp_ir_has_attribute(function, "alwaysinline") &&
+                                  unit->target->names_intrinsic(symbol);
     return is_intrinsic || calls_own_variant(function);
 }
 

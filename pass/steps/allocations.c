@@ -149,11 +149,11 @@ static LLVMValueRef thunk_for(zp_unit *unit, LLVMValueRef function, zp_allocator
     LLVMValueRef thunk = LLVMGetNamedFunction(unit->module, name);
     if (thunk) return thunk;
 
-    char assembly[ZP_THUNK_ASSEMBLY_BYTES];
-    unit->target->write_allocator_thunk(symbol, allocator, assembly);
+    zp_assembly code = {0};
+    unit->target->write_allocator_thunk(&code, symbol, allocator);
     zp_ir_table(unit);
     zp_llvm_keep(unit->module, function);
-    return zp_ir_assembly_function(unit, name, LLVMGlobalGetValueType(function), assembly);
+    return zp_ir_assembly_function(unit, name, LLVMGlobalGetValueType(function), code.text);
 }
 
 static void redirect(zp_unit *unit, LLVMValueRef call, zp_allocator allocator) {

@@ -4,6 +4,7 @@
 #include "steps.h"
 
 #include "abi/probes.h"
+#include "target/target.h"
 
 #include <string.h>
 
@@ -44,7 +45,8 @@ void zp_frames_mark(zp_unit *unit) {
         LLVMPositionBuilderBefore(unit->builder,
                                   LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
         LLVMSetCurrentDebugLocation2(unit->builder, NULL);
-        LLVMValueRef mark = LLVMBuildAlloca(unit->builder, unit->i64, "");
+        LLVMValueRef mark = LLVMBuildArrayAlloca(
+            unit->builder, unit->i64, LLVMConstInt(unit->i32, unit->target->mark_words, false), "");
         LLVMValueRef unset = LLVMConstInt(unit->i64, ZP_MARK_UNSET, false);
         LLVMSetVolatile(LLVMBuildStore(unit->builder, unset, mark), true);
         zp_ir_add_attribute(unit, function, "noinline");

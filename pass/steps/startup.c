@@ -25,9 +25,17 @@ static LLVMValueRef weak_function(zp_unit *unit, const char *name) {
     return function;
 }
 
+/* The agent beside the plugin is for the compiler's own processor. Another's is in a subfolder. */
+static void find_agent(const zp_target *target, char path[PATH_MAX]) {
+    char name[64] = ZP_AGENT_FILE;
+    if (strcmp(target->multiarch, ZP_HOST_MULTIARCH) != 0)
+        snprintf(name, sizeof name, "%s/" ZP_AGENT_FILE, target->multiarch);
+    zp_host_sibling_path(name, path);
+}
+
 static void add_links(zp_unit *unit) {
     char agent_path[PATH_MAX];
-    zp_host_sibling_path(ZP_AGENT_FILE, agent_path);
+    find_agent(unit->target, agent_path);
     LLVMValueRef fields[] = {
         zp_ir_table(unit),
         zp_ir_binary_variable(unit, ZP_SYMBOL_PREFIX "started", sizeof(uint64_t)),

@@ -12,7 +12,7 @@
 
 #include "abi/allocators.h"
 #include "abi/calls.h"
-#include "ir/ir.h"
+#include "assembly.h"
 
 /* Two positions in the thread's call tree (abi/calls.h). */
 typedef struct {
@@ -24,26 +24,28 @@ typedef struct {
     LLVMValueRef constant, id, slot_offset, weight;
 } zp_entry_probe;
 
-/* The probes of abi/calls.h. */
+/* Inline assembly that may call a stub. */
 typedef struct {
-    /* `constant` is the module's copy of `function` and its text. */
-    zp_positions (*enter)(zp_unit *unit, const zp_call_function *function, LLVMValueRef constant);
-    void (*move)(zp_unit *unit, LLVMValueRef position);
-    void (*move_to_root)(zp_unit *unit);
-    /* Returns the thread's position. */
-    LLVMValueRef (*locate)(zp_unit *unit);
-    /* Adds the functions through which these probes reach the agent. Moves the builder. */
-    void (*add_stubs)(zp_unit *unit);
-    /* Whether `instruction` came from `enter`. Its value is then the pair of zp_positions. */
-    bool (*read_entry)(LLVMValueRef instruction, zp_entry_probe *entry);
-    /* The position, if `instruction` came from `move`; or NULL. */
-    LLVMValueRef (*read_move)(LLVMValueRef instruction);
+    const char *code, *constraints;
+} zp_whole_probe;
+
+/* The probes of abi/calls.h, which steps/calls/whole_probes.c builds. */
+typedef struct {
+    zp_whole_probe enter; /* $0 and $1 are the zp_positions, and $2 to $5 the zp_entry_probe */
+    zp_whole_probe move;  /* $0 is the position */
+    zp_whole_probe move_to_root;
+    zp_whole_probe locate; /* $0 is the position */
+    /* A stub jumps to the routine at that offset in the table. If there is none, it gives the
+     * table's `nowhere` as both positions. With `must_enter`, for calls that cannot be light, the
+     * caller's position comes from the stub of `enter` instead. */
+    void (*write_stub)(zp_assembly *code, size_t routine_offset, bool must_enter);
 } zp_target_calls;
 
 /* The child that a node has cached for a function. */
 typedef struct {
     LLVMValueRef thread;
     zp_positions positions;
+    LLVMValueRef counters;   /* the child's, if the target reads them along with its key */
     LLVMValueRef has_missed; /* if true, the rest means nothing */
 } zp_lookup;
 
@@ -55,8 +57,11 @@ typedef struct {
     zp_lookup (*look_up)(zp_unit *unit, const zp_entry_probe *entry, bool is_light);
     zp_lookup (*look_up_under)(zp_unit *unit, const zp_entry_probe *entry,
                                const zp_entry_probe *outer, LLVMValueRef parent);
-    void (*count)(zp_unit *unit, const zp_entry_probe *entry, LLVMValueRef node);
-    void (*set_position)(zp_unit *unit, LLVMValueRef thread, LLVMValueRef node, bool is_entry);
+    /* These two count a call at the child, even if a signal handler comes between any two of their
+     * instructions. The second also makes it the position. */
+    void (*count)(zp_unit *unit, const zp_entry_probe *entry, const zp_lookup *found);
+    void (*enter)(zp_unit *unit, const zp_entry_probe *entry, const zp_lookup *found);
+    void (*set_position)(zp_unit *unit, LLVMValueRef thread, LLVMValueRef node);
     /* These two call the agent. `parent` is NULL unless the call is light. */
     zp_positions (*enter_slowly)(zp_unit *unit, const zp_entry_probe *entry, LLVMValueRef parent);
     void (*move_slowly)(zp_unit *unit, LLVMValueRef position);
@@ -80,17 +85,17 @@ typedef struct {
     const unsigned char *image, *image_end;
 } zp_target_bootstrap;
 
-#define ZP_THUNK_ASSEMBLY_BYTES 512
-
 typedef struct zp_target {
-    const char *name; /* for messages */
+    const char *name;      /* for messages */
+    const char *multiarch; /* its folder in /usr/lib */
+    /* The 8-byte words to set aside for a frame mark, so that it is below the frame pointer. */
+    unsigned mark_words;
     /* Whether a triple, which is known to be for Linux and glibc, is for this processor. */
     bool (*accepts)(const char *triple);
     /* Whether `symbol` is named like one of the compiler's wrappers around an instruction. */
     bool (*names_intrinsic)(const char *symbol);
     /* Writes the body of the thunk that steps/allocations.c describes. */
-    void (*write_allocator_thunk)(const char *symbol, zp_allocator allocator,
-                                  char assembly[ZP_THUNK_ASSEMBLY_BYTES]);
+    void (*write_allocator_thunk)(zp_assembly *code, const char *symbol, zp_allocator allocator);
     const zp_target_calls *calls;
     const zp_target_quick_calls *quick_calls;
     const zp_target_copies *copies;

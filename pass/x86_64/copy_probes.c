@@ -4,8 +4,6 @@
 
 #include "abi/probes.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #define TABLE(field) offsetof(zp_probe_table, copies.field)
@@ -22,59 +20,46 @@
     "~{xmm30},~{xmm31},~{k0},~{k1},~{k2},~{k3},~{k4},~{k5},~{k6},~{k7},"                           \
     "~{rax},~{r10},~{r11},~{flags}"
 
-typedef struct {
-    char text[1024];
-    size_t length;
-} probe_code;
-
-__attribute__((format(printf, 2, 3))) static void write_code(probe_code *code, const char *format,
-                                                             ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    code->length += (size_t)vsnprintf(code->text + code->length, sizeof code->text - code->length,
-                                      format, arguments);
-    va_end(arguments);
-}
-
 /* Leaves the thread's offset in r11, or jumps to the probe's end if there is no agent. */
-static void write_find_thread(probe_code *code) {
-    write_code(code,
-               "movq " ZP_TABLE_SYMBOL "+%zu(%%rip), %%r11\n"
-               "testq %%r11, %%r11\n"
-               "jz 3f\n",
-               TABLE(thread_offset));
+static void write_find_thread(zp_assembly *code) {
+    zp_assembly_add(code,
+                    "movq " ZP_TABLE_SYMBOL "+%zu(%%rip), %%r11\n"
+                    "testq %%r11, %%r11\n"
+                    "jz 3f\n",
+                    TABLE(thread_offset));
 }
 
 /* Each copy that the optimizer makes of this code defines a number of its own, at label 4. */
-static void write_count(probe_code *code, const char *site, const char *length, bool may_be_large) {
-    if (may_be_large) write_code(code, "cmpq $$%d, %s\njae 2f\n", ZP_COPY_LARGE_BYTES, length);
-    write_code(code,
-               "movq %%fs:%zu(%%r11), %%r11\n"
-               "movl 4f(%%rip), %%eax\n"
-               "movq (%%r11,%%rax,8), %%rax\n"
-               "testq %%rax, %%rax\n"
-               "jz 2f\n"
-               "decl %zu(%%rax)\n"
-               "jns 1f\n",
-               offsetof(zp_copy_thread, sites), COUNTER(skips));
-    write_code(code,
-               "2: leaq %s(%%rip), %%rax\n"
-               "movq %s, %%r10\n"
-               "leaq 4f(%%rip), %%r11\n"
-               "callq *" ZP_TABLE_SYMBOL "+%zu(%%rip)\n"
-               "jmp 3f\n",
-               site, length, TABLE(walk));
-    write_code(code,
-               "1: incq %zu(%%rax)\n"
-               "addq %s, %zu(%%rax)\n"
-               ".pushsection .bss\n"
-               ".balign 4\n"
-               "4: .zero 4\n"
-               ".popsection\n",
-               COUNTER(counted.count), length, COUNTER(counted.bytes));
+static void write_count(zp_assembly *code, const char *site, const char *length,
+                        bool may_be_large) {
+    if (may_be_large) zp_assembly_add(code, "cmpq $$%d, %s\njae 2f\n", ZP_COPY_LARGE_BYTES, length);
+    zp_assembly_add(code,
+                    "movq %%fs:%zu(%%r11), %%r11\n"
+                    "movl 4f(%%rip), %%eax\n"
+                    "movq (%%r11,%%rax,8), %%rax\n"
+                    "testq %%rax, %%rax\n"
+                    "jz 2f\n"
+                    "decl %zu(%%rax)\n"
+                    "jns 1f\n",
+                    offsetof(zp_copy_thread, sites), COUNTER(skips));
+    zp_assembly_add(code,
+                    "2: leaq %s(%%rip), %%rax\n"
+                    "movq %s, %%r10\n"
+                    "leaq 4f(%%rip), %%r11\n"
+                    "callq *" ZP_TABLE_SYMBOL "+%zu(%%rip)\n"
+                    "jmp 3f\n",
+                    site, length, TABLE(walk));
+    zp_assembly_add(code,
+                    "1: incq %zu(%%rax)\n"
+                    "addq %s, %zu(%%rax)\n"
+                    ".pushsection .bss\n"
+                    ".balign 4\n"
+                    "4: .zero 4\n"
+                    ".popsection\n",
+                    COUNTER(counted.count), length, COUNTER(counted.bytes));
 }
 
-static LLVMValueRef build_probe(zp_unit *unit, LLVMTypeRef result, const probe_code *code,
+static LLVMValueRef build_probe(zp_unit *unit, LLVMTypeRef result, const zp_assembly *code,
                                 const char *constraints, LLVMValueRef *arguments, unsigned count) {
     bool makes_calls = strstr(code->text, "callq");
     return zp_ir_build_probe(unit, result, code->text, constraints, arguments, count, makes_calls);
@@ -86,28 +71,28 @@ static bool fits_instruction(LLVMValueRef length) {
 }
 
 static LLVMValueRef bytewise(zp_unit *unit, LLVMValueRef site, LLVMValueRef length) {
-    probe_code code = {0};
+    zp_assembly code = {0};
     bool is_fixed = fits_instruction(length);
     write_find_thread(&code);
     write_count(&code, "${0:c}", "$1", !is_fixed);
-    write_code(&code, "3:");
+    zp_assembly_add(&code, "3:");
     LLVMValueRef arguments[] = {site, length};
     return build_probe(unit, unit->nothing, &code, is_fixed ? "i,i," SCRATCH : "i,r," SCRATCH,
                        arguments, 2);
 }
 
 static LLVMValueRef begin(zp_unit *unit, LLVMValueRef site, LLVMValueRef length) {
-    probe_code code = {0};
-    write_code(&code, "xorl ${0:k}, ${0:k}\n");
+    zp_assembly code = {0};
+    zp_assembly_add(&code, "xorl ${0:k}, ${0:k}\n");
     write_find_thread(&code);
-    write_code(&code,
-               "movq %%fs:%1$zu(%%r11), $0\n"
-               "cmpq %%rsp, $0\n"
-               "jae 3f\n"
-               "movq %%rsp, %%fs:%1$zu(%%r11)\n",
-               offsetof(zp_copy_thread, outermost));
+    zp_assembly_add(&code,
+                    "movq %%fs:%1$zu(%%r11), $0\n"
+                    "cmpq %%rsp, $0\n"
+                    "jae 3f\n"
+                    "movq %%rsp, %%fs:%1$zu(%%r11)\n",
+                    offsetof(zp_copy_thread, outermost));
     write_count(&code, "${1:c}", "$2", false);
-    write_code(&code, "3:");
+    zp_assembly_add(&code, "3:");
     LLVMValueRef arguments[] = {site, length};
     return build_probe(unit, unit->i64, &code,
                        fits_instruction(length) ? "=&r,i,i," SCRATCH : "=&r,i,r," SCRATCH,
@@ -115,9 +100,9 @@ static LLVMValueRef begin(zp_unit *unit, LLVMValueRef site, LLVMValueRef length)
 }
 
 static LLVMValueRef end(zp_unit *unit, LLVMValueRef begun) {
-    probe_code code = {0};
+    zp_assembly code = {0};
     write_find_thread(&code);
-    write_code(&code, "movq $0, %%fs:%zu(%%r11)\n3:", offsetof(zp_copy_thread, outermost));
+    zp_assembly_add(&code, "movq $0, %%fs:%zu(%%r11)\n3:", offsetof(zp_copy_thread, outermost));
     return build_probe(unit, unit->nothing, &code, "r,~{r11},~{flags}", &begun, 1);
 }
 

@@ -8,15 +8,6 @@
 #define STUB_SCRATCH "~{rcx},~{r11},~{flags}"
 #define CODE_BYTES 512
 
-static LLVMTypeRef words_type(zp_unit *unit, unsigned count) {
-    LLVMTypeRef fields[] = {unit->i64, unit->i64, unit->i64, unit->i64, unit->i64};
-    return LLVMStructTypeInContext(unit->context, fields, count, false);
-}
-
-static LLVMValueRef word_of(zp_unit *unit, LLVMValueRef words, unsigned index) {
-    return LLVMBuildExtractValue(unit->builder, words, index, "");
-}
-
 static LLVMValueRef is_set(zp_unit *unit, LLVMValueRef word) {
     return LLVMBuildIsNotNull(unit->builder, word, "");
 }
@@ -47,11 +38,12 @@ static zp_lookup look_up(zp_unit *unit, const zp_entry_probe *entry, bool is_lig
              thread_field(is_light), ZP_CALL_THREAD_POSITION, ZP_CALL_THREAD_SALT,
              ZP_CALL_NODE_KEY);
     LLVMValueRef arguments[] = {entry->id, entry->slot_offset};
-    LLVMValueRef words = zp_ir_build_probe(
-        unit, words_type(unit, 5), code, "=r,=r,=r,=r,={@ccne},i,i,~{flags}", arguments, 2, false);
-    return (zp_lookup){word_of(unit, words, 0),
-                       {word_of(unit, words, 1), word_of(unit, words, 2)},
-                       is_set(unit, word_of(unit, words, 4))};
+    LLVMValueRef words =
+        zp_ir_build_probe(unit, zp_words_type(unit, 5), code, "=r,=r,=r,=r,={@ccne},i,i,~{flags}",
+                          arguments, 2, false);
+    return (zp_lookup){.thread = zp_word_of(unit, words, 0),
+                       .positions = {zp_word_of(unit, words, 1), zp_word_of(unit, words, 2)},
+                       .has_missed = is_set(unit, zp_word_of(unit, words, 4))};
 }
 
 /* Both keys have the same salt, so they differ as the ids do. */
@@ -65,44 +57,49 @@ static zp_lookup look_up_under(zp_unit *unit, const zp_entry_probe *entry,
                                "cmpq $1, ($0)";
     LLVMValueRef arguments[] = {LLVMBuildXor(unit->builder, entry->id, outer->id, ""),
                                 entry->slot_offset, parent};
-    LLVMValueRef words = zp_ir_build_probe(unit, words_type(unit, 3), code,
+    LLVMValueRef words = zp_ir_build_probe(unit, zp_words_type(unit, 3), code,
                                            "=&r,=&r,={@ccne},i,i,r,~{flags}", arguments, 3, false);
-    return (zp_lookup){.positions.own = word_of(unit, words, 0),
-                       .has_missed = is_set(unit, word_of(unit, words, 2))};
+    return (zp_lookup){.positions.own = zp_word_of(unit, words, 0),
+                       .has_missed = is_set(unit, zp_word_of(unit, words, 2))};
 }
 
-static void count(zp_unit *unit, const zp_entry_probe *entry, LLVMValueRef node) {
+static void count(zp_unit *unit, const zp_entry_probe *entry, const zp_lookup *found) {
     char code[CODE_BYTES];
     snprintf(code, sizeof code, "movq %d($1), $0\naddq $2, %d($0)", ZP_CALL_NODE_COUNTERS,
              ZP_CALL_COUNTERS_CALLS);
-    LLVMValueRef arguments[] = {node, entry->weight};
+    LLVMValueRef arguments[] = {found->positions.own, entry->weight};
     zp_ir_build_probe(unit, unit->i64, code, "=r,r,i,~{flags}", arguments, 2, false);
 }
 
-static void set_position(zp_unit *unit, LLVMValueRef thread, LLVMValueRef node, bool is_entry) {
-    char code[CODE_BYTES];
-    int length =
-        is_entry ? snprintf(code, sizeof code, "movq %%rsp, %d($1)\n", ZP_CALL_NODE_FRAME) : 0;
-    snprintf(code + length, sizeof code - (size_t)length, "movq $1, %%fs:%d($0)",
-             ZP_CALL_THREAD_POSITION);
-    zp_ir_build_probe(unit, unit->nothing, code, "r,r", (LLVMValueRef[]){thread, node}, 2, false);
+#define SET_POSITION "movq $1, %fs:" ZP_AT(ZP_CALL_THREAD_POSITION) "($0)"
+
+static void enter(zp_unit *unit, const zp_entry_probe *entry, const zp_lookup *found) {
+    count(unit, entry, found);
+    zp_ir_build_probe(unit, unit->nothing,
+                      "movq %rsp, " ZP_AT(ZP_CALL_NODE_FRAME) "($1)\n" SET_POSITION, "r,r",
+                      (LLVMValueRef[]){found->thread, found->positions.own}, 2, false);
+}
+
+static void set_position(zp_unit *unit, LLVMValueRef thread, LLVMValueRef node) {
+    zp_ir_build_probe(unit, unit->nothing, SET_POSITION, "r,r", (LLVMValueRef[]){thread, node}, 2,
+                      false);
 }
 
 static zp_positions enter_slowly(zp_unit *unit, const zp_entry_probe *entry, LLVMValueRef parent) {
     LLVMValueRef arguments[] = {entry->constant, parent};
     LLVMValueRef pair = zp_ir_build_probe(
-        unit, words_type(unit, 2),
-        parent ? "leaq ${2:c}(%rip), %rcx\ncallq " ZP_SYMBOL_PREFIX "call_count"
-               : "leaq ${2:c}(%rip), %rcx\ncallq " ZP_SYMBOL_PREFIX "call_enter",
+        unit, zp_words_type(unit, 2),
+        parent ? "leaq ${2:c}(%rip), %rcx\ncallq " ZP_CALL_STUB("count")
+               : "leaq ${2:c}(%rip), %rcx\ncallq " ZP_CALL_STUB("enter"),
         parent ? "={r10},={rax},i,1," STUB_SCRATCH : "={r10},={rax},i," STUB_SCRATCH, arguments,
         parent ? 2 : 1, true);
-    return (zp_positions){word_of(unit, pair, 0), word_of(unit, pair, 1)};
+    return (zp_positions){zp_word_of(unit, pair, 0), zp_word_of(unit, pair, 1)};
 }
 
 static void move_slowly(zp_unit *unit, LLVMValueRef position) {
-    zp_ir_build_probe(unit, unit->i64, "callq " ZP_SYMBOL_PREFIX "call_move",
+    zp_ir_build_probe(unit, unit->i64, "callq " ZP_CALL_STUB("move"),
                       "={rax},0,~{r10}," STUB_SCRATCH, &position, 1, true);
 }
 
 const zp_target_quick_calls zp_x86_64_quick_calls = {
-    find_thread, look_up, look_up_under, count, set_position, enter_slowly, move_slowly};
+    find_thread, look_up, look_up_under, count, enter, set_position, enter_slowly, move_slowly};

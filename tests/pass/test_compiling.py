@@ -67,7 +67,10 @@ def test_a_missing_plugin_names_the_package(folder):
         ("wasm32", "DevTools"),
         ("x86_64-pc-windows-msvc", "Visual Studio"),
         ("arm64-apple-ios", "Instruments"),
-        ("aarch64-linux-gnu", "perf"),
+        ("riscv64-linux-gnu", "perf"),
+        ("aarch64_be-linux-gnu", "perf"),
+        ("aarch64-linux-gnu_ilp32", "perf"),
+        ("aarch64-linux-android", "simpleperf"),
         ("i686-linux-gnu", "perf"),
     ],
 )

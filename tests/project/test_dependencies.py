@@ -43,6 +43,7 @@ LAYERS = {
         "target source effects",
         "steps steps/calls steps/copies steps/types steps/proofs",
         "x86_64 x86_64/bootstrap x86_64/host",
+        "aarch64 aarch64/bootstrap aarch64/host",
         ".",
     ],
     "runtime/agent": [

@@ -3,6 +3,8 @@
  * landing pad, a return from setjmp, or a return from another fiber. */
 #include "call_sites.h"
 
+#include "whole_probes.h"
+
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
@@ -44,12 +46,12 @@ LLVMValueRef zp_probe_entry_and_exits(zp_unit *unit, LLVMValueRef function,
     build_at_entry(unit, function);
     LLVMValueRef constant = zp_ir_constant(unit, description, sizeof *description + text_bytes,
                                            _Alignof(zp_call_function));
-    zp_positions positions = unit->target->calls->enter(unit, description, constant);
+    zp_positions positions = zp_build_enter(unit, description, constant);
     ZP_EACH_BLOCK(block, function) {
         LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
         if (!LLVMIsAReturnInst(last)) continue;
         zp_ir_build_before(unit, exit_point(last));
-        unit->target->calls->move(unit, positions.caller);
+        zp_build_move(unit, positions.caller);
     }
     return positions.own;
 }
@@ -91,10 +93,10 @@ static void probe_call(zp_unit *unit, LLVMValueRef call, LLVMValueRef position) 
     if (zp_llvm_is_musttail(call)) return;
     if (switches_fibers(call)) {
         zp_ir_build_before(unit, call);
-        unit->target->calls->move_to_root(unit);
+        zp_build_move_to_root(unit);
     }
     build_after_call(unit, call);
-    unit->target->calls->move(unit, position);
+    zp_build_move(unit, position);
 }
 
 void zp_probe_comebacks(zp_unit *unit, LLVMValueRef function, LLVMValueRef own) {
@@ -102,7 +104,7 @@ void zp_probe_comebacks(zp_unit *unit, LLVMValueRef function, LLVMValueRef own) 
         ZP_EACH_INSTRUCTION(instruction, block) {
             if (LLVMIsALandingPadInst(instruction)) {
                 build_at_start_of(unit, block);
-                unit->target->calls->move(unit, own);
+                zp_build_move(unit, own);
             } else if (lands_here(instruction) || switches_fibers(instruction) ||
                        calls_unknown_code(instruction)) {
                 probe_call(unit, instruction, own);
@@ -118,7 +120,7 @@ void zp_probe_bystander(zp_unit *unit, LLVMValueRef function) {
             if (!lands_here(instruction) && !switches_fibers(instruction)) continue;
             if (!position) {
                 build_at_entry(unit, function);
-                position = unit->target->calls->locate(unit);
+                position = zp_build_locate(unit);
             }
             probe_call(unit, instruction, position);
         }
@@ -132,11 +134,10 @@ void zp_probe_coroutine_comebacks(zp_unit *unit, LLVMValueRef function) {
         ZP_EACH_INSTRUCTION(instruction, block) {
             if (LLVMIsALandingPadInst(instruction)) {
                 build_at_start_of(unit, block);
-                unit->target->calls->move(unit,
-                                          LLVMBuildLoad2(unit->builder, unit->i64, saved, ""));
+                zp_build_move(unit, LLVMBuildLoad2(unit->builder, unit->i64, saved, ""));
             } else if (LLVMIsAInvokeInst(instruction)) {
                 zp_ir_build_before(unit, instruction);
-                LLVMBuildStore(unit->builder, unit->target->calls->locate(unit), saved);
+                LLVMBuildStore(unit->builder, zp_build_locate(unit), saved);
             }
         }
     }

@@ -8,6 +8,7 @@
 #include "call_sites.h"
 #include "ir/build_notes.h"
 #include "source/source.h"
+#include "whole_probes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -130,7 +131,7 @@ void zp_calls_probe(zp_unit *unit) {
     else
         zp_build_note_add(unit, ZP_NOTE_NO_CALLS, "", zp_unit_source_file(unit));
     if (!wants_probes(unit)) return;
-    unit->target->calls->add_stubs(unit);
+    zp_add_call_stubs(unit);
     glob_matches matches = {0};
     /* Neighbours in the source are the likeliest to share a caller, so they get different slots. */
     uint64_t next_slot = zp_ir_hash_text(0, zp_unit_source_file(unit));

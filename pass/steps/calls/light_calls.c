@@ -1,12 +1,13 @@
 #include "light_calls.h"
 
+#include "whole_probes.h"
+
 #define BLOCK_LIMIT 32
 #define DEPTH_LIMIT 8
 #define SHORT_COPY_BYTES 128
 
 /* A search of the code between an entry probe and its exits. */
 typedef struct {
-    zp_unit *unit;
     size_t instruction_count, block_count;
     struct {
         LLVMBasicBlockRef block;
@@ -23,18 +24,18 @@ typedef struct {
     size_t depth;
 } nesting;
 
-static bool is_exit_of(zp_unit *unit, LLVMValueRef instruction, LLVMValueRef entry) {
-    LLVMValueRef position = unit->target->calls->read_move(instruction);
+static bool is_exit_of(LLVMValueRef instruction, LLVMValueRef entry) {
+    LLVMValueRef position = zp_read_move(instruction);
     return position && LLVMIsAExtractValueInst(position) && LLVMGetOperand(position, 0) == entry &&
            *LLVMGetIndices(position) == 0;
 }
 
 /* Its positions must go nowhere but to its exits, since a light call may have none to give. */
-static bool is_used_plainly(zp_unit *unit, LLVMValueRef entry) {
+static bool is_used_plainly(LLVMValueRef entry) {
     for (LLVMUseRef use = LLVMGetFirstUse(entry); use; use = LLVMGetNextUse(use)) {
         if (!LLVMIsAExtractValueInst(LLVMGetUser(use))) return false;
         for (LLVMUseRef next = LLVMGetFirstUse(LLVMGetUser(use)); next; next = LLVMGetNextUse(next))
-            if (!is_exit_of(unit, LLVMGetUser(next), entry)) return false;
+            if (!is_exit_of(LLVMGetUser(next), entry)) return false;
     }
     return true;
 }
@@ -51,11 +52,11 @@ static bool never_returns(LLVMValueRef call) {
     return LLVMIsACallInst(call) && LLVMIsAUnreachableInst(LLVMGetNextInstruction(call));
 }
 
-static bool enter_inner(search *all, nesting *calls, LLVMValueRef instruction, LLVMValueRef id) {
+static bool enter_inner(nesting *calls, LLVMValueRef instruction, LLVMValueRef id) {
     zp_entry_probe outer;
-    all->unit->target->calls->read_entry(calls->entries[calls->depth - 1], &outer);
+    zp_read_entry(calls->entries[calls->depth - 1], &outer);
     /* A function under itself would match its own node. */
-    if (calls->depth == DEPTH_LIMIT || id == outer.id || !is_used_plainly(all->unit, instruction))
+    if (calls->depth == DEPTH_LIMIT || id == outer.id || !is_used_plainly(instruction))
         return false;
     calls->entries[calls->depth++] = instruction;
     return true;
@@ -65,14 +66,13 @@ static bool pass_instruction(search *all, nesting *calls, LLVMValueRef instructi
     if (LLVMIsADbgInfoIntrinsic(instruction)) return true;
     if (++all->instruction_count > ZP_LIGHT_INSTRUCTION_LIMIT) return false;
     if (!zp_ir_is_call(instruction) || is_brief_intrinsic(instruction)) return true;
-    if (is_exit_of(all->unit, instruction, calls->entries[calls->depth - 1])) {
+    if (is_exit_of(instruction, calls->entries[calls->depth - 1])) {
         calls->depth--;
         return true;
     }
     if (calls->depth == 1) all->contents->items[all->contents->count++] = instruction;
     zp_entry_probe inner;
-    if (all->unit->target->calls->read_entry(instruction, &inner))
-        return enter_inner(all, calls, instruction, inner.id);
+    if (zp_read_entry(instruction, &inner)) return enter_inner(calls, instruction, inner.id);
     return never_returns(instruction);
 }
 
@@ -116,10 +116,10 @@ static unsigned count_edges_into(LLVMBasicBlockRef block) {
     return count;
 }
 
-bool zp_call_is_light(zp_unit *unit, LLVMValueRef entry, zp_light_contents *contents) {
-    search all = {.unit = unit, .contents = contents};
+bool zp_call_is_light(LLVMValueRef entry, zp_light_contents *contents) {
+    search all = {.contents = contents};
     contents->count = 0;
-    if (!is_used_plainly(unit, entry) ||
+    if (!is_used_plainly(entry) ||
         !pass_from(&all, (nesting){{entry}, 1}, LLVMGetNextInstruction(entry)))
         return false;
     /* The optimizer may have shared a block with code outside the call. */

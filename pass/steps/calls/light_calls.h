@@ -15,6 +15,6 @@ typedef struct {
 } zp_light_contents;
 
 /* `entry` is an entry probe. Fills `contents` if it returns true. */
-bool zp_call_is_light(zp_unit *unit, LLVMValueRef entry, zp_light_contents *contents);
+bool zp_call_is_light(LLVMValueRef entry, zp_light_contents *contents);
 
 #endif

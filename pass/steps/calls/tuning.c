@@ -6,6 +6,7 @@
 #include "steps/steps.h"
 
 #include "light_calls.h"
+#include "whole_probes.h"
 
 #include <stdlib.h>
 
@@ -86,8 +87,7 @@ static void tune_entry(tuning *self, call_site *site) {
               : self->quick->look_up(unit, &site->entry, site->is_light);
     fork_in_code ways = fork_before(unit, site->instruction, found.has_missed);
     build_in(unit, ways.usual);
-    self->quick->count(unit, &site->entry, found.positions.own);
-    if (!site->is_light) self->quick->set_position(unit, found.thread, found.positions.own, true);
+    (site->is_light ? self->quick->count : self->quick->enter)(unit, &site->entry, &found);
     build_in(unit, ways.rare);
     LLVMValueRef parent = outer ? outer->node : LLVMConstNull(unit->i64);
     zp_positions slow =
@@ -108,7 +108,7 @@ static void tune_move(tuning *self, call_site *site, LLVMValueRef position) {
     fork_in_code ways =
         fork_before(unit, site->instruction, LLVMBuildIsNull(unit->builder, thread, ""));
     build_in(unit, ways.usual);
-    if (!site->is_light) self->quick->set_position(unit, thread, position, false);
+    if (!site->is_light) self->quick->set_position(unit, thread, position);
     build_in(unit, ways.rare);
     self->quick->move_slowly(unit, position);
     site->is_done = true;
@@ -149,11 +149,11 @@ static void find_light_calls(tuning *self, LLVMValueRef function) {
     zp_light_contents contents;
     for (size_t i = 0; i < self->count; i++) {
         call_site *site = &self->sites[i];
-        site->is_entry = self->unit->target->calls->read_entry(site->instruction, &site->entry);
+        site->is_entry = zp_read_entry(site->instruction, &site->entry);
         if (!site->is_entry) continue;
         bool is_own = is_first && LLVMGetInstructionParent(site->instruction) ==
                                       LLVMGetEntryBasicBlock(function);
-        if (!is_own && zp_call_is_light(self->unit, site->instruction, &contents))
+        if (!is_own && zp_call_is_light(site->instruction, &contents))
             make_light(self, i, &contents);
         is_first = false;
     }
@@ -193,7 +193,7 @@ static void tune_function(zp_unit *unit, LLVMValueRef function) {
         if (self.sites[i].is_entry) tune_entry(&self, &self.sites[i]);
     for (size_t i = self.count; i--;) {
         call_site *site = &self.sites[i];
-        LLVMValueRef position = unit->target->calls->read_move(site->instruction);
+        LLVMValueRef position = zp_read_move(site->instruction);
         if (position)
             tune_move(&self, site, position);
         else if (site->outer && !site->is_entry)
