@@ -20,6 +20,7 @@ static const struct {
     {ZP_STAGE_EARLY, zp_system_folders_note},
     {ZP_STAGE_EARLY, zp_debug_names_complete},
     {ZP_STAGE_EARLY, zp_source_digests_list},
+    {ZP_STAGE_EARLY, zp_compile_command_note},
     {ZP_STAGE_EARLY, zp_allocations_keep_apart},
     {ZP_STAGE_EARLY, zp_types_list_sites},
     {ZP_STAGE_EARLY, zp_copy_proofs_list},

@@ -25,6 +25,21 @@ optional_part(ZPROF_SCREEN "the screen of zprof top" ncurses ncursesw curses.h l
 optional_part(ZPROF_EDITOR "line editing in zprof console" libedit edit editline/readline.h
               console/editor.c)
 
+# libclang is loaded only when --patch runs, so only its headers are needed here.
+option(ZPROF_PATCH "Build zprof view --patch if libclang's headers are installed" ON)
+file(GLOB llvm_include_folders /usr/lib/llvm-*/include)
+find_path(ZPROF_PATCH_INCLUDE_DIR clang-c/Index.h HINTS ${llvm_include_folders})
+if(ZPROF_PATCH AND ZPROF_PATCH_INCLUDE_DIR)
+  set_property(SOURCE patch/patch.c PROPERTY COMPILE_DEFINITIONS ZPROF_PATCH)
+  file(GLOB clang_sources patch/clang/*.c)
+  if(NOT ZPROF_PATCH_INCLUDE_DIR IN_LIST CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES)
+    set_property(SOURCE ${clang_sources} PROPERTY COMPILE_OPTIONS -isystem${ZPROF_PATCH_INCLUDE_DIR})
+  endif()
+else()
+  message(STATUS "Leaving out zprof view --patch, which needs libclang")
+  list(FILTER viewer_sources EXCLUDE REGEX "^patch/clang/")
+endif()
+
 macro(embed_folder name folder)
   file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${folder}/*.js ${folder}/*.css)
   add_custom_command(OUTPUT ${name}.c DEPENDS ${embedded} assets/embed.cmake VERBATIM

@@ -27,6 +27,9 @@ void zp_constructor_copies_probe(zp_unit *unit);
 /* copies/moves.c */
 void zp_moves_tag(zp_unit *unit);
 
+/* compile_command.c */
+void zp_compile_command_note(zp_unit *unit);
+
 /* frames.c */
 void zp_frames_make_walkable(zp_unit *unit);
 void zp_frames_mark(zp_unit *unit);

@@ -20,6 +20,7 @@ MAY_INCLUDE = {
     "viewer": [
         "format",
         "runtime/writer/include",
+        "runtime/abi/compile_commands.h",
         "runtime/abi/control.h",
         "runtime/abi/copy_proofs.h",
         "runtime/abi/launch.h",
@@ -73,6 +74,7 @@ LAYERS = {
         "analysis/heap analysis/memory analysis/trace analysis/history analysis/checks",
         "output",
         "analysis/advice",
+        "patch/sources patch/clang patch",
         "report report/sections export web/parts web web/server",
         "views",
         "cli driver live live/top",

@@ -13,6 +13,7 @@ static const struct {
 } views[] = {
     {ZP_OPTION_TEXT, ZP_VIEW_TEXT},
     {ZP_OPTION_ADVICE, ZP_VIEW_ADVICE},
+    {ZP_OPTION_PATCH, ZP_VIEW_PATCH},
     {ZP_OPTION_ALLOCATIONS, ZP_VIEW_ALLOCATIONS},
     {ZP_OPTION_ALLOCATION_STACKS, ZP_VIEW_ALLOCATIONS},
     {ZP_OPTION_REQUESTS, ZP_VIEW_REQUESTS},
@@ -37,8 +38,9 @@ static int choose_view(const zp_arguments *arguments, zp_report_options *options
     for (size_t i = 0; i < ZP_COUNT_OF(views); i++) {
         const zp_option *option = &zp_options[views[i].option];
         if (!zp_arguments_has(arguments, views[i].option)) continue;
-        /* The second is a form of the first. */
-        if (options->view == ZP_VIEW_TIMELINE && views[i].view == ZP_VIEW_CHROME_TRACE)
+        /* In each pair, the second is a form of the first. */
+        if ((options->view == ZP_VIEW_TIMELINE && views[i].view == ZP_VIEW_CHROME_TRACE) ||
+            (options->view == ZP_VIEW_ADVICE && views[i].view == ZP_VIEW_PATCH))
             chosen = NULL;
         if (chosen && options->view != views[i].view)
             return zp_say_misused("%s and %s are different reports; choose one", chosen->name,

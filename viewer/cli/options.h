@@ -95,6 +95,7 @@
       .has_choices = true)                                                                         \
     X(TEXT, "--text", ZP_IN(REPORT), "the summary with more rows, hot spots and hot lines")        \
     X(ADVICE, "--advice", ZP_IN(REPORT), "what to change, and what that would save")               \
+    X(PATCH, "--patch", ZP_IN(REPORT), "a diff of the advice that is proved safe")                 \
     X(ALLOCATIONS, "--allocations", ZP_IN(REPORT), "allocations in depth")                         \
     X(ALLOCATION_STACKS, "--allocation-stacks", ZP_IN(REPORT),                                     \
       "allocations in depth, with whole stacks")                                                   \

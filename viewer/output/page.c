@@ -9,7 +9,7 @@
 #include "analysis/calls/lines.h"
 #include "terminal/text.h"
 
-#define HANGING_INDENT "  "
+#define HANGING_INDENT 2
 
 struct zp_block {
     zp_ink ink; /* of the lead */
@@ -37,19 +37,21 @@ static size_t line_length(const char *text, size_t width) {
     return space && space > text ? (size_t)(space - text) : fitting;
 }
 
-static void add_paragraph(zp_page *page, zp_ink ink, const char *lead, const char *format,
-                          va_list arguments) {
+static void add_paragraph(zp_page *page, zp_ink ink, const char *lead, int indent,
+                          const char *format, va_list arguments) {
+    char *blanks = zp_format("%*s", indent, "");
     char *raw = zp_format_list(format, arguments), *text = zp_text_printable(raw);
     const char *rest = text;
     do {
         size_t length = line_length(rest, page->style.width - zp_text_width(lead));
         add_line(page, ink, lead, rest, length);
         rest += length + strspn(rest + length, " ");
-        lead = HANGING_INDENT;
+        lead = blanks;
         ink = ZP_INK_PLAIN;
     } while (*rest);
     free(text);
     free(raw);
+    free(blanks);
 }
 
 void zp_page_blank(zp_page *page) {
@@ -60,15 +62,37 @@ void zp_page_heading(zp_page *page, const char *title, const char *format, ...) 
     zp_page_blank(page);
     va_list arguments;
     va_start(arguments, format);
-    add_paragraph(page, ZP_INK_HEADING, title, format, arguments);
+    add_paragraph(page, ZP_INK_HEADING, title, HANGING_INDENT, format, arguments);
     va_end(arguments);
 }
 
 void zp_page_paragraph(zp_page *page, zp_ink ink, const char *lead, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add_paragraph(page, ink, lead, format, arguments);
+    add_paragraph(page, ink, lead, HANGING_INDENT, format, arguments);
     va_end(arguments);
+}
+
+void zp_page_item(zp_page *page, zp_ink ink, const char *lead, int indent, const char *format,
+                  ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_paragraph(page, ink, lead, indent, format, arguments);
+    va_end(arguments);
+}
+
+void zp_page_line(zp_page *page, zp_ink ink, const char *lead, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *raw = zp_format_list(format, arguments), *whole = zp_text_printable(raw);
+    va_end(arguments);
+    size_t taken = zp_text_width(lead);
+    bool is_cut = page->style.cuts_text && taken < page->style.width;
+    char *text = zp_text_keep_start(whole, is_cut ? page->style.width - taken : SIZE_MAX);
+    add_line(page, ink, lead, text, strlen(text));
+    free(text);
+    free(whole);
+    free(raw);
 }
 
 zp_grid *zp_page_grid(zp_page *page, const zp_column *columns, unsigned weight) {

@@ -21,6 +21,12 @@ void zp_page_heading(zp_page *page, const char *title, const char *format, ...)
 /* A paragraph that opens with `lead` in its ink. */
 void zp_page_paragraph(zp_page *page, zp_ink ink, const char *lead, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+/* The same, with `indent` blanks before its later lines. */
+void zp_page_item(zp_page *page, zp_ink ink, const char *lead, int indent, const char *format, ...)
+    __attribute__((format(printf, 5, 6)));
+/* One line, which is cut and not wrapped. */
+void zp_page_line(zp_page *page, zp_ink ink, const char *lead, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
 void zp_page_blank(zp_page *page);
 
 /* An empty grid, which the page owns. `columns` ends with {0}. Where rows must go, each grid keeps

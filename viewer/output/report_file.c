@@ -25,6 +25,7 @@ static const char *const beginnings[] = {
     "{\"traceEvents\":\\[\n{\"ph\":\"M\",\"pid\":1,\"tid\":1,\"ts\":0,\"name\":\"process_name\"*",
     "# callgrind format\nversion: 1\ncreator: zprof *",
     "<?xml *\n<svg * width=\"100%\" * font-family=\"sans-serif\" font-size=\"12\">\n<title>*",
+    "--- a/*\t(as zprof profiled it)\n*",
     "<!doctype html>*'nonce-zprof'*",
     "\n\004\b\001\020\002*", /* pprof, unzipped: a first sample type, named by the first strings */
 };

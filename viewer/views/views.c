@@ -11,6 +11,7 @@
 #include "export/flamegraph.h"
 #include "export/folded.h"
 #include "export/heapsnapshot.h"
+#include "export/patch.h"
 #include "export/pprof.h"
 #include "export/speedscope.h"
 #include "files/replace.h"
@@ -39,6 +40,7 @@ static const view_info views[] = {
     [ZP_VIEW_SUMMARY] = {.option = ""},
     [ZP_VIEW_TEXT] = {.option = "--text"},
     [ZP_VIEW_ADVICE] = {.option = "--advice"},
+    [ZP_VIEW_PATCH] = {.option = "--patch"},
     [ZP_VIEW_ALLOCATIONS] = {"--allocations", .needs_metric = true, .metric = ZP_METRIC_ALLOCS},
     [ZP_VIEW_REQUESTS] = {.option = "--requests"},
     [ZP_VIEW_WAITS] = {"--waits", .needs_metric = true, .metric = ZP_METRIC_WAIT},
@@ -83,7 +85,8 @@ bool zp_report_check(const zp_report_options *options, ecoprof_error *error) {
 bool zp_report_is_export(const zp_report_options *options) {
     return views[options->view].export || views[options->view].export_all ||
            options->view == ZP_VIEW_HTML || options->view == ZP_VIEW_HEAPSNAPSHOT ||
-           options->view == ZP_VIEW_CHROME_TRACE || options->view == ZP_VIEW_PPROF_AS;
+           options->view == ZP_VIEW_CHROME_TRACE || options->view == ZP_VIEW_PPROF_AS ||
+           (options->view == ZP_VIEW_PATCH && !options->json);
 }
 
 static bool flush(FILE *out, ecoprof_error *error) {
@@ -105,6 +108,8 @@ bool zp_report_print(const ecoprof *profile, const char *path, const zp_report_o
     if (view->is_binary && isatty(fileno(out)))
         return ecoprof_fail(error, "%s is not text; send it to a file with -o FILE", view->option);
 
+    if (settled.view == ZP_VIEW_PATCH && !settled.json)
+        return zp_patch_write(profile, &settled, out, error) && flush(out, error);
     if (zp_report_is_export(&settled) || view->stream) zp_progress_make_way_for(out);
     if (view->stream) return view->stream(profile, &settled, out, error) && flush(out, error);
 

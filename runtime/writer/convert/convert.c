@@ -19,6 +19,7 @@ static void (*const steps[])(zp_conversion *) = {
     zp_convert_history,
     zp_convert_timeline,
     zp_convert_build_notes,
+    zp_convert_compile_commands,
     /* These two go by the frames that the others have added. */
     zp_convert_source,
     zp_convert_warnings,

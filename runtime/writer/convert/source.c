@@ -227,9 +227,12 @@ static void note_digest(const char *file, const uint8_t *digest, void *context) 
     (void)snprintf(facts->digest, sizeof facts->digest, "%s", conflicts ? "?" : digits);
 }
 
+bool zp_keeps_source(const zp_conversion *self) {
+    return !self->options->omit_source && !(self->recording->header.flags & ZP_RECORDING_NO_SOURCE);
+}
+
 void zp_convert_source(zp_conversion *self) {
-    if (self->options->omit_source || (self->recording->header.flags & ZP_RECORDING_NO_SOURCE))
-        return;
+    if (!zp_keeps_source(self)) return;
     source_keeper source = {.profile = self->profile,
                             .folder = self->recording->header.directory,
                             .places = self->options->places};

@@ -25,6 +25,7 @@ void zp_convert_calls(zp_conversion *self);
 void zp_convert_history(zp_conversion *self);
 void zp_convert_timeline(zp_conversion *self);
 void zp_convert_build_notes(zp_conversion *self);
+void zp_convert_compile_commands(zp_conversion *self);
 void zp_convert_source(zp_conversion *self);
 void zp_convert_warnings(zp_conversion *self);
 void zp_warn_of_stacks(zp_conversion *self); /* a part of that */
@@ -47,6 +48,7 @@ void zp_warn_of_names(zp_conversion *self);
 bool zp_warning_is_of_names(const char *warning, const char *path);
 
 /* source.c */
+bool zp_keeps_source(const zp_conversion *self);
 bool zp_warning_is_of_missing_source(const char *warning);
 
 /* call_functions.c: equal for a probe's function and the symbolizer's. */

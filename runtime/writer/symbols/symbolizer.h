@@ -79,4 +79,12 @@ bool zp_binary_awaits_lines(const zp_binary *binary);
 /* Visits the MD5 that each source file had in the build, where that is known. */
 void zp_binary_visit_digests(zp_binary *binary, zp_digest_visitor *visit, void *context);
 
+/* An entry of abi/compile_commands.h. */
+typedef struct {
+    const char *version, *folder, *file, *flags;
+} zp_compile_command;
+
+typedef void zp_command_visitor(const zp_compile_command *command, void *context);
+void zp_binary_visit_commands(zp_binary *binary, zp_command_visitor *visit, void *context);
+
 #endif

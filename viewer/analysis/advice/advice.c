@@ -164,10 +164,11 @@ static int compare_advice(const void *left, const void *right, void *run) {
 }
 
 static zp_advice_list rank(struct zp_findings *findings, whole_run *run, bool is_estimate) {
-    zp_advice_list list = {.items = findings->advice.items};
+    zp_advice_list list = {.items = findings->advice.items, .total = run->total};
     for (size_t i = 0; i < findings->advice.count; i++) {
         zp_advice advice = findings->advice.items[i];
         advice.is_estimate |= is_estimate;
+        if (advice.fix.kind != ZP_FIX_NONE) ZP_PUSH(&list.fixes, advice.fix);
         if (advice.place && advice.text && !is_negligible(&advice, run))
             list.items[list.count++] = advice;
         else
@@ -192,7 +193,12 @@ zp_advice_list zp_advise(const zp_selection *mine) {
     return rank(&findings, &run, zp_estimates_of(mine->profile).of_metric[ZP_METRIC_ALLOCS]);
 }
 
+void zp_advice_list_cut(zp_advice_list *list, size_t count) {
+    while (count && list->count > count) free(list->items[--list->count].text);
+}
+
 void zp_advice_list_free(zp_advice_list *list) {
+    free(list->fixes.items);
     for (size_t i = 0; i < list->count; i++) free(list->items[i].text);
     free(list->items);
 }

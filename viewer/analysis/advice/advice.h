@@ -66,10 +66,14 @@ typedef struct {
 typedef struct {
     zp_advice *items; /* best first */
     size_t count;
+    zp_saving total;        /* what the run cost, without zprof's own time */
+    ZP_ARRAY(zp_fix) fixes; /* all that are proved, however little they save */
 } zp_advice_list;
 
 /* `mine` charges library cost to the user's code, as a report's does. */
 zp_advice_list zp_advise(const zp_selection *mine);
+/* Keeps the best `count`, or all if that is 0. */
+void zp_advice_list_cut(zp_advice_list *list, size_t count);
 void zp_advice_list_free(zp_advice_list *list);
 
 /* For finders */

@@ -87,38 +87,36 @@ bool *zp_match_strings(const ecoprof *profile, const char *pattern) {
     return match(profile, pattern, profile->strings.count, string_itself);
 }
 
+bool zp_glob_matches_path(const char *glob, const char *path) {
+    char *plain = zp_format("%s", glob + (zp_starts_with(glob, "./") ? strlen("./") : 0));
+    if (zp_ends_with(plain, "/")) plain[strlen(plain) - 1] = '\0';
+    const char *tail = path;
+    while (tail && fnmatch(plain, tail, FNM_LEADING_DIR) != 0)
+        tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL;
+    free(plain);
+    return tail != NULL;
+}
+
 /* `known` maps each path that was tried to 1 plus the answer. */
 static bool matches_path(const ecoprof *profile, const char *glob, ecoprof_string path,
                          zp_map *known) {
     if (!path) return false;
     uint32_t *answer = zp_map_at(known, path);
-    for (const char *tail = ecoprof_text(profile, path); !*answer;) {
-        const char *slash = strchr(tail, '/');
-        if (fnmatch(glob, tail, FNM_LEADING_DIR) == 0)
-            *answer = 2;
-        else if (slash)
-            tail = slash + 1;
-        else
-            *answer = 1;
-    }
+    if (!*answer) *answer = 1 + zp_glob_matches_path(glob, ecoprof_text(profile, path));
     return *answer == 2;
 }
 
 zp_code_match *zp_match_code(const ecoprof *profile, const char *glob) {
-    char *plain = zp_format("%s", glob + (zp_starts_with(glob, "./") ? strlen("./") : 0));
-    if (zp_ends_with(plain, "/")) plain[strlen(plain) - 1] = '\0';
     zp_code_match *matches = zp_allocate(profile->functions.count, sizeof *matches);
     zp_map known = {0};
     for (size_t id = 1; id < profile->functions.count; id++) {
         const ecoprof_function *function = &profile->functions.items[id];
-        if (matches_path(profile, plain, function->file, &known))
+        if (matches_path(profile, glob, function->file, &known))
             matches[id] = ZP_MATCHES_SOURCE;
-        else if (matches_path(profile, plain, profile->modules.items[function->module].path,
-                              &known))
+        else if (matches_path(profile, glob, profile->modules.items[function->module].path, &known))
             matches[id] = ZP_MATCHES_BINARY;
     }
     zp_map_free(&known);
-    free(plain);
     return matches;
 }
 

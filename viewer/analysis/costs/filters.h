@@ -43,8 +43,10 @@ typedef enum __attribute__((packed)) {
     ZP_MATCHES_SOURCE,
 } zp_code_match;
 
-/* For each function, which of its paths the glob matches, for free(). A glob may leave folders off
- * the front of a path, and one that matches a folder matches all that is in it. */
+/* A glob may leave folders off the front of a path, and one that matches a folder matches all that
+ * is in it. */
+bool zp_glob_matches_path(const char *glob, const char *path);
+/* For each function, which of its paths the glob matches, for free(). */
 zp_code_match *zp_match_code(const ecoprof *profile, const char *glob);
 
 /* A sentence about a filter that matches nothing in the profile, for free(), or NULL. */

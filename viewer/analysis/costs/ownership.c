@@ -155,6 +155,15 @@ bool *zp_own_functions(const ecoprof *profile, const zp_filters *filters) {
     return is_own;
 }
 
+bool zp_file_is_own(const zp_filters *filters, const char *path, const char *own_path) {
+    bool is_own = distance_of_path(path) <= distance_of_path(own_path);
+    for (const zp_code_rule *rule = filters->rules;
+         rule && rule < filters->rules + filters->rule_count; rule++)
+        if (rule->kind != ZP_RULE_WRAPPER && zp_glob_matches_path(rule->pattern, path))
+            is_own = rule->kind == ZP_RULE_OWN;
+    return is_own;
+}
+
 /* Compilers place an implicit member on the line that opens its class. */
 static bool is_declared_by_compiler(const char *name, const char *line) {
     const char *member = strrchr(name, ':');

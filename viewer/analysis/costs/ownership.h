@@ -9,6 +9,9 @@
 /* For each function, whether it is the user's. For free(). */
 bool *zp_own_functions(const ecoprof *profile, const zp_filters *filters);
 
+/* The same for a source file that may have no function, given one that is the user's. */
+bool zp_file_is_own(const zp_filters *filters, const char *path, const char *own_path);
+
 /* Whether the function is known only as a binary and an offset, such as "git+0x2949f0". */
 bool zp_function_is_nameless(const ecoprof *profile, ecoprof_id id);
 

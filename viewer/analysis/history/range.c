@@ -19,7 +19,8 @@
 #define PEAK_SLACK_BYTES 65536
 
 /* These say nothing about any moment. */
-static const char *const timeless_names[] = {"light", "missing_sources", "copy_proofs"};
+static const char *const timeless_names[] = {"light", "missing_sources", "copy_proofs",
+                                             "compile_commands", "source_versions"};
 static const char *const counted_facts[] = {"tasks", "jobs", "messages", "queries", "requests"};
 
 static bool is_among(const char *name, const char *const *names, size_t count) {

@@ -8,6 +8,7 @@ import { focusView, pressShortcut, showKeys } from "zprof/keys.js";
 import { showLiveBar } from "zprof/live.js";
 import { notices } from "zprof/notices.js";
 import { historyStrip } from "zprof/strip.js";
+import { adviceView } from "zprof/views/advice.js";
 import { compareView } from "zprof/views/compare.js";
 import { flameView } from "zprof/views/flame.js";
 import { functionsView } from "zprof/views/functions.js";
@@ -27,6 +28,7 @@ const VIEWS = [
   { name: "timeline", title: "Timeline", make: timelineView },
   { name: "heap", title: "Heap", make: heapView },
   { name: "compare", title: "Compare", make: compareView },
+  { name: "advice", title: "Advice", make: adviceView },
 ];
 
 const header = element("header");

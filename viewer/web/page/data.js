@@ -28,6 +28,8 @@
  * @typedef {{functions: Uint32Array, callers: Uint32Array}} TreePart
  * @typedef {{name: ?string, brief: ?string, blocks: number, bytes: number,
  *   retained: number}} HeapSum
+ * @typedef {Place & {kind: string, clause: number, text: string, saving: string, grounds: ?string,
+ *   isProven: boolean}} Advice
  * @typedef {{id: number, blocks: number, direct: number, indirect: number}} Leak
  *
  * @typedef {object} Parts
@@ -44,6 +46,7 @@
  *   copySites: {place: number, kind: string, type: ?string, isEstimate: boolean}[]} &
  *   Record<"owners" | "files" | "lines" | "keys" | "samples" | "heap" | "waits" | "copies" |
  *   "mappings" | "sitesOfCopies" | "kindsOfWaits" | "runtimeRows", Column>} places
+ * @property {{pieces: Advice[], gaps: string[], whyNone: string}} advice
  * @property {NamesPart} names
  * @property {TreePart} tree
  * @property {{nodes: Uint32Array, threads: Column, routes: Column}} rows
