@@ -9,6 +9,16 @@ project(zprof VERSION 0.1.0 DESCRIPTION "A profiler for C and C++" LANGUAGES C C
 
 include(cmake/Settings.cmake)
 
+if(ZPROF_AGENT_ONLY)
+  add_subdirectory(runtime/agent)
+  # Beside the agent of the machine that compiles, where `zprof cc --target` looks for it.
+  set(folder lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu)
+  install(TARGETS zprof_agent LIBRARY DESTINATION ${folder})
+  install(FILES ${PROJECT_BINARY_DIR}/lib/libzprof.a ${PROJECT_BINARY_DIR}/lib/libzprof.link
+          DESTINATION ${folder})
+  return()
+endif()
+
 add_subdirectory(format)
 add_subdirectory(runtime/demangle)
 if(ZPROF_PLUGINS)

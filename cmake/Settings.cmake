@@ -5,6 +5,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(ZPROF_PLUGINS "Build the compiler plugins, which need LLVM's headers" ON)
+option(ZPROF_AGENT_ONLY "Build only libzprof, for a machine whose recordings another finishes" OFF)
 option(ZPROF_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 11)

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-#define PAGE_BYTES 4096
 #define HUGE_ARRAY_BYTES ((size_t)32 << 20)
 
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
@@ -46,7 +46,7 @@ char *zp_format(const char *format, ...) {
 
 /* Such an array has a mapping of its own. All of it is advised, or realloc could not move it. */
 static void use_huge_pages(char *items) {
-    size_t lead_bytes = (uintptr_t)items % PAGE_BYTES;
+    size_t lead_bytes = (uintptr_t)items % (size_t)getpagesize();
     madvise(items - lead_bytes, lead_bytes + malloc_usable_size(items), MADV_HUGEPAGE);
 }
 

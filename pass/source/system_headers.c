@@ -10,8 +10,9 @@
 #define OPTION "-isystem"
 
 static bool is_in_standard_folder(const char *path) {
-    static const char *const parts[] = {"/usr/include/", "/usr/local/include/", "/include/c++/",
-                                        "/lib/clang/", "/lib/gcc/"};
+    static const char *const parts[] = {"/usr/include/",       "/usr/local/include/",
+                                        "-linux-gnu/include/", "/include/c++/",
+                                        "/lib/clang/",         "/lib/gcc/"};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         if (strstr(path, parts[i])) return true;
     return false;

@@ -25,7 +25,8 @@
 
 typedef struct {
     uint64_t tid, sp, tp;
-    uint64_t registers[15 + 16 * 2]; /* the other general ones, and the vector ones */
+    /* The other general ones, and the vector ones. A processor that has fewer leaves zeros. */
+    uint64_t registers[31 + 32 * 2];
 } zp_control_thread;
 
 typedef enum {

@@ -43,7 +43,8 @@ set(lib ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 set(objects $<TARGET_OBJECTS:zprof_agent_core> $<TARGET_OBJECTS:zprof_agent_wraps>)
 add_custom_command(
   OUTPUT ${lib}/libzprof.a ${lib}/libzprof.link
-  COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/hooks/static/archive.sh ${lib} ${objects}
+  COMMAND ${CMAKE_COMMAND} -E env LD=${CMAKE_LINKER} OBJCOPY=${CMAKE_OBJCOPY} AR=${CMAKE_AR}
+          NM=${CMAKE_NM} sh ${CMAKE_CURRENT_SOURCE_DIR}/hooks/static/archive.sh ${lib} ${objects}
   DEPENDS zprof_agent_core zprof_agent_wraps ${objects} hooks/static/archive.sh hooks/static/text.ld
   COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(zprof_agent_static ALL DEPENDS ${lib}/libzprof.a)

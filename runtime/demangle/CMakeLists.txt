@@ -1,5 +1,9 @@
 # LLVM's demangler, for the pass and the writer. The newest one knows the most manglings.
-file(GLOB archives /usr/lib/llvm-*/lib/libLLVMDemangle.a)
+file(GLOB archives ${CMAKE_SYSROOT}/usr/lib/llvm-*/lib/libLLVMDemangle.a)
+foreach(root IN LISTS CMAKE_FIND_ROOT_PATH)
+  file(GLOB more ${root}/usr/lib/llvm-*/lib/libLLVMDemangle.a)
+  list(APPEND archives ${more})
+endforeach()
 list(SORT archives COMPARE NATURAL ORDER DESCENDING)
 list(TRANSFORM archives REPLACE "/[^/]*$" "")
 find_library(demangle_archive libLLVMDemangle.a HINTS ${archives} NO_CACHE REQUIRED)

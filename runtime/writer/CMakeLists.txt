@@ -1,7 +1,8 @@
 set(ZPROF_LIBDWARF_PREFIX "" CACHE PATH "Where libdwarf is installed, if not with the system")
 
 # Not cached, so that a new prefix takes effect in an old build folder.
-file(GLOB versioned_headers /usr/include/libdwarf-* ${ZPROF_LIBDWARF_PREFIX}/include/libdwarf-*)
+file(GLOB versioned_headers ${CMAKE_SYSROOT}/usr/include/libdwarf-*
+     ${ZPROF_LIBDWARF_PREFIX}/include/libdwarf-*)
 list(TRANSFORM versioned_headers REPLACE ".*/" "")
 find_path(dwarf_headers libdwarf.h HINTS ${ZPROF_LIBDWARF_PREFIX}/include
           PATH_SUFFIXES ${versioned_headers} libdwarf NO_CACHE REQUIRED)
@@ -23,10 +24,9 @@ else()
   set(safe_dwarf_version 5)
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  list(FILTER sources EXCLUDE REGEX "/writer/x86_64/")
-endif()
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(FILTER sources EXCLUDE REGEX "^(x86_64|aarch64)/")
+list(APPEND sources ${CMAKE_SYSTEM_PROCESSOR}/calls.c)
 add_library(zprof_writer STATIC ${sources})
 target_include_directories(zprof_writer PUBLIC include)
 target_include_directories(zprof_writer SYSTEM PRIVATE ${dwarf_headers} ${iberty_headers})

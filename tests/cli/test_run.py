@@ -257,7 +257,8 @@ def test_a_read_only_folder_is_refused_before_the_run(folder):
 @pytest.mark.parametrize(
     "damage, advice",
     [
-        (lambda elf: elf[:18] + b"\xb7\0" + elf[20:], "not an x86-64 program"),
+        (lambda elf: elf[:18] + b"\xb7\0" + elf[20:], "an aarch64 program, and this machine is"),
+        (lambda elf: elf[:18] + b"\xf3\0" + elf[20:], "not an x86-64 or aarch64 program"),
         (lambda elf: elf[:100], "not a whole program"),
         (lambda elf: elf[:32] + b"\xff" * 8 + elf[40:], "not a whole program"),
         (lambda elf: b"MZ" + elf[2:], "not a Linux program"),

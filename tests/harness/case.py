@@ -32,7 +32,7 @@ from typing import Optional
 from .layout import BUILD, PROGRAMS, public_prefix
 from .process import AS_NOBODY, Outcome, output_of
 from .profile import Profile, near
-from .program import BASE_FLAGS, Program
+from .program import BASE_FLAGS, Program, cxx_of
 
 KEYS = "profile cflags routes clangs env library perf user limits expect".split()
 WARNINGS = ("-Wall", "-Werror")
@@ -42,6 +42,7 @@ CHECK_WALKS = "ZPROF_CHECK_WALKS"
 class Case:
     def __init__(self, source: Path):
         self.source = source
+        self.gcc = ["gcc"]  # what builds its libraries and helpers
         self.baseline: Optional[Outcome] = None  # one unprofiled run serves every variant
         self.header: dict[str, list[str]] = {key: [] for key in KEYS}
         comment = re.sub(r"\n \*  +", " ", source.read_text().partition("*/")[0])
@@ -62,30 +63,36 @@ class Case:
         return [(route, "clang") for route in routes] + others
 
     def build_libraries(self, folder: Path) -> None:
-        gcc = "g++" if self.source.suffix == ".cpp" else "gcc"
+        gcc = [cxx_of(self.gcc[0]), *self.gcc[1:]] if self.source.suffix == ".cpp" else self.gcc
         for name in self.words("library"):
             flags = [*BASE_FLAGS, f"-I{BUILD}/include", "-shared", "-fPIC", f"-DLIBRARY={name}"]
-            output_of([gcc, *flags, self.source, "-o", f"lib{name}.so"], folder)
+            output_of([*gcc, *flags, self.source, "-o", f"lib{name}.so"], folder)
 
     def restrictions(self, folder: Path) -> list[object]:
         """The command prefix that takes away what the program must do without."""
         prefix: list[object] = [*AS_NOBODY] if self.header["user"] else []
         if self.header["perf"]:
-            output_of(["gcc", PROGRAMS / "deny_perf.c", "-o", "deny_perf"], folder)
+            output_of([*self.gcc, PROGRAMS / "deny_perf.c", "-o", "deny_perf"], folder)
             prefix.append("./deny_perf")
         return [*prefix, "prlimit", "--core=0", *self.words("limits")]
 
-    def check(self, folder: Path, route: str, clang: str) -> None:
-        self.build_libraries(folder)
-        program = Program(
+    def compiler_flags(self) -> list[str]:
+        return [*WARNINGS, *self.words("cflags")]
+
+    def program(self, folder: Path, route: str, clang: str) -> Program:
+        return Program(
             folder,
             self.source,
             route,
             clang=clang,
-            flags=[*WARNINGS, *self.words("cflags")],
+            flags=self.compiler_flags(),
             options=self.words("profile"),
             prefix=public_prefix() if self.header["user"] and AS_NOBODY else BUILD,
         )
+
+    def check(self, folder: Path, route: str, clang: str) -> None:
+        self.build_libraries(folder)
+        program = self.program(folder, route, clang)
         env = dict(word.split("=", 1) for word in self.words("env"))
         via = self.restrictions(folder)
         self.baseline = self.baseline or program.run_plain(env=env, via=via)

@@ -10,6 +10,7 @@ copy a folder before changing it. Remove build/debian to get newer versions.
 """
 
 import hashlib
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -42,6 +43,20 @@ Dir::Etc::Preferences "/dev/null";
 Dir::Etc::PreferencesParts "/dev/null";
 """
 
+FOREIGN_SETTINGS = """
+#clear APT::Architectures;
+APT::Architecture "{architecture}";
+APT::Architectures:: "{architecture}";
+"""
+
+
+def keep_links_inside(root: Path) -> None:
+    """Makes absolute links relative, since they would lead a linker to the machine's own files."""
+    for link in filter(Path.is_symlink, list(root.rglob("*"))):
+        if (target := link.readlink()).is_absolute():
+            link.unlink()
+            link.symlink_to(os.path.relpath(root / target.relative_to("/"), link.parent))
+
 
 def mirror() -> str:
     """The address from which this machine gets Debian's main archive."""
@@ -55,9 +70,11 @@ def mirror() -> str:
 
 
 class Suite:
-    def __init__(self, name: str, cache: Path = FOLDER):
+    def __init__(self, name: str, cache: Path = FOLDER, architecture: str = ""):
+        """`architecture` is Debian's name for one that is not the machine's."""
         self.name = name
-        self.folder = cache / name
+        self.architecture = architecture
+        self.folder = cache / (f"{name}-{architecture}" if architecture else name)
         self._state = self.folder / "apt"
 
     def unpack(self, *packages: str, with_dependencies: bool = False) -> Path:
@@ -71,6 +88,8 @@ class Suite:
                 self._apt(scratch, "download", *packages)
             for archive in sorted(scratch.glob("*.deb")):
                 output_of(["dpkg-deb", "--extract", archive, scratch / "result"])
+            if self.architecture:
+                keep_links_inside(scratch / "result")
 
         return self._fetch_once([*packages, f"{with_dependencies=}"], fill)
 
@@ -107,7 +126,10 @@ class Suite:
         """Comes before each fetch, because a mirror drops the versions that an old list names."""
         for part in ("lists/partial", "cache/archives/partial"):
             (self._state / part).mkdir(parents=True, exist_ok=True)
-        (self._state / "apt.conf").write_text(APT_SETTINGS.format(state=self._state))
+        settings = APT_SETTINGS.format(state=self._state)
+        if self.architecture:
+            settings += FOREIGN_SETTINGS.format(architecture=self.architecture)
+        (self._state / "apt.conf").write_text(settings)
         keyring = str(self._keyring()).replace("%", "%25").replace(" ", "%20")
         line = f"{kind} [signed-by={keyring}] {mirror()} {self.name} main\n"
         (self._state / "sources.list").write_text(line)

@@ -69,12 +69,15 @@ class Program:
         """What starts a profiled run from the program's folder."""
         return [self.prefix / "bin/zprof", "run", "./app"] if self.route == "preload" else ["./app"]
 
+    def execute(self, command: Command, **options: Any) -> Outcome:
+        return run(command, self.folder, **options)
+
     def run(self, *arguments: object, via: Command = (), **options: Any) -> Outcome:
         """Runs it profiled, with process.run's options. `via` is a prefix, such as AS_NOBODY."""
-        return run([*via, *self.command, *arguments], self.folder, **options)
+        return self.execute([*via, *self.command, *arguments], **options)
 
     def run_plain(self, *arguments: object, via: Command = (), **options: Any) -> Outcome:
-        plain = run([*via, f"./{self.plain.name}", *arguments], self.folder, **options)
+        plain = self.execute([*via, f"./{self.plain.name}", *arguments], **options)
         assert plain.returncode != REQUIRE_FAILED, f"it fails without zprof: {plain.stdout}"
         return plain
 

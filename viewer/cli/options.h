@@ -158,8 +158,10 @@
       .value = "RE")                                                                               \
     X(FULL_NAMES, "--full-names", ZP_IN(FILTER), "keep parameters and template arguments")         \
     X(ALL_FRAMES, "--all-frames", ZP_IN(FILTER), "keep the allocator's own frames")                \
-    X(SYMBOLS, "--symbols", ZP_IN(SYMBOLS), "look for debug files here, at any depth",             \
+    X(SYSROOT, "--sysroot", ZP_IN(FINISH), "a copy of the files of the machine that it ran on",    \
       .value = "DIR")                                                                              \
+    X(SYMBOLS, "--symbols", ZP_IN(SYMBOLS) | ZP_IN(FINISH),                                        \
+      "look for debug files here, at any depth", .value = "DIR")                                   \
     X(SOURCE_MAP, "--source-map", ZP_IN(FILTER) | ZP_IN(FINISH) | ZP_IN(SYMBOLS),                  \
       "sources built in FROM are now in TO", .value = "FROM=TO", .check = zp_check_source_map,     \
       .variable = "SOURCE_MAP")                                                                    \

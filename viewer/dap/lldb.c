@@ -70,8 +70,10 @@ void zp_lldb_clear_first_thread(zp_lldb *lldb) {
 }
 
 void zp_lldb_reserve_memory(zp_lldb *lldb) {
-    free(run(lldb, CALL "static char zprof_room[1 << 20]; static const char zprof_text[1 << 16] = "
-                        "{1}; " ZP_PROCESSOR_PADDING("zprof_room", "zprof_text")));
+    free(run(lldb,
+             CALL "static char zprof_room[1 << 20]; static const char zprof_text[1 << 16] = "
+                  "{1}; %s\"r\"(zprof_room), \"r\"(zprof_text))",
+             zp_own_processor()->padding));
 }
 
 zp_lldb_process zp_lldb_find_process(zp_lldb *lldb) {
@@ -115,16 +117,19 @@ static bool fail_with_output(ecoprof_error *error, const char *doing, const char
 
 /* Prints the initializer of the thread's zp_control_thread. */
 static bool describe_thread(zp_lldb *lldb, uint64_t tid, FILE *out, ecoprof_error *error) {
+    const zp_processor *processor = zp_own_processor();
     select_thread(lldb, tid);
-    char *output = run(lldb, "register read -f uint64_t[] " ZP_PROCESSOR_REGISTERS);
-    size_t count = 1;
+    char *output = run(lldb, "register read -f uint64_t[] %s", processor->registers);
+    size_t count = 0;
     fprintf(out, "%" PRIu64 ",", tid);
     for (char *at = output; (at = strchr(at, '{'));)
         for (at++; *at == '0'; at += *at == ' ', count++)
             fprintf(out, "%#llx,", strtoull(at, &at, 16));
-    if (count != WORDS_PER_THREAD) fail_with_output(error, "read a thread's registers", output);
+    bool is_whole = count == processor->register_words;
+    if (!is_whole) fail_with_output(error, "read a thread's registers", output);
+    while (++count < WORDS_PER_THREAD) fputs("0,", out);
     free(output);
-    return count == WORDS_PER_THREAD;
+    return is_whole;
 }
 
 static bool call_agent(zp_lldb *lldb, const char *words, size_t count, ecoprof_error *error) {

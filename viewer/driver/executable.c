@@ -51,11 +51,17 @@ static bool check_elf(zp_executable *executable, byte_range file, ecoprof_error 
     const char *path = executable->path;
     Elf64_Ehdr header = {0};
     memcpy(&header, file.bytes, file.size < sizeof header ? file.size : sizeof header);
-    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != ZP_PROCESSOR_ELF_MACHINE)
+    const zp_processor *processor = zp_processor_of(&header);
+    if (!processor)
         return ecoprof_fail(error,
-                            "%s is not an " ZP_PROCESSOR_NAME
+                            "%s is not an " ZP_PROCESSOR_NAMES
                             " program; use perf and heaptrack on its own machine",
                             path);
+    if (processor != zp_own_processor())
+        return ecoprof_fail(error,
+                            "%s is an %s program, and this machine is %s; profile it on its own "
+                            "machine, whose recording 'zprof finish --sysroot' can finish here",
+                            path, processor->name, zp_own_processor()->name);
     byte_range names = first_segment(file, &header, PT_LOAD);
     if (names.size == 0)
         return ecoprof_fail(error, "%s is not a whole program; link it again", path);

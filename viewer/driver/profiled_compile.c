@@ -18,6 +18,8 @@
 #include "driver/process.h"
 
 #define FLAGS_VARIABLE "ZPROF_FLAGS"
+/* Where a static program looks for zprof on a machine of another kind. */
+#define FOREIGN_TOOL "/usr/local/bin/zprof"
 
 static const struct {
     const char *triples, *tools;
@@ -30,14 +32,17 @@ static const struct {
     {"*", "perf and heaptrack"},
 };
 
-static bool check_target(const zp_clang_line *line, ecoprof_error *error) {
+static const zp_processor *find_processor(const zp_clang_line *line, ecoprof_error *error) {
     const char *target = line->is_32_bit ? "32-bit code" : line->target;
-    if (!*target || zp_word_matches(target, ZP_PROCESSOR_TARGETS)) return true;
+    if (!*target) return zp_own_processor();
+    for (size_t i = 0; zp_processor_at(i); i++)
+        if (zp_word_matches(target, zp_processor_at(i)->targets)) return zp_processor_at(i);
     size_t row = 0;
     while (!zp_word_matches(target, foreign_targets[row].triples)) row++;
-    return ecoprof_fail(
-        error, "cannot profile %s: zprof needs " ZP_PROCESSOR_NAME " Linux with glibc; use %s",
-        target, foreign_targets[row].tools);
+    ecoprof_fail(error,
+                 "cannot profile %s: zprof needs " ZP_PROCESSOR_NAMES " Linux with glibc; use %s",
+                 target, foreign_targets[row].tools);
+    return NULL;
 }
 
 static void export_build_options(const zp_clang_line *line) {
@@ -88,11 +93,11 @@ static bool add_compile_flags(zp_words *command, const zp_clang_line *line, ecop
 }
 
 /* Returns an unnamed file of assembly that defines the path of zprof. */
-static int tool_symbol_source(void) {
+static int tool_symbol_source(const char *tool) {
     int fd = memfd_create("zprof-tool.s", MFD_CLOEXEC);
     dprintf(fd, ".section .note.GNU-stack,\"\",@progbits\n.section .rodata\n.globl %s\n%s:\n",
             ZP_STATIC_TOOL_SYMBOL, ZP_STATIC_TOOL_SYMBOL);
-    for (const char *letter = zp_tool_path(); *letter; letter++)
+    for (const char *letter = tool; *letter; letter++)
         dprintf(fd, ".byte %d\n", (unsigned char)*letter);
     dprintf(fd, ".byte 0\n");
     lseek(fd, 0, SEEK_SET);
@@ -101,10 +106,15 @@ static int tool_symbol_source(void) {
 
 /* The object is an unnamed file that the linker inherits, so nothing is left to remove. It is
  * assembled apart, where the user's flags cannot object to it. */
-static bool add_tool_symbol(zp_words *command, ecoprof_error *error) {
-    char *words[] = {command->items[0], "-c", "-x", "assembler", "-", "-o", "-", NULL};
+static bool add_tool_symbol(zp_words *command, const zp_processor *processor,
+                            ecoprof_error *error) {
+    bool is_foreign = processor != zp_own_processor();
+    char *target = is_foreign ? "-target" : NULL, *triple = (char *)processor->multiarch;
+    char *words[] = {
+        command->items[0], "-c", "-x", "assembler", "-", "-o", "-", target, triple, NULL};
     zp_process assembler = {.words = words,
-                            .input_fd = tool_symbol_source(),
+                            .input_fd =
+                                tool_symbol_source(is_foreign ? FOREIGN_TOOL : zp_tool_path()),
                             .output_fd = memfd_create("zprof-tool.o", 0)};
     if (assembler.input_fd < 0 || assembler.output_fd < 0)
         return ecoprof_fail(error, "cannot make a temporary file: %s", strerror(errno));
@@ -116,14 +126,30 @@ static bool add_tool_symbol(zp_words *command, ecoprof_error *error) {
     return true;
 }
 
-static bool add_static_agent(zp_words *command, ecoprof_error *error) {
-    char *wraps = zp_installed_require("lib/libzprof.link", error);
-    char *archive = wraps ? zp_installed_require("lib/libzprof.a", error) : NULL;
+static char *require_agent_file(const zp_processor *processor, const char *name,
+                                ecoprof_error *error) {
+    bool is_foreign = processor != zp_own_processor();
+    char *part =
+        is_foreign ? zp_format("lib/%s/%s", processor->multiarch, name) : zp_format("lib/%s", name);
+    char *path = zp_installed_require(part, error);
+    if (!path && is_foreign)
+        ecoprof_fail(error,
+                     "a static program for %s needs %s in zprof's installation; build zprof "
+                     "for it with -DZPROF_AGENT_ONLY=ON, and install that too",
+                     processor->name, part);
+    free(part);
+    return path;
+}
+
+static bool add_static_agent(zp_words *command, const zp_processor *processor,
+                             ecoprof_error *error) {
+    char *wraps = require_agent_file(processor, "libzprof.link", error);
+    char *archive = wraps ? require_agent_file(processor, "libzprof.a", error) : NULL;
     if (archive) {
         zp_words_add_format(command, "@%s", wraps);
         ZP_WORDS_ADD(command, "-Wl,--whole-archive", "-Xlinker", archive, "-Wl,--no-whole-archive");
     }
-    bool is_added = archive && add_tool_symbol(command, error);
+    bool is_added = archive && add_tool_symbol(command, processor, error);
     free(archive);
     free(wraps);
     return is_added;
@@ -131,12 +157,13 @@ static bool add_static_agent(zp_words *command, ecoprof_error *error) {
 
 static bool add_profiled_words(zp_words *command, const zp_clang_line *line, ecoprof_error *error) {
     bool links_for_profiling = line->links && !line->is_feature_check;
-    if (!check_target(line, error)) return false;
+    const zp_processor *processor = find_processor(line, error);
+    if (!processor) return false;
     if (line->compiles && !add_compile_flags(command, line, error)) return false;
     if (links_for_profiling) ZP_WORDS_ADD(command, "-Wl,--build-id");
     zp_words_append(command, &line->clang_words);
     return !(links_for_profiling && line->links_libc_statically) ||
-           add_static_agent(command, error);
+           add_static_agent(command, processor, error);
 }
 
 void zp_compile_exec(zp_language language, const zp_clang_line *line, ecoprof_error *error) {

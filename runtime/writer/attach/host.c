@@ -113,8 +113,9 @@ static bool check_libc(zp_host *host, ecoprof_error *error) {
     pid_t pid = host->pid;
     Elf64_Ehdr header = {0};
     if (pread(host->executable_fd, &header, sizeof header, 0) > 0 &&
-        (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != ZP_PROCESSOR_ELF_MACHINE))
-        return ecoprof_fail(error, "process %d is no " ZP_PROCESSOR_NAME " program; use perf", pid);
+        zp_processor_of(&header) != zp_own_processor())
+        return ecoprof_fail(error, "process %d is no %s program; use perf", pid,
+                            zp_own_processor()->name);
     for (int64_t end_ms = zp_time_ms(CLOCK_MONOTONIC) + PATIENCE_MS;
          zp_time_ms(CLOCK_MONOTONIC) < end_ms; usleep(RETRY_US))
         if (zp_host_survey(host)) return true;

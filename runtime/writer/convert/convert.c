@@ -53,6 +53,7 @@ static ecoprof *convert(zp_recording *recording, zp_history_log history,
         .symbolizer = options->symbolizer ? options->symbolizer : zp_symbolizer_new(),
         .profile = ecoprof_create(),
     };
+    if (options->places) zp_symbolizer_search_in(self.symbolizer, options->places);
     for (size_t i = 0; i < ZP_COUNT_OF(steps); i++) steps[i](&self);
     zp_conversion_release(&self);
     return self.profile;

@@ -33,6 +33,9 @@ typedef struct {
 /* Describes the recording at `path`. Fails if it is anything else. */
 bool zp_recording_inspect(const char *path, zp_recording_info *info, ecoprof_error *error);
 
+/* Moves the profile that it is meant to become to the folder where the recording is now. */
+void zp_recording_place_output_beside(zp_recording_info *info);
+
 /* The recordings that are meant to become `output`, from beside it and from the fallback folders.
  * A `pid` other than 0 keeps those of that process only. With a NULL `output`, those that the
  * process `pid` has mapped, or that any visible process has if `pid` is 0. */
@@ -130,7 +133,7 @@ typedef struct {
     bool omit_history;
     uint32_t snapshot_uid;     /* if not 0, the only snapshot to read; its scan is waited for */
     bool adds_snapshot_before; /* to that one, to compare it with */
-    const zp_symbol_places *places; /* for zp_profile_symbolize; or NULL */
+    const zp_symbol_places *places; /* or NULL; it must outlive the symbolizer */
 } zp_writer_options;
 
 /* The profile of all that has been recorded so far, for ecoprof_free, or NULL. It changes no file.

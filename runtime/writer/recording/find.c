@@ -27,6 +27,12 @@ static void place_output(zp_recording_info *info, const char *folder) {
     free(output);
 }
 
+void zp_recording_place_output_beside(zp_recording_info *info) {
+    zp_pool pool = {0};
+    place_output(info, zp_file_folder(&pool, info->path));
+    zp_pool_free(&pool);
+}
+
 static bool is_other_namespace(uint64_t inode) {
     struct stat own;
     return inode && stat(ZP_PID_NAMESPACE_FILE, &own) == 0 && own.st_ino != inode;
@@ -48,7 +54,7 @@ bool zp_recording_inspect(const char *path, zp_recording_info *info, ecoprof_err
     copy_text(info->program, sizeof info->program, header->program);
     copy_text(info->output, sizeof info->output, header->output);
     /* Another user's file must not choose where this user writes. */
-    if (recording.owner != geteuid()) place_output(info, zp_file_folder(&recording.pool, path));
+    if (recording.owner != geteuid()) zp_recording_place_output_beside(info);
     zp_recording_close(&recording);
     return true;
 }

@@ -77,6 +77,7 @@ static void open_module(zp_conversion *self, zp_module *module) {
     const char *rest = path && zp_starts_with(path, "/proc/") ? strstr(path, "/root/") : NULL;
     if (!root && rest) root = zp_pool_format(pool, "%.*s/root", (int)(rest - path), path);
     if (root) identity.spare_paths[2] = zp_pool_format(pool, "%s%s", root, record->path);
+    identity.root = root;
     module->binary = zp_symbolizer_open(self->symbolizer, &identity);
 
     ecoprof_module described = {.path = ecoprof_add_string(self->profile, record->path)};
@@ -121,6 +122,7 @@ static bool starts_program(const zp_module *module, const char *name) {
                                         "__do_global_dtors_aux",
                                         "__call_tls_dtors",
                                         "start_thread",
+                                        "thread_start",
                                         "clone",
                                         "clone3",
                                         "__clone3"};

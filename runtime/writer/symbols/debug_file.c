@@ -54,9 +54,10 @@ Elf *zp_debug_file_open(const char *path, zp_byte_view id) {
 Elf *zp_debug_file_by_build_id(zp_debug_lookup *from, zp_byte_view build_id) {
     if (build_id.size_bytes < 2) return NULL;
     const char *id = zp_build_id_text(from->pool, build_id), *path = NULL;
-    const char *folders[] = {SYSTEM_FOLDER, zp_file_folder(from->pool, from->path)};
+    const char *folders[] = {zp_pool_format(from->pool, "%s" SYSTEM_FOLDER, from->root ?: ""),
+                             SYSTEM_FOLDER, zp_file_folder(from->pool, from->path)};
     Elf *elf = NULL;
-    for (size_t i = 0; i < ZP_COUNT_OF(folders) && !elf; i++) {
+    for (size_t i = !from->root; i < ZP_COUNT_OF(folders) && !elf; i++) {
         path = zp_pool_format(from->pool, "%s/.build-id/%.2s/%s.debug", folders[i], id, id + 2);
         elf = zp_debug_file_open(path, build_id);
     }

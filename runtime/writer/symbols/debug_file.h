@@ -16,6 +16,7 @@ typedef struct {
     zp_pool *pool;
     zp_debug_search *search;
     const char *path; /* of the file that refers to the one sought; it becomes that one's */
+    const char *root; /* a folder that stands for the process's own root, or NULL */
 } zp_debug_lookup;
 
 /* Each returns NULL unless it finds a file of the very same build, where gdb would look. */

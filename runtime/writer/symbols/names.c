@@ -10,6 +10,10 @@
 /* glibc has a version of each string function for each processor: __memcpy_avx_unaligned_erms. */
 static const char *plain_c_name(zp_pool *pool, const char *name) {
     static const char *const processors[] = {"_avx", "_evex", "_sse", "_ssse3", "_erms", "_fma"};
+    /* These are common words, or short, so they count only after mem or str. */
+    static const char *const arm_processors[] = {
+        "_generic", "_simd",    "_advsimd", "_asimd", "_nosimd", "_sve",      "_mte",   "_mops",
+        "_zva",     "_kunpeng", "_a64fx",   "_emag",  "_oryon",  "_thunderx", "_falkor"};
     if (zp_starts_with(name, "__GI_")) name += strlen("__GI_");
     if (!zp_starts_with(name, "__") || !name[2]) return name;
     const char *stem = name + (zp_starts_with(name, "__ieee754_") ? strlen("__ieee754_") : 2);
@@ -17,6 +21,11 @@ static const char *plain_c_name(zp_pool *pool, const char *name) {
         const char *suffix = strstr(stem, processors[i]);
         if (suffix && suffix > stem) return zp_pool_text(pool, stem, (size_t)(suffix - stem));
     }
+    const char *last = strrchr(stem, '_');
+    if (!last || !(zp_starts_with(stem, "mem") || zp_starts_with(stem, "str"))) return name;
+    for (size_t i = 0; i < ZP_COUNT_OF(arm_processors); i++)
+        if (zp_starts_with(last, arm_processors[i]))
+            return zp_pool_text(pool, stem, (size_t)(last - stem));
     return name;
 }
 

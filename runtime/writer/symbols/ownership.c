@@ -40,11 +40,10 @@ bool zp_name_is_reserved(const char *name) {
 }
 
 bool zp_path_is_system_source(const char *path) {
-    static const char *const folders[] = {"/usr/include/", "/usr/local/include/", "/nix/store/",
-                                          NULL};
-    /* A compiler's own headers, wherever it is installed. */
-    static const char *const parts[] = {"/include/c++/", "/lib/clang/", "/lib/gcc/",
-                                        "/sysroot/usr/include/", "/libstdc++-v3/"};
+    static const char *const folders[] = {"/usr/local/include/", "/nix/store/", NULL};
+    /* A compiler's own headers, wherever it is installed, and those of another machine. */
+    static const char *const parts[] = {"/include/c++/", "/lib/clang/",         "/lib/gcc/",
+                                        "/usr/include/", "-linux-gnu/include/", "/libstdc++-v3/"};
     for (size_t i = 0; i < ZP_COUNT_OF(parts); i++)
         if (strstr(path, parts[i])) return true;
     return starts_with_any(path, folders) || zp_path_is_system_library(path);

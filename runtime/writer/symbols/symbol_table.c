@@ -5,7 +5,7 @@
 
 #include <gelf.h>
 
-enum { PLT_STUB_BYTES = 16, MAX_SIZELESS_BYTES = 64 };
+enum { MAX_SIZELESS_BYTES = 64 };
 
 /* Among aliases, the name that a programmer would write: free, not cfree or __libc_free. */
 static uint64_t rank_alias(const char *name, const GElf_Sym *symbol) {
@@ -107,7 +107,8 @@ zp_code_sections zp_code_sections_of(Elf *elf) {
     };
 }
 
-static const char *name_slot(Elf *elf, const zp_symbol_table *table, uint64_t slot) {
+static const char *name_slot(Elf *elf, const zp_processor *processor, const zp_symbol_table *table,
+                             uint64_t slot) {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         const Elf64_Shdr *header = elf64_getshdr(section);
         if (!header || header->sh_type != SHT_RELA) continue;
@@ -116,7 +117,7 @@ static const char *name_slot(Elf *elf, const zp_symbol_table *table, uint64_t sl
         for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
             if (relocation.r_offset != slot) continue;
             uint64_t start;
-            if (GELF_R_TYPE(relocation.r_info) == ZP_PROCESSOR_IFUNC_RELOCATION)
+            if (GELF_R_TYPE(relocation.r_info) == processor->ifunc_relocation)
                 return zp_symbol_table_find(table, (uint64_t)relocation.r_addend, &start);
             GElf_Sym symbol;
             return read_symbol(elf, elf_getscn(elf, header->sh_link), GELF_R_SYM(relocation.r_info),
@@ -126,23 +127,17 @@ static const char *name_slot(Elf *elf, const zp_symbol_table *table, uint64_t sl
     return NULL;
 }
 
-/* The slot through which the stub around `address` jumps, or 0. */
-static uint64_t find_slot(zp_byte_view code, const Elf64_Shdr *header, uint64_t address) {
-    size_t stub_bytes = header->sh_entsize == 8 ? 8 : PLT_STUB_BYTES;
-    size_t start = (address - header->sh_addr) / stub_bytes * stub_bytes;
-    if (start >= code.size_bytes) return 0;
-    if (stub_bytes > code.size_bytes - start) stub_bytes = code.size_bytes - start;
-    return zp_processor_stub_slot(code.data + start, stub_bytes, header->sh_addr + start);
-}
-
 bool zp_plt_find(const zp_code_sections *code, const zp_symbol_table *table, uint64_t address,
                  const char **target) {
     for (size_t i = 0; i < ZP_COUNT_OF(code->stubs); i++) {
         Elf_Scn *section = code->stubs[i];
         const Elf64_Shdr *header = section ? elf64_getshdr(section) : NULL;
         if (!header || address - header->sh_addr >= header->sh_size) continue;
-        uint64_t slot = find_slot(zp_elf_contents(code->elf, section), header, address);
-        *target = slot ? name_slot(code->elf, table, slot) : NULL;
+        zp_byte_view stubs = zp_elf_contents(code->elf, section);
+        zp_plt plt = {stubs.data, stubs.size_bytes, header->sh_entsize, header->sh_addr};
+        const zp_processor *processor = zp_processor_of(elf64_getehdr(code->elf));
+        uint64_t slot = processor ? processor->stub_slot(&plt, address - plt.address) : 0;
+        *target = slot ? name_slot(code->elf, processor, table, slot) : NULL;
         return true;
     }
     return false;

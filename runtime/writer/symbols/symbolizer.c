@@ -98,10 +98,11 @@ static zp_binary *open_binary(zp_symbolizer *symbolizer, const zp_binary_identit
         kept->build_id.data = memcpy(zp_pool_zeroed(&binary->pool, given->build_id.size_bytes),
                                      given->build_id.data, given->build_id.size_bytes);
     memset((void *)kept->spare_paths, 0, sizeof kept->spare_paths);
+    kept->root = NULL;
     binary->is_system = !given->is_probed && !given->is_executable &&
                         zp_path_is_system_library(zp_file_resolve(&binary->pool, NULL, kept->path));
     if (given->is_vdso) return binary;
-    zp_debug_lookup lookup = {&binary->pool, &symbolizer->search, kept->path};
+    zp_debug_lookup lookup = {&binary->pool, &symbolizer->search, kept->path, given->root};
     open_files(binary, given, &lookup);
     load_tables(binary, &lookup);
     return binary;

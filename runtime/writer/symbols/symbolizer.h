@@ -17,6 +17,7 @@ typedef struct {
     bool serves_installed_program; /* a library whose functions stand in for the user's */
     /* Other ways to the file, tried if its path fails; NULL if there are none. */
     const char *spare_paths[3];
+    const char *root;   /* a folder that stands for the process's own root, or NULL */
     zp_byte_view image; /* the file itself, if the agent copied it */
 } zp_binary_identity;
 

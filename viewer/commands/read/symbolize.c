@@ -1,11 +1,8 @@
 /* zprof symbolize: names a stripped program's profile later and elsewhere. */
-#include <errno.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "abi/launch.h"
 #include "actions/debuginfod.h"
 #include "actions/open_profile.h"
+#include "actions/symbol_folders.h"
 #include "cli/arguments.h"
 #include "cli/messages.h"
 #include "containers/strings.h"
@@ -71,15 +68,12 @@ static int symbolize(const zp_arguments *arguments) {
     if (output && !zp_destination_check_profile(output, &error))
         return zp_say_failed("%s", error.message);
 
-    char **folders = zp_arguments_all(arguments, ZP_OPTION_SYMBOLS);
+    char **folders = zp_symbol_folders_from(arguments, &error);
+    if (!folders) return zp_say_failed("%s", error.message);
     zp_symbol_places places = {.folders = folders};
     zp_writer_options options = {.places = &places,
                                  .omit_source = zp_arguments_has(arguments, ZP_OPTION_NO_SOURCE)};
-    char **unreadable = folders;
-    while (*unreadable && access(*unreadable, R_OK) == 0) unreadable++;
-    int status = *unreadable ? zp_say_failed("cannot read %s: %s; check --symbols", *unreadable,
-                                             strerror(errno))
-                 : zp_debuginfod_connect(&places, &error)
+    int status = zp_debuginfod_connect(&places, &error)
                      ? rename_and_save(path, output ? output : path, &options)
                      : zp_say_failed("%s", error.message);
     zp_debuginfod_disconnect(&places);

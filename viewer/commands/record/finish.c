@@ -1,17 +1,22 @@
 /* zprof finish: turns recordings into profiles. The agent runs it as a profiled program ends, and a
  * user runs it on what a killed one left. */
 #include <signal.h>
+#include <stdlib.h>
 #include <zprof_writer.h>
 
 #include "actions/code_rules.h"
 #include "actions/serialize.h"
+#include "actions/symbol_folders.h"
 #include "cli/arguments.h"
 #include "cli/messages.h"
 #include "driver/destination.h"
 #include "views/views.h"
 
-static bool finish_one(const zp_arguments *arguments, const char *path, ecoprof_error *error) {
-    zp_writer_options options = {.omit_source = zp_arguments_has(arguments, ZP_OPTION_NO_SOURCE)};
+static bool finish_one(const zp_arguments *arguments, const zp_symbol_places *places,
+                       const char *path, ecoprof_error *error) {
+    zp_writer_options options = {.omit_source = zp_arguments_has(arguments, ZP_OPTION_NO_SOURCE),
+                                 .root = zp_arguments_text(arguments, ZP_OPTION_SYSROOT),
+                                 .places = places};
     if (zp_arguments_has(arguments, ZP_OPTION_BEFORE_EXEC))
         return zp_recording_finish_before_exec(path, &options, error);
 
@@ -24,6 +29,10 @@ static bool finish_one(const zp_arguments *arguments, const char *path, ecoprof_
     uint32_t uid = (uint32_t)zp_arguments_number(arguments, ZP_OPTION_SERIALIZE, 0);
     if (uid && output) return zp_snapshot_serialize_from(path, uid, output, error);
     if (output && !zp_destination_check_profile(output, error)) return false;
+    if (!output && options.root) { /* the folder that it names is the other machine's */
+        zp_recording_place_output_beside(&recording);
+        output = recording.output;
+    }
 
     ecoprof *profile = zp_recording_finish(path, output, &options, error);
     if (!profile) return false;
@@ -43,11 +52,15 @@ static int finish(const zp_arguments *arguments) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
+    ecoprof_error error;
+    char **folders = zp_symbol_folders_from(arguments, &error);
+    if (!folders) return zp_say_failed("%s", error.message);
+    zp_symbol_places places = {.folders = folders};
     int status = ZP_EXIT_DONE;
-    for (char **path = arguments->operands; *path; path++) {
-        ecoprof_error error;
-        if (!finish_one(arguments, *path, &error)) status = zp_say_failed("%s", error.message);
-    }
+    for (char **path = arguments->operands; *path; path++)
+        if (!finish_one(arguments, &places, *path, &error))
+            status = zp_say_failed("%s", error.message);
+    free((void *)folders);
     return status;
 }
 
@@ -58,11 +71,14 @@ const zp_command zp_command_finish = {
     .description =
         "A program records into PROFILE.PID.rec, which becomes the profile when it exits. After a\n"
         "crash or a kill the recording stays. This writes its profile, prints the summary and\n"
-        "removes it. Do it before rebuilding the program, whose debug information it needs.\n",
+        "removes it. Do it before rebuilding the program, whose debug information it needs.\n"
+        "With --sysroot the recording is another machine's, and the profile is written beside "
+        "it.\n",
     .examples =
         (const zp_example[]){
             {"zprof finish app.ecoprof.4711.rec", "write app.ecoprof"},
             {"zprof finish -o /tmp/app.ecoprof app.ecoprof.4711.rec", "write it elsewhere"},
+            {"zprof finish --sysroot board --symbols build *.rec", "those of another machine"},
             {0},
         },
     .groups = ZP_IN(FINISH) | ZP_IN(OUTPUT),

@@ -155,9 +155,10 @@ static bool describe_if_held(zp_stopped_thread *thread) {
     size_t left = held.count;
     for (; left && known->tid != thread->tid; left--) known++;
     if (!left) return false;
-    static_assert(sizeof known->registers < sizeof thread->registers, "they fit, with tp");
-    memcpy(thread->registers, known->registers, sizeof known->registers);
-    thread->register_count = sizeof known->registers / sizeof *known->registers;
+    /* What does not fit beside tp is the zeros that stand for a larger processor's registers. */
+    thread->register_count =
+        zp_smaller(sizeof known->registers / sizeof *known->registers, ZP_REGISTER_WORDS - 1);
+    memcpy(thread->registers, known->registers, thread->register_count * sizeof *known->registers);
     thread->registers[thread->register_count++] = thread->tp = known->tp;
     thread->sp = known->sp - ZP_RED_ZONE_BYTES;
     thread->state = SETTLED;

@@ -1,0 +1,120 @@
+"""What qemu-user cannot do, under Debian's arm64 kernel. The aarch64 zprof makes each profile, and
+this machine's reads it."""
+
+import json
+import shutil
+
+import pytest
+from harness import PROGRAMS, ROOT, ZPROF, Profile, build, output_of
+from harness.arm64.booted import BootedCase, boot
+from harness.arm64.emulated import BOARDS
+from harness.arm64.places import booted_programs
+from harness.arm64.product import TRIPLE, debian_root
+
+# Starts ./app with the script's arguments as its roles, and requires at the end that it is unharmed.
+WITH_HOST = """
+set -e
+mkfifo input output
+{launch} ./app "$@" <input >output &
+exec 3>input 4<output
+read -r pid <&4
+{script}
+exec 3>&-
+cat <&4
+wait $!
+rm input output
+"""
+
+
+@pytest.fixture(scope="module")
+def machine(module_folder):
+    with boot(module_folder) as booted:
+        yield booted
+
+
+@pytest.fixture(scope="module")
+def host(module_folder):
+    flags = [f"--target={TRIPLE}", *BOARDS["protected"].flags, "-lm"]
+    flags.append("-Dtarget_clones(...)=noinline")
+    return build(module_folder, ROOT / "tests/attach/host.c", "preload", flags=flags).folder / "app"
+
+
+@pytest.fixture
+def with_host(machine, host, folder):
+    def run(roles, script, launch=""):
+        shutil.copy(host, folder)
+        text = WITH_HOST.format(script=script, launch=launch)
+        done = machine.run(["sh", "-c", text, "sh", *roles.split()], folder)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+# Programs take turns at the boards, since each run here takes seconds.
+@pytest.mark.parametrize(
+    "name, board", [(name, list(BOARDS)[i % 2]) for i, name in enumerate(booted_programs())]
+)
+def test_program(machine, folder, name, board):
+    case = BootedCase(PROGRAMS / name, BOARDS[board].with_root(debian_root()), machine)
+    case.check(folder, case.route(board), "clang")
+
+
+def test_it_reads_a_profile_from_x86_64(machine, folder):
+    profile = build(folder, "int main(void) { CHURN(77, 24); }").profile()
+    there = machine.run(["zprof", "view", "--json", "app.ecoprof"], folder)
+    assert json.loads(there.stdout) == json.loads(
+        output_of([ZPROF, "view", "--json", "app.ecoprof"], folder)
+    )
+    assert profile.total("allocs", "main") == 77
+
+
+def test_it_finishes_a_recording_from_x86_64(machine, folder):
+    source = "FRAME void f(void) { CHURN(77, 24); } int main(void) { f(); raise(SIGKILL); }"
+    build(folder, source).run()
+    (recording,) = folder.glob("*.rec")
+    (folder / "built").mkdir()
+    (folder / "app").rename(folder / "built/app")
+    done = machine.run(["zprof", "finish", "--symbols", "built", recording], folder)
+    assert done.returncode == 0, done.stderr
+    assert Profile(folder / "app.ecoprof").total("allocs", "main", "f") == 77
+
+
+def test_a_running_program_is_viewed_and_snapshot(with_host, folder):
+    script = """
+        until zprof view --pid $pid --memory | grep -q leaks; do sleep 0.1; done
+        zprof snapshot $pid
+    """
+    assert "leaks" in with_host("leaks computes reads", script, launch="zprof run")
+
+
+@pytest.mark.parametrize(
+    "roles, function",
+    [
+        ("computes", "computes"),
+        ("allocates polls sleeps", "allocates"),
+        ("handles computes", "allocates"),
+    ],
+)
+def test_attaching_twice_sees_the_work(with_host, folder, roles, function):
+    with_host(roles, "for name in first second; do zprof attach $pid --for 1s -o $name.ecoprof; done")
+    for name in ("first", "second"):
+        profile = Profile(folder / f"{name}.ecoprof")
+        assert profile.total("time", "plays", function) > 0, profile.view()
+        assert function != "allocates" or profile.total("allocs", "plays", function) > 0
+
+
+@pytest.mark.parametrize("role", ["polls", "reads", "sleeps"])
+def test_attaching_does_not_end_a_wait(with_host, folder, role):
+    with_host(role, "zprof attach $pid --for 0.2s")
+    assert Profile(folder / "app.ecoprof").warns("attached")
+
+
+def test_attaching_refuses_a_thread_in_a_handler(with_host):
+    said = with_host("stays_in_handler", "sleep 1; ! zprof attach $pid --for 0.2s 2>&1")
+    assert "came to a safe place" in said
+
+
+def test_sampling_from_outside(with_host, folder):
+    with_host("computes", "zprof attach $pid --time-only --for 1s")
+    assert Profile(folder / "app.ecoprof").total("time", "plays") > 0
