@@ -15,7 +15,7 @@ file(GLOB static_sources CONFIGURE_DEPENDS hooks/*.c hooks/static/*.c)
 # stack protector and sanitizers cannot, so these flags hold in every kind of build.
 add_library(zprof_agent_options INTERFACE)
 target_link_libraries(zprof_agent_options INTERFACE zprof_abi)
-target_include_directories(zprof_agent_options INTERFACE . ${arch} ../include)
+target_include_directories(zprof_agent_options INTERFACE . ${arch} arch/common ../include)
 target_compile_options(zprof_agent_options INTERFACE
   -O2 -fno-omit-frame-pointer -fasynchronous-unwind-tables -fvisibility=hidden -fno-plt
   -fno-stack-protector -fno-sanitize=all -fno-lto -U_FORTIFY_SOURCE)
@@ -32,7 +32,7 @@ target_link_libraries(zprof_agent PRIVATE zprof_agent_options)
 target_link_options(zprof_agent PRIVATE -fno-sanitize=all
   LINKER:-z,now,-z,defs,-z,initfirst,-z,nodelete,-Bsymbolic-functions,--as-needed
   LINKER:--hash-style=gnu
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hooks/shared/versions.map)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${arch}/versions.map)
 set_target_properties(zprof_agent PROPERTIES OUTPUT_NAME zprof)
 
 add_library(zprof_agent_wraps OBJECT ${static_sources})
@@ -50,11 +50,12 @@ add_custom_command(
 add_custom_target(zprof_agent_static ALL DEPENDS ${lib}/libzprof.a)
 
 # The parts that need no running agent, for unit tests and fuzzers.
+file(GLOB code_readers ${arch}/instruction.c ${arch}/returns.c ${arch}/cpu.c)
 add_library(zprof_agent_parts STATIC EXCLUDE_FROM_ALL
   base/memory.c base/system.c base/text.c core/unwind/eh_frame.c core/unwind/frame_program.c
-  core/unwind/expression.c ${arch}/instruction.c ${arch}/returns.c
+  core/unwind/expression.c ${code_readers}
   features/heap/block_table.c features/heap/weights.c
   features/redaction/route.c features/redaction/sql.c
   features/servers/http.c)
 target_link_libraries(zprof_agent_parts PUBLIC zprof_abi)
-target_include_directories(zprof_agent_parts PUBLIC . ${arch})
+target_include_directories(zprof_agent_parts PUBLIC . ${arch} arch/common)

@@ -30,7 +30,7 @@ def build_tool(folder, name):
     arch = AGENT / "arch/x86_64"
     sources = [*AGENT.glob("core/unwind/*frame*.c"), AGENT / "core/unwind/expression.c"]
     sources += [arch / "instruction.c", arch / "returns.c", ROOT / f"tests/agent/{name}.c"]
-    flags = ["-O1", "-D_GNU_SOURCE", f"-I{AGENT}", f"-I{arch}"]
+    flags = ["-O1", "-D_GNU_SOURCE", f"-I{AGENT}", f"-I{arch}", f"-I{AGENT}/arch/common"]
     output_of(["gcc", *flags, *sources, "-o", name], folder)
 
 

@@ -10,6 +10,7 @@
 
 #define IS_WATCHED (zp_waits_are_on || zp_has_connections)
 #define MAY_SLEEP(timeout) _Generic(timeout, int : (timeout) != 0, default : true)
+#define FIRST_OF(first, ...) first
 #define MANY (-1)
 
 typedef const struct timespec *duration;
@@ -63,8 +64,8 @@ static zp_wait_kind begin_polling(int only) {
         bool is_held = zp_signal_begin_wait_under(mask);                                           \
         int result =                                                                               \
             zp_waits_are_on                                                                        \
-                ? ZP_WAITING(#name, kind, ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments))      \
-                : ZP_RESUMABLE(system_call, ZP_NEXT(name) arguments);                              \
+                ? ZP_WAITING(#name, kind, ZP_RESUMABLE(system_call, FIRST_OF arguments, ZP_NEXT(name) arguments))      \
+                : ZP_RESUMABLE(system_call, FIRST_OF arguments, ZP_NEXT(name) arguments);                              \
         if (is_held) zp_signal_end_wait();                                                         \
         return result;                                                                             \
     }

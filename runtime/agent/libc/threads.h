@@ -3,6 +3,8 @@
  *   | guard | stack ... | spare TLS | libraries' TLS | executable's TLS | descriptor |
  *                                                                       ^ thread pointer
  *
+ * Some processors have the descriptor first, then the thread pointer, and then TLS in reverse order.
+ *
  * Since glibc 2.42 the guard is no region of its own, so the kernel may list several such mappings,
  * and the program's own beside them, as one region. Only the descriptor tells where each starts.
  *
@@ -13,8 +15,6 @@
 #include "base/system.h"
 #include "machine/glibc.h"
 
-/* The descriptor starts within this distance of the mapping's end. */
-#define ZP_DESCRIPTOR_ROOM_BYTES (2 * ZP_PAGE_BYTES)
 /* For the libraries that are opened later. */
 #define ZP_SPARE_TLS_BYTES 1536
 
@@ -25,9 +25,9 @@ typedef struct {
 } zp_thread_mapping;
 
 /* The mapping of the thread whose descriptor is at that address, if one is. */
-zp_thread_mapping zp_thread_mapping_of(uintptr_t thread_pointer);
+zp_thread_mapping zp_thread_mapping_of(uintptr_t descriptor);
 
-/* That of the first descriptor from `start`, which is aligned, to `end`. That memory is read
+/* That of the first descriptor whose signature lies from `start`, which is aligned, to `end`. That memory is read
  * without a check. */
 zp_thread_mapping zp_thread_mapping_within(uintptr_t start, uintptr_t end);
 

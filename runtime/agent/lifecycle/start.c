@@ -139,6 +139,7 @@ void zp_agent_start(char **environment) {
     static atomic_flag started = ATOMIC_FLAG_INIT;
     if (atomic_flag_test_and_set(&started)) return;
     int host_errno = errno;
+    zp_machine_start();
     zp_program_allocator = zp_linkage_start();
     zp_messages_start();
     zp_settings_read(environment);

@@ -41,6 +41,11 @@ size_t zp_context_live_words(const ucontext_t *context, uintptr_t words[ZP_CONTE
     return ZP_CONTEXT_WORDS;
 }
 
+bool zp_context_is_after_system_call(const ucontext_t *context) {
+    /* The instruction leaves its return address in rcx. */
+    return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
+}
+
 long zp_context_call_result(const ucontext_t *context) {
     return context->uc_mcontext.gregs[REG_RAX];
 }

@@ -2,101 +2,42 @@
  *
  * Only moves, pushes, pops and additions of constants are followed. That is enough because a
  * function restores the stack pointer and its caller's registers with those, and any way to a `ret`
- * must restore them alike. Each branch is taken and not taken in turn, which leaves every loop. */
+ * must restore them alike. */
 #include "machine/returns.h"
 
 #include "instruction.h"
+#include "ways.h"
 
-#include <string.h>
-
-#define INSTRUCTION_BUDGET 20000
-#define ATTEMPTS 12
-/* The later attempts assume that a jump through a table may lead to the next instruction, and that
- * a call returns even if it looks like the end of its function. */
-#define CERTAIN_ATTEMPTS 8
 #define CALLEE_DEPTH 2
-#define STORE_LIMIT 24
-#define BRANCH_BITS 1024
 #define LONGEST_CALL_BYTES 7
 #define DIRECT_CALL_BYTES 5
 
 enum { RSP = 4, RBP = 5 };
-/* Bases of formulas. A stack pointer that was aligned is unknown, but slots relative to it are. */
-enum { UNKNOWN = ZP_REGISTER_COUNT, ALIGNED_SP };
 enum { GROUP_ADD = 0, GROUP_SUB = 5, GROUP_CMP = 7 };
 enum { GROUP_CALL = 2, GROUP_JUMP = 4, GROUP_PUSH = 6 };
 
 static const uint8_t dwarf_number[ZP_REGISTER_COUNT] = {0, 2, 1,  3,  7,  6,  4,  5,
                                                         8, 9, 10, 11, 12, 13, 14, 15};
-static const zp_formula unknown = {.base = UNKNOWN};
-
-typedef struct {
-    zp_code code;
-    unsigned budget;
-    uint64_t takes_branch[BRANCH_BITS / 64]; /* by a hash of its address */
-} search;
 
 typedef struct {
     uintptr_t address;
     zp_formula registers[ZP_REGISTER_COUNT]; /* by the processor's numbers */
-    struct {
-        zp_formula address, value;
-    } stores[STORE_LIMIT]; /* the first ones, since a prologue's are those that matter */
-    size_t store_count;
+    store_list stores;
     zp_formula sp_at_call; /* of the last call with the least on the stack */
     uintptr_t callee;      /* of that call, or 0 if it is not known */
     bool may_assume, has_assumed, has_just_popped;
 } way;
 
-typedef enum { GOES_ON, RETURNS, DEAD_END } outcome;
-
-static zp_formula plus(zp_formula value, int64_t amount) {
-    value.offsets[value.loads] = (int32_t)(value.offsets[value.loads] + amount);
-    return value;
-}
-
-static bool is_same(zp_formula a, zp_formula b) {
-    return a.base != UNKNOWN && a.base == b.base && a.loads == b.loads &&
-           memcmp(a.offsets, b.offsets, sizeof a.offsets) == 0;
-}
-
-static bool is_below(zp_formula a, zp_formula b) {
-    return a.base == b.base && a.loads == b.loads && a.offsets[a.loads] < b.offsets[b.loads];
-}
-
-static size_t find_store(const way *state, zp_formula address) {
-    size_t i = 0;
-    while (i < state->store_count && !is_same(state->stores[i].address, address)) i++;
-    return i;
-}
-
-static zp_formula load(const way *state, zp_formula address) {
-    size_t i = find_store(state, address);
-    if (i < state->store_count) return state->stores[i].value;
-    if (address.base >= UNKNOWN || address.loads == ZP_FORMULA_LOADS) return unknown;
-    address.loads++;
-    return address;
-}
-
-static void store(way *state, zp_formula address, zp_formula value) {
-    if (address.base != state->registers[RSP].base && address.base != ZP_REGISTER_SP) return;
-    size_t i = find_store(state, address);
-    if (i == STORE_LIMIT) return;
-    state->stores[i].address = address;
-    state->stores[i].value = value;
-    state->store_count += i == state->store_count;
-}
-
 static void push(way *state, zp_formula value) {
     state->registers[RSP] = plus(state->registers[RSP], -8);
-    store(state, state->registers[RSP], value);
+    store(&state->stores, state->registers[RSP], state->registers[RSP], value);
 }
 
 static zp_formula pop(way *state) {
     zp_formula top = state->registers[RSP];
     state->registers[RSP] = plus(top, 8);
     state->has_just_popped = true;
-    return load(state, top);
+    return load(&state->stores, top);
 }
 
 static void forget(way *state, unsigned number) {
@@ -108,12 +49,12 @@ static zp_formula address_of(const way *state, const zp_instruction *it) {
 }
 
 static zp_formula operand_of(const way *state, const zp_instruction *it) {
-    return it->is_memory ? load(state, address_of(state, it)) : state->registers[it->base];
+    return it->is_memory ? load(&state->stores, address_of(state, it)) : state->registers[it->base];
 }
 
 static void set_operand(way *state, const zp_instruction *it, zp_formula value) {
     if (it->is_memory)
-        store(state, address_of(state, it), value);
+        store(&state->stores, state->registers[RSP], address_of(state, it), value);
     else
         state->registers[it->base] = value;
 }
@@ -185,12 +126,6 @@ static bool is_dead_end(unsigned opcode) {
            opcode == ZP_OPCODE_ESCAPED + 0xb9 || opcode == 0xc8;
 }
 
-static bool takes_branch(search *all, uintptr_t address) {
-    size_t bit = address / 2 % BRANCH_BITS;
-    all->takes_branch[bit / 64] ^= UINT64_C(1) << bit % 64;
-    return !(all->takes_branch[bit / 64] >> bit % 64 & 1);
-}
-
 /* A jump through a linker's pointer, or after an epilogue, is a tail call. */
 static outcome follow_indirect_jump(way *state, const zp_instruction *it) {
     if (it->base == ZP_BASE_RIP) return RETURNS;
@@ -255,7 +190,7 @@ static void begin_way(way *state, zp_code code, uintptr_t address, bool is_in_ca
     for (size_t i = 0; i < ZP_REGISTER_COUNT; i++)
         state->registers[i] = (zp_formula){.base = dwarf_number[i]};
     state->address = address;
-    state->store_count = 0;
+    state->stores.count = 0;
     state->sp_at_call = is_in_call ? state->registers[RSP] : unknown;
     state->callee = is_in_call ? callee_before(code, address) : 0;
     state->has_assumed = state->has_just_popped = false;
@@ -289,7 +224,7 @@ bool zp_code_find_return(zp_code code, uintptr_t address, bool is_in_call, zp_re
     way state;
     if (!find_way(&all, &state, address, is_in_call, 0)) return false;
     /* A `ret` to an address that the code has yet to push is a jump. */
-    if (find_store(&state, state.registers[RSP]) < state.store_count) return false;
+    if (find_store(&state.stores, state.registers[RSP]) < state.stores.count) return false;
     pop(&state);
     for (size_t i = 0; i < ZP_REGISTER_COUNT; i++)
         found->registers[dwarf_number[i]] = state.registers[i];

@@ -17,7 +17,7 @@
 #include "core/record/recording.h"
 #include "core/unwind/digest.h"
 
-#define ZP_CELLS_PER_PAGE (ZP_PAGE_BYTES / sizeof(zp_cell))
+#define ZP_CELLS_PER_PAGE (4096 / sizeof(zp_cell))
 
 /* Which thread's slot has each page of cells. */
 ZP_INTERNAL uint16_t *zp_cell_owners;
@@ -74,8 +74,10 @@ ZP_INLINE uint32_t zp_cell_here(zp_thread *thread, zp_cell_kind kind, uint32_t d
     const uintptr_t *frame = __builtin_frame_address(0);
     uint64_t key = zp_prediction_key(thread, kind, detail);
     const zp_prediction *predicted = zp_predict(thread, frame, key, 0);
-    return likely(predicted) ? predicted->cell
-                             : zp_cell_after_wrong_guess(thread, frame, key, kind, detail);
+    if (likely(predicted)) return predicted->cell;
+    uint32_t cell = zp_cell_after_wrong_guess(thread, frame, key, kind, detail);
+    atomic_signal_fence(memory_order_seq_cst); /* a tail call would give `frame` up */
+    return cell;
 }
 
 static inline bool zp_owns_cell(const zp_thread *thread, uint32_t id) {

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "core/record/recording.h"
 #include "core/unwind/digest.h"
+#include "core/unwind/walker.h"
 
 #include <string.h>
 
@@ -67,6 +68,7 @@ void zp_predictions_reset(zp_thread *thread) {
 typedef struct {
     const uintptr_t *frame;
     const uintptr_t *return_slot, *fp_slot; /* where the next function's pc and fp are */
+    const uintptr_t *sp;                    /* and its stack pointer */
     check *checks;
     size_t count;
     const uintptr_t *mark; /* the best one to end at so far, or NULL */
@@ -86,38 +88,41 @@ static void note_mark(noting_walk *walk, const uintptr_t *fp, zp_rule rule) {
     walk->count_at_mark = walk->count;
 }
 
-/* Returns the caller's stack pointer, or NULL if the frame is not a plain one. */
-static const uintptr_t *note_frame(noting_walk *walk, zp_rule rule, uintptr_t stack_high) {
-    const uintptr_t *sp = walk->return_slot + 1, *fp = (const uintptr_t *)*walk->fp_slot;
+/* Moves on to the caller, or returns false if the frame is not a plain one. */
+static bool note_frame(noting_walk *walk, zp_rule rule, uintptr_t stack_high) {
+    const uintptr_t *sp = walk->sp, *fp = (const uintptr_t *)*walk->fp_slot;
     bool uses_fp = rule.kind == ZP_RULE_FRAME_POINTER;
     bool is_pair = uses_fp && walk->fp_slot + 1 == walk->return_slot;
     walk->checks[walk->count++] = check_of(walk, walk->return_slot - is_pair, is_pair);
     if (uses_fp && !is_pair) walk->checks[walk->count++] = check_of(walk, walk->fp_slot, false);
 
     if (!uses_fp && (rule.kind != ZP_RULE_REGISTER + ZP_REGISTER_SP || rule.offset % 8))
-        return NULL;
-    const uintptr_t *cfa = uses_fp ? fp + 2 : sp + rule.offset / 8;
-    const uintptr_t *fp_slot = uses_fp ? fp : rule.fp_slot ? cfa + rule.fp_slot : walk->fp_slot;
+        return false;
+    const uintptr_t *cfa =
+        uses_fp ? (const uintptr_t *)zp_top_of_frame((uintptr_t)fp, rule) : sp + rule.offset / 8;
+    const uintptr_t *return_slot = cfa + zp_return_offset(rule.return_place) / 8;
+    const uintptr_t *fp_slot = uses_fp ? fp : rule.fp_slot ? return_slot + 1 + rule.fp_slot : walk->fp_slot;
     if (cfa <= sp || (uintptr_t)cfa > stack_high || (uintptr_t)cfa % 8 || fp_slot < walk->frame ||
-        fp_slot >= cfa)
-        return NULL;
+        fp_slot >= cfa || return_slot < sp || return_slot >= cfa)
+        return false;
     if (uses_fp) note_mark(walk, fp, rule);
     walk->fp_slot = fp_slot;
-    return cfa;
+    walk->return_slot = return_slot;
+    walk->sp = cfa;
+    return true;
 }
 
 /* Returns the number of checks, or 0 if the stack cannot be predicted. */
 static size_t list_checks(const zp_thread *thread, const uintptr_t *frame, check *checks) {
     if ((uintptr_t)frame < thread->stack_low || (uintptr_t)(frame + 2) > thread->stack_high)
         return 0;
-    noting_walk walk = {frame, frame + 1, frame, .checks = checks};
+    noting_walk walk = {frame, frame + 1, frame, (const uintptr_t *)zp_stack_above(frame), .checks = checks};
     bool has_ended = false;
     while (!has_ended && walk.count + 3 <= CHECK_LIMIT) {
-        zp_rule rule = zp_rule_for(*walk.return_slot);
-        const uintptr_t *cfa = note_frame(&walk, rule, thread->stack_high);
+        zp_rule rule = zp_rule_for(zp_code_address(*walk.return_slot));
+        bool is_plain = note_frame(&walk, rule, thread->stack_high);
         has_ended = rule.kind == ZP_RULE_ROOT || rule.kind == ZP_RULE_OUTERMOST;
-        if (!cfa && !has_ended) return 0;
-        if (cfa) walk.return_slot = cfa - 1;
+        if (!is_plain && !has_ended) return 0;
     }
     if (!walk.mark || walk.count - walk.count_at_mark < MARK_SAVING_CHECKS)
         return has_ended ? walk.count : 0;

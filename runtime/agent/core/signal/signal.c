@@ -161,9 +161,12 @@ static void pass_on(siginfo_t *info, ucontext_t *context) {
 
 /* Whether the interrupted code has just unblocked the signal by name. */
 static bool follows_unblocking(ucontext_t *context) {
-    return zp_context_is_after_system_call(context) && zp_context_call_result(context) == 0 &&
-           (int)*zp_context_call_argument(context, 0) == SIG_UNBLOCK &&
-           *zp_context_call_argument(context, 3) == sizeof(uint64_t) &&
+    if (!zp_context_is_after_system_call(context) || zp_context_call_result(context)) return false;
+    /* No other way of naming the signal would have let it in. */
+    bool unblocks = ZP_CALL_KEEPS_FIRST_ARGUMENT
+                        ? (int)*zp_context_call_argument(context, 0) == SIG_UNBLOCK
+                        : zp_context_call_number(context) == SYS_rt_sigprocmask;
+    return unblocks && *zp_context_call_argument(context, 3) == sizeof(uint64_t) &&
            zp_word_at(*zp_context_call_argument(context, 1)) & BIT;
 }
 

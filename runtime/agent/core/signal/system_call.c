@@ -34,7 +34,7 @@ zp_system_call zp_system_call_of(uint32_t tid) {
 
 static long number_of(ucontext_t *context, const zp_system_call *seen) {
     bool is_same = seen->pc == zp_context_pc(context) && seen->sp == zp_context_sp(context) &&
-                   seen->arguments[0] == *zp_context_call_argument(context, 0) &&
+                   ZP_CALL_KEEPS_FIRST_ARGUMENT && seen->arguments[0] == *zp_context_call_argument(context, 0) &&
                    seen->number != SYS_restart_syscall;
     return is_same ? (long)seen->number : zp_context_call_number(context);
 }
@@ -91,7 +91,7 @@ static void shorten_timeout(zp_timed_call *call, long number, ucontext_t *contex
             shorten_timespec(call, arguments[2]);
         if (number == SYS_rt_sigtimedwait) shorten_timespec(call, arguments[2]);
         if (number == SYS_epoll_pwait2) shorten_timespec(call, arguments[3]);
-        if (number == ZP_SYS_POLL) shorten_milliseconds(call, arguments[2]);
+        if (number == ZP_SYS_POLL && number != SYS_ppoll) shorten_milliseconds(call, arguments[2]);
         if (number == ZP_SYS_EPOLL_WAIT || number == SYS_epoll_pwait)
             shorten_milliseconds(call, arguments[3]);
     }
@@ -106,6 +106,12 @@ void zp_system_call_restart(ucontext_t *context, const zp_system_call *seen) {
     /* These two have done part of their work. */
     if (number < 0 || number == SYS_close || number == SYS_connect) return;
     if (is_program_signal_due(context)) return;
+    if (!ZP_CALL_KEEPS_FIRST_ARGUMENT) {
+        uintptr_t *result = zp_context_call_argument(context, 0);
+        if (number == SYS_futex) *result = 0; /* whoever waits on one must expect that */
+        if (!call || call->number != number) return;
+        *result = call->first_argument;
+    }
     shorten_timeout(call, number, context);
     zp_context_repeat_call(context, number);
 }

@@ -20,6 +20,7 @@ zp_system_call zp_system_call_of(uint32_t tid);
 typedef struct zp_timed_call {
     const struct zp_timed_call *self; /* tells it from what a longjmp has left behind */
     long number;                      /* the system call that libc is expected to make */
+    uintptr_t first_argument;          /* of that call, which its result may replace */
     uint64_t since_ns;                /* when the timeout in its arguments began */
     struct timespec left;
 } zp_timed_call;
@@ -29,7 +30,8 @@ struct timespec zp_time_left(struct timespec whole, uint64_t spent_ns);
 
 /* Makes the interrupted code repeat a call that failed with EINTR, unless a signal of the program's
  * is due too. A relative timeout goes on if the kernel or a zp_timed_call knows what is left of
- * it, and otherwise starts over. `seen` may be all zero. */
+ * it, and otherwise starts over. `seen` may be all zero. Where the result has replaced the first
+ * argument, only a call with a zp_timed_call can be repeated, and a futex wakes early instead. */
 void zp_system_call_restart(ucontext_t *context, const zp_system_call *seen);
 
 #endif

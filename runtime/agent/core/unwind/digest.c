@@ -30,18 +30,18 @@ ZP_INLINE uint64_t *mark_of(const zp_walker *walker, zp_rule rule) {
 /* zp_walker_step, with the case of a frame pointer inline. The others work on a copy, so that the
  * walker can stay in registers. */
 ZP_INLINE zp_step step_quickly(zp_walker *walker, zp_rule rule) {
-    uintptr_t cfa = walker->fp + 16;
-    const uintptr_t *above = (const uintptr_t *)cfa;
-    if (unlikely(rule.kind != ZP_RULE_FRAME_POINTER || cfa <= walker->sp || cfa > walker->high ||
-                 cfa - 16 < walker->low || cfa < 16 || !above[-1])) {
+    uintptr_t end = walker->fp + 16;
+    const uintptr_t *above = (const uintptr_t *)end;
+    if (unlikely(rule.kind != ZP_RULE_FRAME_POINTER || end <= walker->sp || end > walker->high ||
+                 end - 16 < walker->low || end < 16 || !above[-1])) {
         zp_walker moved = *walker;
         zp_step step = zp_walker_step(&moved, rule);
         *walker = moved;
         return step;
     }
+    walker->sp = zp_top_of_frame(walker->fp, rule);
     walker->fp = above[-2];
-    walker->pc = above[-1];
-    walker->sp = cfa;
+    walker->pc = zp_code_address(above[-1]);
     walker->registers = NULL;
     return ZP_STEP_DONE;
 }
@@ -57,7 +57,8 @@ uint64_t zp_digest_by_rules(const uintptr_t *frame, uint64_t digest, unsigned ma
         bool is_quick = difference == tag << ZP_QUICK_SHIFT;
         if (is_quick && tag == ZP_QUICK_ROOT) break;
         if (!is_quick && zp_run_follow(&zp_self->runs, &walker, &digest)) continue;
-        zp_rule rule = is_quick ? rule_of_tag(tag) : zp_rule_for(walker.pc);
+        /* A tag does not say how far above a saved link register the frame ends. */
+        zp_rule rule = is_quick && !ZP_HAS_LINK_REGISTER ? rule_of_tag(tag) : zp_rule_for(walker.pc);
         if (rule.kind == ZP_RULE_ROOT) break;
         uint64_t *mark = mark_of(&walker, rule);
         if (mark && *mark & ZP_MARK_SET) {

@@ -29,7 +29,7 @@ uint64_t zp_digest_callers(const uintptr_t *frame, uintptr_t last_frame, unsigne
 ZP_INLINE bool zp_pass_plain_frame(const _Atomic uint64_t *quick, const uintptr_t **frame,
                                    uintptr_t last_frame, uint64_t *digest) {
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a caller is above its callee */
-    uintptr_t pc = (*frame)[1], caller = (*frame)[0];
+    uintptr_t pc = zp_code_address((*frame)[1]), caller = (*frame)[0];
     *digest = zp_mix(*digest, pc);
     if (unlikely(zp_quick_rule(quick, pc) != pc)) return false;
     if (unlikely(caller > last_frame)) return false;
@@ -50,7 +50,7 @@ ZP_INLINE uint64_t zp_digest_frames(const uintptr_t *frame, uintptr_t last_frame
                   zp_pass_plain_frame(quick, &frame, last_frame, &second_digest)))
         continue;
     digest = zp_mix(digest, second_digest);
-    uintptr_t pc = frame[1], caller = frame[0];
+    uintptr_t pc = zp_code_address(frame[1]), caller = frame[0];
     uint64_t rule = zp_quick_rule(quick, pc);
     uint64_t tag = rule >> ZP_QUICK_SHIFT;
     if (likely(tag && (rule ^ pc) == tag << ZP_QUICK_SHIFT)) {

@@ -109,8 +109,8 @@ static bool read_common(zp_reader in, common_entry *common, zp_frame_program *pr
     while (zp_read_fixed(&in, 1)) continue;
     program->code_factor = zp_read_uleb(&in);
     program->data_factor = zp_read_sleb(&in);
-    zp_read_uleb(&in); /* the return address's column, which the ABI fixes */
-    bool understood = (version == 1 || version == 3) && read_augmentation(letters, &in, common);
+    program->return_column = zp_read_uleb(&in);
+    bool understood = program->return_column < ZP_COLUMN_COUNT && (version == 1 || version == 3) && read_augmentation(letters, &in, common);
     program->common = in;
     return understood && !in.failed;
 }

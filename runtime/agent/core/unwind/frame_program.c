@@ -27,6 +27,7 @@ enum {
     CFA_VAL_OFFSET = 0x14,
     CFA_VAL_OFFSET_SF = 0x15,
     CFA_VAL_EXPRESSION = 0x16,
+    CFA_NEGATE_RA_STATE = 0x2d,
     CFA_GNU_ARGS_SIZE = 0x2e,
     /* These three have an operand in their low six bits. */
     CFA_ADVANCE_LOC = 0x40,
@@ -139,6 +140,7 @@ static void run_instruction(machine *state, uint64_t opcode, zp_reader *in) {
     uint64_t operand = opcode & 0x3f;
     switch (opcode & 0xc0 ? opcode & 0xc0 : opcode) {
     case CFA_NOP:
+    case CFA_NEGATE_RA_STATE: /* signed or not, the address is read alike */
         break;
     case CFA_ADVANCE_LOC:
         state->location += operand * state->program->code_factor;
@@ -208,7 +210,7 @@ static zp_rule rule_of_expression(zp_reader expression, place fp, uintptr_t addr
     if (base != ZP_REGISTER_SP || operation != ZP_OP_BREG0 + ZP_RETURN_ADDRESS_COLUMN || left != 8)
         return (zp_rule){.kind = ZP_RULE_COMPLEX};
     uint64_t first_byte_after_push = (uint64_t)expression.next[3] - ZP_OP_LIT0;
-    return zp_register_rule(base, offset + (address % 16 >= first_byte_after_push ? 8 : 0), 0);
+    return zp_register_rule(base, offset + (address % 16 >= first_byte_after_push ? 8 : 0), -8, 0);
 }
 
 static bool is_blank(zp_reader instructions) {
@@ -221,18 +223,20 @@ zp_rule zp_frame_program_rule(const zp_frame_program *program, uintptr_t address
     const zp_rule complex = {.kind = ZP_RULE_COMPLEX};
     row last;
     if (!find_row(program, address, &last)) return complex;
-    column return_address = last.columns[ZP_RETURN_ADDRESS_COLUMN];
+    column return_address = last.columns[program->return_column];
     column fp = last.columns[ZP_REGISTER_FP];
     if (return_address.where == UNDEFINED) return (zp_rule){.kind = ZP_RULE_OUTERMOST};
-    if (return_address.where != AT_OFFSET || return_address.operand != -8 ||
+    if (return_address.where > AT_OFFSET || program->return_column != ZP_REGISTER_LINK ||
         last.columns[ZP_REGISTER_SP].where != UNCHANGED)
         return complex;
-    if (last.cfa.where == IS_EXPRESSION)
+    if (last.cfa.where == IS_EXPRESSION && !ZP_HAS_LINK_REGISTER && return_address.operand == -8)
         return rule_of_expression(expression_of(program, last.cfa), fp.where, address);
     if (last.cfa.where != IN_REGISTER || fp.where > AT_OFFSET) return complex;
-    if (last.cfa.operand == ZP_REGISTER_FP && last.cfa_offset == 16 && fp.operand == -16)
-        return (zp_rule){.kind = ZP_RULE_FRAME_POINTER};
-    zp_rule rule = zp_register_rule((uint64_t)last.cfa.operand, last.cfa_offset, fp.operand);
+    zp_rule rule = zp_register_rule((uint64_t)last.cfa.operand, last.cfa_offset,
+                                    return_address.operand, fp.operand);
+    if (rule.kind == ZP_RULE_REGISTER + ZP_REGISTER_FP && rule.fp_slot == ZP_FP_SLOT_OF_PAIR &&
+        last.cfa_offset + fp.operand == 0)
+        return (zp_rule){.kind = ZP_RULE_FRAME_POINTER, .return_place = rule.return_place};
     if (is_blank(program->own)) rule.flags = ZP_RULE_BLANK_TABLES;
     return rule;
 }
@@ -262,17 +266,18 @@ bool zp_frame_program_unwind(const zp_frame_program *program, uintptr_t address,
         return false;
     if (last.cfa.where == IN_REGISTER) cfa += (uintptr_t)last.cfa_offset;
     zp_registers caller = *frame;
-    caller.known &= ~(1u << ZP_RETURN_ADDRESS_COLUMN);
+    caller.known &= ~(UINT64_C(1) << ZP_RETURN_ADDRESS_COLUMN);
     zp_register_set(&caller, ZP_REGISTER_SP, cfa);
     for (unsigned number = 0; number < ZP_COLUMN_COUNT; number++) {
         if (last.columns[number].where == UNCHANGED) continue;
-        caller.known &= ~(1u << number);
+        caller.known &= ~(UINT64_C(1) << number);
         if (evaluate(program, last.columns[number], frame, &cfa, &value))
             zp_register_set(&caller, number, value);
     }
-    if (!zp_register_get(&caller, ZP_RETURN_ADDRESS_COLUMN, &value) ||
-        !zp_register_get(&caller, ZP_REGISTER_SP, &value))
+    if (!zp_register_get(&caller, ZP_REGISTER_SP, &value) ||
+        !zp_register_get(&caller, program->return_column, &value))
         return false;
+    zp_register_set(&caller, ZP_RETURN_ADDRESS_COLUMN, zp_code_address(value));
     *frame = caller;
     return true;
 }

@@ -8,7 +8,7 @@
 
 typedef struct {
     zp_reader common, own; /* the instructions of the CIE and of the FDE */
-    uint64_t code_factor, data_factor;
+    uint64_t code_factor, data_factor, return_column;
     uintptr_t function;
 } zp_frame_program;
 

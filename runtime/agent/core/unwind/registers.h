@@ -7,7 +7,7 @@
 typedef struct {
     uintptr_t
         values[ZP_COLUMN_COUNT]; /* by DWARF's numbers; the last is the instruction's address */
-    uint32_t known;              /* a bit for each */
+    uint64_t known;              /* a bit for each */
     /* Reads a word of the stack, or returns false. */
     bool (*load)(void *stack, uintptr_t address, uintptr_t *word);
     void *stack;
@@ -22,7 +22,7 @@ static inline bool zp_register_get(const zp_registers *registers, uint64_t numbe
 
 static inline void zp_register_set(zp_registers *registers, unsigned number, uintptr_t value) {
     registers->values[number] = value;
-    registers->known |= 1u << number;
+    registers->known |= UINT64_C(1) << number;
 }
 
 #endif

@@ -11,14 +11,16 @@
 #define ROOT_LIMIT 8
 #define BEING_WRITTEN 1
 
+#define RULE_WORDS (sizeof(zp_rule) / sizeof(uint64_t))
+
 typedef struct {
     _Atomic uintptr_t return_address;
-    _Atomic uint64_t rule;
+    _Atomic uint64_t rule[RULE_WORDS];
 } cached_rule;
 
 typedef union {
     zp_rule rule;
-    uint64_t word;
+    uint64_t words[RULE_WORDS];
 } packed_rule;
 
 static struct {
@@ -87,21 +89,44 @@ static zp_rule rule_from_code(zp_code code, uintptr_t return_address, zp_rule ru
     zp_return found;
     if (!zp_code_find_return(code, return_address - !is_in_call, is_in_call, &found)) return rule;
     zp_rule read = zp_rule_of_return(&found);
-    bool agrees = read.kind == ZP_RULE_CODE + ZP_REGISTER_SP && read.offset == rule.offset;
+    bool agrees = read.kind == ZP_RULE_CODE + ZP_REGISTER_SP && read.offset == rule.offset &&
+                  rule.kind == ZP_RULE_REGISTER + ZP_REGISTER_SP &&
+                  zp_return_offset(read.return_place) == zp_return_offset(rule.return_place);
     if (rule.kind != ZP_RULE_MISSING && (agrees || !found.is_certain)) return rule;
     read.flags = rule.flags;
     return read;
+}
+
+/* With a link register, gcc's tables do not say that there is a frame pointer, and clang's before
+ * version 15 are wrong inside a prologue or an epilogue, where a sample may come. */
+static zp_rule complete_from_code(zp_code code, uintptr_t function, uintptr_t return_address,
+                                  zp_rule rule) {
+    if (rule.flags & ZP_RULE_AFTER_CALL) {
+        bool has_pair =
+            rule.kind == ZP_RULE_REGISTER + ZP_REGISTER_SP && rule.fp_slot == ZP_FP_SLOT_OF_PAIR;
+        if (has_pair && zp_code_has_frame_pointer(function, return_address))
+            rule.kind = ZP_RULE_FRAME_POINTER, rule.offset = 0;
+        return rule;
+    }
+    zp_rule read = rule_from_code(code, return_address, rule);
+    return read.kind >= ZP_RULE_CODE && rule.kind != ZP_RULE_OUTERMOST ? read : rule;
 }
 
 static zp_rule learn_rule(uintptr_t return_address) {
     if (is_root(return_address)) return (zp_rule){.kind = ZP_RULE_ROOT};
     uintptr_t address = return_address - 1, function = 0;
     const zp_module *module = zp_module_at(address);
+    if (zp_code_returns_from_signal(return_address))
+        return (zp_rule){.kind = ZP_RULE_SIGNAL,
+                         .module = module ? (uint16_t)module->record->id : ZP_MODULE_NONE};
     if (!module) return (zp_rule){.kind = ZP_RULE_MISSING};
     zp_rule rule = zp_eh_frame_rule(&module->unwind, address, &function);
     zp_code code = zp_module_code(module, address);
     if (zp_code_follows_call(code, return_address)) rule.flags |= ZP_RULE_AFTER_CALL;
-    if (rule.kind == ZP_RULE_FRAME_POINTER && function >= code.start && function < code.end)
+    bool has_function = function >= code.start && function < code.end;
+    if (ZP_HAS_LINK_REGISTER && has_function)
+        rule = complete_from_code(code, function, return_address, rule);
+    if (rule.kind == ZP_RULE_FRAME_POINTER && has_function)
         rule.offset = mark_offset(function, address);
     else if (rule.kind == ZP_RULE_MISSING && module->is_loader)
         rule.kind = ZP_RULE_OUTERMOST;
@@ -118,7 +143,7 @@ static void cache_rule(cached_rule *set, uintptr_t return_address, zp_rule rule)
     for (size_t way = WAYS; way--;)
         if (!set[way].return_address) entry = &set[way];
     if (atomic_exchange(&entry->return_address, BEING_WRITTEN) == BEING_WRITTEN) return;
-    entry->rule = (packed_rule){.rule = rule}.word;
+    for (size_t i = 0; i < RULE_WORDS; i++) entry->rule[i] = (packed_rule){rule}.words[i];
     entry->return_address = return_address;
 }
 
@@ -127,7 +152,8 @@ zp_rule zp_rule_for(uintptr_t return_address) {
     cached_rule *set = set_of(return_address);
     for (size_t way = 0; way < WAYS; way++) {
         if (set[way].return_address != return_address) continue;
-        packed_rule found = {.word = set[way].rule};
+        packed_rule found;
+        for (size_t i = 0; i < RULE_WORDS; i++) found.words[i] = set[way].rule[i];
         /* Read again: cache_rule may have taken the entry in between. */
         if (likely(set[way].return_address == return_address)) return found.rule;
     }

@@ -40,7 +40,9 @@ ZP_INLINE uint64_t *zp_run_row(zp_known_runs *runs, uintptr_t sp) {
  * there was one. */
 ZP_INLINE bool zp_run_follow(zp_known_runs *runs, zp_walker *walker, uint64_t *digest) {
     uintptr_t start = walker->sp;
-    if (start < walker->low) return false;
+    /* A step cannot say where a link register was saved. Such code nearly always has frame
+     * pointers. */
+    if (ZP_HAS_LINK_REGISTER || start < walker->low) return false;
     uint64_t *row = zp_run_row(runs, start);
     for (size_t i = 0; i < ZP_RUN_STEPS; i++) {
         uint64_t step = __atomic_load_n(&row[i], __ATOMIC_RELAXED);

@@ -24,6 +24,17 @@ static void resume_at(zp_walker *walker, const ucontext_t *context) {
     }
 }
 
+/* The function's rule says, and the address for that is in the frame of its callee. */
+__attribute__((noinline)) uintptr_t zp_find_top_of_frame(const uintptr_t *frame) {
+    const uintptr_t *callee = __builtin_frame_address(0);
+    while (callee[0] > (uintptr_t)callee && callee[0] < (uintptr_t)frame)
+        callee = (const uintptr_t *)callee[0];
+    zp_rule rule = zp_rule_for(zp_code_address(callee[1]));
+    return callee[0] == (uintptr_t)frame && rule.kind == ZP_RULE_FRAME_POINTER
+               ? zp_top_of_frame((uintptr_t)frame, rule)
+               : (uintptr_t)(frame + 2);
+}
+
 zp_walker zp_walker_interrupted(const zp_thread *thread, const ucontext_t *context) {
     zp_walker walker = {.thread = thread};
     resume_at(&walker, context);
@@ -62,11 +73,15 @@ static bool is_return_address(uintptr_t pc) {
            zp_is_readable(pc - 1) && zp_code_follows_call((zp_code){pc - CALL_BYTES, pc}, pc);
 }
 
-/* `saved_fp` is where the caller's fp is, or 0 if it is unchanged. */
-static bool leave_frame(zp_walker *walker, uintptr_t cfa, uintptr_t saved_fp) {
-    if (cfa <= walker->sp || (saved_fp && !load(walker, saved_fp, &walker->fp)) ||
-        !load(walker, cfa - 8, &walker->pc))
+/* The last two are where the return address and the caller's fp are, or 0 for their registers. */
+static bool leave_frame(zp_walker *walker, uintptr_t cfa, uintptr_t saved_pc, uintptr_t saved_fp) {
+    bool is_in_register = ZP_HAS_LINK_REGISTER && !saved_pc;
+    if (is_in_register && walker->registers && cfa >= walker->sp)
+        walker->pc = zp_context_register(walker->registers, ZP_REGISTER_LINK);
+    else if (is_in_register || cfa <= walker->sp || !load(walker, saved_pc, &walker->pc))
         return false;
+    if (saved_fp && !load(walker, saved_fp, &walker->fp)) return false;
+    walker->pc = zp_code_address(walker->pc);
     walker->sp = cfa;
     walker->registers = NULL;
     return true;
@@ -74,14 +89,17 @@ static bool leave_frame(zp_walker *walker, uintptr_t cfa, uintptr_t saved_fp) {
 
 static bool leave_by_rule(zp_walker *walker, zp_rule rule) {
     uintptr_t offset = (uintptr_t)(intptr_t)rule.offset, cfa;
-    if (rule.kind == ZP_RULE_FRAME_POINTER) return leave_frame(walker, walker->fp + 16, walker->fp);
+    if (rule.kind == ZP_RULE_FRAME_POINTER)
+        return leave_frame(walker, zp_top_of_frame(walker->fp, rule), walker->fp + 8, walker->fp);
     if (rule.kind == ZP_RULE_REALIGNED)
-        return load(walker, walker->fp + offset, &cfa) && leave_frame(walker, cfa, walker->fp);
+        return load(walker, walker->fp + offset, &cfa) && leave_frame(walker, cfa, cfa - 8, walker->fp);
     if (rule.kind < ZP_RULE_REGISTER) return false;
     unsigned number = (rule.kind - ZP_RULE_REGISTER) % ZP_REGISTER_COUNT;
     if (number != ZP_REGISTER_SP && number != ZP_REGISTER_FP) return false;
     cfa = (number == ZP_REGISTER_SP ? walker->sp : walker->fp) + offset;
-    return leave_frame(walker, cfa, rule.fp_slot ? cfa + (uintptr_t)(rule.fp_slot * 8L) : 0);
+    uintptr_t saved_pc = cfa + (uintptr_t)zp_return_offset(rule.return_place);
+    return leave_frame(walker, cfa, saved_pc == cfa ? 0 : saved_pc,
+                       rule.fp_slot ? saved_pc + 8 + (uintptr_t)(rule.fp_slot * 8L) : 0);
 }
 
 /* Moves the walker, whose registers `frame` has, to `caller` if that can be believed. */
@@ -152,7 +170,7 @@ static zp_step guess_caller(zp_walker *walker) {
         caller.sp = walker->fp;
         zp_walker_enter_stack(&caller, 0);
     }
-    if (!walker->fp || !leave_frame(&caller, walker->fp + 16, walker->fp) ||
+    if (!walker->fp || !leave_frame(&caller, walker->fp + 16, walker->fp + 8, walker->fp) ||
         !is_return_address(caller.pc))
         return ZP_STEP_BROKEN;
     /* Every Go function that calls has a frame pointer, and many at a root never return. */
@@ -193,17 +211,17 @@ static bool is_plain_step(const zp_walker *walker, zp_rule rule) {
 zp_step zp_walker_step(zp_walker *walker, zp_rule rule) {
     if (likely(is_plain_step(walker, rule))) {
         const uintptr_t *frame = (const uintptr_t *)walker->fp;
+        walker->sp = zp_top_of_frame(walker->fp, rule);
         walker->fp = frame[0];
-        walker->pc = frame[1];
-        walker->sp = (uintptr_t)(frame + 2);
+        walker->pc = zp_code_address(frame[1]);
         return walker->pc ? ZP_STEP_DONE : ZP_STEP_ROOT;
     }
     switch (rule.kind) {
     case ZP_RULE_SIGNAL:
         if (++walker->stack_changes > STACK_CHANGE_LIMIT ||
-            !reach(walker, walker->sp, offsetof(ucontext_t, uc_sigmask)))
+            !reach(walker, walker->sp + ZP_SIGNAL_CONTEXT_OFFSET, ZP_SIGNAL_CONTEXT_BYTES))
             return ZP_STEP_BROKEN;
-        resume_at(walker, (const ucontext_t *)walker->sp);
+        resume_at(walker, (const ucontext_t *)(walker->sp + ZP_SIGNAL_CONTEXT_OFFSET));
         return ZP_STEP_DONE;
     case ZP_RULE_OUTERMOST:
         return ZP_STEP_OUTERMOST;

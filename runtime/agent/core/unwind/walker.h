@@ -47,10 +47,18 @@ ZP_INLINE void zp_walker_enter_stack(zp_walker *walker, uintptr_t mapped) {
     }
 }
 
-/* At the caller of the function whose frame pointer is `frame`. */
+uintptr_t zp_find_top_of_frame(const uintptr_t *frame);
+
+/* The stack pointer of the caller of a running function, whose frame pointer is `frame`. Every
+ * function between that and this must have one too. */
+ZP_INLINE uintptr_t zp_stack_above(const uintptr_t *frame) {
+    return ZP_HAS_LINK_REGISTER ? zp_find_top_of_frame(frame) : (uintptr_t)(frame + 2);
+}
+
+/* At that caller. */
 ZP_INLINE zp_walker zp_walker_above(const zp_thread *thread, const uintptr_t *frame) {
     zp_walker walker = {
-        .pc = frame[1], .sp = (uintptr_t)(frame + 2), .fp = frame[0], .thread = thread};
+        .pc = zp_code_address(frame[1]), .sp = zp_stack_above(frame), .fp = frame[0], .thread = thread};
     zp_walker_enter_stack(&walker, (uintptr_t)(frame + 1));
     return walker;
 }

@@ -40,7 +40,7 @@ ZP_INLINE void *zp_quickly_allocated(void *block, size_t size_bytes, uint32_t de
         return zp_heap_allocated(block, size_bytes, detail);
     detail = zp_detail_with_size(detail, size_bytes);
     const uintptr_t *frame = __builtin_frame_address(0);
-    if (zp_is_frame_pointer_code(frame[1])) {
+    if (zp_is_frame_pointer_code(zp_code_address(frame[1]))) {
         uint32_t cell = thread->last_cell = zp_cell_by_walk(thread, frame, ZP_CELL_HEAP, detail);
         return zp_note_allocation(thread, word, cell, &zp_recording.cells[cell], block, size_bytes);
     }

@@ -107,21 +107,35 @@ static void claim_stacks(void) {
     }
 }
 
-static bool executable_has_tls(void) {
+static size_t executable_tls_bytes(void) {
     const Elf64_Phdr *segments = (const Elf64_Phdr *)zp_settings.program_headers;
     for (size_t i = 0; i < zp_settings.program_header_count; i++)
-        if (segments[i].p_type == PT_TLS && segments[i].p_memsz) return true;
-    return false;
+        if (segments[i].p_type == PT_TLS) return segments[i].p_memsz;
+    return 0;
 }
 
-/* Returns where the thread's static TLS starts. */
-static uintptr_t add_tls(zp_snapshot_root root, uintptr_t tp, const zp_scan_region *region) {
+/* Each of these two returns where the thread's descriptor and static TLS start. */
+
+static uintptr_t add_tls_above(zp_snapshot_root root, uintptr_t tp, const zp_scan_region *region) {
+    uintptr_t start = zp_larger(tp - ZP_THREAD_POINTER_OFFSET, region->range.start);
+    uintptr_t end = zp_smaller(tp + ZP_TLS_BYTES_ABOVE, region->range.end);
+    uintptr_t own_start = executable_tls_bytes() ? zp_tls_block(tp, 1) : tp;
+    if (own_start < tp || own_start > end) own_start = tp;
+    uintptr_t own_end = zp_smaller(zp_round_up(own_start + executable_tls_bytes(), WORD_BYTES), end);
+    add_root(root, ZP_ROOT_EXECUTABLE_TLS, own_start, own_end);
+    add_root(root, ZP_ROOT_LIBRARY_TLS, start, own_start);
+    add_root(root, ZP_ROOT_LIBRARY_TLS, own_end, end);
+    claim(start, end);
+    return start;
+}
+
+static uintptr_t add_tls_below(zp_snapshot_root root, uintptr_t tp, const zp_scan_region *region) {
     uintptr_t start = tp, own_start = tp;
     for (size_t module = 1, count = zp_tls_module_count(tp); module <= count; module++) {
         uintptr_t block = zp_tls_block(tp, module);
         if (block < region->range.start || block >= tp || zp_is_in_block(block)) continue;
         start = zp_smaller(start, block);
-        if (module == 1 && executable_has_tls()) own_start = block;
+        if (module == 1 && executable_tls_bytes()) own_start = block;
     }
     start = zp_larger(start - ZP_SPARE_TLS_BYTES, region->range.start);
     uintptr_t end = zp_smaller(tp + ZP_DESCRIPTOR_BYTES, region->range.end);
@@ -155,8 +169,12 @@ static void add_thread(const zp_stopped_thread *thread) {
         tp = current->is_first_stack ? first_thread_pointer : thread_pointer_for(sp);
 
     const zp_scan_region *home = zp_is_in_block(tp) ? NULL : zp_region_at(tp);
-    zp_range own = home ? (zp_range){home->range.start, add_tls(root, tp, home)} : (zp_range){0};
-    own.start = zp_smaller(zp_larger(own.start, zp_thread_mapping_of(tp).start), own.end);
+    zp_range own = {0};
+    if (home)
+        own = (zp_range){home->range.start,
+                         (ZP_TLS_BYTES_ABOVE ? add_tls_above : add_tls_below)(root, tp, home)};
+    uintptr_t mapping_start = zp_thread_mapping_of(tp - ZP_THREAD_POINTER_OFFSET).start;
+    own.start = zp_smaller(zp_larger(own.start, mapping_start), own.end);
     if (tp == first_thread_pointer) own = first_stack() ? first_stack()->range : (zp_range){0};
     bool is_on_own = sp >= own.start && sp < own.end;
     claim(own.start, own.end);

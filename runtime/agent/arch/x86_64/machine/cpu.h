@@ -1,7 +1,7 @@
 /* Facts and small operations of the processor.
  *
- * The headers of this folder are all that the rest of the agent knows of x86-64. Another processor
- * has a folder beside x86_64/ with the same headers, and the build chooses one. */
+ * The headers of this folder and of common/machine/ are all that the rest of the agent knows of a
+ * processor. aarch64/ has the same names, which are explained here, and the build chooses one. */
 #ifndef ZP_AGENT_MACHINE_CPU_H
 #define ZP_AGENT_MACHINE_CPU_H
 
@@ -20,6 +20,9 @@
 #define ZP_RELOCATION_OF_ADDRESS R_X86_64_GLOB_DAT
 #define ZP_RELOCATION_OF_VARIABLE R_X86_64_64
 
+/* Reads what the headers need to know of this machine. Call it before anything else. */
+static inline void zp_machine_start(void) {}
+
 /* The time-stamp counter. The compiler's builtin is no use: it may merge or move readings. */
 static inline uint64_t zp_read_ticks(void) {
     uint32_t low, high;
@@ -32,6 +35,17 @@ static inline uint64_t zp_read_ticks(void) {
 /* NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes to it */
 static inline void zp_add_unsplit(uint64_t *sum, uint64_t amount) {
     __asm__("addq %1, %0" : "+m"(*sum) : "er"(amount));
+}
+
+/* Clears the stack that a blocking call's frames are about to take. A snapshot from
+ * outside finds an idle thread there, and their gaps would hold the words of its last allocation.
+ * Use it only just before a tail call. */
+static inline __attribute__((always_inline)) void zp_tidy_before_blocking(void) {
+    __asm__ volatile("pxor %%xmm15, %%xmm15\n"
+                     ".irp row, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20\n"
+                     "movups %%xmm15, -16 * \\row(%%rsp)\n"
+                     ".endr" ::
+                         : "xmm15", "memory");
 }
 
 /* Divides without changing the program's floating-point flags or springing its traps. */

@@ -3,6 +3,7 @@
 #define ZP_AGENT_MACHINE_FRAMES_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -13,11 +14,64 @@ enum {
     ZP_REGISTER_COUNT = 16,
     ZP_RETURN_ADDRESS_COLUMN = 16,
     ZP_COLUMN_COUNT = 17,
+    ZP_REGISTER_LINK = ZP_RETURN_ADDRESS_COLUMN,
 };
+
+/* Whether a call leaves its return address in a register. The callee then saves it anywhere in its
+ * frame, or nowhere. Here it is always the top word. */
+#define ZP_HAS_LINK_REGISTER false
+
+/* Where a return address is: at an offset from the top of the frame, or with 0 in that register. */
+typedef struct {
+} zp_return_place;
+
+/* Returns false if no return address can be there. */
+static inline bool zp_return_place_set(zp_return_place *place, int64_t offset) {
+    (void)place;
+    return offset == -8;
+}
+
+static inline int64_t zp_return_offset(zp_return_place place) {
+    (void)place;
+    return -8;
+}
+
+/* A return address as it was saved, without the signature that some processors add. */
+static inline uintptr_t zp_code_address(uintptr_t saved) {
+    return saved;
+}
+
+/* Where a handler's ucontext is from the top of its frame, and how much of it holds registers. */
+#define ZP_SIGNAL_CONTEXT_OFFSET 0
+#define ZP_SIGNAL_CONTEXT_BYTES offsetof(ucontext_t, uc_sigmask)
+
+/* The general registers and the vector ones. */
+#define ZP_CONTEXT_WORDS (16 + 16 * 2)
+
+static inline uintptr_t zp_context_pc(const ucontext_t *context) {
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+static inline uintptr_t zp_context_sp(const ucontext_t *context) {
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}
+
+/* These two read from the code what some processors' unwind tables leave out: that a signal handler
+ * returns to `address`, and that the function's frame pointer leads to its saved registers. */
+
+static inline bool zp_code_returns_from_signal(uintptr_t address) {
+    (void)address;
+    return false;
+}
+
+static inline bool zp_code_has_frame_pointer(uintptr_t function, uintptr_t address) {
+    (void)function, (void)address;
+    return false;
+}
 
 /* Stores the registers that calls preserve and the instruction's address, by DWARF's numbers.
  * Returns a bit for each. */
-__attribute__((always_inline)) static inline uint32_t
+__attribute__((always_inline)) static inline uint64_t
 zp_registers_capture(uintptr_t (*values)[ZP_COLUMN_COUNT]) {
     __asm__ volatile("mov %%rbx, 8 * 3(%1)\n"
                      "mov %%rbp, 8 * 6(%1)\n"

@@ -2,6 +2,7 @@
 #ifndef ZP_AGENT_MACHINE_SYSCALL_H
 #define ZP_AGENT_MACHINE_SYSCALL_H
 
+#include <stdbool.h>
 #include <sys/syscall.h>
 
 /* The calls by which libc makes these. Newer processors have only their successors. */
@@ -9,6 +10,9 @@
 #define ZP_SYS_FORK SYS_fork
 #define ZP_SYS_POLL SYS_poll
 #define ZP_SYS_EPOLL_WAIT SYS_epoll_wait
+
+/* Whether the first argument is still in its register when a call has returned. */
+#define ZP_CALL_KEEPS_FIRST_ARGUMENT true
 
 static inline long zp_syscall6(long number, long a, long b, long c, long d, long e, long f) {
     register long r10 __asm__("r10") = d;

@@ -2,6 +2,8 @@
 #ifndef ZP_AGENT_MACHINE_STACKS_H
 #define ZP_AGENT_MACHINE_STACKS_H
 
+#include "machine/cpu.h"
+
 #include <stdint.h>
 
 typedef uintptr_t zp_spilled_function(uintptr_t first, uintptr_t second, uintptr_t sp);
@@ -15,16 +17,5 @@ void zp_call_on_stack(void *argument, void (*function)(void *), void *top);
 
 /* Clears the stack below its caller, and returns `result`. Make it a hook's last, tail call. */
 void *zp_tidy_stack(void *result);
-
-/* Clears the stack that a blocking call's frames are about to take. A snapshot from
- * outside finds an idle thread there, and their gaps would hold the words of its last allocation.
- * Use it only just before a tail call. */
-static inline __attribute__((always_inline)) void zp_tidy_before_blocking(void) {
-    __asm__ volatile("pxor %%xmm15, %%xmm15\n"
-                     ".irp row, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20\n"
-                     "movups %%xmm15, -16 * \\row(%%rsp)\n"
-                     ".endr" ::
-                         : "xmm15", "memory");
-}
 
 #endif

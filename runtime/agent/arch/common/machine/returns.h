@@ -23,7 +23,8 @@ typedef struct {
 } zp_formula;
 
 typedef struct {
-    /* What they hold after the return. The return address is just below that stack pointer. */
+    /* What they hold after the return. The return address is in the link register, or
+     * without one just below that stack pointer. */
     zp_formula registers[ZP_REGISTER_COUNT];
     bool is_certain; /* nothing was assumed about where a jump or a call leads */
 } zp_return;

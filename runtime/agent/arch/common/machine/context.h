@@ -2,21 +2,12 @@
 #ifndef ZP_AGENT_MACHINE_CONTEXT_H
 #define ZP_AGENT_MACHINE_CONTEXT_H
 
+#include "machine/frames.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
-
-/* The general registers and the vector ones. */
-#define ZP_CONTEXT_WORDS (16 + 16 * 2)
-
-static inline uintptr_t zp_context_pc(const ucontext_t *context) {
-    return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
-}
-
-static inline uintptr_t zp_context_sp(const ucontext_t *context) {
-    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
-}
 
 /* `number` is DWARF's, and below ZP_REGISTER_COUNT. */
 uintptr_t zp_context_register(const ucontext_t *context, unsigned number);
@@ -27,16 +18,13 @@ size_t zp_context_live_words(const ucontext_t *context, uintptr_t words[ZP_CONTE
                              uintptr_t *sp);
 
 /* Whether the signal came as a system call returned. */
-static inline bool zp_context_is_after_system_call(const ucontext_t *context) {
-    /* The instruction leaves its return address in rcx. */
-    return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
-}
+bool zp_context_is_after_system_call(const ucontext_t *context);
 
 /* The rest is for a context that is just after a system call. */
 
 long zp_context_call_result(const ucontext_t *context);
 
-/* `index` is from 0 to 5. */
+/* `index` is from 0 to 5. Without ZP_CALL_KEEPS_FIRST_ARGUMENT, the first holds the result. */
 uintptr_t *zp_context_call_argument(ucontext_t *context, unsigned index);
 
 /* Returns -1 if the code does not show it. */

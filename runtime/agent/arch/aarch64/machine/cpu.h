@@ -1,0 +1,57 @@
+/* Facts and small operations of aarch64. x86_64/machine/ explains the names. */
+#ifndef ZP_AGENT_MACHINE_CPU_H
+#define ZP_AGENT_MACHINE_CPU_H
+
+#include <elf.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* What differs between kernels and versions of glibc. */
+typedef struct {
+    size_t page_bytes;           /* 4, 16 or 64 kB */
+    uintptr_t code_address_mask; /* the bits that pointer authentication leaves alone */
+    size_t descriptor_bytes, signature_offset, tls_bytes;
+} zp_machine_facts;
+
+extern __attribute__((visibility("hidden"))) zp_machine_facts zp_machine;
+
+void zp_machine_start(void);
+
+#define ZP_PAGE_BYTES (zp_machine.page_bytes)
+#define ZP_ADDRESS_BITS 48
+#define ZP_RED_ZONE_BYTES 0
+
+#define ZP_RELOCATION_OF_CALL R_AARCH64_JUMP_SLOT
+#define ZP_RELOCATION_OF_ADDRESS R_AARCH64_GLOB_DAT
+#define ZP_RELOCATION_OF_VARIABLE R_AARCH64_ABS64
+
+/* The generic timer, which ticks 24 million to a billion times a second. */
+static inline uint64_t zp_read_ticks(void) {
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+}
+
+/* A signal between the load and the store makes the store fail. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes to it */
+static inline void zp_add_unsplit(uint64_t *sum, uint64_t amount) {
+    uint64_t total;
+    uint32_t has_failed;
+    __asm__("1: ldxr %0, %2\n"
+            "add %0, %0, %3\n"
+            "stxr %w1, %0, %2\n"
+            "cbnz %w1, 1b"
+            : "=&r"(total), "=&r"(has_failed), "+Q"(*sum)
+            : "rI"(amount));
+}
+
+static inline __attribute__((always_inline)) void zp_tidy_before_blocking(void) {
+    __asm__ volatile(".irp row, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24\n"
+                     "stp xzr, xzr, [sp, -16 * \\row]\n"
+                     ".endr" ::
+                         : "memory");
+}
+
+double zp_divide_quietly(int64_t dividend, int64_t divisor);
+
+#endif
