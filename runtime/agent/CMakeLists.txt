@@ -50,7 +50,7 @@ add_custom_command(
 add_custom_target(zprof_agent_static ALL DEPENDS ${lib}/libzprof.a)
 
 # The parts that need no running agent, for unit tests and fuzzers.
-file(GLOB code_readers ${arch}/instruction.c ${arch}/returns.c ${arch}/cpu.c)
+file(GLOB code_readers ${arch}/cpu.c ${arch}/follow.c ${arch}/instruction.c ${arch}/returns.c)
 add_library(zprof_agent_parts STATIC EXCLUDE_FROM_ALL
   base/memory.c base/system.c base/text.c core/unwind/eh_frame.c core/unwind/frame_program.c
   core/unwind/expression.c ${code_readers}

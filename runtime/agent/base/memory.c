@@ -65,8 +65,7 @@ __attribute__((noinline)) void *zp_memory_map(size_t size_bytes, zp_inheritance 
         zp_memory_needs_wiping = true;
     zp_syscall(SYS_madvise, start, size_bytes, MADV_DONTDUMP);
     /* The tables are sparse, and a huge page would make each touch cost 2 MB. */
-    if (size_bytes >= 512 * ZP_PAGE_BYTES)
-        zp_syscall(SYS_madvise, start, size_bytes, MADV_NOHUGEPAGE);
+    if (size_bytes >= (size_t)2 << 20) zp_syscall(SYS_madvise, start, size_bytes, MADV_NOHUGEPAGE);
     mappings[index] = (zp_mapping){start, size_bytes, inheritance, starter, false};
     return start;
 }

@@ -22,9 +22,10 @@
     })
 
 /* The value of `call`, which after a signal of the agent's goes on with the rest of its timeout. */
-#define ZP_RESUMABLE(system_call, first_argument, call)                                                            \
+#define ZP_RESUMABLE(system_call, first_argument, call)                                            \
     ({                                                                                             \
-        zp_timed_call this_call = {&this_call, system_call, (uintptr_t)(first_argument), zp_now_ns(), {0}};                     \
+        zp_timed_call this_call = {                                                                \
+            &this_call, system_call, (uintptr_t)(first_argument), zp_now_ns(), {0}};               \
         zp_timed_call *outer_call = zp_local.timed_call;                                           \
         zp_local.timed_call = &this_call;                                                          \
         __auto_type resumed_result = (call);                                                       \

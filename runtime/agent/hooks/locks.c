@@ -33,7 +33,8 @@ ZP_HOOK_BLOCKING(LOCK, int, sem_wait, (sem_t * semaphore), (semaphore))
 ZP_HOOK_BLOCKING(LOCK, int, mtx_timedlock, (mtx_t * lock, deadline until), (lock, until))
 ZP_HOOK_BLOCKING(LOCK, int, flock, (int fd, int operation), (fd, operation))
 
-/* The versions.map in arch/ keeps callers of the older versions of these two away from the hooks. */
+/* The versions.map in arch/ keeps callers of the older versions of these two away from the hooks.
+ */
 ZP_HOOK_BLOCKING(IDLE, int, pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t *lock),
                  (condition, lock))
 ZP_HOOK_BLOCKING(IDLE, int, pthread_cond_timedwait,

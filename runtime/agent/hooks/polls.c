@@ -62,10 +62,11 @@ static zp_wait_kind begin_polling(int only) {
                arguments) {                                                                        \
         zp_wait_kind kind = IS_WATCHED && (has_any) ? begin_polling(only) : ZP_WAIT_IDLE;          \
         bool is_held = zp_signal_begin_wait_under(mask);                                           \
-        int result =                                                                               \
-            zp_waits_are_on                                                                        \
-                ? ZP_WAITING(#name, kind, ZP_RESUMABLE(system_call, FIRST_OF arguments, ZP_NEXT(name) arguments))      \
-                : ZP_RESUMABLE(system_call, FIRST_OF arguments, ZP_NEXT(name) arguments);                              \
+        int result = zp_waits_are_on                                                               \
+                         ? ZP_WAITING(#name, kind,                                                 \
+                                      ZP_RESUMABLE(system_call, FIRST_OF arguments,                \
+                                                   ZP_NEXT(name) arguments))                       \
+                         : ZP_RESUMABLE(system_call, FIRST_OF arguments, ZP_NEXT(name) arguments); \
         if (is_held) zp_signal_end_wait();                                                         \
         return result;                                                                             \
     }

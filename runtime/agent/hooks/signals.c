@@ -76,12 +76,12 @@ ZP_HOOK(sighandler_t, sigset, (int number, sighandler_t handler)) {
 }
 
 /* The value of `call`. `takes_signal` says whether it would take or let in ZP_SIGNAL. */
-#define AWAITING(name, takes_signal, system_call, set, call)                                            \
+#define AWAITING(name, takes_signal, system_call, set, call)                                       \
     ({                                                                                             \
         bool is_taken = takes_signal;                                                              \
         __builtin_unwind_init(); /* a snapshot cannot stop it, and reads registers here */         \
         bool is_held = is_taken && zp_signal_begin_wait(true);                                     \
-        int awaited = ZP_WAITING(name, ZP_WAIT_IDLE, ZP_RESUMABLE(system_call, set, call));             \
+        int awaited = ZP_WAITING(name, ZP_WAIT_IDLE, ZP_RESUMABLE(system_call, set, call));        \
         if (is_held) zp_signal_end_wait();                                                         \
         awaited;                                                                                   \
     })
@@ -91,7 +91,8 @@ static bool has_signal(const sigset_t *set) {
 }
 
 ZP_HOOK(int, sigsuspend, (const sigset_t *mask)) {
-    return AWAITING("sigsuspend", !has_signal(mask), SYS_rt_sigsuspend, mask, ZP_NEXT(sigsuspend)(mask));
+    return AWAITING("sigsuspend", !has_signal(mask), SYS_rt_sigsuspend, mask,
+                    ZP_NEXT(sigsuspend)(mask));
 }
 
 ZP_DECLARE_NEXT(int, sigtimedwait,

@@ -19,7 +19,8 @@ zp_thread_mapping zp_thread_mapping_of(uintptr_t descriptor) {
         if (start > words[i + 1] && start + ZP_PAGE_BYTES < descriptor &&
             end > (uintptr_t)&words[i + 2] && end - descriptor <= ZP_DESCRIPTOR_ROOM_BYTES &&
             words[i + 2] < words[i + 1])
-            return (zp_thread_mapping){start, end, descriptor + ZP_THREAD_POINTER_OFFSET, words[i + 2] != 0};
+            return (zp_thread_mapping){start, end, descriptor + ZP_THREAD_POINTER_OFFSET,
+                                       words[i + 2] != 0};
     }
     return (zp_thread_mapping){0};
 }

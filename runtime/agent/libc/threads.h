@@ -3,7 +3,8 @@
  *   | guard | stack ... | spare TLS | libraries' TLS | executable's TLS | descriptor |
  *                                                                       ^ thread pointer
  *
- * Some processors have the descriptor first, then the thread pointer, and then TLS in reverse order.
+ * Some processors have the descriptor first, then the thread pointer, and then TLS in reverse
+ * order.
  *
  * Since glibc 2.42 the guard is no region of its own, so the kernel may list several such mappings,
  * and the program's own beside them, as one region. Only the descriptor tells where each starts.
@@ -27,8 +28,8 @@ typedef struct {
 /* The mapping of the thread whose descriptor is at that address, if one is. */
 zp_thread_mapping zp_thread_mapping_of(uintptr_t descriptor);
 
-/* That of the first descriptor whose signature lies from `start`, which is aligned, to `end`. That memory is read
- * without a check. */
+/* That of the first descriptor whose signature lies from `start`, which is aligned, to `end`. That
+ * memory is read without a check. */
 zp_thread_mapping zp_thread_mapping_within(uintptr_t start, uintptr_t end);
 
 /* The one that ends at `end`, the end of a page. */

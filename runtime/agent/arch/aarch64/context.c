@@ -38,7 +38,8 @@ size_t zp_context_live_words(const ucontext_t *context, uintptr_t words[ZP_CONTE
         return ZP_CONTEXT_WORDS;
     }
     /* Calls preserve the low halves of these, and gcc keeps pointers there. */
-    for (unsigned number = 8; number < 16; number++) words[count++] = (uintptr_t)vectors->vregs[number];
+    for (unsigned number = 8; number < 16; number++)
+        words[count++] = (uintptr_t)vectors->vregs[number];
     return count;
 }
 

@@ -10,11 +10,8 @@
         bl      zp_main_entered
         mov     x16, x0
         ldr     x2, [sp, 16]
-        ldp     x0, x1, [sp], 32
-        ldp     x29, x30, [sp], 16
-        .cfi_def_cfa sp, 0
-        .cfi_restore x29
-        .cfi_restore x30
+        ldp     x0, x1, [sp]
+        LEAVE_FRAME
         br      x16
         END     zp_enter_main
 
@@ -24,9 +21,6 @@
         bl      zp_thread_entered
         mov     x16, x0
         mov     x0, x1
-        ldp     x29, x30, [sp], 16
-        .cfi_def_cfa sp, 0
-        .cfi_restore x29
-        .cfi_restore x30
+        LEAVE_FRAME
         br      x16
         END     zp_enter_thread

@@ -11,7 +11,7 @@
 
 /* The kernel's code for that has no unwind tables. */
 bool zp_code_returns_from_signal(uintptr_t address) {
-    return address % ZP_INSTRUCTION_BYTES == 0 &&
+    return address % ZP_INSTRUCTION_BYTES == 0 && zp_is_readable(address + ZP_INSTRUCTION_BYTES) &&
            zp_word_at(address) == ((uint64_t)ZP_INSTRUCTION_SYSTEM_CALL << 32 | LOAD_SIGNAL_RETURN);
 }
 

@@ -50,7 +50,8 @@ static zp_instruction decode_memory(uint32_t word) {
     bool is_vector = bits(word, 26, 1), is_pair = (word & 0x38000000) == 0x28000000;
     bool is_single = (word & 0x38000000) == 0x38000000;
     bool is_load = is_single && !is_vector ? bits(word, 22, 2) : bits(word, 22, 1);
-    bool is_whole = !is_vector && (is_pair ? word >> 30 == 2 : word >> 30 == 3 && !bits(word, 23, 1));
+    bool is_whole =
+        !is_vector && (is_pair ? word >> 30 == 2 : word >> 30 == 3 && !bits(word, 23, 1));
     zp_instruction it = of_kind(is_load ? ZP_LOAD : ZP_STORE, 0);
     it.base = (uint8_t)bits(word, 5, 5);
     if (is_whole || (is_load && !is_vector)) {

@@ -9,15 +9,15 @@
 #define ZP_INSTRUCTION_SYSTEM_CALL UINT32_C(0xd4000001)
 
 typedef enum {
-    ZP_OTHER,    /* may change `target` and `second` */
-    ZP_ADD,      /* target = base + amount */
-    ZP_CONSTANT, /* target = amount */
-    ZP_INSERT,   /* 16 bits of target become those of amount, which has no others */
+    ZP_OTHER,        /* may change `target` and `second` */
+    ZP_ADD,          /* target = base + amount */
+    ZP_CONSTANT,     /* target = amount */
+    ZP_INSERT,       /* 16 bits of target become those of amount, which has no others */
     ZP_ADD_REGISTER, /* target = base + amount * second, where amount is 1 or -1 */
-    ZP_LOAD,     /* target, then second, from base + amount; base then gains `step` */
-    ZP_STORE,    /* the same way round */
-    ZP_JUMP,     /* by amount */
-    ZP_BRANCH,   /* perhaps by amount */
+    ZP_LOAD,         /* target, then second, from base + amount; base then gains `step` */
+    ZP_STORE,        /* the same way round */
+    ZP_JUMP,         /* by amount */
+    ZP_BRANCH,       /* perhaps by amount */
     ZP_CALL,
     ZP_JUMP_TO_REGISTER,
     ZP_RETURN, /* to base */

@@ -101,7 +101,9 @@ static bool note_frame(noting_walk *walk, zp_rule rule, uintptr_t stack_high) {
     const uintptr_t *cfa =
         uses_fp ? (const uintptr_t *)zp_top_of_frame((uintptr_t)fp, rule) : sp + rule.offset / 8;
     const uintptr_t *return_slot = cfa + zp_return_offset(rule.return_place) / 8;
-    const uintptr_t *fp_slot = uses_fp ? fp : rule.fp_slot ? return_slot + 1 + rule.fp_slot : walk->fp_slot;
+    const uintptr_t *fp_slot = uses_fp        ? fp
+                               : rule.fp_slot ? return_slot + 1 + rule.fp_slot
+                                              : walk->fp_slot;
     if (cfa <= sp || (uintptr_t)cfa > stack_high || (uintptr_t)cfa % 8 || fp_slot < walk->frame ||
         fp_slot >= cfa || return_slot < sp || return_slot >= cfa)
         return false;
@@ -116,7 +118,8 @@ static bool note_frame(noting_walk *walk, zp_rule rule, uintptr_t stack_high) {
 static size_t list_checks(const zp_thread *thread, const uintptr_t *frame, check *checks) {
     if ((uintptr_t)frame < thread->stack_low || (uintptr_t)(frame + 2) > thread->stack_high)
         return 0;
-    noting_walk walk = {frame, frame + 1, frame, (const uintptr_t *)zp_stack_above(frame), .checks = checks};
+    noting_walk walk = {frame, frame + 1, frame, (const uintptr_t *)zp_stack_above(frame),
+                        .checks = checks};
     bool has_ended = false;
     while (!has_ended && walk.count + 3 <= CHECK_LIMIT) {
         zp_rule rule = zp_rule_for(zp_code_address(*walk.return_slot));

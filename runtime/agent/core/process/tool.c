@@ -19,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define STACK_BYTES (8 * ZP_PAGE_BYTES)
+#define STACK_BYTES ((size_t)32 << 10)
 
 typedef struct {
     const char *const *arguments;

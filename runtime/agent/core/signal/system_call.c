@@ -34,7 +34,8 @@ zp_system_call zp_system_call_of(uint32_t tid) {
 
 static long number_of(ucontext_t *context, const zp_system_call *seen) {
     bool is_same = seen->pc == zp_context_pc(context) && seen->sp == zp_context_sp(context) &&
-                   ZP_CALL_KEEPS_FIRST_ARGUMENT && seen->arguments[0] == *zp_context_call_argument(context, 0) &&
+                   ZP_CALL_KEEPS_FIRST_ARGUMENT &&
+                   seen->arguments[0] == *zp_context_call_argument(context, 0) &&
                    seen->number != SYS_restart_syscall;
     return is_same ? (long)seen->number : zp_context_call_number(context);
 }

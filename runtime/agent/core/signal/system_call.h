@@ -20,7 +20,7 @@ zp_system_call zp_system_call_of(uint32_t tid);
 typedef struct zp_timed_call {
     const struct zp_timed_call *self; /* tells it from what a longjmp has left behind */
     long number;                      /* the system call that libc is expected to make */
-    uintptr_t first_argument;          /* of that call, which its result may replace */
+    uintptr_t first_argument;         /* of that call, which its result may replace */
     uint64_t since_ns;                /* when the timeout in its arguments began */
     struct timespec left;
 } zp_timed_call;

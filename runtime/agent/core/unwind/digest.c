@@ -58,7 +58,8 @@ uint64_t zp_digest_by_rules(const uintptr_t *frame, uint64_t digest, unsigned ma
         if (is_quick && tag == ZP_QUICK_ROOT) break;
         if (!is_quick && zp_run_follow(&zp_self->runs, &walker, &digest)) continue;
         /* A tag does not say how far above a saved link register the frame ends. */
-        zp_rule rule = is_quick && !ZP_HAS_LINK_REGISTER ? rule_of_tag(tag) : zp_rule_for(walker.pc);
+        zp_rule rule =
+            is_quick && !ZP_HAS_LINK_REGISTER ? rule_of_tag(tag) : zp_rule_for(walker.pc);
         if (rule.kind == ZP_RULE_ROOT) break;
         uint64_t *mark = mark_of(&walker, rule);
         if (mark && *mark & ZP_MARK_SET) {

@@ -110,7 +110,8 @@ static bool read_common(zp_reader in, common_entry *common, zp_frame_program *pr
     program->code_factor = zp_read_uleb(&in);
     program->data_factor = zp_read_sleb(&in);
     program->return_column = zp_read_uleb(&in);
-    bool understood = program->return_column < ZP_COLUMN_COUNT && (version == 1 || version == 3) && read_augmentation(letters, &in, common);
+    bool understood = program->return_column < ZP_COLUMN_COUNT && (version == 1 || version == 3) &&
+                      read_augmentation(letters, &in, common);
     program->common = in;
     return understood && !in.failed;
 }

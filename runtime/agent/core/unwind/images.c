@@ -29,7 +29,7 @@ static bool is_first_page_clean(const Elf64_Ehdr *header, const Elf64_Dyn *dynam
 }
 
 static bool is_error(long result) {
-    return result < 0 && result > -(long)ZP_PAGE_BYTES;
+    return result < 0 && result > -4096;
 }
 
 static void copy_file(const zp_module *module, const char *file, size_t size_bytes) {

@@ -92,7 +92,8 @@ static bool leave_by_rule(zp_walker *walker, zp_rule rule) {
     if (rule.kind == ZP_RULE_FRAME_POINTER)
         return leave_frame(walker, zp_top_of_frame(walker->fp, rule), walker->fp + 8, walker->fp);
     if (rule.kind == ZP_RULE_REALIGNED)
-        return load(walker, walker->fp + offset, &cfa) && leave_frame(walker, cfa, cfa - 8, walker->fp);
+        return load(walker, walker->fp + offset, &cfa) &&
+               leave_frame(walker, cfa, cfa - 8, walker->fp);
     if (rule.kind < ZP_RULE_REGISTER) return false;
     unsigned number = (rule.kind - ZP_RULE_REGISTER) % ZP_REGISTER_COUNT;
     if (number != ZP_REGISTER_SP && number != ZP_REGISTER_FP) return false;

@@ -57,8 +57,10 @@ ZP_INLINE uintptr_t zp_stack_above(const uintptr_t *frame) {
 
 /* At that caller. */
 ZP_INLINE zp_walker zp_walker_above(const zp_thread *thread, const uintptr_t *frame) {
-    zp_walker walker = {
-        .pc = zp_code_address(frame[1]), .sp = zp_stack_above(frame), .fp = frame[0], .thread = thread};
+    zp_walker walker = {.pc = zp_code_address(frame[1]),
+                        .sp = zp_stack_above(frame),
+                        .fp = frame[0],
+                        .thread = thread};
     zp_walker_enter_stack(&walker, (uintptr_t)(frame + 1));
     return walker;
 }

@@ -124,8 +124,9 @@ static __attribute__((noinline)) void count_generally(const zp_copy_site *site, 
     zp_thread *thread = zp_self;
     zp_copy_counters *known =
         zp_copy_self.sites[index_of(site, atomic_load_explicit(number, memory_order_relaxed))];
-    zp_cell *unwalked = likely(known) ? (zp_cell *)((char *)known - offsetof(zp_cell, copy))
-                                      : open_site(thread, site, number, zp_code_address(frame[1]) - 1);
+    zp_cell *unwalked = likely(known)
+                            ? (zp_cell *)((char *)known - offsetof(zp_cell, copy))
+                            : open_site(thread, site, number, zp_code_address(frame[1]) - 1);
 
     uint32_t cell = zp_cached_cell(thread, digest), type = unwalked->detail % ZP_COPY_UNWALKED;
     if (!cell) cell = zp_cell_for_new_stack(thread, digest, kind_of(site), type);

@@ -7,6 +7,7 @@
 #define BUCKET_BITS 8
 #define BUCKETS_PER_REGION ((size_t)1 << (ZP_REGION_BITS - BUCKET_BITS))
 #define LARGE_BYTES ((size_t)64 << 10)
+#define LARGEST_ALIGNMENT 4096 /* of an array whose count is looked for */
 
 static_assert(ZP_CELL_ID_BITS <= 21, "a zp_snapshot_block holds a cell's id");
 
@@ -27,7 +28,7 @@ void zp_blocks_note_array_cells(void) {
         if (allocator == ZP_ALLOCATOR_ALIGNED_ALLOC || allocator == ZP_ALLOCATOR_POSIX_MEMALIGN ||
             allocator == ZP_ALLOCATOR_NEW_ARRAY_ALIGNED ||
             allocator == ZP_ALLOCATOR_NEW_ARRAY_ALIGNED_NOTHROW)
-            count_bytes_limit[id] = ZP_PAGE_BYTES;
+            count_bytes_limit[id] = LARGEST_ALIGNMENT;
     }
 }
 
@@ -138,7 +139,7 @@ static bool looks_like_empty_array(const zp_live_blocks *blocks, size_t index) {
     const zp_snapshot_block *block = &blocks->items[index];
     uint64_t size_bytes = block->size_bytes;
     uintptr_t end = end_of(block);
-    if (size_bytes < sizeof(size_t) || size_bytes > ZP_PAGE_BYTES || size_bytes & (size_bytes - 1))
+    if (size_bytes < sizeof(size_t) || size_bytes > LARGEST_ALIGNMENT || size_bytes & (size_bytes - 1))
         return false;
     bool has_neighbour = index + 1 < blocks->count && block[1].address == end;
     size_t limit_bytes = count_bytes_limit[block->cell];

@@ -7,7 +7,7 @@
 #include "libc/arenas.h"
 
 /* The allocator's frames take less than this, even with a signal handler's below them. */
-#define FRAMES_BYTES (16 * ZP_PAGE_BYTES)
+#define FRAMES_BYTES ((size_t)64 << 10)
 
 typedef struct {
     uintptr_t address;

@@ -121,7 +121,8 @@ static uintptr_t add_tls_above(zp_snapshot_root root, uintptr_t tp, const zp_sca
     uintptr_t end = zp_smaller(tp + ZP_TLS_BYTES_ABOVE, region->range.end);
     uintptr_t own_start = executable_tls_bytes() ? zp_tls_block(tp, 1) : tp;
     if (own_start < tp || own_start > end) own_start = tp;
-    uintptr_t own_end = zp_smaller(zp_round_up(own_start + executable_tls_bytes(), WORD_BYTES), end);
+    uintptr_t own_end =
+        zp_smaller(zp_round_up(own_start + executable_tls_bytes(), WORD_BYTES), end);
     add_root(root, ZP_ROOT_EXECUTABLE_TLS, own_start, own_end);
     add_root(root, ZP_ROOT_LIBRARY_TLS, start, own_start);
     add_root(root, ZP_ROOT_LIBRARY_TLS, own_end, end);

@@ -27,7 +27,7 @@
 #define SNAPSHOT_LIMIT 65536
 /* Closing a file can wait for a stopped thread, as in a program that serves it through FUSE. */
 #define DETACHMENT_TIMEOUT_NS (2 * ZP_NS_PER_S)
-#define STACK_BYTES (32 * ZP_PAGE_BYTES)
+#define STACK_BYTES ((size_t)128 << 10)
 
 typedef struct {
     zp_snapshot_summary summary;

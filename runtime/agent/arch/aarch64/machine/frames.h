@@ -1,7 +1,8 @@
 /* What a walk up the stack must know of aarch64. x86_64/machine/ explains the names.
  *
  * A frame pointer leads to a *frame record*: the caller's frame pointer and the return address. gcc
- * puts that at the bottom of a frame and clang in the middle, so it does not show where one ends. */
+ * puts that at the bottom of a frame and clang in the middle, so it does not show where one ends.
+ */
 #ifndef ZP_AGENT_MACHINE_FRAMES_H
 #define ZP_AGENT_MACHINE_FRAMES_H
 
