@@ -48,7 +48,7 @@ LAYERS = {
         ".",
     ],
     "runtime/agent": [
-        "arch/common/machine arch/x86_64/machine arch/aarch64/machine",
+        "arch/x86_64/machine arch/aarch64/machine arch/common/machine",
         "base arch/common arch/x86_64 arch/aarch64 libc",
         "core/process core/record core/unwind core/cells core/signal",
         "features/heap features/arena features/mappings features/footprint",
@@ -130,7 +130,7 @@ def points_down(source, name):
     if room not in LAYERS:
         return True
     searched = (source.parent, Path(room), Path(room).parent, Path(room, "include"))
-    searched += (Path(room, "arch/x86_64"), Path(room, "arch/common"))
+    searched += (Path(room, "arch/x86_64"),)
     paths = (Path(os.path.normpath(folder / name)) for folder in searched)
     header = next((path for path in paths if (ROOT / path).is_file()), None)
     if not header or not header.is_relative_to(room):
