@@ -50,6 +50,16 @@ def test_it_names_the_holder(folder, way, flags, holder):
     assert (profile.report()["allocations"]["leaked_bytes"] is None) == (way == "killed")
 
 
+@pytest.mark.parametrize("blocks", [20, 24, 29, 150])
+def test_a_small_heap_has_one_too(folder, blocks):
+    profile = build(folder, SOURCE.replace("5000", str(blocks)), "cc").profile(
+        "frees", env={"ZPROF_HEAP": 1}
+    )
+    report = profile.report("--snapshot", "peak")
+    assert report["heap"]["bytes"] >= 0.8 * report["allocations"]["peak_bytes"]
+    assert "list" in report["heap"]["roots"][0]["name"]
+
+
 def test_the_page_shows_the_peak_and_the_mappings(folder):
     source = """#include <string.h>
     #include <sys/mman.h>

@@ -3,18 +3,19 @@
 import json
 from typing import Iterator
 
-from harness import ROOT, output_of, run
+from harness import BUILD, ROOT, output_of, run
 
 from ..figure import exactly, median_of
 from ..made_profiles import LARGE_PATHS
 from ..measure import Bench
 from ..rivals import usual_arguments
 from ..table import Row, milliseconds, times
-from ..workload import DOCUMENTS, INTERPRETER, PIPELINE, Build, Workload
+from ..workload import DOCUMENTS, INTERPRETER, PIPELINE, PROFILE, Build, Workload
 
 PROGRAMS = (INTERPRETER, DOCUMENTS, PIPELINE)
 WEEK = Workload("week.c", ("-static",))
-BUILDS = [Build(workload) for workload in (*PROGRAMS, WEEK)]
+RISE = Workload("rise.c")
+BUILDS = [*(Build(workload) for workload in (*PROGRAMS, WEEK)), Build(RISE, PROFILE, BUILD)]
 BUSY_PATHS = 10_000
 
 
@@ -68,10 +69,22 @@ def drags(bench: Bench) -> Iterator[Row]:
         yield Row(work, median_of(json.loads(took)), 0.1, milliseconds)
 
 
+def peak_snapshots(bench: Bench, blocks: int, size_bytes: int) -> Row:
+    """The signal is never sent. It has the run clear new blocks, as --heap does."""
+    command = [bench.profiled(RISE), bench.scaled(blocks), size_bytes]
+    planned = ["env", "ZPROF_QUIET=1", "ZPROF_SNAPSHOT_SIGNAL=USR2", *command]
+    one = bench.duet([*planned, 0], [*planned, 1]).ratio
+    every = bench.duet([*planned, 0], ["env", "ZPROF_QUIET=1", "ZPROF_HEAP=1", *command, 0]).ratio
+    work = f"snapshots of a heap that rises to {blocks:,} blocks: CPU added, of one's"
+    return Row(work, (every - 1) / (one - 1), 2, times)
+
+
 def measure(bench: Bench) -> Iterator[Row]:
     for workload in PROGRAMS:
         yield cost(bench, workload)
         yield cost(bench, workload, "--light")
     yield from week(bench)
     yield large_range(bench)
+    yield peak_snapshots(bench, 1_000_000, 64)
+    yield peak_snapshots(bench, 200_000, 1000)
     yield from drags(bench)

@@ -50,7 +50,7 @@ static bool choose_peak(const ecoprof *profile, size_t *index, ecoprof_error *er
         if (bytes_in(zp_snapshot_at(profile, *index)) >= NEAR_SHARE * (double)*peak_bytes)
             return true;
     return ecoprof_fail(error, "there is no heap snapshot near the peak; a run with --heap "
-                               "(ZPROF_HEAP=1) takes one once its heap has passed 256 KiB");
+                               "(ZPROF_HEAP=1) takes one once its heap has passed 16 KiB");
 }
 
 static bool find_by_title(const ecoprof *profile, const char *title, size_t *index) {

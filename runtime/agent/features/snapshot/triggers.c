@@ -18,10 +18,10 @@
 #include "features/snapshot/snapshot.h"
 #include "machine/stacks.h"
 
-/* A smaller heap gets no snapshot at its peak. Each later one needs a fifth more than the last,
- * which therefore has over 80% of the peak. */
-#define LEAST_PEAK_BYTES (256 << 10)
-#define GROWTH_DIVISOR 5
+/* A smaller heap is little more than libc's buffers, and gets no snapshot at its peak. Each later
+ * one needs nearly a quarter more than the last, which therefore just has 80% of the peak. */
+#define LEAST_PEAK_BYTES (16 << 10)
+#define GROWTH_PERCENT 24
 /* A copy waits for the next peak, for twice as long as the last one took to come. Meanwhile it
  * keeps the pages that the program changes, so the wait is bounded. */
 #define LEAST_DELAY_NS ZP_NS_PER_S
@@ -68,7 +68,7 @@ static void on_new_peak(void) {
         last_peak.monotonic_ns = now_ns;
         if (!zp_snapshot_take_at_peak(zp_smaller(delay_ns, LONGEST_DELAY_NS))) return;
     }
-    zp_peak_watch(last_peak.bytes + last_peak.bytes / GROWTH_DIVISOR, on_new_peak);
+    zp_peak_watch(last_peak.bytes + last_peak.bytes / 100 * GROWTH_PERCENT, on_new_peak);
 }
 
 void zp_snapshot_triggers_open(void) {
