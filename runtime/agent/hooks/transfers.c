@@ -44,6 +44,11 @@ static void end_transfer(const transfer *begun, ssize_t length, const struct iov
 #define HOOK_TRANSFER(direction, name, parameters, arguments, place, flags)                        \
     ZP_HOOK_IF(ZP_##direction == ZP_RECEIVING || IS_WATCHED(fd), ssize_t, name, parameters,        \
                arguments) {                                                                        \
+        if (ZP_##direction == ZP_RECEIVING && likely(!IS_WATCHED(fd))) {                           \
+            ssize_t unwatched_length = ZP_NEXT(name) arguments;                                    \
+            zp_history_wake();                                                                     \
+            return unwatched_length;                                                               \
+        }                                                                                          \
         transfer begun = begin_transfer(#name, fd, ZP_##direction);                                \
         ssize_t length = ZP_NEXT(name) arguments;                                                  \
         end_transfer(&begun, length, place, flags);                                                \

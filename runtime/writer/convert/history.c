@@ -54,7 +54,9 @@ static ecoprof_table *history_of(zp_conversion *self, const ecoprof_table *table
 
 void zp_history_add(zp_conversion *self, const ecoprof_table *table, size_t row, uint32_t slice,
                     const int64_t *values) {
-    int64_t added[ECOPROF_MAX_COLUMNS] = {(int64_t)row, slice}, any = 0;
+    int64_t added[ECOPROF_MAX_COLUMNS], any = 0; /* not cleared, as this runs for every change */
+    added[0] = (int64_t)row;
+    added[1] = slice;
     for (size_t i = 0, count = 2; i < table->column_count; i++)
         if (table->columns[i].kind == ECOPROF_AMOUNT) any |= added[count++] = values[i];
     if (any) ecoprof_add_row(history_of(self, table), added);

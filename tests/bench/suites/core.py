@@ -56,7 +56,7 @@ def memory(bench: Bench) -> Row:
 
 def longer_run(bench: Bench) -> Iterator[Row]:
     """Sizes depend on where samples happen to fall, so each run is made several times."""
-    peaks_kb, sizes = [], []
+    peaks_kb, sizes, bare_sizes = [], [], []
     for factor in (1, 10):
         command = [bench.profiled(CHURN), bench.scaled(4_000_000) * factor, 16, 100_000, 1]
         runs = [
@@ -65,10 +65,14 @@ def longer_run(bench: Bench) -> Iterator[Row]:
         ]
         peaks_kb.append(median_of(peak_kb for peak_kb, _ in runs))
         sizes.append(median_of(size for _, size in runs))
+        bench.run_once(["env", "ZPROF_HISTORY=0", *command])
+        bare_sizes.append(exactly((bench.folder / "churn.ecoprof").stat().st_size))
     work = "churn, ten times as long"
     detail = f"{peaks_kb[1].value:,.0f} kB"
     yield Row(f"{work}: memory", peaks_kb[1] / peaks_kb[0], 1.05, times, detail)
     yield Row(f"{work}: file size", sizes[1] / sizes[0], 1.5, times, f"{sizes[1].value:,} bytes")
+    detail = f"one run; {bare_sizes[1].value:,} bytes"
+    yield Row(f"{work}: file size, no history", bare_sizes[1] / bare_sizes[0], 1.5, times, detail)
 
 
 def measure(bench: Bench) -> Iterator[Result]:

@@ -20,10 +20,12 @@ static const uint16_t lengths_ms[] = {10, 20, 50, 100, 250, 500, 1000};
 /* What a slice is taken to cost, with its later merges and its conversion. The costs may be a
  * fraction of the CPU time, and a far smaller one of the elapsed time. Some can be saved up. */
 #define LINE_COST_NS 4
-#define CHANGE_COST_NS 300
-#define TIME_DIVISOR 150
+#define CHANGE_COST_NS 500
+#define TIME_DIVISOR 200
 #define ELAPSED_DIVISOR 3000
-#define MOST_CREDIT_NS ((int64_t)(6 * ZP_NS_PER_MS))
+#define MOST_CREDIT_NS ((int64_t)(3 * ZP_NS_PER_MS))
+/* Enough to make a slice last its longest. */
+#define MOST_DEBT_NS ((int64_t)(2 * ZP_NS_PER_S / TIME_DIVISOR))
 
 #define MOST_YIELDS 1000
 
@@ -67,7 +69,7 @@ static void pay_for(const zp_slice_draft *draft, size_t line_count, uint64_t cpu
     if (current->credit_ns > MOST_CREDIT_NS) current->credit_ns = MOST_CREDIT_NS;
     current->credit_ns -=
         (int64_t)(line_count * LINE_COST_NS) + (int64_t)draft->change_count * CHANGE_COST_NS;
-    if (current->credit_ns < -2 * MOST_CREDIT_NS) current->credit_ns = -2 * MOST_CREDIT_NS;
+    if (current->credit_ns < -MOST_DEBT_NS) current->credit_ns = -MOST_DEBT_NS;
 }
 
 /* The next slice starts at `next_ns`. This one ends when it was due, unless the process has run
@@ -133,13 +135,17 @@ static bool is_due_by_coarse_clock(void) {
     return is_due((uint64_t)now.tv_sec * ZP_NS_PER_S + (uint64_t)now.tv_nsec);
 }
 
-void zp_history_wake(void) {
-    if (likely(!current || !is_due_by_coarse_clock())) return;
+/* Apart from its caller, which follows every read and so must save few registers. */
+__attribute__((noinline)) static void close_after_wait(void) {
     uint64_t monotonic_ns = zp_now_ns();
     close_if_due(monotonic_ns, (zp_block){0});
     /* Of threads that wake together, none may work on while the slice from before is still read. */
     for (int i = 0; i < MOST_YIELDS && current->is_busy && is_due(monotonic_ns - 2 * GRID_NS); i++)
         zp_syscall(SYS_sched_yield);
+}
+
+void zp_history_wake(void) {
+    if (unlikely(current && is_due_by_coarse_clock())) close_after_wait();
 }
 
 /* The block is counted already, but belongs to the next slice. */
