@@ -3,6 +3,7 @@
 import json
 import subprocess
 import time
+import urllib.request
 from pathlib import Path
 
 import pytest
@@ -195,6 +196,9 @@ def test_a_live_process_can_look_back(folder):
         app.stdout.readline()
         time.sleep(0.05)
         done = zprof("view", "--pid", app.pid, "--from", "0.5s", "--folded", "allocs", cwd=folder)
+        with served("--pid", app.pid, "--from", "0.5s", cwd=folder) as url:
+            with urllib.request.urlopen(f"{url}/data/index") as response:
+                assert b'"range":"--from 0.5s --to ' in response.read()
         app.kill()
     assert "late 7" in done.stdout and "early" not in done.stdout
 

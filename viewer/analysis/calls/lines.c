@@ -141,3 +141,8 @@ char *zp_place(const ecoprof *profile, ecoprof_id function, ecoprof_string file,
     if (!file) file = profile->modules.items[profile->functions.items[function].module].path;
     return zp_format("%s", zp_base_name(ecoprof_text(profile, file)));
 }
+
+char *zp_frame_label(const ecoprof *profile, const ecoprof_frame *frame) {
+    return frame->file ? zp_place(profile, frame->function, frame->file, frame->line)
+                       : zp_name_shorten(zp_function_name(profile, frame->function, false), 0);
+}

@@ -34,4 +34,7 @@ uint32_t zp_clause_key(const ecoprof *profile, const ecoprof_frame *frame);
 /* "file.c:12" with the file's base name, or else the name of the function's module. For free(). */
 char *zp_place(const ecoprof *profile, ecoprof_id function, ecoprof_string file, uint32_t line);
 
+/* The frame's place, or its function if it has no file. For free(). */
+char *zp_frame_label(const ecoprof *profile, const ecoprof_frame *frame);
+
 #endif

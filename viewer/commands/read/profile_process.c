@@ -36,7 +36,8 @@ static bool refresh(void *context, zp_site_content *content) {
     const char *old_notice = process->shown.notice;
     process->shown.notice =
         newer || process->is_final ? NULL
-        : lacks_range ? "These figures are from an earlier reading, since --from is now after --to"
+        : lacks_range
+            ? "These figures are from an earlier reading, since the latest lacks the range"
         : has_ended
             ? "These figures are from while the process ran. It has ended since, and its profile "
               "has been moved or replaced"

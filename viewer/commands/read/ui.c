@@ -140,8 +140,12 @@ static int serve_live(zp_live *live, const zp_arguments *arguments, zp_site_cont
         zp_say("the server for %s has stopped", live->label);
         return ZP_EXIT_DONE;
     }
+    /* Only a full reading has the history. */
+    bool has_range = zp_range_is_given(arguments, ZP_RANGE_OPTIONS);
     ecoprof *first =
-        outcome == ZP_TOGGLE_SERVE ? zp_live_read(live, ZP_NO_SNAPSHOTS, &error) : NULL;
+        outcome == ZP_TOGGLE_SERVE
+            ? zp_live_read(live, has_range ? ZP_ALL_SNAPSHOTS : ZP_NO_SNAPSHOTS, &error)
+            : NULL;
     if (!first) return zp_say_failed("%s", error.message);
     if (!(first = zp_range_apply(arguments, ZP_RANGE_OPTIONS, first))) return ZP_EXIT_FAILED;
     zp_profile_process process = {live, settings, .shown = {first, .path = live->label},

@@ -19,7 +19,7 @@ static void print_episode(const zp_report *report, zp_page *page) {
     zp_episode episode = zp_episode_of(report->mine);
     if (!episode.kind) return;
     const ecoprof_frame *frame = &report->profile->frames.items[episode.frame];
-    char *place = zp_place(report->profile, frame->function, frame->file, frame->line);
+    char *place = zp_frame_label(report->profile, frame);
     zp_figure figures[] = {
         zp_marked_amount(&page->estimates, ZP_METRIC_LIVE_BYTES, episode.start_bytes),
         zp_marked_amount(&page->estimates, ZP_METRIC_LIVE_BYTES, episode.top_bytes),

@@ -4,7 +4,6 @@
 
 #include "analysis/calls/lines.h"
 #include "analysis/history/history.h"
-#include "analysis/source/names.h"
 #include "web/parts/parts.h"
 
 /* In each half of the strip. The rest share one more. */
@@ -119,10 +118,7 @@ static void add_lines(zp_part *part, const zp_history *history, const zp_selecti
     json_object *names = zp_json_set_array(part->json, "lines");
     for (size_t band = 0; band < MOST_BANDS && frames[band]; band++) {
         const ecoprof_frame *frame = &profile->frames.items[frames[band]];
-        char *place = zp_place(profile, frame->function, frame->file, frame->line);
-        zp_part_push_text(names,
-                          place[0] ? place : zp_function_name(profile, frame->function, false));
-        free(place);
+        zp_part_take_text(names, zp_frame_label(profile, frame));
     }
     add_bands(part, "live", &source, source.gains, bands, true);
     add_bands(part, "rise", &source, peaks, bands, false);
