@@ -89,6 +89,7 @@ static const struct {
     {FILLS, "llvm.lifetime.end"},
     {LINKS, "llvm.masked."},
     {LINKS, "llvm.x86."},
+    {LINKS, "llvm.aarch64."},
     {CATCHES, "llvm.va_start"},
     {READS, "llvm."},
 };

@@ -171,7 +171,10 @@ void zp_step_writes(zp_body *body, const zp_step *step, uint32_t ignored, zp_wri
         store(body, ZP_PLACE(RESULT), places_of_operands(body, instruction));
         break;
     case LLVMPtrToInt:
-        store(body, ZP_PLACE(GLOBALS), places_of_operands(body, instruction));
+        if (zp_value_of(body, instruction)) /* a packed pointer */
+            produce(body, instruction, places_of_operands(body, instruction));
+        else
+            store(body, ZP_PLACE(GLOBALS), places_of_operands(body, instruction));
         break;
     case LLVMAtomicRMW:
     case LLVMAtomicCmpXchg:
@@ -181,6 +184,11 @@ void zp_step_writes(zp_body *body, const zp_step *step, uint32_t ignored, zp_wri
         produce(body, instruction, ZP_PLACE(ANYTHING));
         break;
     case LLVMIntToPtr:
+        produce(body, instruction,
+                zp_value_of(body, LLVMGetOperand(instruction, 0))
+                    ? places_of_operands(body, instruction)
+                    : ZP_PLACE(ANYTHING) | ZP_PLACE(GLOBALS));
+        break;
     case LLVMVAArg:
         produce(body, instruction, ZP_PLACE(ANYTHING) | ZP_PLACE(GLOBALS));
         break;

@@ -116,8 +116,16 @@ static zp_passing passing_of_type(const char *type) {
     return is_standard_type(type, STREAM_CLASSES) ? ZP_PASSED_STREAM : ZP_PASSED_MUTABLE;
 }
 
+/* A processor that passes a class of two words as one argument does so in an array. */
+static bool takes_array(LLVMValueRef function) {
+    for (LLVMValueRef each = LLVMGetFirstParam(function); each; each = LLVMGetNextParam(each))
+        if (LLVMGetTypeKind(LLVMTypeOf(each)) == LLVMArrayTypeKind) return true;
+    return false;
+}
+
 /* `list` is "(int, char const*)", and is cut up. Returns how many arguments it should take. */
-static unsigned read_parameters(char *list, uint8_t passings[ZP_SIGNATURE_LIMIT]) {
+static unsigned read_parameters(char *list, bool splits_views,
+                                uint8_t passings[ZP_SIGNATURE_LIMIT]) {
     unsigned count = 0;
     int depth = 0;
     for (char *start = list + 1, *at = start; *at && count + 2 <= ZP_SIGNATURE_LIMIT; at++) {
@@ -127,7 +135,7 @@ static unsigned read_parameters(char *list, uint8_t passings[ZP_SIGNATURE_LIMIT]
         start += *start == ' ';
         zp_passing passing = passing_of_type(start);
         if (passing == ZP_PASSED_VALUE && is_standard_type(start, " basic_string_view ")) {
-            passings[count++] = ZP_PASSED_CONST;
+            if (splits_views) passings[count++] = ZP_PASSED_CONST;
             passing = ZP_PASSED_CONST;
         }
         if (*start && strcmp(start, "...") != 0) passings[count++] = passing;
@@ -153,7 +161,7 @@ zp_signature zp_signature_of(LLVMValueRef function) {
     char *list = zp_demangle(zp_ir_name(function), ZP_DEMANGLE_PARAMETERS).text;
     if (!list) return signature;
     uint8_t passings[ZP_SIGNATURE_LIMIT];
-    unsigned count = read_parameters(list, passings);
+    unsigned count = read_parameters(list, !takes_array(function), passings);
     free(list);
 
     bool is_const = zp_ir_name_starts(function, "_ZNK");

@@ -3,6 +3,7 @@
 #include "effects.h"
 
 #include "containers/strings.h"
+#include "packed_pointers.h"
 #include "signatures.h"
 #include "source/source.h"
 #include "value_types.h"
@@ -20,6 +21,10 @@ zp_value *zp_value_of(const zp_body *body, LLVMValueRef value) {
 static bool is_number(LLVMTypeRef type) {
     LLVMTypeKind kind = LLVMGetTypeKind(type);
     return kind != LLVMPointerTypeKind && kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind;
+}
+
+static bool may_point(LLVMValueRef value) {
+    return !is_number(LLVMTypeOf(value)) || zp_is_packed_pointer(value);
 }
 
 static zp_places places_of_constant(LLVMValueRef constant) {
@@ -202,7 +207,7 @@ static void read_arguments(zp_body *body) {
     unsigned index = 0;
     for (LLVMValueRef each = LLVMGetFirstParam(function); each; each = LLVMGetNextParam(each)) {
         uint32_t object = zp_argument_object(index++);
-        if (is_number(LLVMTypeOf(each))) continue;
+        if (!may_point(each)) continue;
         add_value(body, each, (zp_value){.places = object});
         body->objects |= object & ~body->new_objects;
     }
@@ -221,7 +226,7 @@ void zp_body_read(zp_effects *effects, zp_body *body) {
         ZP_EACH_INSTRUCTION(instruction, block) {
             if (!is_step(effects, body, instruction)) continue;
             ZP_PUSH(&body->steps, (zp_step){.instruction = instruction});
-            if (!is_number(LLVMTypeOf(instruction))) add_value(body, instruction, (zp_value){0});
+            if (may_point(instruction)) add_value(body, instruction, (zp_value){0});
         }
     }
 }
