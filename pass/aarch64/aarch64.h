@@ -28,11 +28,11 @@ extern const zp_target_copies zp_aarch64_copies;
 /* A format that loads from the table, at the offset that is its first argument. */
 #define ZP_AARCH64_LOAD_FIELD(into) ZP_AARCH64_LOAD(into, ZP_TABLE_SYMBOL "+%1$zu")
 
-static_assert(offsetof(zp_probe_table, calls.thread_offset) == 0 && ZP_CALL_FUNCTION_ID == 0 &&
-                  ZP_CALL_COUNTERS_CALLS == 0,
-              "the probes read these with no offset");
-static_assert(ZP_CALL_THREAD_POSITION == 0 && ZP_CALL_THREAD_SALT == 8 && ZP_CALL_NODE_KEY == 0 &&
-                  ZP_CALL_NODE_COUNTERS == 8,
-              "and these in pairs");
+/* The probes read these with no offset, or in pairs. */
+static_assert(offsetof(zp_probe_table, calls.thread_offset) == 0, "first in the table");
+static_assert(offsetof(zp_call_function, id) == 0, "first in a function");
+static_assert(offsetof(zp_call_counters, calls) == 0, "first in the counters");
+static_assert(offsetof(zp_call_thread, salt) == 8, "after the position");
+static_assert(offsetof(zp_call_node, counters) == 8, "after the key");
 
 #endif

@@ -23,6 +23,11 @@ SIGNS = [
     r"\bSYS_(open|stat|lstat|access|unlink|readlink|rename|mkdir|poll|select|epoll_wait|pause"
     r"|pipe|dup2|fork|vfork|arch_prctl)\b",
     r"^\s+(mov|push|call|ret|jmp)[a-z]?\s+[%$*]",
+    # aarch64. Its lowest registers are left out, since x0 and x1 are also coordinates.
+    r"\b([xw]([89]|[12]\d|30)|[xw]zr|tpidr_el0|cntvct_el0|fp[sc]r|adrp|xpaclri|(pac|aut)i[ab]sp)\b",
+    r"\b(R_AARCH64_\w+|EM_AARCH64|__aarch64__|__ARM_\w+|NT_ARM_\w+|HWCAP2?_\w+|fpsimd_context)\b",
+    r"\b(arm_(neon|sve|acle)\.h|__builtin_(arm|aarch64)_\w+|u?int\d+x\d+_t|float\d+x\d+_t)\b",
+    r"^\s+(ld[rp]|st[rp]|cbn?z|mrs|msr|svc|hint|blr?)\s+[xwq#]\d",
 ]
 
 
@@ -55,6 +60,14 @@ def test_none_is_outside_its_folders():
         "zp_syscall(SYS_open, path, O_RDONLY)",
         '"{r10}"  /* with rax */',
         "        push    %r8",
+        '"={x15},~{lr}"',
+        "offset += read(tpidr_el0);",
+        "#ifdef __aarch64__",
+        "case R_AARCH64_JUMP_SLOT:",
+        "getauxval(AT_HWCAP) & HWCAP_SVE",
+        "#include <arm_neon.h>",
+        "uint8x16_t bytes;",
+        "        stp     x0, x1, [sp]",
     ],
 )
 def test_a_leak_is_noticed(line):
