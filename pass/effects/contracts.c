@@ -167,7 +167,7 @@ static void describe(LLVMValueRef function, behaviour does, zp_summary *summary)
         *summary = zp_contract_of_anything();
         break;
     case DROPS_OWNER:
-        *writes = zp_argument_whole(0);
+        summary->writes[ZP_WRITE_RELEASE] = zp_argument_whole(0);
         break;
     case FOLLOWS_SIGNATURE:
         write_standard_arguments(function, summary);

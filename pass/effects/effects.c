@@ -5,8 +5,6 @@
 #include "containers/strings.h"
 #include "contracts.h"
 #include "signatures.h"
-#include "source/debug_classes.h"
-#include "value_types.h"
 
 /* A pointer that comes from an unseen function leads to no place that is known. */
 static zp_places pointees(const zp_body *body, zp_places places) {
@@ -93,18 +91,6 @@ static bool is_empty_assembly(LLVMValueRef call) {
     return LLVMIsAInlineAsm(code) && zp_llvm_assembly_is_empty(code);
 }
 
-/* Memory that is not aligned for pointers holds none. */
-static bool copies_no_pointers(const zp_step *step) {
-    if (!step->callee->has_contract || !zp_ir_name_starts(step->callee->function, "llvm.mem"))
-        return false;
-    unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
-    for (unsigned side = 1; side <= 2; side++) {
-        LLVMAttributeRef alignment = LLVMGetCallSiteEnumAttribute(step->instruction, side, kind);
-        if (!alignment || LLVMGetEnumAttributeValue(alignment) >= sizeof(void *)) return false;
-    }
-    return true;
-}
-
 static zp_places places_of_operands(const zp_body *body, LLVMValueRef instruction) {
     zp_places found = 0;
     for (int i = LLVMGetNumOperands(instruction); i-- > 0;)
@@ -114,7 +100,7 @@ static zp_places places_of_operands(const zp_body *body, LLVMValueRef instructio
 
 static void run_call(zp_body *body, const zp_step *step, uint32_t ignored, zp_writes *writes) {
     LLVMValueRef call = step->instruction;
-    if (step->callee && copies_no_pointers(step)) {
+    if (step->copies_no_pointers) {
         writes->of_kind[ZP_WRITE_ANY] |= zp_places_of(body, LLVMGetOperand(call, 0));
     } else if (step->callee) {
         apply(body, step, &step->callee->summary, ignored, writes);
@@ -232,36 +218,25 @@ static void sum_up_holds(const zp_body *body, zp_summary *summary) {
     }
 }
 
-/* A class that owns all that it reaches can take over an argument's memory, which changes the
- * argument. Any other pointer that seems to pass into it was a number in a memcpy. */
-static void drop_false_pointers(zp_summary *summary) {
-    uint32_t written = summary->writes[ZP_WRITE_ANY] | summary->writes[ZP_WRITE_FIELD], read = 0;
-    for (unsigned i = 1; i < ZP_ARGUMENT_LIMIT; i++)
-        if (!(written & zp_argument_whole(i))) read |= zp_argument_whole(i);
-    summary->holds[ZP_AT_ARGUMENTS] &= ~read;
-    summary->holds[ZP_AT_ARGUMENTS + 1] &= ~read;
-    summary->holds[ZP_AT_FRESH] &= ~read;
-}
-
 static bool is_lookup(const zp_body *body) {
     return body->is_system && strstr(zp_ir_name(body->function), "ix") &&
            zp_is_named(body->function, " operator[] ");
 }
 
-static zp_summary sum_up(zp_effects *effects, const zp_body *body) {
+static zp_summary sum_up(const zp_body *body) {
     zp_summary summary = {.calls_unseen = body->summary.calls_unseen,
                           .counts_owners = body->summary.counts_owners};
     for (int kind = 0; kind < ZP_WRITE_KINDS; kind++)
         summary.writes[kind] = zp_places_outside(body, body->writes.of_kind[kind]);
     sum_up_holds(body, &summary);
     uint32_t self = zp_argument_whole(0);
-    if (!((summary.writes[ZP_WRITE_ANY] | summary.writes[ZP_WRITE_FIELD]) & self)) return summary;
-    if (!zp_returns_in_memory(body->function) &&
-        zp_holding_of(&effects->holdings, zp_debug_class_of(body->function)) >= ZP_HOLDS_OWN &&
-        zp_has_this(body->function))
-        drop_false_pointers(&summary);
+    /* Undoing half a copy of a container of pointers seems to write to what those point to. */
+    if (body->new_objects && zp_is_standard(body->function) &&
+        !zp_returns_in_memory(body->function) && strstr(zp_ir_name(body->function), "ERKS"))
+        summary.writes[ZP_WRITE_ANY] &= ~zp_argument_whole(1);
     if (is_lookup(body)) {
-        for (int kind = 0; kind < ZP_WRITE_LOOKUP; kind++) {
+        for (int kind = 0; kind < ZP_WRITE_KINDS; kind++) {
+            if (kind == ZP_WRITE_LOOKUP) continue;
             summary.writes[ZP_WRITE_LOOKUP] |= summary.writes[kind] & self;
             summary.writes[kind] &= ~self;
         }
@@ -300,7 +275,7 @@ static void solve(zp_effects *effects, zp_body *body) {
             zp_step_writes(body, &body->steps.items[i], 0, &body->writes);
     } while (body->has_changed);
 
-    zp_summary after = sum_up(effects, body);
+    zp_summary after = sum_up(body);
     bool has_grown =
         after.calls_unseen != before.calls_unseen || after.counts_owners != before.counts_owners;
     has_grown |= merge(body->summary.writes, after.writes, ZP_WRITE_KINDS);

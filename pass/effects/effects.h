@@ -26,11 +26,6 @@ typedef struct {
     zp_places of_kind[ZP_WRITE_KINDS];
 } zp_writes;
 
-static inline zp_places zp_all_writes(const zp_writes *writes) {
-    return writes->of_kind[ZP_WRITE_ANY] | writes->of_kind[ZP_WRITE_FIELD] |
-           writes->of_kind[ZP_WRITE_LOOKUP];
-}
-
 /* A member of an argument's object that owns all that it reaches, and so is apart from the others.
  * Like an argument it has two places, from `at`. */
 typedef struct {
@@ -52,6 +47,7 @@ typedef struct {
     LLVMValueRef instruction;
     struct zp_body *callee; /* for a call of a function */
     zp_places fresh;
+    bool copies_no_pointers; /* it is a memcpy of numbers */
 } zp_step;
 
 typedef struct zp_body {

@@ -114,10 +114,10 @@ static unsigned overlap(question *asked, zp_body *body, zp_places source, zp_pla
     zp_places shared = zp_shared_places(asked->effects, body);
     zp_places lent = zp_lent_places(body) | ZP_PLACE(UNSEEN);
     unsigned doubts = 0;
-    if ((written & ZP_PLACE(UNSEEN) && source & (shared | lent)) ||
-        (source & ZP_PLACE(UNSEEN) && written & (shared | lent)) ||
-        (source & lent && written & shared))
-        doubts = ZP_DOUBT_UNSEEN;
+    if (source & lent && written & (shared | ZP_PLACE(UNSEEN))) doubts = ZP_DOUBT_UNSEEN;
+    if ((written & ZP_PLACE(UNSEEN) && source & shared) ||
+        (source & ZP_PLACE(UNSEEN) && written & (shared | lent)))
+        doubts = ZP_DOUBTS_OF_UNSEEN;
     source &= shared;
     written &= shared;
     if (!source || !written) return doubts;

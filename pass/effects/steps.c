@@ -5,6 +5,7 @@
 #include "containers/strings.h"
 #include "packed_pointers.h"
 #include "signatures.h"
+#include "source/debug_types.h"
 #include "source/source.h"
 #include "value_types.h"
 
@@ -200,6 +201,27 @@ static bool is_step(zp_effects *effects, zp_body *body, LLVMValueRef instruction
     }
 }
 
+static bool is_aligned_for_pointers(LLVMValueRef call, unsigned argument) {
+    unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
+    LLVMAttributeRef alignment = LLVMGetCallSiteEnumAttribute(call, argument + 1, kind);
+    return !alignment || LLVMGetEnumAttributeValue(alignment) >= sizeof(void *);
+}
+
+static bool copies_no_pointers(zp_effects *effects, LLVMValueRef call) {
+    if (!LLVMIsAMemCpyInst(call) && !LLVMIsAMemMoveInst(call)) return false;
+    if (!is_aligned_for_pointers(call, 0) && !is_aligned_for_pointers(call, 1)) return true;
+    LLVMValueRef length = LLVMGetOperand(call, 2);
+    uint64_t length_bytes = LLVMIsAConstantInt(length) ? LLVMConstIntGetZExtValue(length) : 0;
+    for (unsigned side = 0; side < 2; side++) {
+        LLVMMetadataRef type =
+            zp_type_of_objects_at(effects->unit, LLVMGetOperand(call, side), length_bytes);
+        if (is_aligned_for_pointers(call, side) &&
+            zp_holding_of(&effects->holdings, type) >= ZP_HOLDS_OWN)
+            return true;
+    }
+    return false;
+}
+
 static void read_arguments(zp_body *body) {
     LLVMValueRef function = body->function;
     if (zp_returns_in_memory(function) || zp_is_constructor(function))
@@ -225,7 +247,9 @@ void zp_body_read(zp_effects *effects, zp_body *body) {
     ZP_EACH_BLOCK(block, body->function) {
         ZP_EACH_INSTRUCTION(instruction, block) {
             if (!is_step(effects, body, instruction)) continue;
-            ZP_PUSH(&body->steps, (zp_step){.instruction = instruction});
+            ZP_PUSH(&body->steps,
+                    (zp_step){.instruction = instruction,
+                              .copies_no_pointers = copies_no_pointers(effects, instruction)});
             if (may_point(instruction)) add_value(body, instruction, (zp_value){0});
         }
     }

@@ -13,14 +13,28 @@
 
 /* What stands between a likely verdict and a proof. Profiles store these numbers. */
 enum {
-    ZP_DOUBT_UNSEEN = 1,     /* a function whose body is in another file keeps to its signature */
-    ZP_DOUBT_ALIAS = 2,      /* the source is no part of what is changed through another name */
-    ZP_DOUBT_LOOKUP = 4,     /* an operator[] that could insert finds its key */
-    ZP_DOUBT_NOT_CONST = 8,  /* a function that only reads is not declared const */
-    ZP_DOUBT_CONST = 16,     /* the source of a move is declared const */
-    ZP_DOUBT_SHARED = 32,    /* what the source shares may be released earlier */
-    ZP_DOUBT_TEMPLATE = 64,  /* other instances of the template are like this one */
-    ZP_DOUBT_REFUTED = 1024, /* no doubt: the copy is needed, or may well be */
+    ZP_DOUBT_UNSEEN = 1,    /* a function whose body is in another file keeps to its signature */
+    ZP_DOUBT_ALIAS = 2,     /* the source is no part of what is changed through another name */
+    ZP_DOUBT_LOOKUP = 4,    /* an operator[] that could insert finds its key */
+    ZP_DOUBT_NOT_CONST = 8, /* a function that only reads is not declared const */
+    ZP_DOUBT_CONST = 16,    /* the source of a move is declared const */
+    ZP_DOUBT_SHARED = 32,   /* what the source shares may be released earlier */
+    ZP_DOUBT_TEMPLATE = 64, /* other instances of the template are like this one */
+    /* These never reach a profile. */
+    ZP_DOUBT_UNSEEN_WRITES = 512, /* no unseen function changes a source that it is not given */
+    ZP_DOUBT_REFUTED = 1024,      /* no doubt: the copy is needed, or may well be */
+};
+#define ZP_DOUBTS_OF_UNSEEN (ZP_DOUBT_UNSEEN | ZP_DOUBT_UNSEEN_WRITES)
+
+/* How a function does more than its signature says. */
+enum {
+    ZP_BREACH_KEEPS = 1,          /* it stores a pointer that it is given */
+    ZP_BREACH_GIVES = 2,          /* it hands out a pointer to a global */
+    ZP_BREACH_WRITES_CONST = 4,   /* through a const argument */
+    ZP_BREACH_WRITES_GLOBALS = 8, /* or it calls through a pointer, or synchronizes */
+    ZP_BREACH_SHOWS = 16,         /* it prints or counts, or makes an object with a vtable */
+    ZP_BREACH_SHARES = 32,        /* it counts the owners of a shared_ptr */
+    ZP_BREACH_UNKNOWN = 64,       /* no file that was built with the pass defines it */
 };
 
 /* Profiles store these numbers too. */
@@ -31,12 +45,15 @@ typedef enum {
     ZP_PROOF_MOVE,     /* it copies the variable `name`, which is not used again */
     /* Heads whose key stands for a function's symbol. */
     ZP_PROOF_PARAMETER, /* and for its parameter `name`, at position `number`, which is only read */
-    ZP_PROOF_FUNCTION,  /* its doubts are 0 if it keeps to its signature */
+    ZP_PROOF_FUNCTION,  /* its doubts are ZP_BREACH_ bits */
     /* Details. */
     ZP_PROOF_INNER_COPY,  /* the call is of a library, which copies at this line and column */
     ZP_PROOF_DESTRUCTION, /* the destructor `symbol` is called here, for `number` objects */
-    ZP_PROOF_CALLS,       /* it rests on the unseen function `key`, whose name is `name` */
-    ZP_PROOF_FOLLOWS,     /* the same, for one that is called only before or after the copy lives */
+    /* Details that each name an unseen function: its `key`, and its `name` for people. */
+    ZP_PROOF_COPIER,   /* it runs as part of the copy, or of its destructor */
+    ZP_PROOF_BORROWER, /* it is given the copy or its source; of a function, any argument */
+    ZP_PROOF_CALLS,    /* it is called while the copy lives */
+    ZP_PROOF_FOLLOWS,  /* it is called only before or after that */
     ZP_PROOF_KINDS,
 } zp_proof_kind;
 

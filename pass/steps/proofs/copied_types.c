@@ -1,6 +1,7 @@
 /* What must hold of a class before any of its copies can be left out. */
 #include "prover.h"
 
+#include "containers/strings.h"
 #include "demangle/demangle.h"
 #include "effects/signatures.h"
 #include "effects/value_types.h"
@@ -26,7 +27,7 @@ LLVMValueRef zp_destructor_of_copies(zp_prover *prover, LLVMValueRef function) {
 static unsigned doubts_of_side_effects(const zp_summary *summary, uint32_t forbidden) {
     forbidden |= ZP_PLACE(GLOBALS) | ZP_PLACE(ANYTHING) | ZP_PLACE(OUTPUT);
     for (int kind = 0; kind < ZP_WRITE_KINDS; kind++)
-        if (summary->writes[kind] & forbidden) return ZP_DOUBT_REFUTED;
+        if (kind != ZP_WRITE_RELEASE && summary->writes[kind] & forbidden) return ZP_DOUBT_REFUTED;
     return summary->calls_unseen ? ZP_DOUBT_UNSEEN : 0;
 }
 
@@ -69,4 +70,19 @@ static bool moves(LLVMMetadataRef class, bool assigns) {
 
 bool zp_class_moves_instead(LLVMMetadataRef class, LLVMValueRef function) {
     return moves(class, !zp_is_constructor(function));
+}
+
+bool zp_copies_whole(LLVMValueRef copy, zp_debug_variable variable) {
+    LLVMMetadataRef class = zp_class_behind(variable.type);
+    LLVMValueRef function = zp_called_function(copy);
+    if (zp_is_member_of_string(function))
+        return strncmp(zp_llvm_debug_node(class).name, "basic_string<", strlen("basic_string<")) ==
+               0;
+    LLVMMetadataRef copied = zp_debug_class_of(function);
+    if (copied) return copied == class;
+    char *scope = zp_demangle(zp_ir_name(function), ZP_DEMANGLE_BASE_NAME).text;
+    const char *name = zp_llvm_debug_node(class).name;
+    bool is_same = scope && strlen(scope) == strcspn(name, "<") && zp_starts_with(name, scope);
+    free(scope);
+    return is_same;
 }

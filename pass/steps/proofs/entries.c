@@ -78,35 +78,61 @@ void zp_entry_write_destructions(zp_prover *prover, LLVMValueRef object) {
     zp_map_free(&places);
 }
 
-static void write_unseen(zp_prover *prover, zp_body *callee, zp_proof_kind kind, bool is_named,
-                         unsigned *count) {
+typedef struct {
+    zp_prover *prover;
+    zp_proof_kind kind;
+    bool is_named;
+    unsigned count;
+} listing;
+
+static void list_unseen(listing *self, zp_body *callee) {
+    zp_prover *prover = self->prover;
     if (!callee || !callee->summary.calls_unseen || callee->visit == prover->effects.visit ||
-        *count > UNSEEN_LIMIT)
+        self->count > UNSEEN_LIMIT)
+        return;
+    /* A function that lends none of its arguments passes no borrowed pointer on. */
+    if (self->kind == ZP_PROOF_BORROWER &&
+        callee->summary.holds[ZP_AT_UNSEEN] < 1U << ZP_AT_ARGUMENTS)
         return;
     callee->visit = prover->effects.visit;
     for (size_t i = 0; i < callee->steps.count; i++)
-        write_unseen(prover, callee->steps.items[i].callee, kind, is_named, count);
+        list_unseen(self, callee->steps.items[i].callee);
     if (!callee->is_unseen) return;
     const char *symbol = zp_ir_name(callee->function);
-    uint64_t key = (*count)++ < UNSEEN_LIMIT ? zp_key_of_function(prover, callee->function) : 0;
-    char *name = is_named ? zp_demangle(symbol, ZP_DEMANGLE_NAME).text : NULL;
-    zp_entry_write(prover, (zp_proof_entry){key, .kind = kind}, is_named ? name ?: symbol : "", "");
+    uint64_t key = self->count++ < UNSEEN_LIMIT ? zp_key_of_function(prover, callee->function) : 0;
+    char *name = self->is_named ? zp_demangle(symbol, ZP_DEMANGLE_NAME).text : NULL;
+    zp_entry_write(prover, (zp_proof_entry){key, .kind = self->kind},
+                   self->is_named ? name ?: symbol : "", "");
     free(name);
 }
 
-void zp_entry_write_unseen(zp_prover *prover, const zp_instructions *meanwhile, LLVMValueRef copy) {
-    zp_body *body = prover->body;
-    unsigned count = 0;
-    LLVMValueRef copying[] = {copy, copy ? zp_destructor_of_copies(prover, copy) : NULL};
-    zp_body *copiers[ZP_COUNT_OF(copying)] = {0};
-    for (size_t i = 0; i < ZP_COUNT_OF(copying); i++)
-        if (copying[i]) copiers[i] = zp_body_of(&prover->effects, copying[i]);
+static listing start_listing(zp_prover *prover, zp_proof_kind kind, bool is_named) {
     prover->effects.visit++;
-    for (size_t i = 0; i < ZP_COUNT_OF(copiers); i++)
-        write_unseen(prover, copiers[i], ZP_PROOF_CALLS, true, &count);
-    for (size_t i = 0; meanwhile && i < meanwhile->count; i++) {
-        const zp_step *step = zp_step_of(body, meanwhile->items[i]);
-        if (step) write_unseen(prover, step->callee, ZP_PROOF_CALLS, true, &count);
+    return (listing){prover, kind, is_named, 0};
+}
+
+void zp_entry_write_unseen(zp_prover *prover, zp_dependence on) {
+    zp_body *body = prover->body;
+    if (!(on.doubts & ZP_DOUBTS_OF_UNSEEN)) return;
+    listing self = start_listing(prover, ZP_PROOF_COPIER, on.is_named);
+    LLVMValueRef destructor = on.copier ? zp_destructor_of_copies(prover, on.copier) : NULL;
+    if (on.copier) list_unseen(&self, zp_body_of(&prover->effects, on.copier));
+    if (destructor) list_unseen(&self, zp_body_of(&prover->effects, destructor));
+
+    self = start_listing(prover, ZP_PROOF_BORROWER, on.is_named);
+    for (const zp_step *step = body->steps.items; step < body->steps.items + body->steps.count;
+         step++)
+        if (step->callee &&
+            zp_places_at_call(body, step->instruction, step->callee->summary.holds[ZP_AT_UNSEEN]) &
+                on.borrowed)
+            list_unseen(&self, step->callee);
+
+    if (!(on.doubts & ZP_DOUBT_UNSEEN_WRITES)) return;
+    self = start_listing(prover, ZP_PROOF_CALLS, on.is_named);
+    for (size_t i = 0; on.meanwhile && i < on.meanwhile->count; i++) {
+        const zp_step *step = zp_step_of(body, on.meanwhile->items[i]);
+        if (step) list_unseen(&self, step->callee);
     }
-    write_unseen(prover, body, meanwhile ? ZP_PROOF_FOLLOWS : ZP_PROOF_CALLS, meanwhile, &count);
+    if (on.meanwhile) self.kind = ZP_PROOF_FOLLOWS;
+    list_unseen(&self, body);
 }

@@ -5,8 +5,6 @@
  * it, through functions that would each pass an rvalue on. */
 #include "prover.h"
 
-#include "containers/strings.h"
-#include "demangle/demangle.h"
 #include "effects/signatures.h"
 #include "effects/value_types.h"
 
@@ -25,7 +23,7 @@ static bool passes_rvalue_on(LLVMValueRef function, unsigned argument) {
     if (zp_llvm_debug_has_rvalue_twin(function, position)) return true;
     /* T&& and Args&&... in a symbol. A pair also has a constructor that forwards both halves. */
     const char *symbol = zp_ir_name(function);
-    return strstr(symbol, "OT") ||
+    return strstr(symbol, "OT") || strstr(symbol, "DpO") ||
            (zp_ir_name_starts(function, "_ZNSt4pairI") && zp_is_constructor(function));
 }
 
@@ -122,9 +120,12 @@ static void prove_move(zp_prover *prover, LLVMValueRef call, unsigned argument, 
     if (zp_type_is_const(variable.type)) doubts |= ZP_DOUBT_CONST;
     if (prover->is_template) doubts |= ZP_DOUBT_TEMPLATE;
     bool shares = zp_body_of(&prover->effects, function)->summary.counts_owners;
+    /* Once a pointer to it is in shared memory, all of that may lead to it. */
+    zp_places shared = zp_shared_places(&prover->effects, body);
+    zp_places ways = shared & (object | (owned & body->heap)) ? owned | shared : owned;
     zp_instructions rest = zp_instructions_after(call, true, source, NULL);
     for (size_t i = 0; i < rest.count && !(doubts & ZP_DOUBT_REFUTED); i++) {
-        doubts |= doubts_of_later_use(prover, rest.items[i], owned);
+        doubts |= doubts_of_later_use(prover, rest.items[i], ways);
         LLVMValueRef callee = zp_called_function(rest.items[i]);
         if (shares && does_work(rest.items[i]) && !(callee && zp_is_destructor(callee)))
             doubts |= ZP_DOUBT_SHARED;
@@ -138,25 +139,9 @@ static void prove_move(zp_prover *prover, LLVMValueRef call, unsigned argument, 
             zp_entry_write_place(prover, (zp_proof_entry){.kind = ZP_PROOF_INNER_COPY},
                                  inner->copies[i], "");
         zp_entry_write_destructions(prover, source);
-        if (doubts & ZP_DOUBT_UNSEEN) zp_entry_write_unseen(prover, &rest, function);
+        zp_entry_write_unseen(prover, (zp_dependence){doubts, function, owned, &rest, true});
     }
     free((void *)rest.items);
-}
-
-/* A copy of a base or of a first member is at the variable's own address. */
-static bool copies_whole(LLVMValueRef copy, zp_debug_variable variable) {
-    LLVMMetadataRef class = zp_class_behind(variable.type);
-    LLVMValueRef function = zp_called_function(copy);
-    if (zp_is_member_of_string(function))
-        return strncmp(zp_llvm_debug_node(class).name, "basic_string<", strlen("basic_string<")) ==
-               0;
-    LLVMMetadataRef copied = zp_debug_class_of(function);
-    if (copied) return copied == class;
-    char *scope = zp_demangle(zp_ir_name(function), ZP_DEMANGLE_BASE_NAME).text;
-    const char *name = zp_llvm_debug_node(class).name;
-    bool is_same = scope && strlen(scope) == strcspn(name, "<") && zp_starts_with(name, scope);
-    free(scope);
-    return is_same;
 }
 
 bool zp_may_copy_argument(zp_prover *prover, const zp_body *callee) {
@@ -176,7 +161,7 @@ void zp_prove_moves(zp_prover *prover, LLVMValueRef call) {
         if (!zp_class_behind(variable.type) || !*variable.name) continue;
         inner_copies inner = {0};
         if (!is_copy) find_inner_copies(prover, callee, i, 0, &inner);
-        if ((is_copy || inner.count) && copies_whole(is_copy ? call : inner.copies[0], variable))
+        if ((is_copy || inner.count) && zp_copies_whole(is_copy ? call : inner.copies[0], variable))
             prove_move(prover, call, i, source, variable, &inner);
     }
 }

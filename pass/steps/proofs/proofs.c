@@ -13,35 +13,42 @@
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
-static unsigned doubts_of_signature(const zp_body *body) {
+static unsigned breaches_by_writing(const zp_summary *actual, const zp_summary *promised) {
+    uint32_t beyond = 0;
+    for (int kind = 0; kind < ZP_WRITE_KINDS; kind++)
+        if (kind != ZP_WRITE_RELEASE) beyond |= actual->writes[kind];
+    beyond &= ~promised->writes[ZP_WRITE_ANY];
+    uint32_t outside = ZP_PLACE(GLOBALS) | ZP_PLACE(ANYTHING);
+    return (beyond >> ZP_AT_ARGUMENTS ? ZP_BREACH_WRITES_CONST : 0) |
+           ((beyond | actual->writes[ZP_WRITE_RELEASE]) & outside ? ZP_BREACH_WRITES_GLOBALS : 0) |
+           (beyond & ZP_PLACE(OUTPUT) ? ZP_BREACH_SHOWS : 0);
+}
+
+static unsigned breaches_of(const zp_body *body) {
     const zp_summary *actual = &body->summary;
     zp_summary promised = zp_contract_of_signature(body->function);
-    uint32_t beyond = 0;
-    for (int kind = 0; kind < ZP_WRITE_KINDS; kind++) beyond |= actual->writes[kind];
-    beyond &= ~promised.writes[ZP_WRITE_ANY];
-    if (beyond & ~ZP_PLACE(OUTPUT)) return ZP_DOUBT_REFUTED;
-    /* A copy that prints or counts is needed, and so is one that may slice. */
-    bool is_special = zp_is_constructor(body->function) || zp_is_destructor(body->function) ||
-                      zp_is_named(body->function, " operator= ");
-    if (is_special && beyond) return ZP_DOUBT_REFUTED;
-    if (is_special && actual->counts_owners) return ZP_DOUBT_UNSEEN;
-    for (unsigned at = 0; at < ZP_SUMMARY_PLACES; at++) {
+    unsigned breaches = breaches_by_writing(actual, &promised);
+    if (actual->counts_owners) breaches |= ZP_BREACH_SHARES;
+    if (actual->holds[zp_argument_at(0)] & ZP_PLACE(VTABLES)) breaches |= ZP_BREACH_SHOWS;
+    for (unsigned at = ZP_AT_GLOBALS; at < ZP_SUMMARY_PLACES; at++) {
         uint32_t own = at >= ZP_AT_ARGUMENTS ? 3U << (at & ~1U) : 0;
-        uint32_t harmless = ZP_PLACE(UNSEEN) | ZP_PLACE(OUTPUT) | ZP_PLACE(FRESH) | own;
-        if (at == ZP_AT_GLOBALS || at == ZP_AT_ANYTHING)
-            harmless |= ZP_PLACE(GLOBALS) | ZP_PLACE(ANYTHING);
-        if (at != ZP_AT_UNSEEN && actual->holds[at] & ~promised.holds[at] & ~harmless)
-            return ZP_DOUBT_UNSEEN;
+        uint32_t beyond = at == ZP_AT_UNSEEN ? 0 : actual->holds[at] & ~promised.holds[at] & ~own;
+        if (beyond >> ZP_AT_ARGUMENTS) breaches |= ZP_BREACH_KEEPS;
+        if (at > ZP_AT_ANYTHING && beyond & (ZP_PLACE(GLOBALS) | ZP_PLACE(ANYTHING)))
+            breaches |= ZP_BREACH_GIVES;
     }
-    return 0;
+    return breaches;
 }
 
 static void list_function(zp_prover *prover) {
-    zp_proof_entry entry = {.kind = ZP_PROOF_FUNCTION, .doubts = doubts_of_signature(prover->body)};
-    ZP_EACH_SYMBOL(symbol, prover->body->function) {
+    const zp_body *body = prover->body;
+    zp_proof_entry entry = {.kind = ZP_PROOF_FUNCTION, .doubts = breaches_of(body)};
+    zp_places arguments = zp_reach(body, body->objects);
+    ZP_EACH_SYMBOL(symbol, body->function) {
         entry.key = zp_key_of_function(prover, symbol);
         zp_entry_write(prover, entry, "", "");
-        if (!(entry.doubts & ZP_DOUBT_REFUTED)) zp_entry_write_unseen(prover, NULL, NULL);
+        zp_entry_write_unseen(
+            prover, (zp_dependence){.doubts = ZP_DOUBTS_OF_UNSEEN, .borrowed = arguments});
     }
 }
 

@@ -34,6 +34,9 @@ unsigned zp_doubts_of_copying(zp_prover *prover, LLVMValueRef function);
 /* Whether std::move would keep that function, a constructor or an assignment, from copying. */
 bool zp_class_moves_instead(LLVMMetadataRef class, LLVMValueRef function);
 
+/* Whether the call copies the variable's own class. A base is at the same address. */
+bool zp_copies_whole(LLVMValueRef copy, zp_debug_variable variable);
+
 /* lifetimes.c */
 
 /* Whether `instruction` calls the destructor of `object`. */
@@ -54,12 +57,21 @@ uint64_t zp_key_of_function(const zp_prover *prover, LLVMValueRef function);
 uint64_t zp_key_of_parameter(const zp_prover *prover, LLVMValueRef function, unsigned argument);
 uint64_t zp_key_of_call(const zp_prover *prover, LLVMValueRef call);
 void zp_entry_write(zp_prover *prover, zp_proof_entry entry, const char *name, const char *symbol);
-/* Details of the last head: where a call is, where `object` is destroyed, and which unseen
- * functions are called. Those of the function that are not in `meanwhile` only follow. */
+/* Details of the last head: where a call is, and where `object` is destroyed. */
 void zp_entry_write_place(zp_prover *prover, zp_proof_entry entry, LLVMValueRef call,
                           const char *symbol);
 void zp_entry_write_destructions(zp_prover *prover, LLVMValueRef object);
-void zp_entry_write_unseen(zp_prover *prover, const zp_instructions *meanwhile, LLVMValueRef copy);
+
+/* What a verdict needs of unseen functions. */
+typedef struct {
+    unsigned doubts;
+    LLVMValueRef copier;              /* the copy function, or NULL */
+    zp_places borrowed;               /* the copy's and its source's */
+    const zp_instructions *meanwhile; /* while the copy lives; NULL for the whole function */
+    bool is_named;                    /* for advice that has to name them */
+} zp_dependence;
+
+void zp_entry_write_unseen(zp_prover *prover, zp_dependence on);
 
 /* moves.c */
 

@@ -94,11 +94,23 @@ static zp_writes writes_of(zp_prover *prover, const zp_instructions *instruction
 static unsigned doubts_that_source_stays(zp_prover *prover, LLVMValueRef making, const copy *made,
                                          const zp_writes *writes) {
     zp_body *body = prover->body;
-    zp_places source =
-        own_memory(body, made->holding, zp_places_of(body, LLVMGetOperand(making, 1)));
+    zp_places object = zp_places_of(body, LLVMGetOperand(making, 1));
+    zp_places source = own_memory(body, made->holding, object);
     zp_writes others = *writes;
     others.of_kind[ZP_WRITE_LOOKUP] &= ~made->places;
-    return zp_overlap(&prover->effects, body, source, writes_that_matter(&others, made->holding));
+    /* What the source shares stays alive as long as the source itself does. */
+    return zp_overlap(&prover->effects, body, source, writes_that_matter(&others, made->holding)) |
+           zp_overlap(&prover->effects, body, object, writes->of_kind[ZP_WRITE_RELEASE]);
+}
+
+static void write_dependence(zp_prover *prover, LLVMValueRef making, const copy *made,
+                             const zp_instructions *life, unsigned doubts) {
+    zp_body *body = prover->body;
+    zp_places borrowed =
+        own_memory(body, made->holding, zp_places_of(body, LLVMGetOperand(making, 1)));
+    if (made->holding == ZP_HOLDS_POINTERS) borrowed |= made->places;
+    zp_entry_write_unseen(
+        prover, (zp_dependence){doubts, zp_called_function(making), borrowed, life, true});
 }
 
 static void prove_variable(zp_prover *prover, LLVMValueRef making, zp_debug_variable variable,
@@ -113,8 +125,7 @@ static void prove_variable(zp_prover *prover, LLVMValueRef making, zp_debug_vari
                                 .line = variable.line, .doubts = doubts};
         zp_entry_write(prover, entry, variable.name, "");
         zp_entry_write_destructions(prover, made->object);
-        if (doubts & ZP_DOUBT_UNSEEN)
-            zp_entry_write_unseen(prover, &life, zp_called_function(making));
+        write_dependence(prover, making, made, &life, doubts);
     }
     free((void *)life.items);
 }
@@ -161,8 +172,7 @@ static void prove_argument(zp_prover *prover, LLVMValueRef making, const copy *m
             .source_doubts = source_doubts | (prover->is_template ? ZP_DOUBT_TEMPLATE : 0)};
         zp_entry_write(prover, entry, "", zp_ir_name(callee));
         zp_entry_write_destructions(prover, made->object);
-        if ((doubts | source_doubts) & ZP_DOUBT_UNSEEN)
-            zp_entry_write_unseen(prover, &life, zp_called_function(making));
+        write_dependence(prover, making, made, &life, doubts | source_doubts);
     }
     free((void *)life.items);
 }
@@ -178,6 +188,16 @@ static zp_holding holding_of_copies(zp_prover *prover, LLVMValueRef function) {
     return zp_holding_of(&prover->effects.holdings, zp_debug_class_of(function));
 }
 
+/* The object behind `auto [key, value]` has no variable, but std::get takes it apart. */
+static bool is_unpacked(LLVMValueRef object) {
+    unsigned parts = 0;
+    for (LLVMUseRef use = LLVMGetFirstUse(object); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef callee = zp_called_function(LLVMGetUser(use));
+        parts += callee && zp_is_standard(callee) && zp_is_named(callee, " get ");
+    }
+    return parts > 1;
+}
+
 void zp_prove_reference(zp_prover *prover, LLVMValueRef making) {
     LLVMValueRef function = zp_called_function(making);
     copy made = {.object = zp_ir_without_casts(LLVMGetOperand(making, 0))};
@@ -186,17 +206,16 @@ void zp_prove_reference(zp_prover *prover, LLVMValueRef making) {
     if (doubts & ZP_DOUBT_REFUTED || may_slice(prover, function)) return;
 
     zp_debug_variable variable = zp_llvm_variable_at(made.object);
-    made.holding = variable.type ? zp_holding_of(&prover->effects.holdings, variable.type)
-                                 : holding_of_copies(prover, function);
+    made.holding = holding_of_copies(prover, function);
     made.places = own_memory(prover->body, made.holding, zp_places_of(prover->body, made.object));
     /* What the source points to as well is the source's concern. */
     if (made.holding == ZP_HOLDS_POINTERS)
         made.places &=
             zp_places_of(prover->body, made.object) |
             ~zp_reach(prover->body, zp_places_of(prover->body, LLVMGetOperand(making, 1)));
-    if (!variable.type)
+    if (!variable.type && !is_unpacked(made.object))
         prove_argument(prover, making, &made, doubts);
-    else if (zp_class_behind(variable.type))
+    else if (!variable.type || zp_copies_whole(making, variable))
         prove_variable(prover, making, variable, &made, doubts);
 }
 
@@ -205,9 +224,10 @@ static unsigned doubts_for_any_source(zp_prover *prover, const copy *made) {
     zp_body *body = prover->body;
     zp_writes writes = body->writes;
     writes.of_kind[ZP_WRITE_LOOKUP] &= ~made->places;
-    zp_places written = writes_that_matter(&writes, made->holding);
+    zp_places written = writes_that_matter(&writes, made->holding) |
+                        (writes.of_kind[ZP_WRITE_RELEASE] & ~made->places);
     if (written & zp_shared_places(&prover->effects, body)) return ZP_DOUBT_REFUTED;
-    return written & ZP_PLACE(UNSEEN) ? ZP_DOUBT_UNSEEN : 0;
+    return written & ZP_PLACE(UNSEEN) ? ZP_DOUBTS_OF_UNSEEN : 0;
 }
 
 static void prove_parameter(zp_prover *prover, unsigned argument, zp_debug_variable variable) {
@@ -225,8 +245,10 @@ static void prove_parameter(zp_prover *prover, unsigned argument, zp_debug_varia
     ZP_EACH_SYMBOL(symbol, function) {
         entry.key = zp_key_of_parameter(prover, symbol, argument);
         zp_entry_write(prover, entry, variable.name, zp_ir_name(function));
-        if ((entry.doubts | entry.source_doubts) & ZP_DOUBT_UNSEEN)
-            zp_entry_write_unseen(prover, NULL, NULL);
+        zp_entry_write_unseen(
+            prover, (zp_dependence){.doubts = entry.doubts | entry.source_doubts,
+                                    .borrowed = entry.doubts & ZP_DOUBT_UNSEEN ? made.places : 0,
+                                    .is_named = true});
     }
 }
 

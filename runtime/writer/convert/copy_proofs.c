@@ -84,24 +84,49 @@ static void load(proofs *self, Elf *elf) {
     }
 }
 
-/* The doubts that a function, and all that it calls, keep to their signatures. */
-static unsigned doubts_of_function(proofs *self, uint64_t key) {
+/* The breaches of a function, and of all that it reaches by details of the kind `way`. */
+static unsigned breaches_of(proofs *self, uint64_t key, zp_proof_kind way) {
     ZP_ARRAY(uint64_t) left = {0};
     ZP_PUSH(&left, key);
     self->visit++;
-    unsigned doubts = 0;
-    while (left.count && !(doubts & ZP_DOUBT_REFUTED)) {
+    unsigned breaches = 0;
+    while (left.count) {
         key = left.items[--left.count];
-        if (!zp_map_get(&self->heads, key)) doubts |= ZP_DOUBT_UNSEEN;
+        if (!zp_map_get(&self->heads, key)) breaches |= ZP_BREACH_UNKNOWN;
         EACH_HEAD(head, self, key) {
             if (head->visit == self->visit) continue;
             head->visit = self->visit;
-            doubts |= head->fixed.doubts;
-            EACH_DETAIL(detail, self, head) ZP_PUSH(&left, detail->fixed.key);
+            breaches |= head->fixed.doubts;
+            EACH_DETAIL(detail, self, head) {
+                if (detail->fixed.kind == way) ZP_PUSH(&left, detail->fixed.key);
+            }
         }
     }
     free(left.items);
-    return doubts;
+    return breaches;
+}
+
+/* What an unseen function leaves of the doubts about it. */
+static unsigned settle(proofs *self, const entry *head, const entry *unseen, unsigned doubts) {
+    const unsigned writes = ZP_BREACH_WRITES_CONST | ZP_BREACH_WRITES_GLOBALS;
+    bool is_move = head->fixed.kind == ZP_PROOF_MOVE;
+    unsigned refuting = 0, unsettling = ZP_BREACH_UNKNOWN;
+    zp_proof_kind way = ZP_PROOF_CALLS;
+    if (unseen->fixed.kind == ZP_PROOF_COPIER) {
+        refuting = writes | ZP_BREACH_SHOWS;
+        unsettling |= is_move ? ZP_BREACH_SHARES : 0;
+    } else if (unseen->fixed.kind == ZP_PROOF_BORROWER) {
+        way = ZP_PROOF_BORROWER;
+        refuting = is_move ? ZP_BREACH_KEEPS : ZP_BREACH_WRITES_CONST;
+        unsettling |= ZP_BREACH_KEEPS;
+    } else if (unseen->fixed.kind > ZP_PROOF_BORROWER && doubts & ZP_DOUBT_UNSEEN_WRITES) {
+        refuting = unseen->fixed.kind == ZP_PROOF_CALLS ? writes : 0;
+        unsettling |= ZP_BREACH_GIVES;
+    } else {
+        return 0;
+    }
+    unsigned breaches = breaches_of(self, unseen->fixed.key, way);
+    return breaches & refuting ? ZP_DOUBT_REFUTED : breaches & unsettling ? ZP_DOUBT_UNSEEN : 0;
 }
 
 typedef struct {
@@ -112,15 +137,13 @@ typedef struct {
 } verdict;
 
 static void add_doubts(proofs *self, verdict *judged, const entry *head, unsigned doubts) {
-    judged->doubts |= doubts & ~ZP_DOUBT_UNSEEN;
-    if (!(doubts & ZP_DOUBT_UNSEEN) || doubts & ZP_DOUBT_REFUTED) return;
+    judged->doubts |= doubts & ~ZP_DOUBTS_OF_UNSEEN;
+    if (!(doubts & ZP_DOUBTS_OF_UNSEEN)) return;
     EACH_DETAIL(detail, self, head) {
-        if (detail->fixed.kind != ZP_PROOF_CALLS && detail->fixed.kind != ZP_PROOF_FOLLOWS)
-            continue;
-        unsigned found = doubts_of_function(self, detail->fixed.key);
-        if (!found) continue;
-        judged->doubts |= detail->fixed.kind == ZP_PROOF_CALLS ? found : ZP_DOUBT_UNSEEN;
-        if (!judged->unseen || !*judged->unseen) judged->unseen = detail->name;
+        if (judged->doubts & ZP_DOUBT_REFUTED) return;
+        unsigned left = settle(self, head, detail, doubts);
+        judged->doubts |= left;
+        if (left && !judged->unseen) judged->unseen = detail->name;
     }
 }
 

@@ -206,7 +206,7 @@ static uint64_t variable_key(const search *self, const site *of, bool is_move) {
 }
 
 static uint32_t weight_of(const site *of) {
-    int64_t weight = of->copying.allocs + of->copies;
+    int64_t weight = 8 * of->copying.allocs + of->copies;
     return weight < INT32_MAX ? (uint32_t)weight : INT32_MAX;
 }
 

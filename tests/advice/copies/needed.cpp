@@ -1,0 +1,471 @@
+// Each function named needed_* makes copies that neither a reference nor a move could replace.
+#include "shared.h"
+#include <functional>
+#include <mutex>
+#include <stdexcept>
+#include <string_view>
+
+// The copy is changed.
+
+FRAME void needed_sorted(const Names &names) {
+    Names sorted = names;
+    std::sort(sorted.begin(), sorted.end());
+    sum += sorted[0].size();
+}
+FRAME void needed_element_assigned(const Names &names) {
+    for (auto name : names) name[0] = 'y', sum += length_elsewhere(name);
+}
+FRAME void needed_through_pointer(const string &text) {
+    string copy = text;
+    for (char *at = copy.data(); *at; at++) *at = 'y';
+    sum += length_elsewhere(copy);
+}
+FRAME void needed_through_iterator(const Names &names) {
+    Names copy = names;
+    for (auto &name : copy) name += "!";
+    sum += copy.size();
+}
+FRAME void needed_through_lambda(const string &text) {
+    string copy = text;
+    auto grow = [&] { copy += "!"; };
+    grow();
+    sum += copy.size();
+}
+FRAME void needed_member_changed(const Order &order) {
+    Order copy = order;
+    copy.prices[0] = 0;
+    sum += size_t(copy.total());
+}
+FRAME void needed_on_rare_path(const string &text) {
+    string copy = text;
+    if (sum == 1) copy.clear();
+    sum += copy.size();
+}
+FRAME void needed_const_cast(const string &text) {
+    string copy = text;
+    const string &view = copy;
+    const_cast<string &>(view).clear();
+}
+struct Cached {
+    string text = long_text();
+    mutable int reads = 0;
+    int read() const {
+        return ++reads;
+    }
+};
+FRAME void needed_mutable_member(const Cached &cached) {
+    Cached copy = cached;
+    sum += copy.read();
+}
+FRAME void needed_const_member_writes(const Tally &tally) {
+    Tally copy = tally;
+    copy.add();
+    sum += copy.count();
+}
+FRAME void needed_key_added(const std::map<string, int> &counts) {
+    auto copy = counts;
+    sum += copy["new"];
+}
+FRAME void needed_value_assigned(const std::map<string, int> &counts) {
+    auto copy = counts;
+    copy[counts.begin()->first] = 7;
+    sum += copy.size();
+}
+FRAME void needed_changed_elsewhere(const Names &names) {
+    sum += sort_by_value(names);
+}
+FRAME string returned(string text) {
+    return text;
+}
+FRAME void needed_returned(const string &text) {
+    sum += returned(text).size();
+}
+FRAME void needed_c_function(const string &text) {
+    string copy = text;
+    sum += strlen(strtok(&copy[0], ","));
+}
+FRAME void needed_address_as_number(const string &text) {
+    string copy = text;
+    uintptr_t address = uintptr_t(&copy);
+    reinterpret_cast<string *>(address)->clear();
+}
+
+// The source changes or dies.
+
+FRAME void needed_source_assigned(string &text) {
+    string before = text;
+    text += "!";
+    sum += before.size();
+}
+FRAME void needed_source_popped(Names &names) {
+    string last = names.back();
+    names.pop_back();
+    sum += last.size();
+    names.push_back(long_text());
+}
+FRAME void needed_source_grows(Names &names) {
+    string first = names[0];
+    names.emplace_back(40, 'y');
+    sum += first.size();
+}
+FRAME void needed_entry_erased() {
+    std::map<int, string> names;
+    names[1] = long_text();
+    auto found = names.begin();
+    string name = found->second;
+    names.erase(found);
+    sum += name.size();
+}
+FRAME void needed_part_of_temporary() {
+    string first = some_names().front();
+    sum += first.size();
+}
+FRAME void needed_owner_reset() {
+    auto owner = std::make_unique<Order>(an_order());
+    string customer = owner->customer;
+    owner.reset();
+    sum += customer.size();
+}
+FRAME void needed_shared_owner_reset() {
+    auto owner = std::make_shared<Order>(an_order());
+    string customer = owner->customer;
+    owner = nullptr;
+    sum += customer.size();
+}
+FRAME void needed_owner_moved_away() {
+    Names names = some_names();
+    string first = names[0];
+    { Names taken = std::move(names); }
+    sum += first.size();
+}
+FRAME void needed_swapped(string &one, string &other) {
+    string kept = one;
+    one = other;
+    other = kept;
+    sum += kept.size();
+}
+FRAME void needed_field_changed(Order &order) {
+    Order before = order;
+    order.prices[0]++;
+    sum += size_t(before.prices[0]);
+}
+FRAME void needed_same_argument_twice(const Names &from, Names &to) {
+    string first = from[0];
+    to[0] += "!";
+    sum += first.size();
+}
+FRAME void pass_both_on(const Names &from, Names &to) {
+    needed_same_argument_twice(from, to);
+}
+FRAME void erase_all(Names &names, string name) {
+    names.erase(std::remove(names.begin(), names.end(), name), names.end());
+}
+FRAME void needed_argument_is_element() {
+    Names names = some_names();
+    erase_all(names, names[0]);
+}
+FRAME size_t first_length(string text, size_t) {
+    return text.size();
+}
+FRAME void needed_next_argument_changes(string &text) {
+    sum += first_length(text, (text += "!").size());
+}
+FRAME void needed_global_reset_elsewhere() {
+    string first = registry[0];
+    reset_through_helper();
+    sum += first.size();
+}
+FRAME void needed_callee_resets_global() {
+    sum += length_after_reset(registry[0]);
+}
+FRAME void needed_callback(const Names &names, const std::function<void()> &call) {
+    Names snapshot = names;
+    call();
+    sum += snapshot.size();
+}
+struct Listener {
+    virtual void notify() {
+        reset_registry();
+    }
+};
+FRAME void needed_virtual_call(const string &text, Listener &listener) {
+    string before = text;
+    listener.notify();
+    sum += before.size();
+}
+std::mutex lock;
+FRAME void needed_outlives_lock(const Names &names) {
+    lock.lock();
+    Names snapshot = names;
+    lock.unlock();
+    sum += snapshot.size();
+}
+struct Editor {
+    Names lines = some_names();
+    string *current = &lines[0];
+    FRAME void needed_member_points_to_member() {
+        string line = *current;
+        lines[0] += "!";
+        sum += line.size();
+    }
+    void reload() {
+        lines[1] = long_text();
+    }
+    FRAME void needed_method_changes_member() {
+        string line = lines[1];
+        reload();
+        sum += line.size();
+    }
+};
+struct Restorer {
+    string &text;
+    ~Restorer() {
+        text += "!";
+    }
+};
+FRAME void needed_destructor_changes_source(string &text) {
+    string before = text;
+    { Restorer restorer{text}; }
+    sum += before.size();
+}
+FRAME void needed_handler_changes_source(string &text) {
+    string before = text;
+    try {
+        throw std::runtime_error("no");
+    } catch (const std::exception &) {
+        text += "!";
+    }
+    sum += before.size();
+}
+struct Link {
+    std::shared_ptr<Link> next;
+    string name = long_text();
+};
+FRAME void needed_keeps_alive(std::shared_ptr<Link> &head) {
+    auto kept = head;
+    head = std::make_shared<Link>();
+    sum += kept->name.size();
+}
+
+// The copy can be told from its source.
+
+FRAME void needed_counted_elsewhere(const Audited &audited) {
+    Audited copy = audited;
+    sum += copy.text.size();
+}
+struct Noisy {
+    string text = long_text();
+    ~Noisy() {
+        puts("gone");
+    }
+};
+FRAME void needed_destructor_prints(const Noisy &noisy) {
+    Noisy copy = noisy;
+    sum += copy.text.size();
+}
+struct Shape {
+    string name = long_text();
+    virtual int corners() const {
+        return 0;
+    }
+};
+struct Square : Shape {
+    int corners() const override {
+        return 4;
+    }
+};
+FRAME void needed_sliced(const Shape &shape) {
+    Shape plain = shape;
+    sum += plain.corners();
+}
+FRAME void needed_address_compared(const string &text) {
+    string copy = text;
+    sum += &copy == &text;
+}
+FRAME void needed_owners_counted(const std::shared_ptr<Link> &link) {
+    auto copy = link;
+    sum += copy.use_count();
+}
+
+// The source is used again, or would not move.
+
+FRAME void needed_read_again(Names &out) {
+    string name = long_text();
+    out.push_back(name);
+    sum += name.size();
+}
+FRAME void needed_next_turn(Names &out) {
+    string name = long_text();
+    TIMES(2) out.push_back(name);
+}
+FRAME void needed_by_pointer(Names &out) {
+    string name = long_text();
+    const char *text = name.c_str();
+    out.push_back(name);
+    sum += text[0];
+}
+FRAME void needed_by_view(Names &out) {
+    string name = long_text();
+    std::string_view view = name;
+    out.push_back(name);
+    sum += view[0];
+}
+FRAME void needed_by_iterator(std::vector<Names> &out) {
+    Names names = some_names();
+    auto first = names.begin();
+    out.push_back(names);
+    out.clear();
+    sum += first->size();
+}
+FRAME void needed_by_lambda(Names &out) {
+    string name = long_text();
+    auto length = [&] { return name.size(); };
+    out.push_back(name);
+    sum += length();
+}
+FRAME void needed_by_destructor(Names &out) {
+    string name = long_text();
+    Restorer restorer{name};
+    out.push_back(name);
+}
+FRAME void needed_by_handler(Names &out) {
+    string name = long_text();
+    try {
+        out.push_back(name);
+    } catch (...) {
+        sum += name.size();
+    }
+}
+const string *watched;
+FRAME size_t watched_length() {
+    return watched->size();
+}
+FRAME void needed_by_global(Names &out) {
+    string name = long_text();
+    watched = &name;
+    out.push_back(name);
+    sum += watched_length();
+}
+FRAME void needed_kept_elsewhere(Names &out) {
+    string name = long_text();
+    remember(name);
+    out.push_back(name);
+    sum += remembered_length();
+}
+FRAME void needed_twice_in_call() {
+    string name = long_text();
+    std::map<string, string> names;
+    names.emplace(name, name);
+}
+FRAME void needed_many_times() {
+    string name = long_text();
+    Names names;
+    names.insert(names.end(), 3, name);
+    sum += names.size();
+}
+struct Legacy {
+    string text = long_text();
+    ~Legacy() {}
+};
+FRAME void needed_no_move_constructor(std::vector<Legacy> &out) {
+    Legacy legacy;
+    out.push_back(legacy);
+}
+struct Fixed {
+    const string text = long_text();
+};
+FRAME void needed_const_member() {
+    Fixed fixed;
+    sum += std::make_shared<Fixed>(fixed)->text.size();
+}
+struct Holder {
+    string text;
+    explicit Holder(const string &given) : text(given) {}
+};
+FRAME void needed_taken_by_reference(std::vector<Holder> &out) {
+    string name = long_text();
+    out.emplace_back(name);
+}
+FRAME void needed_callers_object(Names &out, string &text) {
+    out.push_back(text);
+}
+FRAME void needed_static(Names &out) {
+    static string name = long_text();
+    out.push_back(name);
+}
+
+int main() {
+    Names names = some_names(), out;
+    string text = long_text(), other = long_text();
+    Order order = an_order();
+    std::map<string, int> counts;
+    counts[text] = 1;
+    std::vector<Names> lists;
+    std::vector<Legacy> legacies;
+    std::vector<Holder> holders;
+    auto link = std::make_shared<Link>();
+    Listener listener;
+    Editor editor;
+    reset_registry();
+    needed_sorted(names);
+    needed_element_assigned(names);
+    needed_through_pointer(text);
+    needed_through_iterator(names);
+    needed_through_lambda(text);
+    needed_member_changed(order);
+    needed_on_rare_path(text);
+    needed_const_cast(text);
+    needed_mutable_member(Cached());
+    needed_const_member_writes(Tally());
+    needed_key_added(counts);
+    needed_value_assigned(counts);
+    needed_changed_elsewhere(names);
+    needed_returned(text);
+    needed_c_function(text);
+    needed_address_as_number(text);
+    needed_source_assigned(text);
+    needed_source_popped(names);
+    needed_source_grows(names);
+    needed_entry_erased();
+    needed_part_of_temporary();
+    needed_owner_reset();
+    needed_shared_owner_reset();
+    needed_owner_moved_away();
+    needed_swapped(text, other);
+    needed_field_changed(order);
+    pass_both_on(names, names);
+    needed_argument_is_element();
+    needed_next_argument_changes(text);
+    needed_global_reset_elsewhere();
+    needed_callee_resets_global();
+    needed_callback(names, [&] { names.emplace_back(); });
+    needed_virtual_call(registry[0], listener);
+    needed_outlives_lock(names);
+    editor.needed_member_points_to_member();
+    editor.needed_method_changes_member();
+    needed_destructor_changes_source(text);
+    needed_handler_changes_source(text);
+    needed_keeps_alive(link);
+    needed_counted_elsewhere(Audited());
+    needed_destructor_prints(Noisy());
+    needed_sliced(Square());
+    needed_address_compared(text);
+    needed_owners_counted(link);
+    needed_read_again(out);
+    needed_next_turn(out);
+    needed_by_pointer(out);
+    needed_by_view(out);
+    needed_by_iterator(lists);
+    needed_by_lambda(out);
+    needed_by_destructor(out);
+    needed_by_handler(out);
+    needed_by_global(out);
+    needed_kept_elsewhere(out);
+    needed_twice_in_call();
+    needed_many_times();
+    needed_no_move_constructor(legacies);
+    needed_const_member();
+    needed_taken_by_reference(holders);
+    needed_callers_object(out, text);
+    needed_static(out);
+}

@@ -1,0 +1,62 @@
+// What both programs of copies use. Its functions are in elsewhere.cpp, where a compiler that is
+// judging a copy cannot see them.
+#include "case.h"
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+// -DMENDED follows the advice.
+#ifdef MENDED
+#define REF const &
+#define MOVE(variable) std::move(variable)
+#else
+#define REF
+#define MOVE(variable) variable
+#endif
+
+using std::string;
+using Names = std::vector<string>;
+
+struct Order {
+    string customer;
+    std::vector<double> prices;
+    double total() const;
+};
+
+// A const member changes it, through a pointer.
+class Tally {
+  public:
+    Tally();
+    Tally(const Tally &other);
+    ~Tally();
+    void add() const;
+    int count() const;
+
+  private:
+    int *value;
+};
+
+// Its copies are counted.
+struct Audited {
+    Audited();
+    Audited(const Audited &other);
+    ~Audited();
+    string text;
+};
+
+extern Names registry;
+extern size_t sum;
+
+string long_text();
+Names some_names();
+Order an_order();
+size_t length_elsewhere(const string &text);
+size_t count_by_value(Names REF names);
+size_t sort_by_value(Names names);
+size_t length_after_reset(string text);
+void reset_registry();
+void reset_through_helper();
+void remember(const string &text);
+size_t remembered_length();
