@@ -48,7 +48,7 @@ LAYERS = {
         ".",
     ],
     "runtime/agent": [
-        "arch/x86_64/machine arch/aarch64/machine arch/common/machine",
+        "arch/common/machine arch/x86_64/machine arch/aarch64/machine",
         "base arch/common arch/x86_64 arch/aarch64 libc",
         "core/process core/record core/unwind core/cells core/signal",
         "features/heap features/arena features/mappings features/footprint",
@@ -135,6 +135,8 @@ def points_down(source, name):
     header = next((path for path in paths if (ROOT / path).is_file()), None)
     if not header or not header.is_relative_to(room):
         return True
+    if header.parent.name == source.parent.name == "machine":
+        return True  # the common headers and a processor's make up one interface
     order = folders_in_order(room)
     return source.parent in order and header.parent in order[: order.index(source.parent) + 1]
 
