@@ -7,6 +7,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static bool is_same_frame(const zp_return *found, zp_rule rule) {
+    if (found->registers[ZP_REGISTER_SP].offsets[0] != rule.offset) return false;
+    if (!ZP_HAS_LINK_REGISTER) return true;
+    const zp_formula *link = &found->registers[ZP_REGISTER_LINK % ZP_REGISTER_COUNT];
+    int64_t offset = zp_return_offset(rule.return_place);
+    /* Once the code has loaded it again, the register is as good as the stack. */
+    return link->loads ? link->offsets[0] == rule.offset + offset : link->base == ZP_REGISTER_LINK;
+}
+
 int main(void) {
     struct dl_find_object libc;
     if (_dl_find_object(dlsym(RTLD_NEXT, "puts"), &libc) != 0) return 1;
@@ -22,6 +31,6 @@ int main(void) {
         if (!zp_code_find_return(code, address, is_in_call, &found))
             printf("none %s", line);
         else if (cfa->base == ZP_REGISTER_SP && !cfa->loads)
-            printf("%s %s", cfa->offsets[0] == rule.offset ? "same" : "another", line);
+            printf("%s %s", is_same_frame(&found, rule) ? "same" : "another", line);
     }
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 char *zp_file_folder(zp_pool *pool, const char *path) {
@@ -50,6 +51,8 @@ int zp_file_open(const char *path) {
 }
 
 bool zp_file_read(int fd, uint64_t offset, void *buffer, size_t size_bytes) {
+    /* A running process writes its recording through memory, so reads must keep their order. */
+    atomic_thread_fence(memory_order_acquire);
     for (size_t done = 0; done < size_bytes;) {
         ssize_t got = pread(fd, (char *)buffer + done, size_bytes - done, (off_t)(offset + done));
         if (got == 0 || (got < 0 && errno != EINTR)) return false;

@@ -9,9 +9,14 @@ static int compare_chunks(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-static bool is_unchanged(const zp_recording *recording, zp_offset offset, const zp_chunk *copy) {
+/* For a running process. One read takes its bytes in any order, so what the count stands for is
+ * read again after it. Returns false if the chunk has been used again meanwhile. */
+static bool settle(const zp_recording *recording, zp_offset offset, zp_chunk *copy) {
+    const size_t head_bytes = offsetof(zp_chunk, first_seq);
     zp_chunk now;
-    return zp_file_read(recording->fd, offset, &now, offsetof(zp_chunk, first_seq)) &&
+    return zp_file_read(recording->fd, offset + head_bytes, (char *)copy + head_bytes,
+                        sizeof *copy - head_bytes) &&
+           zp_file_read(recording->fd, offset, &now, head_bytes) &&
            now.word_count >= copy->word_count && now.thread == copy->thread &&
            now.ordinal == copy->ordinal;
 }
@@ -26,11 +31,10 @@ zp_chunks zp_chunks_read(zp_recording *recording, const zp_timeline_record *time
         recording->damage_count++;
         return chunks;
     }
-    for (const zp_chunk *chunk = chunks.copies; count--; chunk++, offset += sizeof *chunk) {
+    for (zp_chunk *chunk = chunks.copies; count--; chunk++, offset += sizeof *chunk) {
         if (chunk->word_count > ZP_CHUNK_WORDS)
             recording->damage_count++;
-        else if (chunk->word_count &&
-                 (!recording->is_locked || is_unchanged(recording, offset, chunk)))
+        else if (chunk->word_count && (!recording->is_locked || settle(recording, offset, chunk)))
             ZP_PUSH(&chunks.in_order, chunk);
     }
     if (chunks.in_order.count)

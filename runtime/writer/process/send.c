@@ -40,6 +40,7 @@ static bool is_pending(const exchange *self) {
 }
 
 static bool set_pending(const exchange *self, uint8_t value) {
+    atomic_thread_fence(memory_order_release); /* the request is there before the flag */
     return pwrite(self->fd, &value, 1, MAILBOX(is_pending)) == 1;
 }
 

@@ -124,6 +124,7 @@ static uint32_t find_or_add(zp_thread *thread, const zp_cell *key) {
                                        .route = key->route,
                                        .kind = key->kind,
                                        .detail = key->detail};
+    atomic_thread_fence(memory_order_release); /* others see its key before any count */
     thread->index_count++;
     return *place = id;
 }

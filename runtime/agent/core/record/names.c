@@ -47,6 +47,7 @@ uint32_t zp_name_intern(const char *chars, size_t length) {
     id = zp_table_take(ZP_TABLE_NAMES, 1);
     zp_name_record *record = id == ZP_NO_ENTRY ? NULL : new_text(chars, length);
     if (!record) return 0;
+    atomic_thread_fence(memory_order_release); /* a reader that sees the offset sees the text */
     zp_recording.names[id] = zp_offset_of(record);
     chains->next[id] = *bucket;
     while (!atomic_compare_exchange_weak(bucket, &chains->next[id], (uint16_t)id)) continue;

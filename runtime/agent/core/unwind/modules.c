@@ -149,6 +149,7 @@ static zp_module *add_module(const identity *found, const struct stat *file) {
     record->file_modified_ns = modified_ns(file);
     memcpy(record->path, found->path.chars, found->path.length);
     zp_record_publish(ZP_LIST_MODULES, &record->record);
+    atomic_thread_fence(memory_order_release); /* for find_earlier_load in another thread */
     modules->by_id[record->id].record = record;
     return &modules->by_id[record->id];
 }

@@ -57,6 +57,7 @@ bool zp_peak_of_slice(int64_t *bytes);
 /* `live_bytes` are the cell's, now. */
 static inline int64_t zp_bytes_at_slice_peak(const zp_cell *cell, int64_t live_bytes) {
     bool has_changed = cell->peak_epoch == zp_recording.header->epoch;
+    atomic_thread_fence(memory_order_acquire);
     return has_changed ? *(const int64_t *)((uintptr_t)cell + zp_slice_bytes_distance) : live_bytes;
 }
 
@@ -66,12 +67,12 @@ ZP_INLINE void zp_peak_save(zp_cell *cell) {
     uint32_t epoch = atomic_load_explicit(&header->epoch, memory_order_relaxed);
     if (likely(cell->peak_epoch == epoch)) return;
     int64_t live_bytes = (int64_t)(cell->heap.allocated.bytes - cell->heap.released.bytes);
-    atomic_signal_fence(memory_order_acquire);
+    atomic_thread_fence(memory_order_acquire); /* with the store of the epoch in peak.c */
     if (cell->peak_epoch < atomic_load_explicit(&header->peak_epoch, memory_order_relaxed))
         cell->heap.bytes_at_peak = live_bytes;
     if (zp_slice_bytes_distance)
         *(int64_t *)((uintptr_t)cell + zp_slice_bytes_distance) = live_bytes;
-    atomic_signal_fence(memory_order_release);
+    atomic_thread_fence(memory_order_release); /* with zp_bytes_at_slice_peak, and live readers */
     cell->peak_epoch = epoch;
 }
 

@@ -115,6 +115,7 @@ static bool replace(uint32_t index, uint32_t count, const zp_slice_draft *draft,
     kept->record->generation++;
     *(later_count ? &head_of(later->first)->older : &kept->record->newest) = draft->first;
     kept->record->generation++;
+    atomic_thread_fence(memory_order_release); /* a reader that sees a block reused sees that too */
 
     for (const kept_slice *old = place; old < later; old++) {
         give_back(old->first, old->block_count);

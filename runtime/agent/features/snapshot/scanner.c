@@ -101,7 +101,7 @@ static void scan_part(zp_range part, void *context) {
     const uintptr_t low = blocks.low, span_bytes = blocks.span_bytes;
     for (uintptr_t at = zp_round_up(part.start, sizeof at); at + sizeof at <= part.end;
          at += sizeof at) {
-        uintptr_t value = *(const uintptr_t *)at;
+        uintptr_t value = zp_data_address(*(const uintptr_t *)at);
         if (value - low >= span_bytes) continue;
         candidates->values[candidates->count] = value;
         candidates->sources[candidates->count] = source->index;

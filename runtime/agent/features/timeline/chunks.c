@@ -83,6 +83,7 @@ zp_chunk *zp_chunk_take(void) {
         zp_chunk *chunk = &chunks[index];
         if (!reserve(index) || atomic_exchange(&chunk->is_held, true)) continue;
         chunk->word_count = 0;
+        atomic_thread_fence(memory_order_release); /* a reader that sees new words sees that too */
         ring->record->dropped_events += chunk->event_count;
         ring->record->dropped_heap_bytes += chunk->heap_bytes;
         chunk->event_count = 0;

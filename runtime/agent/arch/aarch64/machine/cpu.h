@@ -25,6 +25,11 @@ void zp_machine_start(void);
 #define ZP_RELOCATION_OF_ADDRESS R_AARCH64_GLOB_DAT
 #define ZP_RELOCATION_OF_VARIABLE R_AARCH64_ABS64
 
+/* Loads and stores ignore the top byte. */
+static inline uintptr_t zp_data_address(uintptr_t pointer) {
+    return pointer << 8 >> 8;
+}
+
 /* The generic timer, which ticks 24 million to a billion times a second. */
 static inline uint64_t zp_read_ticks(void) {
     uint64_t ticks;

@@ -23,6 +23,11 @@
 /* Reads what the headers need to know of this machine. Call it before anything else. */
 static inline void zp_machine_start(void) {}
 
+/* A pointer without the tag that some processors let it carry. */
+static inline uintptr_t zp_data_address(uintptr_t pointer) {
+    return pointer;
+}
+
 /* The time-stamp counter. The compiler's builtin is no use: it may merge or move readings. */
 static inline uint64_t zp_read_ticks(void) {
     uint32_t low, high;
