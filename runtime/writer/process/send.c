@@ -2,6 +2,7 @@
  * mapped, so a recording that is cut meanwhile cannot fault. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>

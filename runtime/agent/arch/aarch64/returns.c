@@ -12,7 +12,7 @@ enum { STUB_SLOT = 16, STUB_TARGET = 17 };
 typedef struct {
     uintptr_t address;
     machine_state state;
-    bool may_assume, has_assumed;
+    bool may_assume, has_assumed, has_passed_call;
 } way;
 
 static bool holds_instruction(zp_code code, uintptr_t address) {
@@ -30,12 +30,15 @@ static bool ends_stub(zp_code code, uintptr_t jump, uint8_t target) {
     return false;
 }
 
-/* Any other is a tail call if the frame is gone, and else a switch, whose first case may follow. */
+/* Any other is a tail call if it uses those two registers or the frame is gone, and else a switch,
+ * whose first case may follow. */
 static outcome follow_jump_to_register(const search *all, way *now, const zp_instruction *it) {
     if (ends_stub(all->code, now->address - ZP_INSTRUCTION_BYTES, it->base)) return RETURNS;
     if (!now->may_assume) return DEAD_END;
     now->has_assumed = true;
-    return now->state.registers[ZP_REGISTER_LINK].loads ? RETURNS : GOES_ON;
+    bool is_tail_call = it->base == STUB_SLOT || it->base == STUB_TARGET ||
+                        now->state.registers[ZP_REGISTER_LINK].loads;
+    return is_tail_call ? RETURNS : GOES_ON;
 }
 
 static outcome follow_instruction(search *all, way *now) {
@@ -50,6 +53,7 @@ static outcome follow_instruction(search *all, way *now) {
         now->state.registers[ZP_REGISTER_LINK] = now->state.registers[it.base];
         return RETURNS;
     }
+    now->has_passed_call |= it.operation == ZP_CALL;
     zp_state_follow(&now->state, &it);
     return GOES_ON;
 }
@@ -68,7 +72,7 @@ bool zp_code_find_return(zp_code code, uintptr_t address, bool is_in_call, zp_re
         if (is_in_call) zp_state_follow(&now.state, &(zp_instruction){.operation = ZP_CALL});
         now.address = address;
         now.may_assume = attempt >= CERTAIN_ATTEMPTS;
-        now.has_assumed = false;
+        now.has_assumed = now.has_passed_call = false;
         outcome last = GOES_ON;
         for (; last == GOES_ON && all.budget; all.budget--) last = follow_instruction(&all, &now);
         if (last != RETURNS || !is_whole_return(&now.state)) continue;
@@ -76,6 +80,7 @@ bool zp_code_find_return(zp_code code, uintptr_t address, bool is_in_call, zp_re
         for (size_t i = 0; i < ZP_REGISTER_COUNT; i++)
             found->registers[i] = i < ZP_REGISTER_FP ? unknown : now.state.registers[i];
         found->is_certain = !now.has_assumed;
+        found->has_passed_call = now.has_passed_call;
         return true;
     }
     return false;

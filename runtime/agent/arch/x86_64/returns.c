@@ -229,6 +229,7 @@ bool zp_code_find_return(zp_code code, uintptr_t address, bool is_in_call, zp_re
     for (size_t i = 0; i < ZP_REGISTER_COUNT; i++)
         found->registers[dwarf_number[i]] = state.registers[i];
     found->is_certain = !state.has_assumed;
+    found->has_passed_call = false;
     return true;
 }
 

@@ -92,7 +92,10 @@ static zp_rule rule_from_code(zp_code code, uintptr_t return_address, zp_rule ru
     bool agrees = read.kind == ZP_RULE_CODE + ZP_REGISTER_SP && read.offset == rule.offset &&
                   rule.kind == ZP_RULE_REGISTER + ZP_REGISTER_SP &&
                   zp_return_offset(read.return_place) == zp_return_offset(rule.return_place);
-    if (rule.kind != ZP_RULE_MISSING && (agrees || !found.is_certain)) return rule;
+    /* Tables that know of a saved return address are past any prologue. */
+    bool is_doubtful =
+        !found.is_certain || (found.has_passed_call && zp_return_offset(rule.return_place));
+    if (rule.kind != ZP_RULE_MISSING && (agrees || is_doubtful)) return rule;
     read.flags = rule.flags;
     return read;
 }

@@ -27,6 +27,9 @@ typedef struct {
      * without one just below that stack pointer. */
     zp_formula registers[ZP_REGISTER_COUNT];
     bool is_certain; /* nothing was assumed about where a jump or a call leads */
+    /* With a link register: the way passed a call, which may never return. The way would then have
+     * gone on in other code, and taken the return address from a wrong place. */
+    bool has_passed_call;
 } zp_return;
 
 /* `address` is that of an instruction. With `is_in_call` it is where a call will return. */
