@@ -21,7 +21,7 @@ static const uint16_t lengths_ms[] = {10, 20, 50, 100, 250, 500, 1000};
  * fraction of the CPU time, and a far smaller one of the elapsed time. Some can be saved up. */
 #define LINE_COST_NS 4
 #define CHANGE_COST_NS 500
-#define TIME_DIVISOR 200
+#define TIME_DIVISOR 300
 #define ELAPSED_DIVISOR 3000
 #define MOST_CREDIT_NS ((int64_t)(3 * ZP_NS_PER_MS))
 /* Enough to make a slice last its longest. */
