@@ -3,16 +3,21 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import Iterator
 
 from bench.machine import describe_machine
 from bench.publish import publish_block
 from bench.table import heading, line
 from harness import BUILD, ROOT
 
+from . import patches
+from .patched_projects import PROJECTS
 from .programs import PROGRAMS
 from .trial import COLUMNS, try_program
 
 NAMES = [program.name for program in PROGRAMS]
+NAMES += [f"patch-{project.name}" for project in PROJECTS]
+Result = tuple[str, list[str], list[str]]  # a name, its row, and its faults
 
 
 def parse_options() -> argparse.Namespace:
@@ -39,20 +44,39 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
+def try_programs(options: argparse.Namespace, folder: Path) -> Iterator[Result]:
+    for program in PROGRAMS:
+        if program.name in (options.names or NAMES):
+            trial = try_program(program, folder, with_cost=not options.no_cost)
+            yield program.name, trial.row, trial.faults
+
+
+def try_patches(options: argparse.Namespace, folder: Path) -> Iterator[Result]:
+    for project in PROJECTS:
+        if (name := f"patch-{project.name}") in (options.names or NAMES):
+            trial = patches.try_patch(project, folder, with_cost=not options.no_cost)
+            yield name, trial.row, trial.faults
+
+
 def main() -> int:
     options = parse_options()
     folder = options.output.resolve()
     folder.mkdir(parents=True, exist_ok=True)
-    lines, faults = [f"`./dev corpus` on {describe_machine()}.\n", heading(COLUMNS)], []
-    print("\n".join(lines), flush=True)
-    for program in PROGRAMS:
-        if program.name in (options.names or NAMES):
-            trial = try_program(program, folder, with_cost=not options.no_cost)
-            lines.append(line(COLUMNS, trial.row))
+    faults, method = [], f"`./dev corpus` on {describe_machine()}.\n"
+    print(method, end="")
+    for block, page, columns, results in (
+        ("corpus", "docs/corpus.md", COLUMNS, try_programs(options, folder)),
+        ("patches", "docs/guides/advice.md", patches.COLUMNS, try_patches(options, folder)),
+    ):
+        lines = [method, heading(columns)]
+        for name, row, found in results:
+            if len(lines) == 2:
+                print(f"\n{heading(columns)}")
+            lines.append(line(columns, row))
             print(lines[-1], flush=True)
-            faults += [f"{program.name}: {fault}" for fault in trial.faults]
-    if options.publish:
-        publish_block(ROOT / "docs/corpus.md", "corpus", "\n".join(lines))
+            faults += [f"{name}: {fault}" for fault in found]
+        if options.publish:
+            publish_block(ROOT / page, block, "\n".join(lines))
     print("", *faults, f"The first screens and profiles are in {folder}", sep="\n", file=sys.stderr)
     return 1 if faults else 0
 

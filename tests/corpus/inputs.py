@@ -1,5 +1,6 @@
 """Made-up data for the programs to work on. It is the same on every machine."""
 
+import datetime
 import functools
 import inspect
 import json
@@ -110,3 +111,16 @@ def site(path: Path, pages: int) -> None:
         items = "".join(f"- *{sentence(chance)}*\n" for _ in range(100))
         code = "```c\n" + "int main(void) { return 0; }\n" * 10 + "```\n"
         (path / f"content/{number}.md").write_text(f"---\ntitle: p{number}\n---\n{items}\n{code}")
+
+
+@made_once
+def time_sheets(folder: Path, count: int) -> None:
+    """A database of Timewarrior's, with an hour of work on each of `count` days."""
+    chance, first_day = random.Random(1), datetime.date(2001, 1, 1)
+    (folder / "data").mkdir(parents=True)
+    (folder / "timewarrior.cfg").touch()
+    (folder / "data/tags.data").write_text("{}")
+    for day in (first_day + datetime.timedelta(days) for days in range(count)):
+        tags = f'{chance.choice(WORDS)} "{sentence(chance)}"'
+        with (folder / f"data/{day:%Y-%m}.data").open("a") as month:
+            month.write(f"inc {day:%Y%m%d}T090000Z - {day:%Y%m%d}T100000Z # {tags}\n")

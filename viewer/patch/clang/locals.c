@@ -1,7 +1,7 @@
 /* The plans for changes inside one function: a local becomes a reference, or is moved. */
 #include "patch/clang/change.h"
 
-#define NOT_FOUND "libclang does not show the copy where the compiler put it"
+#define NOT_FOUND "the copy is in a macro, or is not written out where it is made"
 
 static bool is_variable(const zp_node *node) {
     return node->kind == CXCursor_VarDecl ||
