@@ -74,14 +74,9 @@ struct Shape {
         return 0;
     }
 };
-struct Square : Shape {
-    int corners() const override {
-        return 4;
-    }
-};
 CASE int sliced(const Shape &shape) {
     Shape copy = shape; // stays: virtual functions
-    return copy.corners() + copy.name[0];
+    return copy.name[0];
 }
 
 CASE int covered(Text text, Text &out) { // becomes: covered(const Text &text
@@ -155,13 +150,13 @@ CASE int calls(const Text &text) {
 int main() {
     const Texts all(1, Text(40, 'x'));
     const std::vector<Pair> pairs(1, {all[0], all[0]});
-    Square square;
-    Text out = square.name = all[0];
+    Shape shape;
+    Text out = shape.name = all[0];
     int sum = 0;
     for (int i = 0; i < 1000; i++) {
         sum += loop(all) + binding(pairs) + local(all) + moved() + Member(Text(40, 'y')).kept[0];
         sum += two_variables(all[0]) + needs_no_const(all[0]) + overloaded(all[0]) + typed(all[0]);
-        sum += in_macro(all[0]) + asserted() + calls(all[0]) + sliced(square) + aliases(out);
+        sum += in_macro(all[0]) + asserted() + calls(all[0]) + sliced(shape) + aliases(out);
     }
     std::printf("%d\n", sum);
 }

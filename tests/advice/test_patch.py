@@ -96,7 +96,10 @@ def shop(module_folder):
 
 def test_a_parameter_changes_in_the_header_unless_a_file_outside_the_program_would_break(shop):
     done = patch_in(shop)
-    assert re.findall(r"^\+\+\+ b/(.*)", done.stdout, re.M) == ["include/prices.h", "src/prices.cpp"]
+    assert re.findall(r"^\+\+\+ b/(.*)", done.stdout, re.M) == [
+        "include/prices.h",
+        "src/prices.cpp",
+    ]
     assert added_lines(done.stdout) == [
         "int price_of(int count, const std::string /* name */ &);",
         "int price_of(int count, const std::string &name) {",

@@ -88,7 +88,9 @@ def test_filters_and_rows_narrow_it(profile):
 
 def test_without_advice_it_says_what_would_give_some(built, folder):
     assert zprof("run", built.plain, cwd=folder).returncode == 0
-    plain = Profile(folder / "plain.ecoprof").given("--focus", "fifth|main", "--ignore", "first|second|third")
+    plain = Profile(folder / "plain.ecoprof").given(
+        "--focus", "fifth|main", "--ignore", "first|second|third"
+    )
     text = plain.view("--advice")
     assert "No advice" in text and "build with `zprof c++ --profile`" in text
     assert plain.view("--patch") == ""

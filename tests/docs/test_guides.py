@@ -9,6 +9,7 @@ from harness import BUILD, ROOT, run
 
 SECTIONS = re.split(r"^## ", (ROOT / "docs/guides/tasks.md").read_text(), flags=re.MULTILINE)[1:]
 GUIDES = {section.partition("\n")[0]: section for section in SECTIONS}
+GUIDES["Advice"] = (ROOT / "docs/guides/advice.md").read_text()
 
 
 def pattern_of(shown):

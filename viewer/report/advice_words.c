@@ -35,6 +35,8 @@ char *zp_advice_saving(const zp_advice_list *list, const zp_advice *advice) {
 
 const char *zp_advice_grounds(const zp_advice *advice) {
     if (advice->rests_on_run) return "This rests on what this run did.";
+    if (advice->fix.kind == ZP_FIX_PARAMETER && !advice->fix.holds_for_any_caller)
+        return "Proved for this call.";
     return advice->fix.kind != ZP_FIX_NONE ? "Proved for any input." : NULL;
 }
 

@@ -8,7 +8,9 @@ try {
   const visit = await Visit.create(browser);
   const showsLine = (code) => visit.shows(".listing .chosen .code", code);
   await visit.open(process.argv[2]);
-  await visit.tab("Advice");
+  await visit.shows(".card:has-text('Saves') p:first-of-type", /^1\. app\.cpp:8 most is copied/);
+  await visit.click("a:text('all, with the source')");
+  await visit.shows("nav [aria-current]", "Advice");
   await visit.shows(".advice li .place", "app.cpp:8 | app.cpp:12 | app.cpp:16 | app.cpp:20");
   await visit.shows(".advice .chosen", /most is copied.*Saves 800 allocations\. Proved/);
   await showsLine(/^Text most = text; \/\/ <b>marked<\/b>/);

@@ -1,7 +1,7 @@
 // The summary that zprof prints, laid out as cards, under the run's totals and its memory.
 import { linkTo } from "zprof/address.js";
 import { load } from "zprof/data.js";
-import { element, fill, takingKeys, warning, withBar, withCode } from "zprof/dom.js";
+import { element, fill, link, takingKeys, warning, withBar, withCode } from "zprof/dom.js";
 import { amount, counted } from "zprof/figures.js";
 import { functionsOf, nameElement } from "zprof/functions.js";
 import { loadWarningsWithCpu } from "zprof/notices.js";
@@ -146,17 +146,21 @@ export async function overviewView(context) {
   ];
   const sections = cards(summary.blocks, functionsOf(names));
   // What to change comes first.
-  const isAnswer = (/** @type {HTMLElement} */ card) =>
-    Number(card.textContent?.startsWith("Your lines"));
-  sections.sort((a, b) => isAnswer(b) - isAnswer(a));
-  if (summary.time_ns.length > 1) sections.splice(1, 0, memoryChart(summary));
+  const [lines, advice] = ["Your lines", "Advice"].map((title) =>
+    sections.find((card) => card.textContent?.startsWith(title)),
+  );
+  advice?.querySelector("small")?.replaceChildren(link(linkTo("advice"), "all, with the source"));
+  const rest = sections.filter((card) => card !== lines && card !== advice);
   const page = element(
     "div",
     "overview",
     element("h1", {}, profile.program, element("small", {}, facts.join(" · "))),
     tiles,
     ...(await loadWarningsWithCpu(context)).map(warning),
-    ...sections,
+    lines ?? rest.shift(),
+    advice,
+    summary.time_ns.length > 1 && memoryChart(summary),
+    ...rest,
   );
   return [takingKeys(element("div", "scroller sunken", page))];
 }
