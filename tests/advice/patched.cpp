@@ -68,17 +68,6 @@ CASE int overloaded(const Text &text) {
     return kind_of(copy.begin()) + copy[0];
 }
 
-struct Shape {
-    Text name;
-    virtual int corners() const {
-        return 0;
-    }
-};
-CASE int sliced(const Shape &shape) {
-    Shape copy = shape; // stays: virtual functions
-    return copy.name[0];
-}
-
 CASE int covered(Text text, Text &out) { // becomes: covered(const Text &text
     out[0] = 'c';
     return text[0];
@@ -150,13 +139,12 @@ CASE int calls(const Text &text) {
 int main() {
     const Texts all(1, Text(40, 'x'));
     const std::vector<Pair> pairs(1, {all[0], all[0]});
-    Shape shape;
-    Text out = shape.name = all[0];
+    Text out = all[0];
     int sum = 0;
     for (int i = 0; i < 1000; i++) {
         sum += loop(all) + binding(pairs) + local(all) + moved() + Member(Text(40, 'y')).kept[0];
         sum += two_variables(all[0]) + needs_no_const(all[0]) + overloaded(all[0]) + typed(all[0]);
-        sum += in_macro(all[0]) + asserted() + calls(all[0]) + sliced(shape) + aliases(out);
+        sum += in_macro(all[0]) + asserted() + calls(all[0]) + aliases(out);
     }
     std::printf("%d\n", sum);
 }

@@ -1,6 +1,5 @@
 """Made-up data for the programs to work on. It is the same on every machine."""
 
-import datetime
 import functools
 import inspect
 import json
@@ -114,13 +113,15 @@ def site(path: Path, pages: int) -> None:
 
 
 @made_once
-def time_sheets(folder: Path, count: int) -> None:
-    """A database of Timewarrior's, with an hour of work on each of `count` days."""
-    chance, first_day = random.Random(1), datetime.date(2001, 1, 1)
-    (folder / "data").mkdir(parents=True)
-    (folder / "timewarrior.cfg").touch()
-    (folder / "data/tags.data").write_text("{}")
-    for day in (first_day + datetime.timedelta(days) for days in range(count)):
-        tags = f'{chance.choice(WORDS)} "{sentence(chance)}"'
-        with (folder / f"data/{day:%Y-%m}.data").open("a") as month:
-            month.write(f"inc {day:%Y%m%d}T090000Z - {day:%Y%m%d}T100000Z # {tags}\n")
+def notes_yaml(path: Path, count: int) -> None:
+    chance = random.Random(1)
+    notes = (f"- title: {sentence(chance)}\n  text: {sentence(chance)}\n" for _ in range(count))
+    path.write_text("".join(notes))
+
+
+@made_once
+def mesh(path: Path, side: int) -> None:
+    """A square of triangles, in Wavefront's format."""
+    points = [f"v {x} {y} 0\n" for y in range(side) for x in range(side)]
+    faces = [f"f {at} {at + 1} {at + side}\n" for at in range(1, side * (side - 1))]
+    path.write_text("".join(points + faces))

@@ -20,7 +20,7 @@ def one_file(path: str, *arguments: object) -> Project:
         lambda folder: shutil.copy(source, folder),
         f"$CXX -O2 -g {source.name} -o app",
         "app",
-        lambda folder: list(arguments),
+        lambda: list(arguments),
     )
 
 
@@ -42,28 +42,20 @@ PROJECTS = (
     one_file("tests/bench/workloads/documents.cpp", 10),
     one_file("docs/examples/word_count.cpp"),
     Project(
-        "timew",
-        from_debian("timew"),
-        f"{CMAKE} . && make timew_executable",
-        "src/timew",
-        lambda folder: ["export"],
-        "cd test; for test in export tags summary track move join split tag untag; do ./$test.t; done",
-        lambda: [f"TIMEWARRIORDB={inputs.time_sheets(3000)}", "TZ=UTC"],
-    ),
-    Project(
-        "jsonnet",
-        from_debian("jsonnet"),
-        "make OPT=-O2 jsonnet",
-        "jsonnet",
-        lambda folder: [folder / "perf_tests/realistic1.jsonnet"],
-        "examples/check.sh && test_suite/run_tests.sh",
+        "tinyobjloader",
+        from_debian("tinyobjloader"),
+        "$CXX -O2 -g loader_example.cc -o loader_example",
+        "loader_example",
+        lambda: [inputs.mesh(300)],
+        "cd tests && clang++ -I.. -DTINYOBJLOADER_IMPLEMENTATION tester.cc -o tester && ./tester",
+        timing_line="Parsing time",
     ),
     Project(
         "yaml-cpp",
         from_debian("yaml-cpp"),
         f"{CMAKE} -B build -DBUILD_TESTING=OFF && cmake --build build --target yaml-cpp-parse",
         "build/util/parse",
-        lambda folder: [inputs.services_yaml(3000)],
+        lambda: [inputs.notes_yaml(20_000)],
         YAML_CPP_TESTS,
     ),
 )

@@ -37,9 +37,9 @@ class Project:
     fetch: Callable[[Path], object]  # fills the folder
     build: str
     executable: str
-    arguments: Callable[[Path], list[object]]  # given the folder
+    arguments: Callable[[], list[object]]
     test: str = ""
-    settings: Callable[[], list[str]] = list  # of the environment
+    timing_line: str = ""  # the start of a line of its output that varies
 
 
 @dataclass
@@ -65,17 +65,19 @@ class PatchTrial:
         return done.returncode == 0, f"{done.stdout[-2000:]}{done.stderr[-2000:]}"
 
     def command(self, stage: str, *settings: str) -> list[object]:
-        arguments = self.project.arguments(self.folder)
-        return ["env", *self.project.settings(), *settings, self.folder / stage / "app", *arguments]
+        executable = self.folder / stage / Path(self.project.executable).name
+        return ["env", *settings, executable, *self.project.arguments()]
 
-    def profile(self, stage: str) -> tuple[Profile, str]:
+    def profile(self, stage: str) -> tuple[Profile, list[str]]:
         """Builds the program, keeps it, and returns its profile and its output."""
         is_built, log = self.shell(self.project.build)
         assert is_built, f"building {stage} the patch:\n{log}"
         (self.folder / stage).mkdir()
-        shutil.copy2(self.folder / self.project.executable, self.folder / stage / "app")
+        shutil.copy2(self.folder / self.project.executable, self.folder / stage)
         path = self.folder / f"{stage}.ecoprof"
-        return Profile(path), output_of(self.command(stage, f"ZPROF_OUTPUT={path}"), self.folder)
+        lines = output_of(self.command(stage, f"ZPROF_OUTPUT={path}"), self.folder).splitlines()
+        varying = self.project.timing_line
+        return Profile(path), [line for line in lines if not (varying and line.startswith(varying))]
 
     def apply_patch(self, before: Profile) -> Any:
         report = before.report("--patch")
@@ -109,7 +111,7 @@ class PatchTrial:
         report = self.apply_patch(before)
         after, new_output = self.profile("after")
         self.compare(report, after)
-        is_same = new_output == old_output != ""
+        is_same = new_output == old_output != []
         self.judge("output", "same" if is_same else "changed", is_same, "its output changed")
         passes, log = self.shell(self.project.test)
         verdict = "none" if not self.project.test else "pass" if passes else "fail"

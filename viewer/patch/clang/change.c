@@ -74,38 +74,6 @@ bool zp_change_variable(zp_change *change, const zp_syntax *tree, const zp_node 
     return !change->refusal;
 }
 
-static bool has_virtual_member(CXCursor record, int depth);
-
-typedef struct {
-    int depth;
-    bool is_found;
-} virtual_search;
-
-static enum CXChildVisitResult look_for_virtual(CXCursor member, CXCursor record,
-                                                CXClientData data) {
-    (void)record;
-    virtual_search *search = data;
-    if (member.kind == CXCursor_CXXFinalAttr) return CXChildVisit_Break;
-    if (member.kind == CXCursor_CXXBaseSpecifier)
-        search->is_found =
-            has_virtual_member(zp_clang.getCursorReferenced(member), search->depth + 1);
-    else
-        search->is_found = zp_clang.CXXMethod_isVirtual(member);
-    return search->is_found ? CXChildVisit_Break : CXChildVisit_Continue;
-}
-
-/* libclang shows no members of a template's instance, so the template is searched too. */
-static bool has_virtual_member(CXCursor record, int depth) {
-    enum { MAX_DEPTH = 8 }; /* a template may derive from itself */
-    virtual_search search = {depth, false};
-    CXCursor forms[] = {record, zp_clang.getSpecializedCursorTemplate(record)};
-    for (size_t i = 0; i < ZP_COUNT_OF(forms) && !search.is_found && depth < MAX_DEPTH; i++)
-        if (forms[i].kind < CXCursor_FirstRef)
-            zp_clang.visitChildren(zp_clang.getCursorDefinition(forms[i]), look_for_virtual,
-                                   &search);
-    return search.is_found;
-}
-
 /* Whether the file has more of `T& name` than of `T &name`. */
 static bool puts_ampersand_by_type(const char *text) {
     int votes = 0;
@@ -123,9 +91,6 @@ bool zp_change_to_reference(zp_change *change, const zp_node *declaration) {
     const zp_source *source = declaration->stretch.source;
     if (type.kind != CXType_Record)
         return zp_decline(change, "it is not declared as an object of a class");
-    if (has_virtual_member(zp_clang.getTypeDeclaration(type), 0))
-        return zp_decline(
-            change, "its class has virtual functions, and a reference might call a subclass's");
     if (!source || declaration->is_in_macro || declaration->at <= declaration->stretch.start)
         return zp_decline(change, "a macro declares it");
     if (!zp_clang.isConstQualifiedType(type))

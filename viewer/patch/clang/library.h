@@ -39,7 +39,6 @@
     X(equalRanges)                                                                                 \
     X(getCString)                                                                                  \
     X(getCanonicalType)                                                                            \
-    X(getCursorDefinition)                                                                         \
     X(getCursorExtent)                                                                             \
     X(getCursorKind)                                                                               \
     X(getCursorLinkage)                                                                            \
@@ -64,7 +63,6 @@
     X(getSpecializedCursorTemplate)                                                                \
     X(getTokenLocation)                                                                            \
     X(getTranslationUnitCursor)                                                                    \
-    X(getTypeDeclaration)                                                                          \
     X(getTypeSpelling)                                                                             \
     X(isConstQualifiedType)                                                                        \
     X(isCursorDefinition)                                                                          \
