@@ -63,3 +63,9 @@ uint64_t zp_change_signal_mask(int how, uint64_t signals) {
     zp_syscall(SYS_rt_sigprocmask, how, &signals, &previous, sizeof signals);
     return previous;
 }
+
+_Atomic uint64_t zp_ignored_signals;
+
+uint64_t zp_block_signals(void) {
+    return zp_change_signal_mask(SIG_BLOCK, ~zp_ignored_signals);
+}

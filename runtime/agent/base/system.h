@@ -76,9 +76,16 @@ size_t zp_read_task_file(uint32_t tid, const char *name, char *text, size_t capa
 
 /* The kernel's signal mask is one word. */
 #define ZP_SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
-#define ZP_ALL_SIGNALS UINT64_MAX
 
 /* Returns the thread's mask as it was. */
 uint64_t zp_change_signal_mask(int how, uint64_t signals);
+
+/* The signals that the program is known to ignore, which core/signal keeps up to date. The agent
+ * does not block them. Linux drops an ignored signal only if the thread that it is meant for has it
+ * unblocked, and otherwise wakes another thread, whose epoll_wait then fails. */
+extern _Atomic uint64_t zp_ignored_signals;
+
+/* Keeps every handler from running in this thread, and returns its mask as it was. */
+uint64_t zp_block_signals(void);
 
 #endif

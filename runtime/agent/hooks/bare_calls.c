@@ -69,8 +69,8 @@ static long change_action(const kernel_action *wanted, kernel_action *old) {
 }
 
 ZP_HOOK_IF((zp_has_connections && closes(number)) || is_futex_wait(number, b) ||
-               is_about_signal(number, a) || (zp_memory_needs_wiping && forks(number, a)) ||
-               zp_call_changes_mappings(number),
+               is_about_signal(number, a) || number == SYS_rt_sigaction ||
+               (zp_memory_needs_wiping && forks(number, a)) || zp_call_changes_mappings(number),
            long, syscall, (long number, long a, long b, long c, long d, long e, long f),
            (number, a, b, c, d, e, f)) {
     if (zp_call_changes_mappings(number))
@@ -84,6 +84,7 @@ ZP_HOOK_IF((zp_has_connections && closes(number)) || is_futex_wait(number, b) ||
                    ? change_action((const kernel_action *)b, (kernel_action *)c)
                    : zp_signal_change_bare_mask(set_kernel_mask, (int)a, (const sigset_t *)b,
                                                 (sigset_t *)c);
+    if (number == SYS_rt_sigaction && b) zp_signal_note_handler((int)a, SIG_ERR);
     if (number == SYS_close) zp_connections_close((unsigned)a, (unsigned)a);
     if (number == SYS_close_range && !((unsigned)c & CLOSE_RANGE_CLOEXEC))
         zp_connections_close((unsigned)a, (unsigned)b);

@@ -28,6 +28,7 @@ static sighandler_t change_handler(sighandler_t handler, int flags) {
 
 #define HOOK_SIGNAL(name, flags)                                                                   \
     ZP_HOOK(sighandler_t, name, (int number, sighandler_t handler)) {                              \
+        zp_signal_note_handler(number, handler);                                                   \
         return is_shared(number) ? change_handler(handler, flags)                                  \
                                  : ZP_NEXT(name)(number, handler);                                 \
     }
@@ -39,6 +40,7 @@ HOOK_SIGNAL(sysv_signal, SA_RESETHAND | SA_NODEFER)
 HOOK_SIGNAL(__sysv_signal, SA_RESETHAND | SA_NODEFER)
 
 ZP_HOOK(int, sigignore, (int number)) {
+    zp_signal_note_handler(number, SIG_IGN);
     if (!is_shared(number)) return ZP_NEXT(sigignore)(number);
     return change_handler(SIG_IGN, 0) == SIG_ERR ? -1 : 0;
 }
@@ -67,6 +69,7 @@ ZP_HOOK(int, sigrelse, (int number)) {
 }
 
 ZP_HOOK(sighandler_t, sigset, (int number, sighandler_t handler)) {
+    zp_signal_note_handler(number, handler);
     if (!is_shared(number)) return ZP_NEXT(sigset)(number, handler);
     struct sigaction old = {0};
     zp_hook_sigaction(

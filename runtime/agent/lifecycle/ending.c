@@ -122,7 +122,7 @@ void zp_end_before_exec(void) {
     if (!is_worth_a_profile) {
         /* First, so that a last signal of its clocks still finds the slot. */
         ZP_TELL_FEATURES(vacate_slot, zp_self);
-        uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+        uint64_t mask = zp_block_signals();
         zp_unlink(zp_recording.path);
         zp_process_start_over();
         zp_change_signal_mask(SIG_SETMASK, mask);

@@ -17,7 +17,7 @@ static void switch_to(bool is_paused) {
 void zp_pause_set(bool is_paused) {
     if (zp_is_paused() == is_paused || !zp_thread_recording() || !zp_process_owns_recording())
         return;
-    uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+    uint64_t mask = zp_block_signals();
     while (atomic_exchange(&zp_process->is_switching_pause, true)) zp_syscall(SYS_sched_yield);
     if (zp_is_paused() != is_paused) switch_to(is_paused);
     zp_process->is_switching_pause = false;

@@ -78,7 +78,7 @@ bool zp_process_records(void) {
     if ((stage != ZP_PROCESS_FORKED && stage != ZP_PROCESS_OPENING) || zp_settings.is_attached)
         return stage == ZP_PROCESS_RECORDING;
     /* No handler may run in between: it would wait for its own thread. */
-    uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+    uint64_t mask = zp_block_signals();
     stage = ZP_PROCESS_FORKED;
     if (atomic_compare_exchange_strong(&zp_process->stage, &stage, ZP_PROCESS_OPENING)) {
         zp_recording_disown();

@@ -142,7 +142,7 @@ static void find_own_stack(void) {
 
 zp_thread *zp_thread_adopt(void) {
     if (zp_local.is_unrecorded || !zp_process_records()) return NULL;
-    uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+    uint64_t mask = zp_block_signals();
     zp_thread *thread = zp_self;
     if (!thread || !thread->is_recording) {
         bool is_first = zp_syscall(SYS_gettid) == zp_recording.header->pid;
@@ -181,7 +181,7 @@ void zp_thread_abandon(zp_thread *thread) {
 zp_start_call zp_thread_entered(void *slot, uintptr_t return_address) {
     zp_thread *thread = slot;
     zp_start_call start = thread->start;
-    uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+    uint64_t mask = zp_block_signals();
     zp_rules_add_root(return_address);
     zp_local.stack_high = (uintptr_t)pthread_self();
     zp_local.stack_low = zp_local.stack_high + ZP_DESCRIPTOR_ROOM_BYTES - thread->stack_bytes;

@@ -61,6 +61,7 @@ static int execute_tool(void *argument) {
 static int go_between(void *argument) {
     launch *run = argument;
     const uint64_t default_action[4] = {0};
+    zp_change_signal_mask(SIG_SETMASK, UINT64_MAX);
     for (int number = 1; number < NSIG; number++)
         zp_syscall(SYS_rt_sigaction, number, default_action, NULL, sizeof(uint64_t));
     int status = 0;
@@ -77,7 +78,7 @@ long zp_tool_run(const char *const *arguments) {
     run.stacks = zp_scratch_take(2 * STACK_BYTES);
     if (!run.stacks) return -ENOMEM;
     int host_errno = errno;
-    uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+    uint64_t mask = zp_block_signals();
     int pid = __clone(go_between, run.stacks + 2 * STACK_BYTES, CLONE_VM | CLONE_VFORK, &run);
     if (pid < 0) run.result = -errno;
     if (pid > 0) zp_syscall(SYS_wait4, pid, NULL, __WALL, NULL);

@@ -170,9 +170,7 @@ static bool follows_unblocking(ucontext_t *context) {
            zp_word_at(*zp_context_call_argument(context, 1)) & BIT;
 }
 
-static void on_signal(int number, siginfo_t *info, void *interrupted) {
-    (void)number;
-    ucontext_t *context = interrupted;
+static void take_signal(siginfo_t *info, ucontext_t *context) {
     int host_errno = errno;
     bool is_ours = zp_features_take_signal(info, context);
     errno = host_errno;
@@ -189,13 +187,65 @@ static void on_signal(int number, siginfo_t *info, void *interrupted) {
         pass_on(info, context);
 }
 
+static void on_signal(int number, siginfo_t *info, void *interrupted) {
+    (void)number;
+    ucontext_t *context = interrupted;
+    take_signal(info, context);
+    /* The kernel clears this word and never reads it. It tells `zprof attach` that the frame is
+     * over. */
+    context->uc_link = context;
+}
+
 /* No clock interrupts a system call, so these flags matter only for the program's own signals. */
 static int install_handler(struct sigaction *old) {
     int flags = has_handler(&program_action) ? program_action.sa_flags : SA_RESTART;
     struct sigaction action = {.sa_sigaction = on_signal,
                                .sa_flags = SA_SIGINFO | (flags & (SA_RESTART | SA_ONSTACK))};
-    *word_of(&action.sa_mask) = ZP_ALL_SIGNALS;
+    *word_of(&action.sa_mask) = ~zp_ignored_signals;
     return __sigaction(ZP_SIGNAL, &action, old);
+}
+
+/* SIGPIPE is left out: it wakes no other thread, and some libraries change it around each write. */
+static bool is_followed(int number) {
+    return number > 0 && number <= SIGSYS && number != ZP_SIGNAL && number != SIGPIPE &&
+           number != SIGKILL && number != SIGSTOP;
+}
+
+static bool ignores(int number, sighandler_t handler) {
+    return handler == SIG_IGN ||
+           (handler == SIG_DFL && (number == SIGCHLD || number == SIGWINCH || number == SIGCONT));
+}
+
+/* Another thread may be doing the same, so it ends only when it has seen the right mask. */
+static void update_handler_mask(void) {
+    const uint64_t unblockable = ZP_SIGNAL_BIT(SIGKILL) | ZP_SIGNAL_BIT(SIGSTOP);
+    struct sigaction now;
+    while (__sigaction(ZP_SIGNAL, NULL, &now) == 0 && now.sa_sigaction == on_signal &&
+           (*word_of(&now.sa_mask) | unblockable) != ~zp_ignored_signals &&
+           install_handler(NULL) == 0)
+        continue;
+}
+
+static void find_ignored_signals(void) {
+    uint64_t ignored = 0;
+    for (int number = 1; number <= SIGSYS; number++) {
+        struct sigaction action;
+        if (is_followed(number) && __sigaction(number, NULL, &action) == 0 &&
+            ignores(number, action.sa_handler))
+            ignored |= ZP_SIGNAL_BIT(number);
+    }
+    zp_ignored_signals = ignored;
+}
+
+void zp_signal_note_handler(int number, sighandler_t handler) {
+    if (!is_shared || !is_followed(number)) return;
+    uint64_t bit = ZP_SIGNAL_BIT(number), wanted = ignores(number, handler) ? bit : 0;
+    if ((zp_ignored_signals & bit) == wanted || zp_process_is_vfork_child()) return;
+    if (wanted)
+        zp_ignored_signals |= bit;
+    else
+        zp_ignored_signals &= ~bit;
+    update_handler_mask();
 }
 
 uint64_t zp_signal_inherit_mask(uint64_t mask, bool creator_blocks) {
@@ -213,6 +263,8 @@ uint64_t zp_signal_take_over(uint64_t mask) {
 }
 
 void zp_signal_share(void) {
+    find_ignored_signals();
+    update_handler_mask();
     struct sigaction now;
     if (__sigaction(ZP_SIGNAL, NULL, &now) == 0 && now.sa_sigaction == on_signal) return;
     program_action = now;
@@ -221,6 +273,7 @@ void zp_signal_share(void) {
 }
 
 void zp_signal_start(void) {
+    find_ignored_signals();
     is_shared = install_handler(&program_action) == 0;
     zp_change_signal_mask(SIG_SETMASK,
                           zp_signal_inherit_mask(zp_change_signal_mask(SIG_BLOCK, 0), false));
@@ -266,9 +319,10 @@ void zp_signal_note_stack(const stack_t *stack) {
 
 int zp_signal_change_action(zp_action_function *real, int number, const struct sigaction *action,
                             struct sigaction *old) {
+    if (action) zp_signal_note_handler(number, action->sa_handler);
     if (number != ZP_SIGNAL) return change_other_action(real, number, action, old);
     if (zp_process_is_vfork_child()) return real(number, action, old);
-    uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+    uint64_t mask = zp_block_signals();
     struct sigaction previous = program_action;
     if (action) {
         program_action = *action;

@@ -52,6 +52,9 @@ int zp_signal_change_mask(zp_mask_function *real, int how, const sigset_t *signa
 int zp_signal_change_bare_mask(zp_mask_function *real, int how, const sigset_t *signals,
                                sigset_t *old);
 
+/* Call before any other function gives a signal this handler. SIG_ERR stands for an unknown one. */
+void zp_signal_note_handler(int number, sighandler_t handler);
+
 /* Call before an alternate stack is installed. Once one is small, samples wait for the end of
  * every handler that runs on such stacks. */
 void zp_signal_note_stack(const stack_t *stack);

@@ -54,7 +54,7 @@ bool zp_call_positions_start(bool is_timed) {
     has_setup_record = zp_memory_map(sizeof *has_setup_record, ZP_WIPED_ON_FORK);
     zp_calls_are_timed = is_timed;
     if (is_timed) {
-        uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+        uint64_t mask = zp_block_signals();
         zp_calls_calibrate(&calibration);
         zp_change_signal_mask(SIG_SETMASK, mask);
     }
@@ -126,7 +126,7 @@ static void grow_tree(request *wanted) {
 
 /* With signals blocked, a handler's own calls never meet a tree that is half changed. */
 static void serve(void *wanted) {
-    uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+    uint64_t mask = zp_block_signals();
     if (!has_tree()) take_tree();
     if (has_tree()) grow_tree(wanted);
     zp_change_signal_mask(SIG_SETMASK, mask);

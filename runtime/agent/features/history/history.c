@@ -113,7 +113,7 @@ static bool is_due(uint64_t monotonic_ns) {
 /* Signals are blocked, so that no handler of the program's leaves a slice half closed. */
 static void close_if_due(uint64_t monotonic_ns, zp_block newest) {
     if (zp_process_stage_now() != ZP_PROCESS_RECORDING || current->is_busy) return;
-    uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+    uint64_t mask = zp_block_signals();
     if (!atomic_exchange(&current->is_busy, true)) {
         if (is_due(monotonic_ns)) {
             if (monotonic_ns > zp_recording.header->last_monotonic_ns)
@@ -135,12 +135,18 @@ static bool is_due_by_coarse_clock(void) {
     return is_due((uint64_t)now.tv_sec * ZP_NS_PER_S + (uint64_t)now.tv_nsec);
 }
 
+/* The history stays busy once it is closed, and threads run on after an attachment. */
+static bool is_slice_being_read(uint64_t monotonic_ns) {
+    return current->is_busy && is_due(monotonic_ns - 2 * GRID_NS) &&
+           zp_process_stage_now() == ZP_PROCESS_RECORDING;
+}
+
 /* Apart from its caller, which follows every read and so must save few registers. */
 __attribute__((noinline)) static void close_after_wait(void) {
     uint64_t monotonic_ns = zp_now_ns();
     close_if_due(monotonic_ns, (zp_block){0});
     /* Of threads that wake together, none may work on while the slice from before is still read. */
-    for (int i = 0; i < MOST_YIELDS && current->is_busy && is_due(monotonic_ns - 2 * GRID_NS); i++)
+    for (int i = 0; i < MOST_YIELDS && is_slice_being_read(monotonic_ns); i++)
         zp_syscall(SYS_sched_yield);
 }
 
@@ -176,7 +182,7 @@ void zp_history_open(void) {
 /* Only a closed slice has a peak of its own. That of a run's only slice is the run's. */
 void zp_history_close(zp_ending ending) {
     if (ending == ZP_ENDING_EXEC || !current || !current->has_closed_any) return;
-    uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+    uint64_t mask = zp_block_signals();
     if (!atomic_exchange(&current->is_busy, true) && current->due_monotonic_ns)
         close_slice(zp_now_ns() - current->origin_monotonic_ns, (zp_block){0});
     zp_change_signal_mask(SIG_SETMASK, mask);

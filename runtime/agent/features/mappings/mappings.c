@@ -37,7 +37,7 @@ void zp_mappings_open(void) {
 }
 
 uint64_t zp_mappings_lock(void) {
-    uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+    uint64_t mask = zp_block_signals();
     uint32_t seen = UNLOCKED;
     if (atomic_compare_exchange_strong(&state->lock, &seen, LOCKED)) return mask;
     while (atomic_exchange(&state->lock, CONTENDED) != UNLOCKED)

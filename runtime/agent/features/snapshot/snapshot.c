@@ -116,7 +116,7 @@ static uint64_t lock_and_settle(void) {
         if (pid &&
             zp_syscall(SYS_waitid, P_PID, pid, &ending, WEXITED | WNOWAIT | __WALL) == -EINTR)
             continue;
-        uint64_t mask = zp_change_signal_mask(SIG_SETMASK, ZP_ALL_SIGNALS);
+        uint64_t mask = zp_block_signals();
         if (!atomic_exchange(&space->is_locked, true)) {
             collect_scan(last_snapshot());
             return mask;
