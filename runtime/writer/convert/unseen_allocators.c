@@ -3,8 +3,24 @@
 #include "writer/base/files.h"
 #include "writer/convert/steps.h"
 
+/* The agent sees only a malloc that the executable exports. */
+static bool has_private_malloc(zp_conversion *self) {
+    for (size_t i = 0; i < self->modules.count; i++) {
+        const zp_module *module = &self->modules.items[i];
+        if ((module->record->flags & (ZP_MODULE_EXECUTABLE | ZP_MODULE_PROBED)) !=
+            ZP_MODULE_EXECUTABLE)
+            continue;
+        zp_module_opened(self, module->record->id);
+        return module->binary && zp_binary_defines(module->binary, "malloc");
+    }
+    return false;
+}
+
 static void warn_of_hidden_allocator(zp_conversion *self) {
-    if (!(self->recording->header.flags & ZP_RECORDING_HIDDEN_ALLOCATOR)) return;
+    uint32_t flags = self->recording->header.flags;
+    if (!(flags & ZP_RECORDING_HIDDEN_ALLOCATOR) &&
+        (flags & ZP_RECORDING_NO_HEAP || !has_private_malloc(self)))
+        return;
     const uint32_t probed_executable = ZP_MODULE_EXECUTABLE | ZP_MODULE_PROBED;
     const char *unseen =
         "zprof cannot see in a binary that was not rebuilt; use `zprof cc --profile`";
