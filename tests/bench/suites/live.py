@@ -5,6 +5,7 @@ import functools
 import os
 import pty
 import re
+import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -120,11 +121,12 @@ def private_kb(pid: int) -> int:
 
 
 def server_over_many_scrapes(bench: Bench, workload: Workload, amount: int) -> Iterator[Row]:
-    """The program runs on meanwhile, so its profile grows too."""
+    """The program is stopped, or its profile would grow, and with it the reading in the server."""
     each_s, sizes_kb = [], []
     with start([bench.profiled(workload), 500 * amount], bench.folder) as program:
         with server_of(bench, bench.folder, program.pid) as (server, url):
             time.sleep(3)
+            program.send_signal(signal.SIGSTOP)
             for _ in range(1000):
                 before_s = cpu_s(server)
                 assert fetch(url, "/debug/pprof/allocs")[0] == 200
