@@ -20,6 +20,9 @@
 /* The agent detaches by itself when the header's heartbeat has not changed for this long. */
 #define ZP_ATTACH_PATIENCE_MS 3000
 #define ZP_ATTACH_THREAD_LIMIT 1024
+/* zprof leaves this in a spare register of a thread whose system call it has interrupted. A tick of
+ * the agent's clocks may come before the kernel has restarted that call, and then has to. */
+#define ZP_ATTACH_INTERRUPTION_MARK UINT64_C(0x7a70726f66617474)
 
 typedef enum {
     /* Opens a recording and diverts the program's calls. It may call malloc and the loader. */

@@ -23,6 +23,8 @@ typedef struct {
     const char *multiarch;     /* its folder in lib/, on a machine of another kind */
     const char *targets;       /* globs for the values of clang's --target */
     uint32_t ifunc_relocation; /* it has the loader call an ifunc's resolver */
+    uint32_t
+        thread_relocation; /* it gives a thread-local variable's distance from the thread pointer */
     /* The address of the pointer through which the stub around `offset` jumps, or 0. */
     uint64_t (*stub_slot)(const zp_plt *plt, size_t offset);
     /* lldb's names for the registers, in the order of zp_control_thread, and their 64-bit words. */
@@ -71,6 +73,7 @@ static inline const zp_processor *zp_processor_at(size_t index) {
             .multiarch = "x86_64-linux-gnu",
             .targets = "x86_64*-linux x86_64*-linux-gnu",
             .ifunc_relocation = R_X86_64_IRELATIVE,
+            .thread_relocation = R_X86_64_TPOFF64,
             .stub_slot = zp_x86_64_stub_slot,
             .registers = "rsp fs_base rax rbx rcx rdx rsi rdi rbp r8 r9 r10 r11 r12 r13 r14 r15 "
                          "xmm0 xmm1 xmm2 xmm3 xmm4 xmm5 xmm6 xmm7 xmm8 xmm9 xmm10 xmm11 xmm12 "
@@ -84,6 +87,7 @@ static inline const zp_processor *zp_processor_at(size_t index) {
             .multiarch = "aarch64-linux-gnu",
             .targets = "aarch64-*linux aarch64-*linux-gnu arm64-*linux arm64-*linux-gnu",
             .ifunc_relocation = R_AARCH64_IRELATIVE,
+            .thread_relocation = R_AARCH64_TLS_TPREL,
             .stub_slot = zp_aarch64_stub_slot,
             .registers = "sp tpidr x0 x1 x2 x3 x4 x5 x6 x7 x8 x9 x10 x11 x12 x13 x14 x15 x16 x17 "
                          "x18 x19 x20 x21 x22 x23 x24 x25 x26 x27 x28 fp lr v0 v1 v2 v3 v4 v5 v6 "

@@ -1,16 +1,19 @@
 /* host ROLE...: a program that knows nothing of zprof, with one thread for each role. The first
  * role is the main thread's. Each checks its own work, and exits with REQUIRE's status if it was
  * disturbed. All end when stdin is closed. */
-#include "case.h"
+#include "loopback.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fenv.h>
+#include <link.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -72,11 +75,19 @@ FRAME void handles(void) {
     allocates();
 }
 
-FRAME void polls(void) {
+static void await_input(int timeout_ms) {
     struct epoll_event event = {.events = EPOLLIN};
     int set = epoll_create1(0);
     epoll_ctl(set, EPOLL_CTL_ADD, STDIN_FILENO, &event);
-    REQUIRE(epoll_wait(set, &event, 1, -1) == 1);
+    REQUIRE(epoll_wait(set, &event, 1, timeout_ms) == 1);
+}
+
+FRAME void polls(void) {
+    await_input(-1);
+}
+
+FRAME void polls_for_an_hour(void) {
+    await_input(3600000);
 }
 
 FRAME void reads(void) {
@@ -88,13 +99,16 @@ FRAME void sleeps(void) {
     while (goes_on()) REQUIRE(usleep(30000) == 0);
 }
 
+static double now_s(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 FRAME void times_out(void) {
-    struct timespec start, end;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    double start_s = now_s();
     REQUIRE(poll(NULL, 0, 3000) == 0);
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    printf("%f\n",
-           (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) / 1e9);
+    printf("%f\n", now_s() - start_s);
     fflush(stdout);
     reads();
 }
@@ -112,12 +126,71 @@ FRAME void spawns(void) {
     }
 }
 
+static void fork_once(void) {
+    int status;
+    pid_t child = fork();
+    if (child == 0) is_brief(NULL), _exit(0);
+    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+}
+
 FRAME void forks(void) {
-    for (int status; goes_on(); usleep(20000)) {
-        pid_t child = fork();
-        if (child == 0) is_brief(NULL), _exit(0);
-        REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+    for (; goes_on(); usleep(20000)) fork_once();
+}
+
+FRAME void forks_nonstop(void) {
+    while (goes_on()) fork_once();
+}
+
+/* Another process keeps sending it a signal that it ignores. */
+FRAME void is_signalled(void) {
+    signal(SIGHUP, SIG_IGN);
+    pid_t parent = getpid();
+    if (fork() == 0) {
+        for (; goes_on(); usleep(100)) kill(parent, SIGHUP);
+        _exit(0);
     }
+    sleeps();
+}
+
+FRAME void keeps_dlerror(void) {
+    REQUIRE(!dlopen("absent.so", RTLD_NOW));
+    reads();
+    const char *message = dlerror();
+    REQUIRE(message && strstr(message, "absent.so"));
+}
+
+static int count_binary(struct dl_phdr_info *binary, size_t size, void *count) {
+    (void)binary, (void)size, ++*(int *)count;
+    return 0;
+}
+
+static double signalled_s;
+
+/* zprof cannot know a handler that a busy machine has held up for long. */
+static void require_no_loading(int number, siginfo_t *info, void *context) {
+    int before = 0, after = 0;
+    dl_iterate_phdr(count_binary, &before);
+    usleep(10000);
+    dl_iterate_phdr(count_binary, &after);
+    REQUIRE(after == before || now_s() - signalled_s > 0.29), (void)number, (void)info,
+        (void)context;
+}
+
+/* It is mostly in a handler that has interrupted libc and blocks nothing. */
+FRAME void defers_nothing(void) {
+    struct sigaction action = {.sa_sigaction = require_no_loading,
+                               .sa_flags = SA_SIGINFO | SA_NODEFER};
+    sigaction(SIGUSR1, &action, NULL);
+    for (int turn = 0; goes_on(); usleep(2000)) {
+        signalled_s = now_s();
+        pthread_sigqueue(pthread_self(), SIGUSR1, (union sigval){turn++});
+    }
+}
+
+FRAME void is_strict(void) {
+    char byte;
+    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) == 0);
+    syscall(SYS_exit, syscall(SYS_read, STDIN_FILENO, &byte, 1));
 }
 
 static bool blocks_urgent_signal(void) {
@@ -137,6 +210,15 @@ FRAME void leaks(void) {
     for (; goes_on(); usleep(1000)) {
         KEEP(malloc(1000));
         CHURN(1, 50);
+    }
+}
+
+FRAME void serves(void) {
+    for (; goes_on(); usleep(5000)) {
+        ends connection = connect_to_self();
+        ASK(connection, GET("/shop"));
+        ANSWER(connection, OK);
+        close(connection.client), close(connection.server);
     }
 }
 
@@ -177,10 +259,29 @@ FRAME void writes(void) {
 static const struct role {
     const char *name;
     void (*play)(void);
-} roles[] = {ROLE(computes), ROLE(allocates),  ROLE(loads),          ROLE(handles),
-             ROLE(polls),    ROLE(reads),      ROLE(sleeps),         ROLE(times_out),
-             ROLE(spawns),   ROLE(forks),      ROLE(masks),          ROLE(leaks),
-             ROLE(writes),   ROLE(opens_late), ROLE(stays_on_fiber), ROLE(stays_in_handler)};
+} roles[] = {ROLE(computes),
+             ROLE(allocates),
+             ROLE(loads),
+             ROLE(handles),
+             ROLE(polls),
+             ROLE(reads),
+             ROLE(sleeps),
+             ROLE(times_out),
+             ROLE(spawns),
+             ROLE(forks),
+             ROLE(masks),
+             ROLE(leaks),
+             ROLE(writes),
+             ROLE(opens_late),
+             ROLE(stays_on_fiber),
+             ROLE(stays_in_handler),
+             ROLE(polls_for_an_hour),
+             ROLE(forks_nonstop),
+             ROLE(is_signalled),
+             ROLE(keeps_dlerror),
+             ROLE(defers_nothing),
+             ROLE(is_strict),
+             ROLE(serves)};
 
 FRAME void *plays(void *name) {
     const struct role *role = roles;
@@ -193,8 +294,6 @@ int main(int argc, char **argv) {
     pthread_t threads[32];
     sigset_t alarms;
     sigemptyset(&alarms), sigaddset(&alarms, SIGALRM);
-    /* Under ptrace an ignored SIGCHLD interrupts epoll_wait: a limit that the guide states. */
-    sigaddset(&alarms, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &alarms, NULL);
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     for (int i = 2; i < argc; i++) pthread_create(&threads[i], NULL, plays, argv[i]);

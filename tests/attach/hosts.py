@@ -1,6 +1,7 @@
 """host.c while it runs, and attaching to it."""
 
 import contextlib
+import os
 import re
 import signal
 import time
@@ -12,6 +13,7 @@ from harness.process import Command, Environment
 from live.support import Subject, eventually
 
 HERE = Path(__file__).parent
+OWN_ALLOCATOR = ["-l:libjemalloc_pic.a", "-lm"]
 
 
 class Host(Subject):
@@ -25,6 +27,17 @@ class Host(Subject):
         goal_ns = self.cpu_ns() + cpu_ms * 1_000_000
         eventually(lambda: self.cpu_ns() > goal_ns)
 
+    def await_sleep(self, *indexes: int) -> None:
+        """Until the threads of these roles are asleep. The first role has index 0."""
+
+        def are_asleep() -> bool:
+            tids = os.listdir(f"/proc/{self.pid}/task")
+            return max(indexes) < len(tids) and all(
+                "(sleeping)" in self.proc(f"task/{tids[index]}/status") for index in indexes
+            )
+
+        eventually(are_asleep)
+
     def state(self) -> Any:
         """What a refusal must leave as it was."""
         binaries = set(re.findall(r" (/.*)", self.proc("maps")))
@@ -36,9 +49,9 @@ class Host(Subject):
         return Profile(self.folder / "app.ecoprof")
 
     @contextlib.contextmanager
-    def attached(self, *options: object, via: Command = ()) -> Iterator[Any]:
+    def attached(self, *options: object, via: Command = (), command: Path = ZPROF) -> Iterator[Any]:
         """Ends as Ctrl+C does, unless zprof has ended; `said` then has its messages."""
-        with start([*via, ZPROF, "attach", self.pid, *options], self.folder) as tool:
+        with start([*via, command, "attach", self.pid, *options], self.folder) as tool:
             assert tool.stderr
             self.said = ""
             while "attached to process" not in self.said:

@@ -6,7 +6,7 @@ import time
 
 import pytest
 from attach.hosts import HERE, hosting
-from harness import Profile, output_of
+from harness import Profile, output_of, start
 from live.support import eventually
 
 pytestmark = pytest.mark.usefixtures("app")
@@ -20,9 +20,11 @@ def attach_briefly(host, **options):
 
 def test_200_attaches_to_a_busy_program(folder):
     with hosting(folder, *EVERY_ROLE) as host:
+        host.await_sleep(EVERY_ROLE.index("polls"))
         for turn in range(200):
             done = attach_briefly(host)
             assert (done.returncode, done.stderr) == (0, ""), turn
+            (folder / "app.ecoprof").unlink()  # replacing a file waits for the disk
         assert host.proc("maps").count("\n") < 1000
         assert host.profile().total("allocs", "handles")
 
@@ -34,6 +36,32 @@ def test_a_single_thread_is_borrowed_wherever_it_is(folder, role):
             for _ in range(2):
                 done = attach_briefly(host)
                 assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    "roles", ["polls forks_nonstop", "forks_nonstop polls_for_an_hour", "is_signalled polls polls"]
+)
+def test_an_ignored_signal_ends_no_other_threads_wait(folder, roles):
+    roles = roles.split()
+    with hosting(folder, *roles) as host:
+        host.await_sleep(*(i for i, role in enumerate(roles) if role.startswith("polls")))
+        eventually(lambda: "forks_nonstop" not in roles or host.proc("stat").split()[10] != "0")
+        for _ in range(10):
+            done = attach_briefly(host)
+            assert done.returncode == 0, done.stderr
+
+
+def test_a_pending_dlerror_is_kept(folder):
+    with hosting(folder, "keeps_dlerror") as host:
+        host.await_sleep(0)
+        assert attach_briefly(host).returncode == 0
+
+
+def test_nothing_is_loaded_in_a_handler_that_blocks_nothing(folder):
+    with hosting(folder, "defers_nothing") as host:
+        host.await_sleep(0)
+        done = attach_briefly(host)
+        assert done.returncode == 0 or "came to a safe place" in done.stderr, done.stderr
 
 
 def test_a_timeout_keeps_what_is_left_of_it(folder):
@@ -70,3 +98,15 @@ def test_an_attachment_whose_zprof_is_gone_ends_itself(folder, hz):
         assert f"zprof finish {left}" in host.said
         host.output("finish", left, "-o", "left.ecoprof")
         assert Profile(folder / "left.ecoprof").total("allocs", "allocates")
+
+
+def test_threads_do_not_wait_for_a_history_that_has_ended(folder):
+    with hosting(folder, "sleeps", "leaks", "computes") as host:
+        with host.attached() as tool:
+            host.let_run(100)
+            tool.kill()
+            tool.wait()
+        eventually(lambda: not host.proc("timers"))
+        with start(["strace", "-e", "trace=sched_yield,clock_nanosleep", "-p", host.pid]) as tracer:
+            calls = [tracer.stderr.readline() for _ in range(8)]
+        assert "clock_nanosleep" in calls[-1] and "sched_yield" not in "".join(calls)

@@ -3,8 +3,8 @@
 import os
 
 import pytest
-from attach.hosts import HERE, hosting
-from harness import AS_NOBODY, Profile, build, near, output_of
+from attach.hosts import HERE, OWN_ALLOCATOR, hosting
+from harness import AS_NOBODY, Profile, build, near, output_of, public_prefix
 from live.support import allocs_of, eventually
 
 pytestmark = pytest.mark.usefixtures("app")
@@ -138,3 +138,45 @@ def test_another_users_process_whose_executable_is_deleted(folder):
     with hosting(folder, "leaks", "computes", via=AS_NOBODY) as host:
         (folder / "app").unlink()
         assert host.profile().total("allocs", "leaks")
+
+
+def test_an_ordinary_user_attaches_to_its_own_process(folder):
+    folder.chmod(0o777)
+    with hosting(folder, "leaks", "computes", via=AS_NOBODY) as host:
+        for _ in range(2):
+            with host.attached(via=AS_NOBODY, command=public_prefix() / "bin/zprof"):
+                eventually(lambda: allocs_of(host.report(), "leaks"))
+                host.let_run(100)
+            profile = Profile(folder / "app.ecoprof")
+            assert profile.total("allocs", "leaks") and profile.total("time", "computes")
+
+
+@pytest.mark.parametrize("flags", [[], ["-Wl,--exclude-libs,ALL"]])
+def test_an_allocator_in_the_executable_gives_time_and_a_warning(folder, flags):
+    build(folder, HERE / "host.c", "preload", clang="gcc", flags=[*OWN_ALLOCATOR, *flags])
+    with hosting(folder, "allocates", "reads") as host:
+        profile = host.profile()
+        assert profile.total("time", "allocates") and profile.warns("its own allocator")
+
+
+def test_light_mode_keeps_exact_totals_and_estimates_the_paths(folder):
+    with hosting(folder, "allocates") as host:
+        profile = host.profile("--light", cpu_ms=200)
+    counted = profile.report()["allocations"]
+    assert (
+        counted["estimated"]
+        and abs(counted["allocs"] - counted["frees"] - counted["reallocs"]) <= 128
+    )
+    assert near(profile.total("alloc-bytes", "allocates"), counted["bytes"], 0.3)
+
+
+def test_a_timeline_of_requests_again_and_again(folder):
+    with hosting(folder, "serves") as host:
+        for _ in range(2):
+            with host.attached("--trace", "all"):
+                eventually(
+                    lambda: "GET /shop" in host.output("view", "--pid", host.pid, "--timeline")
+                )
+            events = Profile(folder / "app.ecoprof").report("--timeline")["events"]
+            first = [(event["kind"], event["name"], event["seq"]) for event in events[:2]]
+            assert first == [("enter", "GET /shop", 0), ("exit", "GET /shop", 1)]

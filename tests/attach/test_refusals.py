@@ -4,7 +4,7 @@ import os
 import signal
 
 import pytest
-from attach.hosts import HERE, filtered, hosting
+from attach.hosts import HERE, OWN_ALLOCATOR, filtered, hosting
 from harness import AS_NOBODY, ZPROF, build, output_of, public_prefix, run, start, zprof
 from live.support import eventually
 
@@ -68,6 +68,28 @@ def test_started_with_zprof(folder):
         require_refusal(host, "profiled already", "zprof top")
 
 
+def test_strict_seccomp(folder):
+    with hosting(folder, "is_strict") as host:
+        eventually(lambda: "Seccomp:\t1" in host.proc("status"))
+        require_refusal(host, "strict mode", "--time-only")
+
+
+def test_an_allocator_in_the_executable_of_a_program_that_never_waits(folder):
+    source = """#include <sys/prctl.h>
+        static volatile sig_atomic_t is_done;
+        static void on_input(int number) { is_done = number; }
+        int main(void) {
+            prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+            signal(SIGIO, on_input), fcntl(0, F_SETOWN, getpid()), fcntl(0, F_SETFL, O_ASYNC);
+            printf("%d\\n", getpid()), fflush(stdout);
+            while (!is_done) CHURN(1000, 8);
+        }"""
+    build(folder, source, "preload", clang="gcc", flags=OWN_ALLOCATOR)
+    with hosting(folder) as host:
+        host.let_run(10)
+        require_refusal(host, "allocator in its executable", "--time-only")
+
+
 def test_closed_to_the_user(folder):
     source = """#include <sys/prctl.h>
         int main(void) {
@@ -79,6 +101,14 @@ def test_closed_to_the_user(folder):
         done = run([*AS_NOBODY, public_prefix() / "bin/zprof", "attach", host.pid], "/tmp")
         assert done.returncode == 1 and "as root" in done.stderr, done.stderr
         assert ("another user (root)" if AS_NOBODY else "undumpable") in done.stderr
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can be two other users")
+def test_another_ordinary_users(folder):
+    stranger = ["setpriv", "--reuid=65533", "--regid=65533", "--clear-groups"]
+    with hosting(folder, "reads", via=stranger) as host:
+        tool = [*AS_NOBODY, public_prefix() / "bin/zprof"]
+        require_refusal(host, "another user", "as root", tool=tool)
 
 
 def test_a_filter_that_would_kill(folder):

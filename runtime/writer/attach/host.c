@@ -63,11 +63,20 @@ void zp_host_close(zp_host *host) {
         if (fds[i] >= 0) close(fds[i]);
     zp_image_forget(&host->image);
     free(host->landmarks.delicate_code.items);
+    zp_map_free(&host->landmarks.doubtful_frames);
+    zp_map_free(&host->bystanders.fragilities);
 }
 
 bool zp_host_survey(zp_host *host) {
     return zp_image_survey(&host->image, zp_task_living(host->pid)) &&
            zp_landmarks_find(&host->landmarks, &host->image);
+}
+
+int zp_host_visit(zp_host *host, pid_t tid, zp_visitor *visit, void *context) {
+    zp_tids bystanders = zp_bystanders_choose(&host->bystanders, host->pid, tid);
+    int cause = zp_tracee_visit(tid, bystanders, &host->image, visit, context);
+    free(bystanders.items);
+    return cause;
 }
 
 bool zp_host_explain_refusal(zp_host *host, ecoprof_error *error) {
@@ -147,7 +156,7 @@ static bool judge_filters(zp_host *host, pid_t tid, ecoprof_error *error) {
         view = zp_thread_view_of(tid);
         if (zp_thread_is_gone(&view)) return true;
         if (zp_thread_may_be_stopped(&view))
-            cause = zp_tracee_visit(tid, &host->image, zp_seccomp_judge, &verdict);
+            cause = zp_host_visit(host, tid, zp_seccomp_judge, &verdict);
     }
     if (cause == EPERM) return zp_host_explain_refusal(host, error);
     host->must_avoid_perf |= verdict.kills_for_perf;

@@ -4,12 +4,14 @@
 #define ZP_WRITER_ATTACH_HOST_H
 
 #include "ecoprof.h"
+#include "writer/attach/bystanders.h"
 #include "writer/attach/moments.h"
 
 typedef struct {
     pid_t pid;
     zp_image image;
     zp_landmarks landmarks;
+    zp_bystanders bystanders;
     /* These keep its files within reach after it has ended. */
     int root_fd, mounts_fd, executable_fd;
     char root[32]; /* a path for root_fd */
@@ -25,6 +27,9 @@ bool zp_host_admits_agent(zp_host *host, ecoprof_error *error);
 
 /* Reads its mappings and landmarks again. */
 bool zp_host_survey(zp_host *host);
+
+/* zp_tracee_visit, with the bystanders that the thread has now. */
+int zp_host_visit(zp_host *host, pid_t tid, zp_visitor *visit, void *context);
 
 /* Says why ptrace failed with EPERM, and returns false. */
 bool zp_host_explain_refusal(zp_host *host, ecoprof_error *error);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "abi/launch.h"
+#include "abi/processor.h"
 #include "containers/strings.h"
 
 enum { SEGMENT_LIMIT = 32, DYNAMIC_LIMIT = 512, CHAIN_LIMIT = 4096, NAME_BYTES = 64 };
@@ -79,7 +80,7 @@ const zp_image_binary *zp_image_binary_named(const zp_image *image, const char *
 }
 
 typedef struct {
-    uint64_t bias, symbols, strings, gnu_hash, hash;
+    uint64_t bias, symbols, strings, gnu_hash, hash, relocations, relocation_bytes;
 } dynamic_tables;
 
 static dynamic_tables read_tables(const zp_image *image, uint64_t start) {
@@ -106,6 +107,8 @@ static dynamic_tables read_tables(const zp_image *image, uint64_t start) {
         if (entry->d_tag == DT_STRTAB) tables.strings = address;
         if (entry->d_tag == DT_GNU_HASH) tables.gnu_hash = address;
         if (entry->d_tag == DT_HASH) tables.hash = address;
+        if (entry->d_tag == DT_RELA) tables.relocations = address;
+        if (entry->d_tag == DT_RELASZ) tables.relocation_bytes = entry->d_un.d_val;
     }
     return tables;
 }
@@ -159,6 +162,24 @@ zp_span zp_image_symbol(const zp_image *image, const zp_image_binary *binary, co
     dynamic_tables tables = binary ? read_tables(image, binary->header) : (dynamic_tables){0};
     if (tables.gnu_hash) return find_by_gnu_hash(image, &tables, name);
     return tables.hash ? find_by_old_hash(image, &tables, name) : (zp_span){0};
+}
+
+/* Any one of the binary's own variables shows where the loader has put them all. */
+int64_t zp_image_thread_variable(const zp_image *image, const zp_image_binary *binary,
+                                 const char *name) {
+    dynamic_tables tables = read_tables(image, binary->header);
+    uint64_t symbol = zp_image_symbol(image, binary, name).start;
+    Elf64_Rela relocation;
+    for (uint64_t at = 0;
+         symbol && at < tables.relocation_bytes &&
+         zp_image_read(image, tables.relocations + at, &relocation, sizeof relocation);
+         at += sizeof relocation) {
+        int64_t distance;
+        if (relocation.r_info == ELF64_R_INFO(0, zp_own_processor()->thread_relocation) &&
+            zp_image_read(image, tables.bias + relocation.r_offset, &distance, sizeof distance))
+            return distance ? distance - relocation.r_addend + (int64_t)(symbol - tables.bias) : 0;
+    }
+    return 0;
 }
 
 uint64_t zp_image_find_code(const zp_image *image, const zp_image_binary *binary, const void *bytes,

@@ -47,4 +47,8 @@ zp_span zp_image_symbol(const zp_image *image, const zp_image_binary *binary, co
 uint64_t zp_image_find_code(const zp_image *image, const zp_image_binary *binary, const void *bytes,
                             size_t size_bytes);
 
+/* How far a thread-local variable of the binary is from each thread's descriptor, or 0. */
+int64_t zp_image_thread_variable(const zp_image *image, const zp_image_binary *binary,
+                                 const char *name);
+
 #endif

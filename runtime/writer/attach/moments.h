@@ -4,31 +4,34 @@
 #ifndef ZP_WRITER_ATTACH_MOMENTS_H
 #define ZP_WRITER_ATTACH_MOMENTS_H
 
+#include "containers/map.h"
 #include "writer/attach/threads.h"
 #include "writer/attach/tracee.h"
 
 /* The places in a process that attaching needs. */
 typedef struct {
     uint64_t dlopen, signal_return, request_function; /* the last is 0 until the agent is loaded */
+    int64_t dlerror_distance, errno_distance;         /* from a thread's descriptor, or 0 */
     zp_span loader_state, agent_code;
+    zp_span own_allocator;           /* all the executable's code, if malloc is somewhere in it */
     ZP_ARRAY(zp_span) delicate_code; /* libc, the loader, allocators and the agent */
+    zp_map doubtful_frames;          /* when each was first seen, by a hash of its words */
 } zp_landmarks;
 
 /* Fails unless the process uses a glibc that the agent can run on. */
 bool zp_landmarks_find(zp_landmarks *landmarks, const zp_image *image);
 
-/* The thread that holds one of the loader's locks, as its process numbers it, or 0. With a `tid`,
- * only that one counts. */
-pid_t zp_loader_holder(const zp_landmarks *landmarks, const zp_image *image, pid_t tid);
+/* Whether any thread holds one of the loader's locks. */
+bool zp_loader_is_busy(const zp_landmarks *landmarks, const zp_image *image);
 
 /* Whether the thread is in no handler, and has `stack_bytes` left of its own stack. */
-bool zp_tracee_can_call(const zp_tracee *tracee, const zp_landmarks *landmarks, size_t stack_bytes);
+bool zp_tracee_can_call(const zp_tracee *tracee, zp_landmarks *landmarks, size_t stack_bytes);
 
 /* Leaves handlers to zp_tracee_can_call. */
 bool zp_tracee_is_at_rest(const zp_tracee *tracee, const zp_landmarks *landmarks);
 
 /* Whether a thread that sleeps with this `sp` and mask, or is stopped, is in a signal handler. */
-bool zp_stack_has_handler(const zp_image *image, const zp_landmarks *landmarks, uint64_t sp,
+bool zp_stack_has_handler(const zp_image *image, zp_landmarks *landmarks, uint64_t sp,
                           uint64_t mask);
 
 /* Whether the frames nearest to `sp` may return into the agent. */

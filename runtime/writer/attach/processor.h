@@ -31,7 +31,12 @@ bool zp_registers_read(pid_t tid, zp_registers *registers);
 bool zp_registers_write_vector(pid_t tid, const zp_registers *registers);
 bool zp_registers_write_general(pid_t tid, const struct user_regs_struct *general);
 zp_position zp_registers_position(const zp_registers *registers);
-void zp_registers_set_result(zp_registers *registers, long result);
+
+/* The system call that the thread is leaving or is just about to repeat, or -1. */
+long zp_registers_nearest_call(const zp_registers *registers);
+
+/* Gives the system call this result, and leaves ZP_ATTACH_INTERRUPTION_MARK. */
+void zp_registers_mark_interruption(zp_registers *registers, long result);
 
 /* Registers with which a thread goes on at `pc`, outside any system call. */
 struct user_regs_struct zp_registers_at(const zp_registers *base, uint64_t pc, uint64_t sp);
@@ -64,14 +69,17 @@ void zp_call_frame_build(zp_call_frame *frame, const zp_registers *saved, const 
 #define ZP_SIGNAL_FRAME_WORDS 48
 typedef struct {
     bool is_plausible;
-    uint64_t mask;
-    int signal; /* only if its handler asked for the details */
+    uint64_t mask, pc;
+    bool follows_wait; /* the signal ended a system call */
 } zp_signal_frame;
 
 zp_signal_frame zp_signal_frame_read(const uint64_t words[ZP_SIGNAL_FRAME_WORDS], uint64_t address);
 
 /* Whether the call is one that only this processor has, and sleeps with nothing half done. */
 bool zp_is_old_waiting_call(long number);
+
+/* Whether it is epoll_wait, which newer processors lack. */
+bool zp_is_old_epoll_call(long number);
 
 /* The AUDIT_ARCH_ value that seccomp filters see. */
 uint32_t zp_audit_architecture(void);

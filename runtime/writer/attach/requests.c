@@ -29,24 +29,49 @@ enum {
 };
 
 typedef struct {
-    const zp_host *host;
+    zp_host *host;
     zp_remote_call call;
     bool uses_libc; /* the function allocates, or takes the loader's lock */
-    pid_t own_tid;
+    bool allocates;
     bool is_done, is_lost;
 } borrowing;
 
+/* dlopen frees the thread's last message, which the program may be reading or about to ask for. So
+ * that is hidden meanwhile. */
+static bool call_dlopen(zp_tracee *tracee, const zp_remote_call *call,
+                        const zp_landmarks *landmarks) {
+    const zp_image *image = tracee->image;
+    uint64_t message = 0,
+             message_at = tracee->position.descriptor + (uint64_t)landmarks->dlerror_distance;
+    uint64_t errno_at = tracee->position.descriptor + (uint64_t)landmarks->errno_distance;
+    int host_errno = 0;
+    bool has_errno =
+        landmarks->errno_distance && zp_image_read(image, errno_at, &host_errno, sizeof host_errno);
+    bool is_hidden = landmarks->dlerror_distance &&
+                     zp_image_read(image, message_at, &message, sizeof message) &&
+                     zp_image_write(image, message_at, &(uint64_t){0}, sizeof message);
+    bool is_done = zp_tracee_call(tracee, call);
+    if (tracee->is_lost) return false;
+    if (is_hidden) zp_image_write(image, message_at, &message, sizeof message);
+    if (has_errno) zp_image_write(image, errno_at, &host_errno, sizeof host_errno);
+    return is_done;
+}
+
+/* The loader is looked at again, since a thread that is now stopped may have entered it. */
 static void call_if_safe(zp_tracee *tracee, void *context) {
     borrowing *self = context;
-    const zp_landmarks *landmarks = &self->host->landmarks;
+    zp_landmarks *landmarks = &self->host->landmarks;
     size_t stack_bytes = zp_remote_call_bytes(tracee, &self->call) +
                          (self->uses_libc ? LOADING_STACK_BYTES : REQUEST_STACK_BYTES);
+    bool is_at_rest =
+        zp_tracee_is_at_rest(tracee, landmarks) ||
+        (!self->allocates && zp_span_holds(landmarks->own_allocator, tracee->position.pc));
     if (zp_span_holds(landmarks->agent_code, tracee->position.pc) ||
-        (self->uses_libc && (!zp_tracee_is_at_rest(tracee, landmarks) ||
-                             zp_loader_holder(landmarks, tracee->image, self->own_tid))) ||
+        (self->uses_libc && (!is_at_rest || zp_loader_is_busy(landmarks, tracee->image))) ||
         !zp_tracee_can_call(tracee, landmarks, stack_bytes))
         return;
-    self->is_done = zp_tracee_call(tracee, &self->call);
+    self->is_done = self->call.is_request ? zp_tracee_call(tracee, &self->call)
+                                          : call_dlopen(tracee, &self->call, landmarks);
     self->is_lost = tracee->is_lost;
     const zp_attach_request *request = self->call.is_request ? self->call.data : NULL;
     if (request && request->error == EAGAIN) self->is_done = false;
@@ -54,7 +79,7 @@ static void call_if_safe(zp_tracee *tracee, void *context) {
 
 /* A thread that holds the loader's lock for long may be waiting for the one that is borrowed. */
 static int try_thread(borrowing *self, pid_t tid, bool may_sleep) {
-    const zp_host *host = self->host;
+    zp_host *host = self->host;
     zp_thread_view view = zp_thread_view_of(tid);
     if (view.state == 'T' || view.tracer) return EBUSY;
     if (!zp_thread_may_be_stopped(&view) || (view.state != 'R' && !may_sleep) ||
@@ -62,20 +87,23 @@ static int try_thread(borrowing *self, pid_t tid, bool may_sleep) {
         return EAGAIN;
     if (self->uses_libc && (zp_call_waits_for_lock(view.call, view.second_argument) ||
                             zp_starts_with(view.name, "jemalloc") ||
-                            zp_loader_holder(&host->landmarks, &host->image, 0)))
+                            zp_loader_is_busy(&host->landmarks, &host->image)))
         return EAGAIN;
-    self->own_tid = view.own_tid;
-    return zp_tracee_visit(tid, &host->image, call_if_safe, self);
+    return zp_host_visit(host, tid, call_if_safe, self);
+}
+
+static bool tries_on(const borrowing *self, int64_t end_ms) {
+    return !self->is_done && !self->is_lost && zp_time_ms(CLOCK_MONOTONIC) < end_ms;
 }
 
 /* A thread that runs has no system call to be interrupted in, so those are tried first. ptrace also
  * gives EPERM for a thread that is ending, or whose last tracer has not quite let go. */
 static bool borrow_any(zp_host *host, borrowing *self, ecoprof_error *error) {
-    int64_t start_ms = zp_time_ms(CLOCK_MONOTONIC), spent_ms = 0;
+    int64_t end_ms = zp_time_ms(CLOCK_MONOTONIC) + PATIENCE_MS;
     unsigned refusal_count = 0, visit_count = 0;
-    for (unsigned round = 0; spent_ms < PATIENCE_MS && !self->is_lost; round++) {
+    for (unsigned round = 0; tries_on(self, end_ms); round++) {
         zp_tids tids = zp_tasks_list(host->pid);
-        for (size_t i = 0; i < tids.count && !self->is_done && !self->is_lost; i++) {
+        for (size_t i = 0; i < tids.count && tries_on(self, end_ms); i++) {
             int cause = try_thread(self, tids.items[i], round > 0);
             refusal_count += cause == EPERM;
             visit_count += cause == 0;
@@ -86,13 +114,18 @@ static bool borrow_any(zp_host *host, borrowing *self, ecoprof_error *error) {
             return ecoprof_fail(error, "process %d has ended", host->pid);
         if (refusal_count > 3 && !visit_count) return zp_host_explain_refusal(host, error);
         usleep(RETRY_US);
-        spent_ms = zp_time_ms(CLOCK_MONOTONIC) - start_ms;
     }
     if (self->is_lost)
         return ecoprof_fail(error,
                             "process %d was stopped or held up during zprof's call, and "
                             "will go on by itself; try again",
                             host->pid);
+    if (self->allocates && host->landmarks.own_allocator.start)
+        return ecoprof_fail(
+            error,
+            "process %d has its allocator in its executable, so zprof can be loaded "
+            "only while a thread waits, and none did; " ZP_TIME_ONLY_ADVICE,
+            host->pid);
     return ecoprof_fail(error,
                         "no thread of process %d came to a safe place: each stayed stopped, or in "
                         "malloc, the loader, a signal handler, a fiber or a write; try again, or "
@@ -100,13 +133,14 @@ static bool borrow_any(zp_host *host, borrowing *self, ecoprof_error *error) {
                         host->pid);
 }
 
-static borrowing borrowing_for(const zp_host *host, zp_attach_request *request) {
+static borrowing borrowing_for(zp_host *host, zp_attach_request *request) {
     request->version = ZP_ATTACH_VERSION;
     return (borrowing){
         .host = host,
         .call = {host->landmarks.request_function, host->landmarks.signal_return, request,
                  sizeof *request, .is_request = true},
         .uses_libc = request->command == ZP_ATTACH_START || request->command == ZP_ATTACH_DETACH,
+        .allocates = request->command == ZP_ATTACH_START,
     };
 }
 
@@ -159,7 +193,8 @@ static bool load_copy(zp_host *host, const char *folder, const char *copy, ecopr
     borrowing self = {.host = host,
                       .call = {host->landmarks.dlopen, host->landmarks.signal_return, name,
                                strlen(name) + 1, RTLD_NOW | RTLD_LOCAL, false},
-                      .uses_libc = true};
+                      .uses_libc = true,
+                      .allocates = true};
     bool is_called = borrow_any(host, &self, error);
     free(name);
     return is_called &&
@@ -197,13 +232,13 @@ bool zp_agent_load(zp_host *host, const char *agent, ecoprof_error *error) {
 }
 
 typedef struct {
-    const zp_host *host;
+    zp_host *host;
     bool is_outside;
 } sighting;
 
 static void look_for_agent(zp_tracee *tracee, void *context) {
     sighting *self = context;
-    const zp_landmarks *landmarks = &self->host->landmarks;
+    zp_landmarks *landmarks = &self->host->landmarks;
     const zp_position *position = &tracee->position;
     self->is_outside =
         !zp_span_holds(landmarks->agent_code, position->pc) &&
@@ -219,8 +254,8 @@ typedef struct {
 } suspect;
 
 /* A hook that waits in a system call is left safely, since it expects a fork to have wiped all. */
-static bool is_outside_agent(const zp_host *host, suspect *thread) {
-    const zp_landmarks *landmarks = &host->landmarks;
+static bool is_outside_agent(zp_host *host, suspect *thread, bool may_stop) {
+    zp_landmarks *landmarks = &host->landmarks;
     zp_thread_view view = zp_thread_view_of(thread->tid);
     int64_t now_ms = zp_time_ms(CLOCK_MONOTONIC);
     if (view.switch_count != thread->switch_count || !thread->asleep_since_ms)
@@ -228,7 +263,7 @@ static bool is_outside_agent(const zp_host *host, suspect *thread) {
     if (zp_thread_is_gone(&view) || zp_starts_with(view.name, "iou-")) return true;
     if (view.state == 'R') {
         sighting seen = {.host = host};
-        zp_tracee_visit(thread->tid, &host->image, look_for_agent, &seen);
+        if (may_stop) zp_host_visit(host, thread->tid, look_for_agent, &seen);
         return seen.is_outside;
     }
     if (view.call < 0 || zp_span_holds(landmarks->agent_code, view.pc)) return false;
@@ -248,8 +283,10 @@ bool zp_agent_await_idle(zp_host *host, ecoprof_error *error) {
     for (size_t i = 0; i < count; i++) suspects[i].tid = tids.items[i];
     int64_t end_ms = zp_time_ms(CLOCK_MONOTONIC) + LEAVING_PATIENCE_MS;
     for (useconds_t retry_us = RETRY_US; count && zp_time_ms(CLOCK_MONOTONIC) < end_ms;) {
+        /* A stop wakes the bystanders, so those that sleep are all seen first. */
+        bool may_stop = retry_us > RETRY_US;
         for (size_t i = count; i--;)
-            if (is_outside_agent(host, &suspects[i])) suspects[i] = suspects[--count];
+            if (is_outside_agent(host, &suspects[i], may_stop)) suspects[i] = suspects[--count];
         if (count) usleep(retry_us);
         /* A thread that is stopped again before it has had a core would never move on. */
         if (retry_us < LONGEST_RETRY_US) retry_us += retry_us / 2;

@@ -23,6 +23,25 @@ static void read_status_line(zp_thread_view *view, const char *name, const char 
     view->has_shadow_stack |= zp_status_shows_shadow_stack(name, value);
 }
 
+static zp_fragility fragile_with(bool has_timeout) {
+    return has_timeout ? ZP_FRAGILE_TIMED : ZP_FRAGILE_ENDLESS;
+}
+
+static zp_fragility fragility_of(long call, const uint64_t arguments[6]) {
+    if (call == SYS_epoll_pwait || zp_is_old_epoll_call(call))
+        return fragile_with((int)arguments[3] >= 0);
+    if (call == SYS_epoll_pwait2 || call == SYS_semtimedop) return fragile_with(arguments[3]);
+    if (call == SYS_rt_sigtimedwait) return fragile_with(arguments[2]);
+    if (call == SYS_semop) return ZP_FRAGILE_ENDLESS;
+    bool may_use_socket = call == SYS_read || call == SYS_readv || call == SYS_recvfrom ||
+                          call == SYS_recvmsg || call == SYS_accept || call == SYS_accept4;
+    return may_use_socket ? ZP_FRAGILE_TIMED : ZP_NOT_FRAGILE;
+}
+
+bool zp_call_may_be_fragile(long number) {
+    return fragility_of(number, (const uint64_t[6]){0}) != ZP_NOT_FRAGILE;
+}
+
 /* The file holds "running", "-1 sp pc", or "number arguments sp pc". */
 static void read_call(zp_thread_view *view, pid_t tid) {
     char line[256] = "", *field = line;
@@ -35,6 +54,7 @@ static void read_call(zp_thread_view *view, pid_t tid) {
         /* Such a call would return with what it has so far. */
         view->is_gathering = (view->call == SYS_recvfrom && values[3] & MSG_WAITALL) ||
                              (view->call == SYS_recvmsg && values[2] & MSG_WAITALL);
+        if (!view->is_gathering) view->fragility = fragility_of(view->call, values);
     }
     if (file) (void)fclose(file);
 }

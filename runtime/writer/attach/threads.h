@@ -6,6 +6,13 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* A *fragile* wait fails with EINTR after any signal, even one that the program ignores. */
+typedef enum {
+    ZP_NOT_FRAGILE,
+    ZP_FRAGILE_ENDLESS,
+    ZP_FRAGILE_TIMED, /* it has a timeout, or may have its socket's */
+} zp_fragility;
+
 typedef struct {
     char name[20];
     char state; /* the kernel's letter, or 0 if it is gone */
@@ -18,6 +25,7 @@ typedef struct {
     long call;
     uint64_t second_argument, sp, pc;
     bool is_gathering;
+    zp_fragility fragility;
 } zp_thread_view;
 
 zp_thread_view zp_thread_view_of(pid_t tid);
@@ -29,6 +37,8 @@ static inline bool zp_thread_is_gone(const zp_thread_view *view) {
 /* Whether a thread that sleeps in this call can be stopped without a trace: the call has done
  * nothing yet, and can be made again. A write, say, would return short. */
 bool zp_call_only_waits(long number);
+
+bool zp_call_may_be_fragile(long number);
 
 /* Whether it runs, or sleeps in such a call. */
 bool zp_thread_may_be_stopped(const zp_thread_view *view);

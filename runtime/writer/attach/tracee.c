@@ -12,10 +12,12 @@
 #include "abi/control.h"
 #include "system/clocks.h"
 #include "writer/attach/system_calls.h"
+#include "writer/attach/threads.h"
 
 enum {
     STOP_PATIENCE_MS = 500,
     CALL_PATIENCE_MS = 10000,
+    TRACER_END_US = 20,
     /* What a wait reports. Any other value is a signal that is about to be delivered. */
     NO_STOP = 0,
     INTERRUPT_STOP = SIGTRAP | PTRACE_EVENT_STOP << 8,
@@ -42,47 +44,92 @@ static bool set_mask(const zp_tracee *tracee, uint64_t mask) {
 
 /* A stop makes epoll_wait and a few others fail, though no handler has run. */
 static bool undo_interruption(zp_tracee *tracee) {
-    if (tracee->position.result != -EINTR || tracee->position.call < 0 ||
-        tracee->position.call == SYS_close || tracee->position.call == SYS_connect)
-        return true;
-    zp_registers_set_result(&tracee->registers, ZP_RESTART_UNLESS_HANDLED);
+    long call = tracee->position.call, result = tracee->position.result;
+    if (result == -EINTR && call != SYS_close && call != SYS_connect)
+        result = ZP_RESTART_UNLESS_HANDLED;
+    if (call < 0 || !zp_result_restarts(result)) return true;
+    zp_registers_mark_interruption(&tracee->registers, result);
     return zp_registers_write_general(tracee->tid, &tracee->registers.general);
+}
+
+/* A signal may stop the thread before the interrupt does, and its call has to go on as well. */
+static int await_first_stop(zp_tracee *tracee, int64_t deadline_ms) {
+    int stop = await_stop(tracee->tid, deadline_ms);
+    if (stop == NO_STOP || !zp_registers_read(tracee->tid, &tracee->registers)) return NO_STOP;
+    tracee->position = zp_registers_position(&tracee->registers);
+    return undo_interruption(tracee) ? stop : NO_STOP;
+}
+
+static bool seize(pid_t tid) {
+    return ptrace(PTRACE_SEIZE, tid, 0, PTRACE_O_TRACESYSGOOD) == 0;
+}
+
+/* All are seized before any stops and has its signals go to another. The first thread, which gets
+ * most signals, is last. One that has left its wait may hold a lock, and is let go. */
+static size_t stop_bystanders(zp_tids tids) {
+    for (size_t i = tids.count; i--;)
+        if (!seize(tids.items[i])) tids.items[i] = 0;
+    for (size_t i = tids.count; i--;)
+        if (tids.items[i]) ptrace(PTRACE_INTERRUPT, tids.items[i], 0, 0);
+    int64_t deadline_ms = zp_time_ms(CLOCK_MONOTONIC) + STOP_PATIENCE_MS;
+    size_t held_count = 0;
+    zp_tracee bystander;
+    for (size_t i = tids.count; i--;) {
+        bystander.tid = tids.items[i];
+        int stop = bystander.tid ? await_first_stop(&bystander, deadline_ms) : NO_STOP;
+        if (stop == NO_STOP) continue;
+        if (zp_call_may_be_fragile(zp_registers_nearest_call(&bystander.registers)))
+            held_count++;
+        else
+            ptrace(PTRACE_DETACH, bystander.tid, 0, stop < NSIG ? stop : 0);
+    }
+    return held_count;
 }
 
 typedef struct {
     zp_tracee tracee;
+    zp_tids bystanders;
     zp_visitor *visit;
     void *context;
     int error;
+    pid_t tracer;
 } visit_plan;
 
-/* It runs in a thread of its own, whose end lets the tracee go in whatever state that is. */
+/* It runs in a thread of its own, whose end lets all go at once, in whatever state they are. One
+ * by one, the first to go could be woken by a signal for another. */
 static void *trace(void *context) {
     visit_plan *plan = context;
     zp_tracee *tracee = &plan->tracee;
     pid_t tid = tracee->tid;
-    if (ptrace(PTRACE_SEIZE, tid, 0, PTRACE_O_TRACESYSGOOD) != 0 ||
-        ptrace(PTRACE_INTERRUPT, tid, 0, 0) != 0) {
+    plan->tracer = gettid();
+    size_t held_count = stop_bystanders(plan->bystanders);
+    if (!seize(tid) || ptrace(PTRACE_INTERRUPT, tid, 0, 0) != 0) {
         plan->error = errno;
         return NULL;
     }
-    if (await_stop(tid, zp_time_ms(CLOCK_MONOTONIC) + STOP_PATIENCE_MS) != INTERRUPT_STOP ||
-        !zp_registers_read(tid, &tracee->registers))
-        return NULL;
-    tracee->position = zp_registers_position(&tracee->registers);
-    if (!undo_interruption(tracee) ||
+    if (await_first_stop(tracee, zp_time_ms(CLOCK_MONOTONIC) + STOP_PATIENCE_MS) !=
+            INTERRUPT_STOP ||
         ptrace(PTRACE_GETSIGMASK, tid, sizeof tracee->mask, &tracee->mask) != 0)
         return NULL;
     plan->error = 0;
     plan->visit(tracee, plan->context);
-    if (!tracee->is_lost) ptrace(PTRACE_DETACH, tid, 0, 0);
+    if (tracee->is_lost) return NULL;
+    /* Either way the signal with which the agent called back is dropped. */
+    if (held_count)
+        waitid(P_PID, (id_t)tid, &(siginfo_t){0}, WSTOPPED | WNOHANG | __WALL);
+    else
+        ptrace(PTRACE_DETACH, tid, 0, 0);
     return NULL;
 }
 
-int zp_tracee_visit(pid_t tid, const zp_image *image, zp_visitor *visit, void *context) {
-    visit_plan plan = {{.tid = tid, .image = image}, visit, context, EAGAIN};
+int zp_tracee_visit(pid_t tid, zp_tids bystanders, const zp_image *image, zp_visitor *visit,
+                    void *context) {
+    visit_plan plan = {{.tid = tid, .image = image}, bystanders, visit, context, EAGAIN, 0};
     pthread_t tracer;
-    if (pthread_create(&tracer, NULL, trace, &plan) == 0) pthread_join(tracer, NULL);
+    if (pthread_create(&tracer, NULL, trace, &plan) != 0) return plan.error;
+    pthread_join(tracer, NULL);
+    /* The join returns before the kernel has let them go. */
+    while (bystanders.count && tgkill(getpid(), plan.tracer, 0) == 0) usleep(TRACER_END_US);
     return plan.error;
 }
 

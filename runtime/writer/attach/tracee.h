@@ -1,4 +1,4 @@
-/* Stops one thread with ptrace and has it call a function, while the others run on.
+/* Stops one thread with ptrace and has it call a function, while most others run on.
  *
  * zprof may be killed between any two of its system calls, and the kernel then lets the thread go.
  * So each step leaves a state from which the thread finds its own way back: the call returns into a
@@ -9,6 +9,7 @@
 
 #include "writer/attach/image.h"
 #include "writer/attach/processor.h"
+#include "writer/process/tasks.h"
 
 typedef struct {
     pid_t tid;
@@ -21,9 +22,11 @@ typedef struct {
 
 typedef void zp_visitor(zp_tracee *tracee, void *context);
 
-/* Stops the thread, calls `visit` and lets it go. Returns 0, or an errno: EPERM if ptrace is
- * refused, ESRCH if the thread is gone, and EAGAIN if it did not stop as it should. */
-int zp_tracee_visit(pid_t tid, const zp_image *image, zp_visitor *visit, void *context);
+/* Stops the bystanders and the thread, calls `visit` and lets them go. Returns 0, or an errno:
+ * EPERM if ptrace is refused, ESRCH if the thread is gone, and EAGAIN if it did not stop as it
+ * should. */
+int zp_tracee_visit(pid_t tid, zp_tids bystanders, const zp_image *image, zp_visitor *visit,
+                    void *context);
 
 typedef struct {
     uint64_t function, signal_return;

@@ -5,12 +5,14 @@
  */
 #include <cpuid.h>
 #include <elf.h>
+#include <errno.h>
 #include <linux/audit.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <ucontext.h>
 
+#include "abi/attach.h"
 #include "writer/attach/processor.h"
 #include "writer/attach/system_calls.h"
 
@@ -53,8 +55,16 @@ zp_position zp_registers_position(const zp_registers *registers) {
                          own->rsi, (long)own->rax};
 }
 
-void zp_registers_set_result(zp_registers *registers, long result) {
-    registers->general.rax = (uint64_t)result;
+long zp_registers_nearest_call(const zp_registers *registers) {
+    const struct user_regs_struct *own = &registers->general;
+    return (long)(own->rcx == own->rip + SYSCALL_BYTES ? own->rax : own->orig_rax);
+}
+
+void zp_registers_mark_interruption(zp_registers *registers, long result) {
+    struct user_regs_struct *own = &registers->general;
+    own->rax = (uint64_t)result;
+    /* `int $0x80` sets neither register, and has to preserve both. */
+    if (own->rcx == own->rip) own->r11 = ZP_ATTACH_INTERRUPTION_MARK;
 }
 
 struct user_regs_struct zp_registers_at(const zp_registers *base, uint64_t pc, uint64_t sp) {
@@ -164,8 +174,11 @@ zp_signal_frame zp_signal_frame_read(const uint64_t words[ZP_SIGNAL_FRAME_WORDS]
     zp_signal_frame frame = {0};
     memcpy(&context, words + 1, KERNEL_CONTEXT_BYTES);
     memcpy(&frame.mask, &context.uc_sigmask, sizeof frame.mask);
-    memcpy(&frame.signal, (const char *)(words + 1) + KERNEL_CONTEXT_BYTES, sizeof frame.signal);
-    frame.is_plausible = (uint16_t)context.uc_mcontext.gregs[REG_CSGSFS] == USER_CODE_SEGMENT &&
+    frame.pc = (uint64_t)context.uc_mcontext.gregs[REG_RIP];
+    frame.follows_wait = (uint64_t)context.uc_mcontext.gregs[REG_RCX] == frame.pc &&
+                         context.uc_mcontext.gregs[REG_RAX] == -EINTR;
+    frame.is_plausible = !context.uc_link &&
+                         (uint16_t)context.uc_mcontext.gregs[REG_CSGSFS] == USER_CODE_SEGMENT &&
                          (uint64_t)context.uc_mcontext.fpregs - address < 1024;
     return frame;
 }
@@ -173,6 +186,10 @@ zp_signal_frame zp_signal_frame_read(const uint64_t words[ZP_SIGNAL_FRAME_WORDS]
 bool zp_is_old_waiting_call(long number) {
     return number == SYS_poll || number == SYS_select || number == SYS_epoll_wait ||
            number == SYS_pause;
+}
+
+bool zp_is_old_epoll_call(long number) {
+    return number == SYS_epoll_wait;
 }
 
 uint32_t zp_audit_architecture(void) {

@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 from typing import Iterator
 
-from harness import output_of, start
+from harness import output_of, run, start
 
 from ..duet import cpu_cost
-from ..figure import median_of
+from ..figure import FEWEST_ROUNDS, median_of
 from ..measure import Bench
 from ..table import Row, milliseconds
 from ..workload import DOCUMENTS, INTERPRETER, REAL_PROGRAMS, Build, Workload
@@ -69,8 +69,22 @@ def pause(bench: Bench) -> Row:
     )
 
 
+def slowest_refusal(bench: Bench) -> Row:
+    """zprof waits longest for a thread that never comes to a safe place, as in a blocked write."""
+    with start(["dd", "if=/dev/zero", "bs=1M", "count=1"]) as program:
+        time.sleep(0.2)
+        taken_s = []
+        for _ in range(FEWEST_ROUNDS):
+            start_s = time.monotonic()
+            done = run([bench.zprof, "attach", program.pid], bench.folder)
+            taken_s.append(time.monotonic() - start_s)
+            assert "came to a safe place" in done.stderr, done.stderr
+    return Row("the slowest refusal", median_of(taken_s), 2, milliseconds)
+
+
 def measure(bench: Bench) -> Iterator[Row]:
     yield pause(bench)
+    yield slowest_refusal(bench)
     for row_of in (cost_while_attached, cost_afterwards):
         for workload in WORKLOADS:
             yield row_of(bench, workload, 3 * REAL_PROGRAMS[workload])

@@ -47,6 +47,11 @@ long zp_context_call_result(const ucontext_t *context) {
     return (long)context->uc_mcontext.regs[0];
 }
 
+uint64_t zp_context_spare_word(const ucontext_t *context) {
+    (void)context;
+    return 0;
+}
+
 uintptr_t *zp_context_call_argument(ucontext_t *context, unsigned index) {
     return (uintptr_t *)&context->uc_mcontext.regs[index];
 }

@@ -50,6 +50,10 @@ long zp_context_call_result(const ucontext_t *context) {
     return context->uc_mcontext.gregs[REG_RAX];
 }
 
+uint64_t zp_context_spare_word(const ucontext_t *context) {
+    return (uint64_t)context->uc_mcontext.gregs[REG_R11];
+}
+
 uintptr_t *zp_context_call_argument(ucontext_t *context, unsigned index) {
     static const uint8_t index_of[] = {REG_RDI, REG_RSI, REG_RDX, REG_R10, REG_R8, REG_R9};
     return (uintptr_t *)&context->uc_mcontext.gregs[index_of[index]];

@@ -9,6 +9,7 @@
 #include "core/signal/system_call.h"
 #include "features/attach/roots.h"
 #include "features/sample/clocks.h"
+#include "machine/context.h"
 
 #include <errno.h>
 
@@ -118,7 +119,7 @@ bool zp_attach_take_signal(const siginfo_t *info, ucontext_t *context) {
         uint64_t *mask = (uint64_t *)&context->uc_sigmask;
         *mask = zp_signal_take_over(*mask);
         zp_thread_adopt();
-    } else {
+    } else if (zp_context_spare_word(context) != ZP_ATTACH_INTERRUPTION_MARK) {
         return is_watch;
     }
     /* The timer may have run out while zprof had the thread stopped in a system call. */

@@ -27,6 +27,9 @@ long zp_context_call_result(const ucontext_t *context);
 /* `index` is from 0 to 5. Without ZP_CALL_KEEPS_FIRST_ARGUMENT, the first holds the result. */
 uintptr_t *zp_context_call_argument(ucontext_t *context, unsigned index);
 
+/* A register that no system call preserves, or 0 if the processor has none. */
+uint64_t zp_context_spare_word(const ucontext_t *context);
+
 /* Returns -1 if the code does not show it. */
 long zp_context_call_number(const ucontext_t *context);
 
