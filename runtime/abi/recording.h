@@ -67,6 +67,7 @@ typedef enum {
     ZP_CELL_HEAP_SAMPLE,
     ZP_CELL_LIGHT,
     ZP_CELL_MAPPING, /* see mappings.h */
+    ZP_CELL_HOLD,    /* see locks.h */
     ZP_CELL_KIND_COUNT,
 } zp_cell_kind;
 
@@ -136,7 +137,7 @@ typedef struct {
         zp_heap_counters heap;
         zp_light_counters light;
         zp_copy_counters copy;
-        zp_timed_counters timed; /* of waits and spans */
+        zp_timed_counters timed; /* of waits, holds and spans */
     };
 } zp_cell;
 static_assert(sizeof(zp_cell) == 64, "a cell is one cache line");
@@ -171,6 +172,8 @@ typedef enum {
     ZP_LIST_IMAGES,
     ZP_LIST_HISTORY, /* this and the next are in history.h */
     ZP_LIST_HISTORY_CHUNKS,
+    ZP_LIST_SCHEDULE, /* this and the next are in schedule.h */
+    ZP_LIST_CORES,
     ZP_LIST_LIMIT = 32,
 } zp_list;
 
@@ -282,6 +285,7 @@ enum {
     ZP_RECORDING_PAUSED = 0x100, /* at this moment */
     ZP_RECORDING_STARTED_PAUSED = 0x200,
     ZP_RECORDING_PAUSED_LATER = 0x400,
+    ZP_RECORDING_HOLDS = 0x8000,      /* waits for locks are charged to their holders */
     ZP_RECORDING_LIGHT = 0x10000,     /* it was started in light mode */
     ZP_RECORDING_EXACT_NOW = 0x20000, /* and has been switched to exact, at this moment */
     ZP_RECORDING_ATTACHED = 0x100000, /* blocks from before it began are not counted */

@@ -22,7 +22,8 @@ typedef struct {
     _Atomic uint64_t since_ns; /* on the monotonic clock; 0 between waits */
     zp_path_id path;           /* these four are its cell's */
     uint16_t thread, route;
-    uint64_t detail;
+    uint32_t detail;
+    uint32_t lock;          /* the detail of its ZP_CELL_HOLD, if the lock has a holder; or 0 */
     uint64_t thread_cpu_ns; /* that of its entry of the thread table, at that moment */
 } zp_waiter_record;
 

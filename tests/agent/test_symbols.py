@@ -24,6 +24,7 @@ CONFINED = {
     "_IO_list_all": {"libc/streams.c"},
     "_IO_list_lock": {"libc/streams.c"},
     "_IO_list_unlock": {"libc/streams.c"},
+    "__libc_single_threaded": {"hooks/locks.c"},
     "mtx_trylock": {"hooks/locks.c"},
     "pthread_mutex_trylock": {"hooks/locks.c"},
     "pthread_rwlock_tryrdlock": {"hooks/locks.c"},

@@ -17,7 +17,7 @@ USER, ALLOCATOR, SYNTHETIC = 1, 2, 4
 AMOUNT, NUMBER, STRING, MODULE, FUNCTION, FRAME, STACK, THREAD = range(8)
 KINDS = {
     **dict.fromkeys(("name", "full_name", "file", "text", "route", "type"), STRING),
-    **dict.fromkeys(("line", "column", "flags", "tid", "thread_count", "value"), NUMBER),
+    **dict.fromkeys(("line", "column", "flags", "tid", "thread_count", "value", "run"), NUMBER),
     **dict.fromkeys(("time_ns", "heap_bytes", "rss_bytes"), NUMBER),
     **dict.fromkeys(("parent", "stack"), STACK),
     **{"path": STRING, "linkage_name": STRING, "module": MODULE},

@@ -5,10 +5,13 @@
 
 #include <stdbool.h>
 
+#define ZP_MOST_REPEATS 10000
+
 /* X(id, its heading in the help). */
 #define ZP_OPTION_GROUPS(X)                                                                        \
     X(ATTACH, "Attaching")                                                                         \
     X(RECORD, "Recording")                                                                         \
+    X(REPEAT, "Repeating")                                                                         \
     X(PROJECT, "CMake projects")                                                                   \
     X(BUILD, "Building")                                                                           \
     X(FINISH, "Finishing")                                                                         \
@@ -59,6 +62,9 @@
     X(DEBUG_SIGNAL, "--debug-signal", ZP_IN(RECORD),                                               \
       "start or stop `zprof ui` for it at each such signal", .value = "NAME",                      \
       .variable = "DEBUG_SIGNAL")                                                                  \
+    X(REPEAT, "--repeat", ZP_IN(REPEAT),                                                           \
+      "run it N times, so that zprof diff can tell a gain from chance", .value = "N", .least = 1,  \
+      .most = ZP_MOST_REPEATS, .variable = "REPEAT")                                               \
     X(FOR, "--for", ZP_IN(ATTACH), "end after this long", .value = "TIME")                         \
     X(TIME_ONLY, "--time-only", ZP_IN(ATTACH), "sample from outside, and load nothing into it")    \
     X(TARGET, "--target", ZP_IN(PROJECT), "the executable target to build and run",                \
@@ -100,6 +106,7 @@
     X(ALLOCATION_STACKS, "--allocation-stacks", ZP_IN(REPORT),                                     \
       "allocations in depth, with whole stacks")                                                   \
     X(REQUESTS, "--requests", ZP_IN(REPORT), "a server's routes and queries")                      \
+    X(THREADS, "--threads", ZP_IN(REPORT), "time running, without a core and blocked, by thread")  \
     X(HEAP, "--heap", ZP_IN(REPORT),                                                               \
       "leaks and what holds the memory; a run takes a snapshot at exit", .variable = "HEAP")       \
     X(TIMELINE, "--timeline", ZP_IN(REPORT), "what the program did, in order")                     \

@@ -18,6 +18,7 @@
 
 static struct {
     bool held, was_told_to_stop;
+    int stop_signal;
     sigset_t awaited, first_mask;
     struct sigaction first_child_action;
 } signals;
@@ -85,12 +86,33 @@ static bool child_has_missed(const siginfo_t *signal, pid_t child) {
     return getpgid(child) != getpgrp() || (signal->si_signo == SIGHUP && getsid(0) == getpid());
 }
 
+static bool asks_to_stop(int number) {
+    return number == SIGINT || number == SIGTERM || number == SIGQUIT || number == SIGHUP;
+}
+
+/* Under nohup, a hang-up is not meant to stop anything. */
+static void note_if_stop(int number) {
+    struct sigaction action;
+    if (asks_to_stop(number) && sigaction(number, NULL, &action) == 0 &&
+        action.sa_handler != SIG_IGN)
+        signals.stop_signal = number;
+}
+
+int zp_process_stop_signal(void) {
+    sigset_t pending;
+    sigpending(&pending);
+    for (int number = 1; number < SIGRTMIN; number++)
+        if (sigismember(&pending, number) == 1) note_if_stop(number);
+    return signals.stop_signal;
+}
+
 int zp_process_wait(pid_t child) {
     int wait_status = 0;
     while (waitpid(child, &wait_status, WNOHANG) == 0) {
         siginfo_t signal;
-        if (sigwaitinfo(&signals.awaited, &signal) > 0 && child_has_missed(&signal, child))
-            kill(child, signal.si_signo);
+        if (sigwaitinfo(&signals.awaited, &signal) <= 0) continue;
+        note_if_stop(signal.si_signo);
+        if (child_has_missed(&signal, child)) kill(child, signal.si_signo);
     }
     return wait_status;
 }

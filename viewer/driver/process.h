@@ -29,6 +29,11 @@ int zp_process_wait_for_server(pid_t child);
 /* Whether such a child died because zprof was told to stop. */
 bool zp_process_was_stopped(int wait_status);
 
+/* The signal, such as Ctrl+C's, with which zprof has been asked to stop since its first child, or
+ * 0.
+ */
+int zp_process_stop_signal(void);
+
 /* Runs a tool such as the compiler, which gets no input, and returns whether it succeeded. All that
  * it prints goes to `*output`, which the caller frees, or to stderr if `output` is NULL. */
 bool zp_process_run_tool(const zp_words *words, char **output, ecoprof_error *error);

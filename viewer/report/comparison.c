@@ -5,8 +5,11 @@
 #include <string.h>
 
 #include "analysis/calls/lines.h"
+#include "analysis/combine/repeats.h"
+#include "analysis/combine/window.h"
 #include "output/page.h"
 #include "report/functions.h"
+#include "report/interval.h"
 #include "terminal/progress.h"
 
 #define FUNCTION_ROWS 8
@@ -29,7 +32,7 @@ typedef struct {
     const zp_comparison *comparison;
     zp_diff_sides sides;
     zp_page page;
-    bool has_marked_noise, has_copies, has_estimates;
+    bool has_marked_noise, has_copies, has_estimates, has_time_change;
 } printing;
 
 zp_figure zp_change_figure(zp_metric metric, zp_change change) {
@@ -71,6 +74,7 @@ static bool is_total_shown(const ecoprof *joint, zp_metric metric) {
 }
 
 static char *remark_on(const zp_selection *side, zp_metric metric, zp_change change) {
+    if (change.is_of_means) return zp_change_interval(metric, change);
     if (zp_change_is_noise(change))
         return zp_format("within sampling noise (±%s)", zp_amount(metric, change.noise).text);
     bool varies = zp_metrics[metric].unit == ZP_UNIT_NANOSECONDS || change.is_estimate;
@@ -86,6 +90,25 @@ static zp_figure figure_of_run(const ecoprof *run, zp_metric metric, zp_change c
     return zp_reading_figure(metric, (zp_reading){amount, is_estimate, 0});
 }
 
+static void print_total(printing *self, const char *name, zp_metric metric, zp_change change,
+                        zp_grid *grid) {
+    const zp_diff *diff = self->comparison->diff;
+    bool is_same = change.before == change.after;
+    if (is_same && change.after == 0) return;
+    self->has_estimates |= change.is_estimate;
+    self->has_time_change |= metric == ZP_METRIC_TIME && !is_same;
+    zp_grid_text(grid, name);
+    zp_grid_text(grid, figure_of_run(diff->before, metric, change, change.before).text);
+    zp_grid_text(grid, figure_of_run(diff->after, metric, change, change.after).text);
+    zp_grid_text(grid, is_same ? "-" : zp_change_figure(metric, change).text);
+    zp_grid_text(grid, is_same ? "" : zp_change_percent(change).text);
+    zp_grid_take(grid, remark_on(&self->sides.after, metric, change));
+}
+
+static bool is_repeated(const printing *self) {
+    return zp_diff_is_repeated(self->comparison->diff, &self->sides.after.filters);
+}
+
 static void print_totals(printing *self) {
     static const zp_column columns[] = {{"", ZP_COLUMN_TEXT},
                                         {"before", ZP_COLUMN_FIGURE},
@@ -95,21 +118,20 @@ static void print_totals(printing *self) {
                                         {"", ZP_COLUMN_TEXT},
                                         {0}};
     const zp_diff *diff = self->comparison->diff;
-    zp_page_heading(&self->page, "Totals", "%s", "");
+    if (is_repeated(self))
+        zp_page_heading(
+            &self->page, "Totals", ": means of %zu and %s, with %d%% confidence intervals",
+            zp_run_count(diff->before), zp_counted((int64_t)zp_run_count(diff->after), "run").text,
+            ZP_CONFIDENCE_PERCENT);
+    else
+        zp_page_heading(&self->page, "Totals", "%s", "");
     zp_grid *grid = zp_page_grid(&self->page, columns, 1);
-    for (zp_metric metric = 0; metric < ZP_METRIC_COUNT; metric++) {
-        if (!is_total_shown(diff->joint, metric)) continue;
-        zp_change change = zp_total_change(diff, &self->sides, metric);
-        bool is_same = change.before == change.after;
-        if (is_same && change.after == 0) continue;
-        self->has_estimates |= change.is_estimate;
-        zp_grid_text(grid, zp_metrics[metric].name);
-        zp_grid_text(grid, figure_of_run(diff->before, metric, change, change.before).text);
-        zp_grid_text(grid, figure_of_run(diff->after, metric, change, change.after).text);
-        zp_grid_text(grid, is_same ? "-" : zp_change_figure(metric, change).text);
-        zp_grid_text(grid, is_same ? "" : zp_change_percent(change).text);
-        zp_grid_take(grid, remark_on(&self->sides.after, metric, change));
-    }
+    if (is_repeated(self))
+        print_total(self, ZP_ELAPSED, ZP_METRIC_TIME, zp_elapsed_change(diff), grid);
+    for (zp_metric metric = 0; metric < ZP_METRIC_COUNT; metric++)
+        if (is_total_shown(diff->joint, metric))
+            print_total(self, zp_metrics[metric].name, metric,
+                        zp_mean_change(diff, &self->sides, metric), grid);
 }
 
 static bool is_real(zp_change change) {
@@ -218,9 +240,28 @@ static bool print_lines(printing *self) {
     return plan.rows.count > 0;
 }
 
+/* Two ranges of a run cannot be repeated. */
+static void print_repeat_hint(printing *self) {
+    const zp_diff *diff = self->comparison->diff;
+    if (is_repeated(self) || !self->has_time_change ||
+        ecoprof_find_fact(diff->after, ZP_FACT_WINDOW_START))
+        return;
+    zp_page_heading(
+        &self->page, "", "%s",
+        zp_diff_is_repeated(diff, &(zp_filters){0})
+            ? "The totals of repeated runs cannot be filtered, so this is each side's last run."
+            : "Times vary from run to run. `zprof run --repeat 10` for both gives a confidence "
+              "interval.");
+}
+
 static void print_notes(printing *self, bool has_rows) {
     const ecoprof *joint = self->comparison->diff->joint;
-    if (!has_rows)
+    if (is_repeated(self))
+        zp_page_heading(&self->page, "",
+                        has_rows ? "Functions and lines are those of each side's last run."
+                                 : "In each side's last run, no one function or line changed by "
+                                   "more than its samples vary.");
+    else if (!has_rows)
         zp_page_heading(&self->page, "",
                         "No function or line changed by more than sampling noise.");
     if (self->has_marked_noise)
@@ -232,6 +273,7 @@ static void print_notes(printing *self, bool has_rows) {
         zp_page_paragraph(
             &self->page, ZP_INK_PLAIN, "",
             "Frequent copies are shared among callers by sampling; their total is exact.");
+    print_repeat_hint(self);
     if (joint->warnings.count > 1) zp_page_blank(&self->page);
     for (size_t id = 1; id < joint->warnings.count; id++)
         zp_page_paragraph(&self->page, ZP_INK_WARNING, "warning:", " %s",

@@ -1,6 +1,7 @@
 /* A diff as JSON. Every row has an object for each metric in which it has any cost. */
 #include <stdlib.h>
 
+#include "analysis/combine/repeats.h"
 #include "analysis/source/names.h"
 #include "output/json.h"
 #include "report/comparison.h"
@@ -14,19 +15,39 @@ typedef struct {
     size_t limit;
 } describing;
 
-static void describe_change(const zp_selection *side, zp_metric metric, zp_change change,
-                            json_object *parent) {
-    json_object *object = zp_json_set_object(parent, zp_metrics[metric].name);
+static void describe_amounts(const zp_selection *side, zp_metric metric, zp_change change,
+                             json_object *object) {
     const int64_t amounts[] = {change.before, change.after, change.after - change.before,
                                change.noise};
     zp_json_set_amount(object, "before", metric, amounts, 0);
     zp_json_set_amount(object, "after", metric, amounts, 1);
     zp_json_set_amount(object, "change", metric, amounts, 2);
     if (change.is_estimate) zp_json_set_flag(object, "estimated", true);
-    if (!change.is_estimate && !zp_metric_is_sampled(side, metric)) return;
+    if (!change.is_estimate && !change.is_of_means && !zp_metric_is_sampled(side, metric)) return;
     zp_json_set_amount(object, "noise", metric, amounts, 3);
     json_object_object_add(object, "within_noise",
                            json_object_new_boolean(llabs(amounts[2]) <= change.noise));
+    if (!change.is_of_means) return;
+    const int64_t bounds[] = {amounts[2] - change.noise, amounts[2] + change.noise};
+    json_object *interval = zp_json_set_object(object, "interval");
+    zp_json_set_amount(interval, "low", metric, bounds, 0);
+    zp_json_set_amount(interval, "high", metric, bounds, 1);
+}
+
+static void describe_change(const zp_selection *side, zp_metric metric, zp_change change,
+                            json_object *parent) {
+    describe_amounts(side, metric, change, zp_json_set_object(parent, zp_metrics[metric].name));
+}
+
+static void describe_runs(const zp_diff *diff, const zp_selection *side, json_object *root) {
+    json_object_object_add(root, "runs", NULL);
+    if (!zp_diff_is_repeated(diff, &side->filters)) return;
+    json_object *runs = zp_json_set_object(root, "runs");
+    zp_json_set_number(runs, "before", (int64_t)zp_run_count(diff->before));
+    zp_json_set_number(runs, "after", (int64_t)zp_run_count(diff->after));
+    zp_json_set_number(runs, "confidence_percent", ZP_CONFIDENCE_PERCENT);
+    describe_amounts(side, ZP_METRIC_TIME, zp_elapsed_change(diff),
+                     zp_json_set_object(runs, ZP_ELAPSED));
 }
 
 static void describe_changes(const describing *self, zp_changes *changes, uint32_t group,
@@ -82,7 +103,8 @@ static void describe(const describing *self, json_object *root) {
     zp_json_set_text(root, "time", zp_selection_shows_elapsed(&sides.after) ? "elapsed" : "cpu");
     json_object *totals = zp_json_set_object(root, "totals");
     for (const zp_metric *metric = self->metrics; *metric != ZP_METRIC_COUNT; metric++)
-        describe_change(&sides.after, *metric, zp_total_change(diff, &sides, *metric), totals);
+        describe_change(&sides.after, *metric, zp_mean_change(diff, &sides, *metric), totals);
+    describe_runs(diff, &sides.after, root);
     describe_functions(self, &sides, zp_json_set_array(root, "functions"));
     zp_diff_sides_free(&sides);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "analysis/calls/lines.h"
+#include "analysis/combine/repeats.h"
 #include "output/page.h"
 #include "report/comparison.h"
 #include "terminal/progress.h"
@@ -36,11 +37,13 @@ static verdict judge(const judging *self, const zp_budget *budget) {
     zp_metric metric = budget->metric;
     zp_change spent = {0};
     if (budget->kind != ZP_BUDGET_TOTAL) {
-        spent = zp_total_change(self->audit->diff, &self->sides, metric);
+        bool is_time = zp_metrics[metric].unit == ZP_UNIT_NANOSECONDS;
+        spent =
+            (is_time ? zp_mean_change : zp_total_change)(self->audit->diff, &self->sides, metric);
     } else {
         zp_reading total = zp_best_total(&self->own, metric);
-        spent =
-            (zp_change){0, total.amount, zp_noise_of_variance(total.variance), total.is_estimate};
+        spent = (zp_change){0, total.amount, zp_noise_of_variance(total.variance),
+                            .is_estimate = total.is_estimate};
         zp_sampled sampled = {spent.after, zp_total(&self->own, ZP_METRIC_SAMPLES)};
         if (zp_metric_is_sampled(&self->own, metric))
             spent.noise = zp_sampling_noise((zp_sampled){0}, sampled);
@@ -64,7 +67,8 @@ static char *remark_on(const zp_budget *budget, verdict result) {
     zp_metric metric = budget->metric;
     if (result.is_unsure) return zp_format("too fine for an estimate; run without --light");
     if (!result.is_over && result.spent.after > result.limit)
-        return zp_format("over by less than sampling noise (±%s)",
+        return zp_format("over by less than %s (±%s)",
+                         result.spent.is_of_means ? "the runs vary" : "sampling noise",
                          exactly(metric, result.spent.noise).text);
     if (budget->kind == ZP_BUDGET_TOTAL && result.spent.is_estimate)
         return zp_format("an estimate (±%s)", exactly(metric, result.spent.noise).text);

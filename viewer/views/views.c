@@ -44,6 +44,7 @@ static const view_info views[] = {
     [ZP_VIEW_ALLOCATIONS] = {"--allocations", .needs_metric = true, .metric = ZP_METRIC_ALLOCS},
     [ZP_VIEW_REQUESTS] = {.option = "--requests"},
     [ZP_VIEW_WAITS] = {"--waits", .needs_metric = true, .metric = ZP_METRIC_WAIT},
+    [ZP_VIEW_THREADS] = {.option = "--threads"},
     [ZP_VIEW_HEAP] = {.option = "--heap"},
     [ZP_VIEW_HEAPSNAPSHOT] = {.option = "--heapsnapshot"},
     [ZP_VIEW_GC_STATS] = {"--gc-stats", .needs_metric = true, .metric = ZP_METRIC_ALLOCS},

@@ -54,6 +54,9 @@ static inline uint64_t zp_mix(uint64_t digest, uint64_t value) {
     return ((digest << 27 | digest >> 37) ^ value) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
+/* The exact CPU time of any thread of the process. */
+#define ZP_CLOCK_OF_THREAD(tid) ((clockid_t)(~(tid) << 3 | 6))
+
 /* Returns 0 if the kernel has no such clock. */
 uint64_t zp_clock_ns(clockid_t clock);
 

@@ -13,6 +13,7 @@
 #include "features/mappings/mappings.h"
 #include "features/probes/probes.h"
 #include "features/sample/clocks.h"
+#include "features/schedule/schedule.h"
 #include "features/servers/queries.h"
 #include "features/servers/requests.h"
 #include "features/snapshot/snapshot.h"
@@ -22,11 +23,14 @@
 #include "features/spans/tasks.h"
 #include "features/taps/taps.h"
 #include "features/timeline/timeline.h"
+#include "features/waits/holders.h"
 #include "features/waits/waits.h"
 
-/* The order matters in three ways. An attachment sees the clocks' signals before they do. The
- * timeline comes before all that write to it or read its settings. And what a thread is inside ends
- * from the inside out: the program's own spans, calls, a wait, a request, and last the task. */
+/* The order matters in five ways. The schedule is read before the clocks retire. The locks' queues
+ * are there before waits are switched on. An attachment sees the clocks' signals before they do.
+ * The timeline comes before all that write to it or read its settings. And what a thread is inside
+ * ends from the inside out: the program's own spans, calls, a wait, a request, and last the task.
+ */
 const zp_feature zp_features[] = {
     {
         .start = zp_attach_start,
@@ -35,6 +39,14 @@ const zp_feature zp_features[] = {
         .vacate_slot = zp_attach_vacate_slot,
         .take_signal = zp_attach_take_signal,
         .fork = zp_attach_forget_timers,
+    },
+    {
+        .start = zp_schedule_start,
+        .open = zp_schedule_open,
+        .enrol = zp_schedule_enrol,
+        .begin_thread = zp_schedule_begin_thread,
+        .retire_thread = zp_schedule_retire_thread,
+        .close = zp_schedule_close,
     },
     {
         .start = zp_clocks_start,
@@ -85,6 +97,7 @@ const zp_feature zp_features[] = {
         .pause = zp_call_parking_set,
     },
     {.ready = zp_probes_read_settings, .attach = zp_probes_attach},
+    {.start = zp_holders_start, .end_thread = zp_holders_end_thread},
     {
         .start = zp_waits_start,
         .open = zp_waits_open,

@@ -5,6 +5,7 @@ static void (*const steps[])(zp_conversion *) = {
     zp_convert_run,
     zp_convert_modules,
     zp_convert_samples,
+    zp_convert_schedule,
     zp_convert_heap,
     zp_convert_light,
     zp_convert_mappings,

@@ -11,6 +11,7 @@
  * whose counters, all added together, stay far below INT64_MAX. */
 void zp_convert_run(zp_conversion *self);
 void zp_convert_samples(zp_conversion *self);
+void zp_convert_schedule(zp_conversion *self);
 void zp_convert_heap(zp_conversion *self);
 void zp_convert_light(zp_conversion *self);
 void zp_convert_mappings(zp_conversion *self);
@@ -29,6 +30,17 @@ void zp_convert_compile_commands(zp_conversion *self);
 void zp_convert_source(zp_conversion *self);
 void zp_convert_warnings(zp_conversion *self);
 void zp_warn_of_stacks(zp_conversion *self); /* a part of that */
+
+/* holds.c */
+
+/* A wait that was still going on at the end. `lock` is as in zp_waiter_record. */
+typedef struct {
+    uint32_t lock;
+    int64_t wait_ns;
+} zp_open_wait;
+
+/* Part of zp_convert_waits. */
+void zp_convert_holds(zp_conversion *self, const zp_open_wait *open_waits, size_t open_count);
 
 /* light.c */
 

@@ -60,7 +60,10 @@ static uint64_t open_wait_ns(const zp_conversion *self, const zp_waiter_record *
     return elapsed_ns > cpu_ns ? elapsed_ns - cpu_ns : 0;
 }
 
-static void add_open_waits(zp_conversion *self, ecoprof_table *table) {
+typedef ZP_ARRAY(zp_open_wait) open_waits;
+
+static open_waits add_open_waits(zp_conversion *self, ecoprof_table *table) {
+    open_waits added = {0};
     zp_records waiters =
         zp_recording_records(self->recording, ZP_LIST_WAITERS, sizeof(zp_waiter_record));
     uint64_t total_ns = 0;
@@ -69,6 +72,7 @@ static void add_open_waits(zp_conversion *self, ecoprof_table *table) {
         uint64_t wait_ns = open_wait_ns(self, waiter);
         if (!wait_ns || wait_ns > MAX_OPEN_TOTAL_NS - total_ns) continue;
         total_ns += wait_ns;
+        ZP_PUSH(&added, ((zp_open_wait){waiter->lock, (int64_t)wait_ns}));
         add_row(self, table,
                 &(zp_cell){.path = waiter->path,
                            .thread = waiter->thread,
@@ -77,6 +81,7 @@ static void add_open_waits(zp_conversion *self, ecoprof_table *table) {
                            .timed = {1, wait_ns}});
     }
     free((void *)waiters.items);
+    return added;
 }
 
 void zp_convert_waits(zp_conversion *self) {
@@ -85,5 +90,7 @@ void zp_convert_waits(zp_conversion *self) {
     ecoprof_table *table = ecoprof_add_table(self->profile, "waits", columns, COLUMN_COUNT);
     for (size_t i = 0; i < recording->cell_count; i++)
         if (recording->cells[i].kind == ZP_CELL_WAIT) add_cell(self, table, &recording->cells[i]);
-    add_open_waits(self, table);
+    open_waits unfinished = add_open_waits(self, table);
+    zp_convert_holds(self, unfinished.items, unfinished.count);
+    free(unfinished.items);
 }

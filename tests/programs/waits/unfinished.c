@@ -5,6 +5,7 @@
  * expect: total("wait", "is_cancelled", "read") >= 45_000
  * expect: total("wait", "main", "deadlocks", "pthread_mutex_lock") >= 45_000
  * expect: total("wait", "is_cancelled") + total("wait", "deadlocks") <= report()["wall_us"]
+ * expect: total("caused-wait", "[holder not seen]", "[lock deadlocks::lock]") >= 45_000
  */
 #include "blocked.h"
 

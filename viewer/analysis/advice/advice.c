@@ -11,6 +11,7 @@
 
 static void (*const finders[])(zp_advisor *) = {
     zp_find_needless_copies,
+    zp_find_lock_holders,
     NULL,
 };
 
@@ -180,7 +181,8 @@ static zp_advice_list rank(struct zp_findings *findings, whole_run *run, bool is
 
 zp_advice_list zp_advise(const zp_selection *mine) {
     struct zp_findings findings = {0};
-    whole_run run = {.peak_bytes = zp_peak_bytes(mine), .wait_ns = zp_total(mine, ZP_METRIC_WAIT)};
+    whole_run run = {.peak_bytes = zp_peak_bytes(mine),
+                     .wait_ns = zp_total(mine, ZP_METRIC_CAUSED_WAIT)};
     zp_saving *costs = costs_of_stacks(mine, &run.total);
     zp_advisor advisor = {mine,  mine->profile, group_by_users_clause(mine),
                           costs, run.total,     &findings};

@@ -98,5 +98,6 @@ void zp_advice_claim(zp_advisor *advisor, uint32_t advice, ecoprof_id stack, zp_
 /* The finders */
 
 void zp_find_needless_copies(zp_advisor *advisor);
+void zp_find_lock_holders(zp_advisor *advisor);
 
 #endif

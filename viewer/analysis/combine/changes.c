@@ -66,7 +66,7 @@ static zp_reading total_of(const ecoprof *run, const zp_selection *side, zp_metr
 zp_change zp_total_change(const zp_diff *diff, const zp_diff_sides *sides, zp_metric metric) {
     zp_reading before = total_of(diff->before, &sides->before, metric);
     zp_reading after = total_of(diff->after, &sides->after, metric);
-    zp_change change = {before.amount, after.amount, 0, after.is_estimate};
+    zp_change change = {before.amount, after.amount, .is_estimate = after.is_estimate};
     if (change.is_estimate) change.noise = noise_of_estimated_total(sides, metric);
     if (!zp_metric_is_sampled(&sides->after, metric)) return change;
     return with_noise(change, zp_total(&sides->before, ZP_METRIC_SAMPLES),
@@ -125,8 +125,8 @@ static double variance_of(zp_changes *changes, zp_metric metric, uint32_t group)
 
 zp_change zp_change_of(zp_changes *changes, zp_metric metric, uint32_t group) {
     zp_change change = {amount_of(&changes->before, metric, group),
-                        amount_of(&changes->after, metric, group), 0,
-                        changes->estimates.of_metric[metric]};
+                        amount_of(&changes->after, metric, group),
+                        .is_estimate = changes->estimates.of_metric[metric]};
     if (change.is_estimate)
         change.noise = zp_noise_of_variance(variance_of(changes, metric, group));
     if (change.before == change.after || !zp_metric_is_sampled(changes->after.selection, metric))

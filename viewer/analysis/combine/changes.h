@@ -10,6 +10,7 @@ typedef struct {
     int64_t before, after;
     int64_t noise;    /* a change of up to this much says nothing; 0 for what is not sampled */
     bool is_estimate; /* either amount is, because its run was in light mode */
+    bool is_of_means; /* of several runs, and `noise` is the margin of a confidence interval */
 } zp_change;
 
 bool zp_change_is_noise(zp_change change);

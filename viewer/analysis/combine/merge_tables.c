@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/combine/repeats.h"
 #include "analysis/costs/metrics.h"
 #include "containers/strings.h"
 #include "history_tables.h"
@@ -76,7 +77,8 @@ bool zp_table_sums_add(zp_table_sums *sums, zp_import *import, ecoprof_error *er
         bool is_memory_over_time = strcmp(table->name, "memory") == 0;
         sums->lost_timeline |= is_timeline;
         sums->lost_memory_over_time |= is_memory_over_time;
-        if (is_timeline || is_memory_over_time || zp_starts_with(table->name, ZP_HISTORY_TABLE))
+        if (is_timeline || is_memory_over_time || zp_starts_with(table->name, ZP_HISTORY_TABLE) ||
+            strcmp(table->name, ZP_RUNS_TABLE) == 0)
             continue;
         struct zp_table_sum *sum = sum_for(sums, table);
         if (sum) add_rows(sum, table, import);

@@ -17,6 +17,8 @@
     X(CPU, "cpu", "samples", "cpu_ns", NANOSECONDS, ZP_NEEDS_SAMPLES)                              \
     X(SAMPLES, "samples", "samples", "samples", COUNT, ZP_NEEDS_SAMPLES)                           \
     X(WAIT, "wait", "waits", "wait_ns", NANOSECONDS, "run the program again with --waits")         \
+    X(CAUSED_WAIT, "caused-wait", "holds", "caused_wait_ns", NANOSECONDS,                          \
+      "run the program again with --waits")                                                        \
     X(CALLS, "calls", "calls", "calls", COUNT, "build the program with --profile-calls")           \
     X(ALLOCS, "allocs", "heap", "allocs", COUNT, ZP_NEEDS_HEAP)                                    \
     X(REALLOCS, "reallocs", "heap", "reallocs", COUNT, ZP_NEEDS_HEAP)                              \

@@ -64,9 +64,9 @@ zp_gains zp_gains_of(const zp_history *history, const ecoprof_table *table, cons
 }
 
 bool zp_table_has_history(const char *table) {
-    static const char *const followed_tables[] = {"samples",   "heap",    "heap_totals", "mappings",
-                                                  "copies",    "calls",   "waits",       "spans",
-                                                  "latencies", "statuses"};
+    static const char *const followed_tables[] = {
+        "samples", "heap",  "heap_totals", "mappings", "copies", "calls",
+        "waits",   "spans", "latencies",   "statuses", "holds"};
     for (size_t i = 0; i < ZP_COUNT_OF(followed_tables); i++)
         if (strcmp(table, followed_tables[i]) == 0) return true;
     return false;
@@ -77,7 +77,8 @@ bool zp_column_is_level(const char *column) {
 }
 
 bool zp_column_is_elapsed(const char *column) {
-    return strcmp(column, "wait_ns") == 0 || strcmp(column, "self_ns") == 0;
+    return strcmp(column, "wait_ns") == 0 || strcmp(column, "self_ns") == 0 ||
+           strcmp(column, "caused_wait_ns") == 0;
 }
 
 /* The part of an elapsed time that had passed at `time_ns`, if it was counted in that stretch. */

@@ -18,6 +18,7 @@
 #include "driver/files.h"
 #include "driver/launch.h"
 #include "driver/process.h"
+#include "driver/series.h"
 #include "driver/workers.h"
 #include "files/spare.h"
 #include "output/report_file.h"
@@ -33,6 +34,7 @@ typedef struct {
     const char *report_output;  /* NULL for a standard stream */
     const char *profile_output; /* NULL for the subject's default */
     bool is_quiet;
+    long run_count;
 } run_plan;
 
 /* A flag may also be set as for a program that is started directly. */
@@ -154,10 +156,13 @@ static bool wants_plain_summary(const run_plan *plan) {
            !zp_arguments_first_in(plan->arguments, ZP_IN(FILTER) | ZP_IN(RANGE));
 }
 
+static bool is_switched_off(void) {
+    const char *mode = zp_variable("ZPROF");
+    return mode && strcmp(mode, "off") == 0;
+}
+
 static bool collect_and_report(const run_plan *plan, const zp_ended_run *run,
                                ecoprof_error *error) {
-    const char *mode = zp_variable("ZPROF");
-    if (mode && strcmp(mode, "off") == 0) return true;
     bool is_summarized;
     ecoprof *profile = zp_collect_program(run, &is_summarized, error);
     if (profile) zp_leaks_settle(profile, &plan->suppressions, plan->report.snapshot);
@@ -168,27 +173,57 @@ static bool collect_and_report(const run_plan *plan, const zp_ended_run *run,
     return is_reported;
 }
 
+typedef struct {
+    const run_plan *plan;
+    const zp_executable *executable;
+    char *const *words;
+    const char *output;
+} program_start;
+
+static bool run_once(const void *context, zp_ended_run *run, ecoprof_error *error) {
+    const program_start *start = context;
+    const run_plan *plan = start->plan;
+    *run = (zp_ended_run){
+        .start_unix_ns = (uint64_t)zp_time_ns(CLOCK_REALTIME),
+        .writer = {.has_wait_status = true,
+                   .executable_fd = start->executable->fd,
+                   .omit_source = is_on(plan->arguments, ZP_OPTION_NO_SOURCE)},
+    };
+    zp_words settings = agent_settings(plan, start->output);
+    run->pid = zp_launch(start->executable, start->words, &settings, error);
+    zp_strings_free(&settings);
+    if (run->pid < 0) return false;
+
+    run->writer.wait_status =
+        plan->defaults.is_server ? zp_process_wait_for_server(run->pid) : zp_process_wait(run->pid);
+    run->output = zp_destination_expand(start->output, run->pid);
+    return true;
+}
+
+static bool repeat_and_report(const program_start *start, int *wait_status, ecoprof_error *error) {
+    const run_plan *plan = start->plan;
+    zp_series_plan series = {plan->run_count, run_once, start, plan->is_quiet};
+    zp_ended_run run;
+    ecoprof *profile = zp_run_series(&series, &run, wait_status, error);
+    if (profile) zp_leaks_settle(profile, &plan->suppressions, plan->report.snapshot);
+    bool is_reported = profile && report_run(plan, &run, profile, error);
+    if (profile) ecoprof_free(profile);
+    free((char *)run.output);
+    return is_reported;
+}
+
 /* Leaves `*wait_status` alone if the program never started. */
 static bool profile_executable(const run_plan *plan, const zp_executable *executable,
                                char *const *words, const char *output, int *wait_status,
                                ecoprof_error *error) {
-    zp_ended_run run = {
-        .start_unix_ns = (uint64_t)zp_time_ns(CLOCK_REALTIME),
-        .writer = {.has_wait_status = true,
-                   .executable_fd = executable->fd,
-                   .omit_source = is_on(plan->arguments, ZP_OPTION_NO_SOURCE)},
-    };
-    zp_words settings = agent_settings(plan, output);
-    run.pid = zp_launch(executable, words, &settings, error);
-    zp_strings_free(&settings);
-    if (run.pid < 0) return false;
-
-    *wait_status = run.writer.wait_status =
-        plan->defaults.is_server ? zp_process_wait_for_server(run.pid) : zp_process_wait(run.pid);
-    char *expanded = zp_destination_expand(output, run.pid);
-    run.output = expanded;
-    bool is_reported = collect_and_report(plan, &run, error);
-    free(expanded);
+    program_start start = {plan, executable, words, output};
+    if (plan->run_count > 1 && !is_switched_off())
+        return repeat_and_report(&start, wait_status, error);
+    zp_ended_run run;
+    if (!run_once(&start, &run, error)) return false;
+    *wait_status = run.writer.wait_status;
+    bool is_reported = is_switched_off() || collect_and_report(plan, &run, error);
+    free((char *)run.output);
     return is_reported;
 }
 
@@ -233,6 +268,18 @@ static int check_light(const run_plan *plan) {
                           zp_options[light].name, zp_options[light].name);
 }
 
+static int plan_repeats(run_plan *plan) {
+    if (!(plan->arguments->command->groups & ZP_IN(REPEAT))) return ZP_EXIT_DONE;
+    const char *text = zp_arguments_text(plan->arguments, ZP_OPTION_REPEAT);
+    if (!text) text = zp_variable(ZP_PUBLIC_PREFIX "REPEAT");
+    if (!text) return ZP_EXIT_DONE;
+    char *rest;
+    plan->run_count = strtol(text, &rest, 10);
+    if (!*rest && plan->run_count >= 1 && plan->run_count <= ZP_MOST_REPEATS) return ZP_EXIT_DONE;
+    return zp_say_misused(ZP_PUBLIC_PREFIX "REPEAT takes a whole number from 1 to %d, not '%s'",
+                          ZP_MOST_REPEATS, text);
+}
+
 static int make_plan(run_plan *plan, const zp_arguments *arguments, zp_run_defaults defaults) {
     *plan = (run_plan){.arguments = arguments,
                        .defaults = defaults,
@@ -240,6 +287,7 @@ static int make_plan(run_plan *plan, const zp_arguments *arguments, zp_run_defau
                        .is_quiet = is_on(arguments, ZP_OPTION_QUIET)};
     int status = zp_report_options_from(arguments, &plan->report);
     if (status == ZP_EXIT_DONE) status = check_light(plan);
+    if (status == ZP_EXIT_DONE) status = plan_repeats(plan);
     if (status != ZP_EXIT_DONE) return status;
     plan_outputs(plan);
     ecoprof_error error;
@@ -308,6 +356,7 @@ const zp_command zp_command_run = {
             {"zprof run app.c util.c -lz -- input.txt",
              "build two files, and run with an argument"},
             {"zprof run . --target bench", "build and run one executable of a CMake project"},
+            {"zprof run --repeat 10 -o old.ecoprof ./app", "ten runs, to compare with zprof diff"},
             {"zprof run --children ./test.sh", "profile every program that a script starts"},
             {0},
         },

@@ -31,9 +31,10 @@ int zp_run_in_process(const zp_arguments *arguments, pid_t pid, const char *defa
                       zp_recorder *record);
 
 /* The fields of such a zp_command that say how its words are read. */
-#define ZP_RUNS_PROGRAM                                                                            \
+#define ZP_RUNS_PROGRAM ZP_RUNS_PROGRAM_WITH(ZP_IN(REPEAT))
+#define ZP_RUNS_PROGRAM_WITH(more_groups)                                                          \
     .synopsis = "[OPTIONS] (PROGRAM [ARGS] | SOURCES [-- ARGS] | PROJECT [-- ARGS])",              \
-    .groups = ZP_IN(RECORD) | ZP_IN(PROJECT) | ZP_IN(BUILD) | ZP_REPORT_GROUPS,                    \
+    .groups = ZP_IN(RECORD) | ZP_IN(PROJECT) | ZP_IN(BUILD) | ZP_REPORT_GROUPS | (more_groups),    \
     .most_operands = ZP_ANY_NUMBER, .role_of = zp_subject_role_of
 
 #endif

@@ -27,6 +27,6 @@ const zp_command zp_command_serve = {
             {"zprof view --route 'GET /users'", "afterwards: the summary of one route"},
             {0},
         },
-    ZP_RUNS_PROGRAM,
+    ZP_RUNS_PROGRAM_WITH(0),
     .run = serve,
 };

@@ -12,11 +12,15 @@
 
 #define ZP_SECTIONS(X)                                                                             \
     X(run)                                                                                         \
+    X(repeats)                                                                                     \
     X(history)                                                                                     \
     X(light)                                                                                       \
+    X(schedule)                                                                                    \
+    X(scaling)                                                                                     \
     X(routes)                                                                                      \
     X(subsystems)                                                                                  \
     X(waits)                                                                                       \
+    X(holders)                                                                                     \
     X(time)                                                                                        \
     X(your_lines)                                                                                  \
     X(allocations)                                                                                 \
@@ -112,6 +116,7 @@ void zp_outline_summary(const zp_selection *selection, const zp_selection *mine,
         if (section == &zp_section_run || section == &zp_section_warnings) continue;
         if (section->text_views & ZP_IN_VIEW(SUMMARY)) section->print(&report, &page);
     }
+    if (report.profile->threads.count > 2) zp_section_schedule.print(&report, &page);
     zp_page_describe(&page, report.profile, blocks);
     zp_page_free(&page);
 }

@@ -69,7 +69,8 @@
  *   Record<"addresses" | "sizes" | "retained" | "states" | "dominators" | "parents" |
  *   "parentFields" | "typeIds" | "edges" | "retainerCounts" | "stacks" | "frames" |
  *   "holderIds" | "leakIds" | "firstSnapshots", Column>} heap_graph
- * @property {NamesPart & {refusal: ?string, warnings: string[], lacks: string[]}} comparison
+ * @property {NamesPart & {refusal: ?string, warnings: string[], lacks: string[],
+ *   verdicts: string[]}} comparison
  * @property {{lines: ChangedLine[]}} changed_lines
  * @property {TreePart} joint_tree
  * @property {Record<"before" | "after" | "isNoise" | "selfBefore" | "selfAfter" | "isSelfNoise",

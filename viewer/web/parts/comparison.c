@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "analysis/combine/changes.h"
+#include "analysis/combine/repeats.h"
+#include "report/interval.h"
 #include "web/parts/parts.h"
 
 const zp_comparison *zp_request_comparison(const zp_part_request *request) {
@@ -34,6 +36,23 @@ void zp_comparison_free(zp_comparison *comparison) {
     zp_diff_free(comparison->diff);
 }
 
+/* What repeated runs say of the metric's total; empty if nothing. For free(). */
+static char *verdict_of_runs(const zp_comparison *self, zp_metric metric) {
+    const zp_diff *diff = self->diff;
+    const zp_diff_sides *sides = &self->sides[false];
+    if (!zp_diff_is_repeated(diff, &sides->after.filters) ||
+        !zp_metric_is_recorded(diff->joint, metric))
+        return zp_format("%s", "");
+    zp_change total = zp_mean_change(diff, sides, metric);
+    char *interval = total.is_of_means ? zp_change_interval(metric, total) : NULL;
+    if (!interval) return zp_format("%s", "");
+    char *text = zp_format(
+        "Over %zu and %zu runs, with %d%% confidence, %s. Below is each side's last run.",
+        zp_run_count(diff->before), zp_run_count(diff->after), ZP_CONFIDENCE_PERCENT, interval);
+    free(interval);
+    return text;
+}
+
 bool zp_part_comparison(const zp_part_request *request, zp_part *part) {
     const zp_comparison *self = zp_request_comparison(request);
     if (!self) return false;
@@ -44,9 +63,13 @@ bool zp_part_comparison(const zp_part_request *request, zp_part *part) {
     for (size_t id = 1; id < joint->warnings.count; id++)
         zp_part_push_text(warnings, ecoprof_text(joint, joint->warnings.items[id].text));
     json_object *lacks = zp_json_set_array(part->json, "lacks");
+    json_object *verdicts = zp_json_set_array(part->json, "verdicts");
     for (zp_metric metric = 0; metric < ZP_METRIC_COUNT; metric++) {
         ecoprof_error error;
         zp_part_push_text(lacks, zp_diff_require(self->diff, metric, &error) ? "" : error.message);
+        char *verdict = verdict_of_runs(self, metric);
+        zp_part_push_text(verdicts, verdict);
+        free(verdict);
     }
     zp_part_add_names(part, &self->sides[false].after);
     return true;

@@ -14,6 +14,7 @@
 #include "features/footprint/footprint.h"
 #include "features/history/history.h"
 #include "features/sample/cost.h"
+#include "features/schedule/schedule.h"
 #include "machine/context.h"
 #include "machine/probes.h"
 
@@ -352,6 +353,7 @@ static void on_tick(zp_thread *thread, const ucontext_t *context) {
     zp_footprint_tick(now_ns);
     if (clocks->tick_count++ % TICKS_PER_NAME == 0) {
         zp_thread_note_name(thread);
+        zp_schedule_read(thread);
         zp_calls_note_preemption(thread, &clocks->preemption, clocks->cpu_ns);
     }
     /* Perf's samples were blocked too, so such a tick carries its time with either clock. */

@@ -12,9 +12,6 @@
 
 #include <ucontext.h>
 
-/* The exact CPU time of any thread of the process. */
-#define ZP_CLOCK_OF_THREAD(tid) ((clockid_t)(~(tid) << 3 | 6))
-
 /* The clock that sampling will use, as far as can be told without opening one. */
 zp_clock zp_clocks_expected(void);
 

@@ -31,13 +31,17 @@ static thread_waits *waits_of(const zp_thread *thread) {
     return zp_part_of(thread, part);
 }
 
+bool zp_waits_are_wanted(void) {
+    return zp_setting_is_on("WAITS");
+}
+
 bool zp_waits_start(void) {
-    zp_waits_are_on = zp_setting_is_on("WAITS");
+    zp_waits_are_on = zp_waits_are_wanted();
     return zp_thread_add_part(&part, sizeof(thread_waits));
 }
 
 void zp_waits_open(void) {
-    if (zp_waits_are_on) zp_recording.header->flags |= ZP_RECORDING_WAITS;
+    if (zp_waits_are_on) zp_recording.header->flags |= ZP_RECORDING_WAITS | ZP_RECORDING_HOLDS;
 }
 
 void zp_waits_enrol(zp_thread *thread) {
@@ -79,9 +83,14 @@ zp_wait zp_wait_begin(const char *call, zp_wait_kind kind) {
     waiter->thread = thread->entry;
     waiter->route = thread->route;
     waiter->detail = detail;
+    waiter->lock = 0;
     waiter->thread_cpu_ns = zp_recording.threads[thread->entry].cpu_ns;
     atomic_store_explicit(&waiter->since_ns, wait.start_ns, memory_order_release);
     return own->latest = wait;
+}
+
+void zp_wait_is_for_lock(zp_wait *wait, uint32_t lock) {
+    waits_of(wait->thread)->waiter->lock = wait->lock = lock;
 }
 
 static bool has_slept(thread_waits *own) {
@@ -92,23 +101,23 @@ static bool has_slept(thread_waits *own) {
     return has_changed;
 }
 
-void zp_wait_end(const zp_wait *wait) {
+uint64_t zp_wait_end(const zp_wait *wait) {
     zp_thread *thread = wait->thread;
     thread_waits *own = thread ? waits_of(thread) : NULL;
     zp_waiter_record *waiter = own ? own->waiter : NULL;
     /* The call may have forked, and the recording may have been finished or replaced meanwhile. */
     if (!waiter || !zp_owns_cell(thread, wait->cell) ||
         wait->start_ns < zp_recording.header->start_monotonic_ns)
-        return;
+        return 0;
     uint64_t end_ns = zp_now_ns(), elapsed_ns = end_ns - wait->start_ns;
     bool has_waited = elapsed_ns >= SHORTEST_WAIT_NS && has_slept(own);
-    if (!thread->is_recording && zp_recording.header->ending != ZP_ENDING_RUNNING) return;
+    if (!thread->is_recording && zp_recording.header->ending != ZP_ENDING_RUNNING) return 0;
     atomic_store_explicit(&waiter->since_ns, 0, memory_order_release);
-    if (!has_waited) return;
+    if (!has_waited) return 0;
     uint64_t cpu_ns = read_cpu_ns(own, end_ns);
     uint64_t other_ns =
         (cpu_ns > wait->cpu_ns ? cpu_ns - wait->cpu_ns : 0) + own->waited_ns - wait->waited_ns;
-    if (elapsed_ns <= other_ns) return;
+    if (elapsed_ns <= other_ns) return 0;
     uint64_t blocked_ns = elapsed_ns - other_ns;
     zp_timed_counters *counters = &zp_recording.cells[wait->cell].timed;
     counters->count++;
@@ -116,6 +125,7 @@ void zp_wait_end(const zp_wait *wait) {
     own->waited_ns += blocked_ns;
     if (end_ns > zp_recording.header->last_monotonic_ns + ZP_NS_PER_MS)
         zp_recording.header->last_monotonic_ns = end_ns;
+    return blocked_ns;
 }
 
 void zp_waits_end_thread(zp_thread *thread) {

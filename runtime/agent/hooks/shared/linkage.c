@@ -7,6 +7,7 @@
 #include "core/process/thread.h"
 #include "core/unwind/modules.h"
 #include "core/unwind/rules.h"
+#include "features/waits/waits.h"
 #include "hooks/hook.h"
 #include "hooks/shared/allocators.h"
 #include "hooks/shared/libraries.h"
@@ -53,12 +54,28 @@ void zp_linkage_find_tool(char path[PATH_MAX]) {
     zp_text_add(&text, "../bin/zprof");
 }
 
+/* Without --waits these hooks only jump on, and that alone adds a third to a free mutex. So the
+ * binaries that are loaded go straight to libc, unless something else stands in for it. An agent
+ * that is off keeps the lock's hook, where a later `zprof attach` will look for the calls. */
+static void bypass_mutex_hooks(void) {
+    static const char *const names[] = {"pthread_mutex_unlock", "pthread_mutex_lock"};
+    for (size_t i = 0; i < (zp_process ? 2 : 1); i++) {
+        zp_symbol next = zp_symbol_find(names[i], ZP_AFTER_AGENT);
+        if (!zp_after_prefix(next.binary, "libc.so") ||
+            zp_symbol_find(names[i], ZP_BEFORE_AGENT).address)
+            continue;
+        zp_symbol_redirect(names[i], ZP_BEFORE_AGENT, NULL, next.address);
+        zp_symbol_redirect(names[i], ZP_AFTER_AGENT, NULL, next.address);
+    }
+}
+
 /* The exit handler is registered before the loader's own, so it runs after every destructor. */
 __attribute__((constructor)) static void start(int argc, char **argv, char **environment) {
     (void)argc, (void)argv;
     if (zp_symbols_find_lateness()) return;
     zp_agent_start(environment);
     if (zp_process) zp_relays_cover_prefixed_allocators();
+    if (!zp_waits_are_on) bypass_mutex_hooks();
     zp_ending_after_exit();
     zp_ending_after_quick_exit();
 }

@@ -161,7 +161,13 @@ export async function compareView(context) {
       go({ find: key, search: null, changed: null }),
     ),
   );
-  const warnings = element("div", "notices", ...warningList(comparison.warnings));
+  const verdict = comparison.verdicts[metric.id];
+  const warnings = element(
+    "div",
+    "notices",
+    verdict !== "" && element("p", "aside", verdict),
+    ...warningList(comparison.warnings),
+  );
   const line = lines.find((each) => keyOfLine(each) === setting("changed"));
   if (line) {
     bar.append(element("button", { onclick: () => go({ changed: null }) }, "Back to the graph"));
