@@ -27,8 +27,12 @@ struct Note {
 };
 void change(Words::iterator), change(Handle), change(Pair), change(Large);
 size_t measure(std::string_view);
-static void clear(Handle handle) { handle.text->clear(); }
-static Handle handle_of(std::string &text) { return {&text}; }
+static void clear(Handle handle) {
+    handle.text->clear();
+}
+static Handle handle_of(std::string &text) {
+    return {&text};
+}
 
 #define CASE(name, type, work)                                                                     \
     size_t name(const type &source) {                                                              \
