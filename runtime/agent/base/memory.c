@@ -44,6 +44,12 @@ static void *take_spare(const void *starter, size_t size_bytes) {
     return NULL;
 }
 
+/* qemu-user reports success for any advice, even one that does not exist, and follows few. */
+static bool ignores_advice(void *start, size_t size_bytes) {
+    enum { NO_SUCH_ADVICE = 9999 };
+    return zp_syscall(SYS_madvise, start, size_bytes, NO_SUCH_ADVICE) == 0;
+}
+
 __attribute__((noinline)) void *zp_memory_map(size_t size_bytes, zp_inheritance inheritance) {
     size_bytes = zp_round_up(size_bytes, ZP_PAGE_BYTES);
     const void *starter = is_starting ? __builtin_return_address(0) : NULL;
@@ -60,8 +66,9 @@ __attribute__((noinline)) void *zp_memory_map(size_t size_bytes, zp_inheritance 
         zp_syscall(SYS_munmap, start, size_bytes);
         return NULL;
     }
-    if (inheritance == ZP_WIPED_ON_FORK &&
-        zp_syscall(SYS_madvise, start, size_bytes, MADV_WIPEONFORK) < 0)
+    if ((inheritance == ZP_WIPED_ON_FORK &&
+         zp_syscall(SYS_madvise, start, size_bytes, MADV_WIPEONFORK) < 0) ||
+        (index == 0 && ignores_advice(start, size_bytes)))
         zp_memory_needs_wiping = true;
     zp_syscall(SYS_madvise, start, size_bytes, MADV_DONTDUMP);
     /* The tables are sparse, and a huge page would make each touch cost 2 MB. */

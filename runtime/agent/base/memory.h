@@ -34,7 +34,7 @@ bool zp_memory_holds(uintptr_t address);
 /* Gives madvise's `advice` for all that is ZP_WIPED_ON_FORK. */
 void zp_memory_advise_wiped(int advice);
 
-/* The kernel has refused MADV_WIPEONFORK, as gVisor does, so a child must wipe that memory. */
+/* MADV_WIPEONFORK was refused (gVisor) or ignored (qemu-user), so a child must wipe that memory. */
 ZP_INTERNAL bool zp_memory_needs_wiping;
 
 /* Call first in a child that has its own copy of the memory. */
