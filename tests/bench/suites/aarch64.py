@@ -1,0 +1,71 @@
+"""the instructions of the fast paths on aarch64, beside x86-64's, counted under emulation"""
+
+from typing import Iterator, Optional
+
+from harness import BUILD, output_of, start
+from harness.arm64.emulated import BOARDS
+from harness.arm64.product import agent
+
+from ..figure import exactly
+from ..measure import Bench
+from ..table import Row, times
+from ..workload import SOURCES
+
+REPEATS = 500
+# With nothing that runs by the clock, a count is the same every time.
+NO_TIMERS = ("ZPROF_HZ=0", "ZPROF_HISTORY=0")
+COUNTS_ONLY = "ZPROF_CALL_TIME=sampled"
+ONE_LINE_AN_INSTRUCTION = ("-singlestep", "-d", "exec,nochain")
+
+# The work, its operation in the workload, the build options and one setting.
+ROWS = [
+    ("a counted call", "call", "--profile-calls", COUNTS_ONLY),
+    ("a counted, inlined call", "inlined_call", "--profile-calls", COUNTS_ONLY),
+    ("a timed call", "call", "--profile-calls", "ZPROF_CALL_TIME=measured"),
+    ("an allocation and its free", "allocation", "--profile", "ZPROF_LIGHT=0"),
+    ("the same, not rebuilt", "allocation", None, "ZPROF_LIGHT=0"),
+    ("the same, in light mode", "allocation", None, "ZPROF_LIGHT=1"),
+]
+
+
+def instructions(
+    bench: Bench, processor: str, operation: str, options: Optional[str], setting: Optional[str]
+) -> float:
+    """For one turn of the workload's loop. With no setting it runs without the agent."""
+    program = bench.folder / f"{processor}{options or ''}"
+    if not program.exists():
+        plugin = [f"-fpass-plugin={BUILD}/lib/zprof.so"] if options else []
+        compiler = ["clang", f"--target={processor}-linux-gnu", "-O2", *plugin]
+        flags = {"ZPROF_FLAGS": options or ""}
+        output_of([*compiler, SOURCES / "one_operation.c", "-o", program], env=flags)
+    is_arm = processor == "aarch64"
+    emulator = BOARDS["plain"].emulator() if is_arm else ["qemu-x86_64"]
+    if setting:
+        preload = f"LD_PRELOAD={agent() if is_arm else BUILD / 'lib/libzprof.so'}"
+        for variable in (preload, "_ZPROF_SAVED=", *NO_TIMERS, setting):
+            emulator += ["-E", variable]
+    command = [*emulator, *ONE_LINE_AN_INSTRUCTION, program, operation, REPEATS]
+    with start(command, bench.folder) as emulation:
+        assert emulation.stderr
+        numbered = enumerate(emulation.stderr)
+        boundaries = (number for number, line in numbered if line.endswith(" boundary\n"))
+        first, second = next(boundaries, None), next(boundaries, None)
+    assert first and second, f"{program.name} did not repeat the {operation}"
+    return (second - first) / REPEATS
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    for work, operation, options, setting in ROWS:
+        whole, added = {}, {}
+        for processor in ("aarch64", "x86_64"):
+            whole[processor] = instructions(bench, processor, operation, options, setting)
+            native = instructions(bench, processor, operation, None, None)
+            added[processor] = whole[processor] - native
+        detail = "{aarch64:.0f} and {x86_64:.0f}".format
+        yield Row(
+            f"{work}: instructions, of x86-64's",
+            exactly(whole["aarch64"] / whole["x86_64"]),
+            1.3,
+            times,
+            f"{detail(**whole)}, of which zprof adds {detail(**added)}",
+        )
