@@ -78,6 +78,7 @@ int zp_build_clang_version(const ecoprof *profile) {
 
 /* The build may have reached the file through a link, or under a name that it made relative. */
 static bool is_named(const zp_source *source, const char *name) {
+    if (strcmp(zp_base_name(name), zp_base_name(source->path)) != 0) return false;
     char *path = realpath(name, NULL);
     bool is_same = path && strcmp(path, source->path) == 0;
     free(path);
