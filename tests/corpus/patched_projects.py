@@ -1,4 +1,4 @@
-"""The programs whose patch is tried. Each is built by its own build system, and has its own tests."""
+"""The programs whose patch is tried. Debian's come with tests of their own."""
 
 import shutil
 from pathlib import Path
@@ -10,7 +10,7 @@ from . import inputs
 from .cache import DEBIAN
 from .patches import Project
 
-CMAKE = "cmake -G 'Unix Makefiles' -DCMAKE_CXX_FLAGS_RELWITHDEBINFO='-O2 -g' -DCMAKE_BUILD_TYPE=RelWithDebInfo"
+CMAKE = "cmake -G 'Unix Makefiles' -DCMAKE_BUILD_TYPE=RelWithDebInfo"
 
 
 def one_file(path: str, *arguments: object) -> Project:

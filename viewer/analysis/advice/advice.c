@@ -12,7 +12,6 @@
 static void (*const finders[])(zp_advisor *) = {
     zp_find_needless_copies,
     zp_find_lock_holders,
-    NULL,
 };
 
 typedef struct {
@@ -26,6 +25,9 @@ typedef struct {
 struct zp_findings {
     ZP_ARRAY(zp_advice) advice;
     ZP_ARRAY(claim) claims;
+    /* Most stacks only lead to others, so a stack has a number in `costs`, and 0 costs nothing. */
+    uint32_t *cost_numbers;
+    ZP_ARRAY(zp_saving) costs;
 };
 
 /* What the shares of a saving are shares of. */
@@ -61,24 +63,35 @@ static void add_saving(zp_saving *sum, zp_saving part) {
     sum->cpu_ns += part.cpu_ns;
 }
 
-/* zprof's own time is no saving, since the program does not spend it when it is not profiled. */
-static zp_saving *costs_of_stacks(const zp_selection *mine, zp_saving *total) {
-    zp_saving *costs = zp_allocate(mine->profile->stacks.count, sizeof *costs);
+static void sum_costs(const zp_selection *mine, struct zp_findings *findings) {
+    findings->cost_numbers = zp_allocate(mine->profile->stacks.count, sizeof(uint32_t));
+    ZP_PUSH(&findings->costs, (zp_saving){0});
     static const zp_metric metrics[] = {ZP_METRIC_ALLOCS, ZP_METRIC_ALLOC_BYTES, ZP_METRIC_CPU};
     for (size_t i = 0; i < ZP_COUNT_OF(metrics); i++) {
         zp_metric_rows rows = zp_selection_rows(mine, metrics[i]);
         for (size_t row = 0; row < rows.row_count; row++) {
-            ecoprof_id stack = rows.stacks[row];
-            if (!zp_selection_keeps(mine, &rows, row) || mine->marks[stack] & ZP_STACK_OVERHEAD)
-                continue;
+            if (!rows.amounts[row] || !zp_selection_keeps(mine, &rows, row)) continue;
+            uint32_t *number = &findings->cost_numbers[rows.stacks[row]];
+            if (!*number) {
+                *number = findings->costs.count;
+                ZP_PUSH(&findings->costs, (zp_saving){0});
+            }
             int64_t amounts[ZP_COUNT_OF(metrics)] = {0};
             amounts[i] = rows.amounts[row];
-            zp_saving part = {amounts[0], amounts[1], amounts[2]};
-            add_saving(&costs[stack], part);
-            add_saving(total, part);
+            add_saving(&findings->costs.items[*number],
+                       (zp_saving){amounts[0], amounts[1], amounts[2]});
         }
     }
-    return costs;
+}
+
+static zp_saving *cost_of(const zp_advisor *advisor, ecoprof_id stack) {
+    struct zp_findings *findings = advisor->findings;
+    if (!findings->cost_numbers) sum_costs(advisor->mine, findings);
+    return &findings->costs.items[findings->cost_numbers[stack]];
+}
+
+zp_saving zp_advisor_cost(const zp_advisor *advisor, ecoprof_id stack) {
+    return *cost_of(advisor, stack);
 }
 
 static zp_groups group_by_users_clause(const zp_selection *mine) {
@@ -141,14 +154,15 @@ static int64_t take(int64_t *left, int64_t wanted) {
     return taken;
 }
 
-/* Serves the claims in their order, and uses `costs` up. */
-static void share_out(struct zp_findings *findings, zp_saving *costs) {
+/* Serves the claims in their order, and uses the costs up. */
+static void share_out(const zp_advisor *advisor) {
+    struct zp_findings *findings = advisor->findings;
     for (size_t i = 0; i < findings->advice.count; i++)
         findings->advice.items[i].saves = (zp_saving){0};
     for (size_t i = 0; i < findings->claims.count; i++) {
         const claim *next = &findings->claims.items[i];
         zp_advice *advice = &findings->advice.items[next->advice - 1];
-        zp_saving *left = &costs[next->stack];
+        zp_saving *left = cost_of(advisor, next->stack);
         if (!advice->place) continue;
         add_saving(&advice->saves, (zp_saving){take(&left->allocs, next->part.allocs),
                                                take(&left->bytes, next->part.bytes),
@@ -180,18 +194,22 @@ static zp_advice_list rank(struct zp_findings *findings, whole_run *run, bool is
 }
 
 zp_advice_list zp_advise(const zp_selection *mine) {
+    /* zprof's own time is no saving, since the program spends it only when it is profiled. */
+    zp_selection own = *mine;
+    own.dropped |= ZP_STACK_OVERHEAD;
+    whole_run run = {{zp_total(&own, ZP_METRIC_ALLOCS), zp_total(&own, ZP_METRIC_ALLOC_BYTES),
+                      zp_total(&own, ZP_METRIC_CPU)},
+                     zp_peak_bytes(mine),
+                     zp_total(mine, ZP_METRIC_WAIT)};
     struct zp_findings findings = {0};
-    whole_run run = {.peak_bytes = zp_peak_bytes(mine),
-                     .wait_ns = zp_total(mine, ZP_METRIC_CAUSED_WAIT)};
-    zp_saving *costs = costs_of_stacks(mine, &run.total);
-    zp_advisor advisor = {mine,  mine->profile, group_by_users_clause(mine),
-                          costs, run.total,     &findings};
-    for (size_t i = 0; finders[i]; i++) finders[i](&advisor);
+    zp_advisor advisor = {&own, mine->profile, group_by_users_clause(mine), run.total, &findings};
+    for (size_t i = 0; i < ZP_COUNT_OF(finders); i++) finders[i](&advisor);
     order_claims(&findings, &run);
-    share_out(&findings, costs);
+    share_out(&advisor);
     free(findings.claims.items);
     free(advisor.clauses.of_stack);
-    free(costs);
+    free(findings.cost_numbers);
+    free(findings.costs.items);
     return rank(&findings, &run, zp_estimates_of(mine->profile).of_metric[ZP_METRIC_ALLOCS]);
 }
 

@@ -83,10 +83,12 @@ typedef struct {
     const ecoprof *profile;
     /* Each stack's clause as in "Your lines", or 0 if that is not in the user's source. */
     zp_groups clauses;
-    const zp_saving *costs; /* each stack's own, in the rows that the selection keeps */
     zp_saving total;
     struct zp_findings *findings;
 } zp_advisor;
+
+/* The stack's own costs, in the rows that the selection keeps. The first call sums them all. */
+zp_saving zp_advisor_cost(const zp_advisor *advisor, ecoprof_id stack);
 
 /* Returns a number for the claims, which is never 0. Advice whose place is 0 is dropped later. */
 uint32_t zp_advice_add(zp_advisor *advisor, zp_advice advice);

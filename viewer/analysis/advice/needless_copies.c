@@ -128,7 +128,8 @@ static void find_copying(search *self) {
         if (copies.places.items[inside[stack]].kind != ZP_COPY_KIND_CONSTRUCTOR) continue;
         bool starts = copies.places.items[inside[parent]].kind != ZP_COPY_KIND_CONSTRUCTOR;
         self->copying[stack] = starts ? site_of_copy(self, parent) : self->copying[parent];
-        add_saving(&self->sites.items[self->copying[stack]].copying, self->advisor->costs[stack]);
+        add_saving(&self->sites.items[self->copying[stack]].copying,
+                   zp_advisor_cost(self->advisor, stack));
     }
     zp_copies_free(&copies);
 }
@@ -156,7 +157,7 @@ static void visit_destroying(search *self, destruction_visitor *visit) {
         bool enters = parent && zp_map_get(&self->destruction_places,
                                            key_of(from->function, from->line, from->column));
         ecoprof_id entry = entries[stack] = enters ? stack : entries[parent];
-        zp_saving cost = self->advisor->costs[stack];
+        zp_saving cost = zp_advisor_cost(self->advisor, stack);
         if (!entry || !(cost.allocs || cost.cpu_ns)) continue;
         from = zp_stack_frame(profile, profile->stacks.items[entry].parent);
         uint64_t key = key_of(from->function, from->line, from->column);
@@ -293,7 +294,8 @@ static void find_costs(search *self) {
         if (self->sites.items[id].copies > 0) advise(self, &self->sites.items[id]);
     for (ecoprof_id stack = 1; stack < self->profile->stacks.count; stack++) {
         uint32_t advice = self->sites.items[self->copying[stack]].advice;
-        if (advice) zp_advice_claim(self->advisor, advice, stack, self->advisor->costs[stack]);
+        if (advice)
+            zp_advice_claim(self->advisor, advice, stack, zp_advisor_cost(self->advisor, stack));
     }
     visit_destroying(self, sum_destroying);
     visit_destroying(self, claim_destroying);

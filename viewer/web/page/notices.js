@@ -43,6 +43,7 @@ async function warningsOf(context, view) {
   if (view === "overview" || view === "compare") return [];
   const showsCpu =
     view === "source" ||
+    view === "advice" ||
     (VIEWS_BY_THREAD.includes(view) && ["time", "cpu", "samples"].includes(metric.name));
   return showsCpu ? loadWarningsWithCpu(context) : profile.warningsApartFromCpu;
 }
