@@ -56,15 +56,15 @@ static inline bool zp_mask_is_transient(uint64_t mask) {
 /* The lowest usable address of the stack of a thread that glibc created, or 0 for the first thread.
  * `words` is the start of its descriptor, which is at the address `descriptor`. The layout is
  * private, but somewhere it has the stack's start, its size and its guard's size, and the
- * descriptor lies at the top of that stack. */
+ * descriptor lies at the top of that stack, on some processors below the thread's TLS. */
 static inline uint64_t zp_descriptor_stack_low(const uint64_t words[ZP_DESCRIPTOR_WORDS],
                                                uint64_t descriptor) {
-    const uint64_t least_above = ZP_DESCRIPTOR_WORDS * sizeof *words, most_above = 8192;
+    const uint64_t least_above = ZP_DESCRIPTOR_WORDS * sizeof *words, least_bytes = 8192;
     for (size_t i = 0; i + 2 < ZP_DESCRIPTOR_WORDS; i++) {
         uint64_t start = words[i], size_bytes = words[i + 1], guard_bytes = words[i + 2];
         uint64_t above = start + size_bytes - descriptor;
-        if (size_bytes < start && size_bytes > most_above && guard_bytes < size_bytes &&
-            above >= least_above && above <= most_above)
+        if (size_bytes < start && size_bytes > least_bytes && guard_bytes < size_bytes &&
+            above >= least_above && above < size_bytes - guard_bytes)
             return start + guard_bytes;
     }
     return 0;
