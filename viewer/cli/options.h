@@ -105,6 +105,7 @@
     X(ALLOCATIONS, "--allocations", ZP_IN(REPORT), "allocations in depth")                         \
     X(ALLOCATION_STACKS, "--allocation-stacks", ZP_IN(REPORT),                                     \
       "allocations in depth, with whole stacks")                                                   \
+    X(SIZES, "--sizes", ZP_IN(REPORT), "how large the blocks are, in all and by line")             \
     X(REQUESTS, "--requests", ZP_IN(REPORT), "a server's routes and queries")                      \
     X(THREADS, "--threads", ZP_IN(REPORT), "time running, without a core and blocked, by thread")  \
     X(HEAP, "--heap", ZP_IN(REPORT),                                                               \

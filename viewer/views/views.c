@@ -42,6 +42,7 @@ static const view_info views[] = {
     [ZP_VIEW_ADVICE] = {.option = "--advice"},
     [ZP_VIEW_PATCH] = {.option = "--patch"},
     [ZP_VIEW_ALLOCATIONS] = {"--allocations", .needs_metric = true, .metric = ZP_METRIC_ALLOCS},
+    [ZP_VIEW_SIZES] = {.option = "--sizes"},
     [ZP_VIEW_REQUESTS] = {.option = "--requests"},
     [ZP_VIEW_WAITS] = {"--waits", .needs_metric = true, .metric = ZP_METRIC_WAIT},
     [ZP_VIEW_THREADS] = {.option = "--threads"},

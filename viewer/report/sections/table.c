@@ -26,6 +26,7 @@
     X(allocations)                                                                                 \
     X(allocation_paths)                                                                            \
     X(types)                                                                                       \
+    X(sizes)                                                                                       \
     X(heap)                                                                                        \
     X(gc_stats)                                                                                    \
     X(mappings)                                                                                    \

@@ -14,6 +14,7 @@ import { flameView } from "zprof/views/flame.js";
 import { functionsView } from "zprof/views/functions.js";
 import { heapView } from "zprof/views/heap.js";
 import { overviewView } from "zprof/views/overview.js";
+import { sizesView } from "zprof/views/sizes.js";
 import { sourceView } from "zprof/views/source.js";
 import { timelineView } from "zprof/views/timeline.js";
 
@@ -29,6 +30,7 @@ const VIEWS = [
   { name: "heap", title: "Heap", make: heapView },
   { name: "compare", title: "Compare", make: compareView },
   { name: "advice", title: "Advice", make: adviceView },
+  { name: "sizes", title: "Sizes", make: sizesView },
 ];
 
 const header = element("header");

@@ -61,6 +61,8 @@
  *   threads: {number: number, name: ?string, counts: number[]}[]} &
  *   Record<"starts" | "lengths" | "names" | "statuses" | "entries" | "flows" | "heapTimes" |
  *   "heapBytes", Column>} timeline
+ * @property {{lack: ?string, lineOfRow: Column, classOfRow: Column,
+ *   lines: {place: ?string, code: string, file?: string, line?: number, clause: number}[]}} sizes
  * @property {{types: HeapSum[], holders: HeapSum[], pairs: HeapSum[], roots: HeapSum[],
  *   states: {blocks: number, bytes: number}[]}} heap_sums
  * @property {{types: HeapSum[], holders: HeapSum[], pairs: HeapSum[]}} heap_growth

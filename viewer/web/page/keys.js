@@ -3,7 +3,7 @@ import { element } from "zprof/dom.js";
 
 const KEYS = {
   Everywhere: [
-    ["1 … 8", "choose a view"],
+    ["1 … 9", "choose a view"],
     ["/", "search; Enter or Esc leaves the box"],
     ["m", "my code only"],
     ["i", "invert the flame graph"],

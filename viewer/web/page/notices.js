@@ -14,7 +14,7 @@ const MOST_IN_SIGHT = 2;
 /** As in ../../analysis/checks/warnings.c. */
 const ENOUGH_SAMPLES = 100;
 const VIEWS_BY_THREAD = ["flame", "functions"];
-const VIEWS_BY_RANGE = [...VIEWS_BY_THREAD, "overview", "source", "timeline", "heap"];
+const VIEWS_BY_RANGE = [...VIEWS_BY_THREAD, "overview", "source", "timeline", "heap", "sizes"];
 
 /** The first few are in sight, and a click shows the rest. @param {string[]} texts */
 export function warningList(texts) {
@@ -82,7 +82,7 @@ export async function notices(context, view) {
       : [],
   );
   const unapplied =
-    (setting("thread") || setting("route")) && !VIEWS_BY_THREAD.includes(view)
+    (setting("thread") || setting("route")) && ![...VIEWS_BY_THREAD, "sizes"].includes(view)
       ? [element("p", "aside", "This view is of all threads and routes, not only the chosen one.")]
       : [];
   const all = [

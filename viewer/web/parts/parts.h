@@ -36,6 +36,7 @@ typedef enum {
     X(statuses, ZP_BY(PROFILE))                                                                    \
     X(source, ZP_BY(PROFILE))                                                                      \
     X(advice, ZP_BY(PROFILE))                                                                      \
+    X(sizes, ZP_BY(PROFILE))                                                                       \
     X(timeline, ZP_BY(PROFILE))                                                                    \
     X(heap_sums, ZP_BY(PROFILE) | ZP_BY(SNAPSHOT))                                                 \
     X(heap_graph, ZP_BY(PROFILE) | ZP_BY(SNAPSHOT))                                                \
