@@ -57,9 +57,18 @@ static bool is_cxx(const ecoprof *profile, const ecoprof_function *function) {
             !zp_ends_with(file, ".rs"));
 }
 
-const char *zp_advice_main_gap(const zp_selection *mine) {
+static const char *gap_of_copies(const zp_selection *mine) {
     if (ecoprof_find_table(mine->profile, "copies") || !has_own_lines(mine, is_cxx)) return NULL;
     return "For advice on needless copies, build with `zprof c++ --profile`.";
+}
+
+const char *zp_advice_gap_of_shrink(const zp_selection *mine, bool only_reserved) {
+    if (!zp_shrink_needs_snapshot(mine, only_reserved)) return NULL;
+    return "Vectors hold much of the heap. For advice on their unused room, run with --heap.";
+}
+
+const char *zp_advice_main_gap(const zp_selection *mine) {
+    return gap_of_copies(mine) ?: zp_advice_gap_of_shrink(mine, true);
 }
 
 zp_strings zp_advice_gaps(const zp_selection *mine) {
@@ -68,7 +77,8 @@ zp_strings zp_advice_gaps(const zp_selection *mine) {
         has_own_lines(mine, NULL) ? NULL
                                   : "Advice needs the lines of your source: build with `-g`, or "
                                     "name your code with --own.",
-        zp_advice_main_gap(mine),
+        gap_of_copies(mine),
+        zp_advice_gap_of_shrink(mine, false),
         zp_profile_is_light(profile)
             ? "Light mode sees few allocations. For all the advice, run without --light."
             : NULL,

@@ -19,5 +19,7 @@ const char *zp_advice_grounds(const zp_advice *advice);
 zp_strings zp_advice_gaps(const zp_selection *mine);
 /* Of those, the one that would surely help; or NULL. It is not to be freed. */
 const char *zp_advice_main_gap(const zp_selection *mine);
+/* The one about `shrink`; see zp_shrink_needs_snapshot. */
+const char *zp_advice_gap_of_shrink(const zp_selection *mine, bool only_reserved);
 
 #endif

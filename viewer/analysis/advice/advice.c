@@ -12,6 +12,7 @@
 static void (*const finders[])(zp_advisor *) = {
     zp_find_needless_copies,
     zp_find_lock_holders,
+    zp_find_storage_advice,
 };
 
 typedef struct {

@@ -101,5 +101,10 @@ void zp_advice_claim(zp_advisor *advisor, uint32_t advice, ecoprof_id stack, zp_
 
 void zp_find_needless_copies(zp_advisor *advisor);
 void zp_find_lock_holders(zp_advisor *advisor);
+void zp_find_storage_advice(zp_advisor *advisor);
+
+/* Whether many vectors hold much of the heap, and no snapshot shows how full they are. With
+ * `only_reserved`, those that grew by themselves do not count. */
+bool zp_shrink_needs_snapshot(const zp_selection *mine, bool only_reserved);
 
 #endif

@@ -7,7 +7,7 @@
 
 /* Each is NULL if the table lacks it. */
 struct zp_size_columns {
-    const int64_t *bounds, *growths, *element_bytes, *sample_bytes;
+    const int64_t *threads, *bounds, *growths, *element_bytes, *sample_bytes;
     const int64_t *allocs, *bytes, *reallocs, *temp_allocs, *live_blocks, *peak_bytes;
 };
 
@@ -46,6 +46,7 @@ zp_sizes zp_sizes_by(const zp_selection *selection, const zp_groups *groups) {
                       zp_allocate(rows.row_count, sizeof *sizes.nexts),
                       zp_allocate(1, sizeof *sizes.columns)};
     *sizes.columns = (struct zp_size_columns){
+        .threads = rows.threads,
         .bounds = bounds_of(selection->profile),
         .growths = ecoprof_find_column(rows.table, "growth", ECOPROF_NUMBER),
         .element_bytes = ecoprof_find_column(rows.table, "element_bytes", ECOPROF_NUMBER),
@@ -87,6 +88,9 @@ static void add_row(zp_histogram *histogram, const struct zp_size_columns *colum
     histogram->allocs += allocs;
     histogram->bytes += bytes;
     histogram->is_estimate |= value_at(columns->sample_bytes, row) > 0;
+    int64_t thread = value_at(columns->threads, row);
+    histogram->has_many_threads |= histogram->row_count && thread != histogram->thread;
+    histogram->thread = thread;
     int64_t element_bytes = value_at(columns->element_bytes, row);
     bool agrees = !histogram->row_count++ || histogram->element_bytes == element_bytes;
     histogram->element_bytes = agrees && element_bytes > 0 ? element_bytes : 0;

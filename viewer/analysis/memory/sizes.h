@@ -23,7 +23,8 @@ typedef struct {
     int64_t allocs, bytes;
     int64_t element_bytes; /* 0 unless it is known, and the same for all */
     size_t row_count;      /* one for each path, thread and class */
-    bool is_estimate;
+    int64_t thread;        /* of the last row */
+    bool has_many_threads, is_estimate;
 } zp_histogram;
 
 /* The rows of the heap that a selection keeps, sorted into groups. */

@@ -88,7 +88,11 @@ static void print_excerpt(const ecoprof *profile, const zp_advice *advice, int i
 static void print_best(const zp_report *report, const zp_advice_list *list, zp_page *page) {
     size_t rows = report->options->view == ZP_VIEW_SUMMARY ? SUMMARY_PIECES
                                                            : zp_report_rows(report, SUMMARY_PIECES);
-    if (!list->count) return;
+    if (!list->count) {
+        const char *gap = zp_advice_gap_of_shrink(report->mine, true);
+        if (gap) zp_page_paragraph(page, ZP_INK_PLAIN, "", "%s", gap);
+        return;
+    }
     char *all = list->count > rows ? zp_format("all %zu", list->count) : zp_format("the source");
     zp_page_heading(page, "Advice", ", best first; `zprof view --advice` shows %s%s", all,
                     has_fix(list) ? ", and --patch prints a diff" : "");
