@@ -23,6 +23,7 @@ def test_200_attaches_to_a_busy_program(folder):
         host.await_sleep(EVERY_ROLE.index("polls"))
         for turn in range(200):
             done = attach_briefly(host)
+            assert host.process.poll() is None, host.process.stdout.read()
             assert (done.returncode, done.stderr) == (0, ""), turn
             (folder / "app.ecoprof").unlink()  # replacing a file waits for the disk
         assert host.proc("maps").count("\n") < 1000

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/resource.h>
 
 uint64_t zp_clock_ns(clockid_t clock) {
@@ -56,6 +57,12 @@ size_t zp_read_task_file(uint32_t tid, const char *name, char *text, size_t capa
     zp_text_add(&path, "/");
     zp_text_add(&path, name);
     return zp_read_file(file, text, capacity);
+}
+
+void zp_sleep_ns(uint64_t duration_ns) {
+    int never_woken = 0;
+    const struct timespec duration = {.tv_nsec = (long)duration_ns};
+    zp_syscall(SYS_futex, &never_woken, FUTEX_WAIT_PRIVATE, 0, &duration);
 }
 
 uint64_t zp_change_signal_mask(int how, uint64_t signals) {

@@ -86,13 +86,12 @@ static bool must_hold(void) {
 /* Blocks the signal at a moment when no request to stop can be on its way. A wait for the signal
  * would hand that to the program. */
 static void block_between_requests(void) {
-    const struct timespec moment = {.tv_nsec = ZP_NS_PER_MS / 2};
     for (;;) {
         /* A snapshot sets the flag before it reads any thread's mask. */
         uint64_t mask = zp_change_signal_mask(SIG_BLOCK, BIT);
         if (!zp_process->is_signalling_threads || mask & BIT) return;
         zp_change_signal_mask(SIG_SETMASK, mask);
-        zp_syscall(SYS_nanosleep, &moment, NULL);
+        zp_sleep_ns(ZP_NS_PER_MS / 2);
     }
 }
 
@@ -141,7 +140,6 @@ static void take_pending_signals(ucontext_t *context) {
 
 /* Queues the signal again while this thread has it blocked, so that the kernel picks another. */
 static void pass_on(siginfo_t *info, ucontext_t *context) {
-    const struct timespec moment = {.tv_nsec = ZP_NS_PER_MS / 10};
     const unsigned patience = 200;
     long tid = zp_syscall(SYS_gettid);
     set_held(true);
@@ -151,7 +149,7 @@ static void pass_on(siginfo_t *info, ucontext_t *context) {
     } else {
         zp_syscall(SYS_rt_sigqueueinfo, tid, ZP_SIGNAL, info);
         for (unsigned i = 0; i < patience && is_pending() && has_willing_thread(); i++)
-            zp_syscall(SYS_nanosleep, &moment, NULL);
+            zp_sleep_ns(ZP_NS_PER_MS / 10);
     }
     if (is_pending())
         *word_of(&context->uc_sigmask) |= BIT;

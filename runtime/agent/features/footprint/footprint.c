@@ -215,7 +215,7 @@ void zp_footprint_close(zp_ending ending) {
     bool is_busy;
     for (int tries = 0; (is_busy = atomic_exchange(&series.is_busy, true)) && tries < CLOSING_TRIES;
          tries++)
-        zp_syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = ZP_NS_PER_MS}, NULL);
+        zp_sleep_ns(ZP_NS_PER_MS);
     if (!is_busy) {
         uint64_t monotonic_ns = zp_clock_ns(CLOCK_MONOTONIC);
         split_at_the_end(monotonic_ns);

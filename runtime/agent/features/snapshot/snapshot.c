@@ -109,7 +109,6 @@ static snapshot *last_snapshot(void) {
 
 /* Returns the signal mask for `unlock`. Signals stay open while it waits, which may be long. */
 static uint64_t lock_and_settle(void) {
-    const struct timespec moment = {.tv_nsec = ZP_NS_PER_MS};
     for (;;) {
         siginfo_t ending;
         long pid = last_snapshot()->scanner_pid;
@@ -122,7 +121,7 @@ static uint64_t lock_and_settle(void) {
             return mask;
         }
         zp_change_signal_mask(SIG_SETMASK, mask);
-        zp_syscall(SYS_nanosleep, &moment, NULL);
+        zp_sleep_ns(ZP_NS_PER_MS);
     }
 }
 
