@@ -254,13 +254,13 @@ bool zp_llvm_debug_has_rvalue_twin(LLVMValueRef function, unsigned position) {
     return false;
 }
 
-LLVMMetadataRef zp_llvm_typedefs(LLVMModuleRef module) {
+LLVMMetadataRef zp_llvm_debug_types(LLVMModuleRef module, bool typedefs_only) {
     DebugInfoFinder finder;
     finder.processModule(*unwrap(module));
-    SmallVector<Metadata *> typedefs;
+    SmallVector<Metadata *> types;
     for (DIType *type : finder.types())
-        if (type->getTag() == dwarf::DW_TAG_typedef) typedefs.push_back(type);
-    return wrap(MDTuple::get(unwrap(module)->getContext(), typedefs));
+        if (!typedefs_only || type->getTag() == dwarf::DW_TAG_typedef) types.push_back(type);
+    return wrap(MDTuple::get(unwrap(module)->getContext(), types));
 }
 
 static zp_debug_kind kind_of_type(const DIType *type) {

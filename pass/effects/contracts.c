@@ -227,10 +227,21 @@ bool zp_contract_of_library(LLVMValueRef function, zp_summary *summary) {
     return true;
 }
 
+/* A number as wide as a pointer may be one that is packed. */
+static bool may_return_pointer(LLVMValueRef function) {
+    LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    return kind == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) >= 64 : kind != LLVMVoidTypeKind;
+}
+
 zp_summary zp_contract_of_signature(LLVMValueRef function) {
     zp_summary summary = {.writes[ZP_WRITE_ANY] = ZP_PLACE(UNSEEN), .calls_unseen = true};
     summary.holds[ZP_AT_UNSEEN] = ALL_ARGUMENTS;
-    summary.holds[ZP_AT_RESULT] = ALL_ARGUMENTS | ZP_PLACE(FRESH) | ZP_PLACE(UNSEEN);
+    summary.holds[ZP_AT_RESULT] = ALL_ARGUMENTS | ZP_PLACE(UNSEEN);
+    if (may_return_pointer(function)) {
+        summary.holds[ZP_AT_RESULT] |= ZP_PLACE(FRESH);
+        summary.holds[ZP_AT_FRESH] = ZP_PLACE(FRESH);
+    }
     zp_signature signature = zp_signature_of(function);
     unsigned count = LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function))
                          ? ZP_ARGUMENT_LIMIT
@@ -241,8 +252,9 @@ zp_summary zp_contract_of_signature(LLVMValueRef function) {
         if (passing == ZP_PASSED_STREAM) summary.writes[ZP_WRITE_ANY] |= ZP_PLACE(OUTPUT);
         if (passing == ZP_PASSED_STREAM || passing == ZP_PASSED_CONST) continue;
         summary.writes[ZP_WRITE_ANY] |= zp_argument_whole(i);
-        summary.holds[zp_argument_at(i)] = summary.holds[zp_argument_at(i) + 1] = ZP_PLACE(FRESH);
+        /* What it allocates for an argument counts as part of that, and so of no other. */
+        summary.holds[zp_argument_at(i)] = zp_argument_object(i);
+        summary.holds[zp_argument_at(i) + 1] = zp_argument_object(i) << 1;
     }
-    summary.holds[ZP_AT_FRESH] = ZP_PLACE(FRESH);
     return summary;
 }

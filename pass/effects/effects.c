@@ -366,5 +366,5 @@ void zp_effects_free(zp_effects *effects) {
     free((void *)effects->bodies.items);
     free((void *)effects->queue.items);
     zp_map_free(&effects->body_numbers);
-    zp_map_free(&effects->holdings);
+    zp_holdings_free(&effects->holdings);
 }

@@ -10,6 +10,7 @@
 #include "containers/array.h"
 #include "containers/map.h"
 #include "summary.h"
+#include "value_types.h"
 
 typedef unsigned __int128 zp_places;
 #define ZP_PLACE_COUNT 128
@@ -65,17 +66,18 @@ typedef struct zp_body {
     zp_writes writes;
     uint32_t new_objects; /* arguments that point to nothing yet: a result, a constructor's this */
     ZP_ARRAY(zp_member) members;
-    unsigned place_count;
+    unsigned variable_count, place_count;
 
     ZP_ARRAY(struct zp_body *) callers;
     bool is_queued, has_changed;
     uint32_t visit; /* for the use of any search */
 } zp_body;
 
-/* Set `unit` and leave the rest zero. */
+/* Set `unit` and the module of `holdings`, and leave the rest zero. */
 typedef struct {
     zp_unit *unit;
-    zp_map body_numbers, holdings;
+    zp_holdings holdings;
+    zp_map body_numbers;
     ZP_ARRAY(zp_body *) bodies, queue;
     uint32_t visit;
 } zp_effects;

@@ -9,6 +9,8 @@
 #include "source/source.h"
 #include "value_types.h"
 
+#include <llvm-c/DebugInfo.h>
+
 static uint32_t add_value(zp_body *body, LLVMValueRef key, zp_value value) {
     ZP_PUSH(&body->values, value);
     return *zp_map_at(&body->value_numbers, (uintptr_t)key) = body->values.count;
@@ -83,9 +85,24 @@ static bool read_slot(LLVMValueRef variable, zp_value *slot) {
     return true;
 }
 
+/* Temporaries and heap blocks take the places that variables have left, over and over. */
 static zp_places new_place(zp_body *body) {
     unsigned first = ZP_SUMMARY_PLACES + (body->is_system ? 0 : 2 * ZP_MEMBER_LIMIT);
-    return (zp_places)1 << (first + body->place_count++ % (ZP_PLACE_COUNT - first));
+    unsigned room = ZP_PLACE_COUNT - body->variable_count - first;
+    return (zp_places)1 << (first + body->place_count++ % room);
+}
+
+/* The user's objects are what proofs are about, so they get the last places for themselves. */
+static void read_objects(zp_body *body) {
+    enum { MOST_OBJECTS = 40 };
+    ZP_EACH_INSTRUCTION(each, LLVMGetEntryBasicBlock(body->function)) {
+        if (!LLVMIsAAllocaInst(each) || body->variable_count == MOST_OBJECTS) return;
+        LLVMMetadataRef class = zp_class_behind(zp_llvm_variable_at(each).type);
+        if (class && !(LLVMDITypeGetFlags(class) & LLVMDIFlagTypePassByValue))
+            add_value(
+                body, each,
+                (zp_value){.places = (zp_places)1 << (ZP_PLACE_COUNT - ++body->variable_count)});
+    }
 }
 
 /* An allocator or a tag. */
@@ -168,7 +185,7 @@ static bool is_step(zp_effects *effects, zp_body *body, LLVMValueRef instruction
     const zp_value *slot;
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMAlloca:
-        read_variable(body, instruction);
+        if (!zp_value_of(body, instruction)) read_variable(body, instruction);
         return false;
     case LLVMGetElementPtr:
         if (!body->is_system) read_member(effects, body, instruction);
@@ -244,6 +261,7 @@ void zp_body_read(zp_effects *effects, zp_body *body) {
     body->holds[ZP_AT_GLOBALS] = ZP_PLACE(GLOBALS);
     body->holds[ZP_AT_ANYTHING] = ZP_PLACE(ANYTHING) | ZP_PLACE(GLOBALS);
     read_arguments(body);
+    if (!body->is_system) read_objects(body);
     ZP_EACH_BLOCK(block, body->function) {
         ZP_EACH_INSTRUCTION(instruction, block) {
             if (!is_step(effects, body, instruction)) continue;

@@ -38,17 +38,6 @@ LLVMMetadataRef zp_member_type_at(LLVMMetadataRef class, uint64_t offset_bytes) 
     return found;
 }
 
-/* A class that this module only declares still has its arguments in its name. */
-static bool names_only_standard_values(const char *name) {
-    for (size_t length; *name; name += length ?: 1) {
-        for (length = 0; isalnum(name[length]) || name[length] == '_';) length++;
-        if (length ? !isdigit(*name) && !zp_list_has(CONTAINERS POLICIES OTHER_WORDS, name, length)
-                   : !strchr("<>,: ", *name))
-            return false;
-    }
-    return true;
-}
-
 static zp_holding worse(zp_holding one, zp_holding other) {
     zp_holding least = one < other ? one : other;
     return least == ZP_HOLDS_SHARED ? ZP_HOLDS_POINTERS : least;
@@ -60,18 +49,55 @@ typedef struct open_class {
     const struct open_class *outer;
 } open_class;
 
-static zp_holding holding_of(zp_map *known, LLVMMetadataRef type, const open_class *outer);
+static zp_holding holding_of(zp_holdings *known, LLVMMetadataRef type, const open_class *outer);
 
-static zp_holding holding_of_class(zp_map *known, zp_debug_node class, const open_class *outer) {
+/* The module's one class or enumeration of that name, in whichever scope; or NULL. */
+static LLVMMetadataRef type_named(zp_holdings *known, const char *name, size_t length) {
+    if (!known->types) {
+        known->types = zp_llvm_debug_types(known->module, false);
+        LLVMMetadataRef each;
+        for (unsigned i = 0; (each = zp_llvm_debug_element(known->types, i)); i++) {
+            zp_debug_node type = zp_llvm_debug_node(each);
+            if (type.kind != ZP_DEBUG_RECORD && type.kind != ZP_DEBUG_SCALAR) continue;
+            uint32_t *number =
+                zp_map_at(&known->named_types, zp_hash_bytes(type.name, strcspn(type.name, "<")));
+            *number = *number ? UINT32_MAX : i + 1;
+        }
+    }
+    uint32_t number = zp_map_get(&known->named_types, zp_hash_bytes(name, length));
+    return number ? zp_llvm_debug_element(known->types, number - 1) : NULL;
+}
+
+/* A container that this module only declares still has its arguments in its name. Without
+ * `outer`, only standard names will do. */
+static zp_holding holding_by_name(zp_holdings *known, const char *name, const open_class *outer) {
+    zp_holding worst = ZP_HOLDS_STANDARD;
+    for (size_t length; *name && worst; name += length ?: 1) {
+        for (length = 0; isalnum(name[length]) || name[length] == '_';) length++;
+        if (!length && !strchr("<>,: ", *name)) return ZP_HOLDS_POINTERS;
+        if (!length || isdigit(*name) || zp_list_has(CONTAINERS POLICIES OTHER_WORDS, name, length))
+            continue;
+        if (!outer || name[length] == '<') return ZP_HOLDS_POINTERS;
+        worst =
+            name[length] == ':'
+                ? ZP_HOLDS_OWN
+                : worse(ZP_HOLDS_OWN, holding_of(known, type_named(known, name, length), outer));
+    }
+    return worst;
+}
+
+static zp_holding holding_of_class(zp_holdings *known, zp_debug_node class,
+                                   const open_class *outer) {
     const open_class *self = &(open_class){class.self, outer};
     bool is_declared = LLVMDITypeGetFlags(class.self) & LLVMDIFlagFwdDecl;
     LLVMMetadataRef each;
     if (zp_class_is_standard(class.self)) {
         size_t length = strcspn(class.name, "<");
         if (zp_list_has(" shared_ptr ", class.name, length)) return ZP_HOLDS_SHARED;
-        if (zp_list_has(POLICIES, class.name, length) || names_only_standard_values(class.name))
+        if (zp_list_has(POLICIES, class.name, length) || holding_by_name(known, class.name, NULL))
             return ZP_HOLDS_STANDARD;
-        if (is_declared || !zp_list_has(CONTAINERS, class.name, length)) return ZP_HOLDS_POINTERS;
+        if (!zp_list_has(CONTAINERS, class.name, length)) return ZP_HOLDS_POINTERS;
+        if (is_declared) return holding_by_name(known, class.name, self);
         zp_holding worst = ZP_HOLDS_OWN;
         for (unsigned i = 0; worst && zp_llvm_debug_template_argument(class.self, i, &each); i++)
             if (each) worst = worse(worst, holding_of(known, each, self));
@@ -86,23 +112,24 @@ static zp_holding holding_of_class(zp_map *known, zp_debug_node class, const ope
     return worst;
 }
 
-static zp_holding holding_of(zp_map *known, LLVMMetadataRef type, const open_class *outer) {
+static zp_holding holding_of(zp_holdings *known, LLVMMetadataRef type, const open_class *outer) {
     zp_debug_node node = zp_llvm_debug_node(type);
     while (node.kind == ZP_DEBUG_ALIAS || node.kind == ZP_DEBUG_ARRAY)
         node = zp_llvm_debug_node(node.base);
     if (node.kind != ZP_DEBUG_RECORD)
         return node.kind == ZP_DEBUG_SCALAR ? ZP_HOLDS_STANDARD : ZP_HOLDS_POINTERS;
-    uint32_t remembered = zp_map_get(known, (uintptr_t)node.self);
+    uint32_t remembered = zp_map_get(&known->answers, (uintptr_t)node.self);
     if (remembered) return remembered - 1;
     for (const open_class *open = outer; open; open = open->outer)
         if (open->class == node.self) return ZP_HOLDS_OWN;
     zp_holding holding = holding_of_class(known, node, outer);
     /* An inner answer of "own" may rest on a class that is still open. */
-    if (!outer || holding != ZP_HOLDS_OWN) *zp_map_at(known, (uintptr_t)node.self) = holding + 1;
+    if (!outer || holding != ZP_HOLDS_OWN)
+        *zp_map_at(&known->answers, (uintptr_t)node.self) = holding + 1;
     return holding;
 }
 
-zp_holding zp_holding_of(zp_map *known, LLVMMetadataRef type) {
+zp_holding zp_holding_of(zp_holdings *known, LLVMMetadataRef type) {
     return holding_of(known, type, NULL);
 }
 
@@ -110,4 +137,9 @@ bool zp_type_is_const(LLVMMetadataRef type) {
     zp_debug_node node = zp_llvm_debug_node(type);
     while (node.kind == ZP_DEBUG_ALIAS && !node.is_const) node = zp_llvm_debug_node(node.base);
     return node.is_const;
+}
+
+void zp_holdings_free(zp_holdings *known) {
+    zp_map_free(&known->answers);
+    zp_map_free(&known->named_types);
 }

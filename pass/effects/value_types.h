@@ -12,8 +12,17 @@ typedef enum {
     ZP_HOLDS_STANDARD, /* the same, and it has no class from outside std in it */
 } zp_holding;
 
-/* `known` remembers the answers. `type` may be NULL. */
-zp_holding zp_holding_of(zp_map *known, LLVMMetadataRef type);
+/* Remembers the answers. Set `module` and leave the rest zero. */
+typedef struct {
+    LLVMModuleRef module;
+    zp_map answers;
+    LLVMMetadataRef types; /* all of the module's, once they are needed */
+    zp_map named_types;    /* a name's hash -> 1 + an index of those, or UINT32_MAX for several */
+} zp_holdings;
+
+/* `type` may be NULL. */
+zp_holding zp_holding_of(zp_holdings *known, LLVMMetadataRef type);
+void zp_holdings_free(zp_holdings *known);
 
 /* The class that `type` is, behind typedefs and qualifiers; or NULL. */
 LLVMMetadataRef zp_class_behind(LLVMMetadataRef type);

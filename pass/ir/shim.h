@@ -67,8 +67,8 @@ zp_special_member zp_llvm_debug_special_member(LLVMMetadataRef member);
  * reference at `position`, where `this` is 0. */
 bool zp_llvm_debug_has_rvalue_twin(LLVMValueRef function, unsigned position);
 
-/* A list of all the typedefs in the module's debug information, for zp_llvm_debug_element. */
-LLVMMetadataRef zp_llvm_typedefs(LLVMModuleRef module);
+/* A list of all the types in the module's debug information, for zp_llvm_debug_element. */
+LLVMMetadataRef zp_llvm_debug_types(LLVMModuleRef module, bool typedefs_only);
 
 /* Whether `test` holds for any block of `function` that is part of a cycle. */
 bool zp_llvm_any_block_in_loop(LLVMValueRef function, bool (*test)(LLVMBasicBlockRef block));

@@ -70,7 +70,7 @@ static bool is_outside_classes_and_functions(zp_debug_node alias) {
 
 const char *zp_debug_class_alias(zp_classes *classes, LLVMMetadataRef class) {
     if (!class) return NULL;
-    if (!classes->typedefs) classes->typedefs = zp_llvm_typedefs(classes->unit->module);
+    if (!classes->typedefs) classes->typedefs = zp_llvm_debug_types(classes->unit->module, true);
     const char *shortest = NULL;
     LLVMMetadataRef each;
     for (unsigned i = 0; (each = zp_llvm_debug_element(classes->typedefs, i)); i++) {

@@ -21,6 +21,10 @@ typedef struct {
 static bool passes_rvalue_on(LLVMValueRef function, unsigned argument) {
     unsigned position = argument - zp_returns_in_memory(function);
     if (zp_llvm_debug_has_rvalue_twin(function, position)) return true;
+    /* Debug information lists no members of a container that this module does not construct. */
+    if (zp_is_standard(function) && argument + 1 == LLVMCountParams(function) && position <= 2 &&
+        zp_is_named(function, " push_back push_front push insert "))
+        return true;
     /* T&& and Args&&... in a symbol. A pair also has a constructor that forwards both halves. */
     const char *symbol = zp_ir_name(function);
     return strstr(symbol, "OT") || strstr(symbol, "DpO") ||

@@ -24,6 +24,14 @@ static unsigned breaches_by_writing(const zp_summary *actual, const zp_summary *
            (beyond & ZP_PLACE(OUTPUT) ? ZP_BREACH_SHOWS : 0);
 }
 
+/* A map's nodes point back to the map, which lets no one else reach it. */
+static uint32_t sole_owner_of_fresh(const zp_summary *summary) {
+    uint32_t owners = summary->holds[ZP_AT_GLOBALS] & ZP_PLACE(FRESH) ? ZP_PLACE(GLOBALS) : 0;
+    for (unsigned at = ZP_AT_ARGUMENTS; at < ZP_SUMMARY_PLACES; at++)
+        if (summary->holds[at] & ZP_PLACE(FRESH)) owners |= 3U << (at & ~1U);
+    return __builtin_popcount(owners) == 2 ? owners : 0;
+}
+
 static unsigned breaches_of(const zp_body *body) {
     const zp_summary *actual = &body->summary;
     zp_summary promised = zp_contract_of_signature(body->function);
@@ -31,7 +39,9 @@ static unsigned breaches_of(const zp_body *body) {
     if (actual->counts_owners) breaches |= ZP_BREACH_SHARES;
     if (actual->holds[zp_argument_at(0)] & ZP_PLACE(VTABLES)) breaches |= ZP_BREACH_SHOWS;
     for (unsigned at = ZP_AT_GLOBALS; at < ZP_SUMMARY_PLACES; at++) {
-        uint32_t own = at >= ZP_AT_ARGUMENTS ? 3U << (at & ~1U) : 0;
+        uint32_t own = at == ZP_AT_FRESH       ? sole_owner_of_fresh(actual)
+                       : at >= ZP_AT_ARGUMENTS ? 3U << (at & ~1U)
+                                               : 0;
         uint32_t beyond = at == ZP_AT_UNSEEN ? 0 : actual->holds[at] & ~promised.holds[at] & ~own;
         if (beyond >> ZP_AT_ARGUMENTS) breaches |= ZP_BREACH_KEEPS;
         if (at > ZP_AT_ANYTHING && beyond & (ZP_PLACE(GLOBALS) | ZP_PLACE(ANYTHING)))
@@ -142,8 +152,10 @@ void zp_copy_proofs_list(zp_unit *unit) {
     if (!is_cxx(unit->module)) return;
     char *text = NULL;
     size_t length = 0;
-    zp_prover prover = {
-        unit, {.unit = unit}, {.unit = unit}, .assembly = open_memstream(&text, &length)};
+    zp_prover prover = {unit,
+                        {.unit = unit},
+                        {.unit = unit, .holdings.module = unit->module},
+                        .assembly = open_memstream(&text, &length)};
     if (!prover.assembly) return;
     fputs(".pushsection " ZP_COPY_PROOFS_SECTION ",\"\",@progbits\n", prover.assembly);
     long empty_length = ftell(prover.assembly);

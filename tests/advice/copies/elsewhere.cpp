@@ -64,3 +64,12 @@ void remember(const string &text) {
 size_t remembered_length() {
     return remembered->size();
 }
+
+std::queue<Order> &backlog() {
+    static std::queue<Order> orders;
+    return orders;
+}
+void read_both(Names &first, Names &second) {
+    first.push_back(long_text());
+    second.push_back(long_text());
+}

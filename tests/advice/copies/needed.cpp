@@ -352,6 +352,14 @@ FRAME void needed_kept_elsewhere(Names &out) {
     out.push_back(name);
     sum += remembered_length();
 }
+FRAME void needed_element_filled_elsewhere(std::vector<Names> &out) {
+    Names first, second;
+    read_both(first, second);
+    const string &name = first[0];
+    out.push_back(first);
+    out.clear();
+    sum += name.size();
+}
 FRAME void needed_twice_in_call() {
     string name = long_text();
     std::map<string, string> names;
@@ -460,6 +468,7 @@ int main() {
     needed_by_destructor(out);
     needed_by_handler(out);
     needed_by_global(out);
+    needed_element_filled_elsewhere(lists);
     needed_kept_elsewhere(out);
     needed_twice_in_call();
     needed_many_times();

@@ -163,6 +163,18 @@ FRAME void move_before_return(bool is_early) {
     sum += name.size();
 }
 
+FRAME void move_into_declared_container(std::queue<Order> &orders) {
+    Order order = an_order();
+    orders.push(MOVE(order));
+}
+
+FRAME void move_filled_elsewhere() {
+    Names first, second, kept;
+    read_both(first, second);
+    kept = MOVE(first);
+    sum += second[0].size() + kept.size();
+}
+
 FRAME void likely_reference_alias(const Names &from, Names &to) {
     for (auto REF name : from) to.back() = name;
 }
@@ -213,6 +225,8 @@ int main() {
     move_make_shared();
     move_parameter();
     move_before_return(true);
+    move_into_declared_container(backlog());
+    move_filled_elsewhere();
     likely_reference_alias(names, others);
     likely_reference_template(names);
     likely_move_const();

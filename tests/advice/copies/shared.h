@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <queue>
 #include <string>
 #include <vector>
 
@@ -60,3 +61,6 @@ void reset_registry();
 void reset_through_helper();
 void remember(const string &text);
 size_t remembered_length();
+// A file that does not construct a container has only its name in its debug information.
+std::queue<Order> &backlog();
+void read_both(Names &first, Names &second);
