@@ -224,14 +224,24 @@ static bool is_aligned_for_pointers(LLVMValueRef call, unsigned argument) {
     return !alignment || LLVMGetEnumAttributeValue(alignment) >= sizeof(void *);
 }
 
+/* A constructor copies a run of plain members at once, and that run has no type. */
+static LLVMMetadataRef class_around(zp_effects *effects, LLVMValueRef address) {
+    address = zp_ir_without_casts(address);
+    if (!LLVMIsAGetElementPtrInst(address) || LLVMGetNumOperands(address) != 3) return NULL;
+    LLVMMetadataRef class =
+        zp_class_behind(zp_type_of_objects_at(effects->unit, LLVMGetOperand(address, 0), 0));
+    return class && !zp_class_is_standard(class) ? class : NULL;
+}
+
 static bool copies_no_pointers(zp_effects *effects, LLVMValueRef call) {
     if (!LLVMIsAMemCpyInst(call) && !LLVMIsAMemMoveInst(call)) return false;
     if (!is_aligned_for_pointers(call, 0) && !is_aligned_for_pointers(call, 1)) return true;
     LLVMValueRef length = LLVMGetOperand(call, 2);
     uint64_t length_bytes = LLVMIsAConstantInt(length) ? LLVMConstIntGetZExtValue(length) : 0;
     for (unsigned side = 0; side < 2; side++) {
-        LLVMMetadataRef type =
-            zp_type_of_objects_at(effects->unit, LLVMGetOperand(call, side), length_bytes);
+        LLVMValueRef address = LLVMGetOperand(call, side);
+        LLVMMetadataRef type = zp_type_of_objects_at(effects->unit, address, length_bytes)
+                                   ?: class_around(effects, address);
         if (is_aligned_for_pointers(call, side) &&
             zp_holding_of(&effects->holdings, type) >= ZP_HOLDS_OWN)
             return true;

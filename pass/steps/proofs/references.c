@@ -16,7 +16,8 @@ typedef struct {
 } copy;
 
 static zp_places own_memory(const zp_body *body, zp_holding holding, zp_places object) {
-    return holding == ZP_HOLDS_SHARED ? object : zp_reach(body, object);
+    return holding == ZP_HOLDS_SHARED ? object
+                                      : zp_reach(body, object) & ~(zp_places)ZP_PLACE(VTABLES);
 }
 
 /* A field of the user's class is no part of a string, a container of strings or a shared_ptr. */

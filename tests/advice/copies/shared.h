@@ -23,6 +23,7 @@ using Names = std::vector<string>;
 struct Order {
     string customer;
     std::vector<double> prices;
+    long id = 0, quantity = 0;
     double total() const;
 };
 
