@@ -52,7 +52,7 @@ bool zp_landmarks_find(zp_landmarks *landmarks, const zp_image *image) {
 }
 
 /* Where they are is private, but they are the only recursive mutexes in the loader's state. */
-bool zp_loader_is_busy(const zp_landmarks *landmarks, const zp_image *image) {
+bool zp_loader_is_held(const zp_landmarks *landmarks, const zp_image *image, pid_t tid) {
     char state[LOADER_STATE_LIMIT];
     size_t size_bytes = landmarks->loader_state.end - landmarks->loader_state.start;
     if (size_bytes > sizeof state) size_bytes = sizeof state;
@@ -62,7 +62,7 @@ bool zp_loader_is_busy(const zp_landmarks *landmarks, const zp_image *image) {
         memcpy(&mutex, state + at, sizeof mutex);
         if (mutex.__kind == PTHREAD_MUTEX_RECURSIVE && (mutex.__lock == 1 || mutex.__lock == 2) &&
             mutex.__count > 0 && mutex.__owner > 0 && mutex.__owner <= HIGHEST_TID &&
-            !mutex.__list.__next)
+            !mutex.__list.__next && (!tid || mutex.__owner == tid))
             return true;
     }
     return false;

@@ -21,8 +21,8 @@ typedef struct {
 /* Fails unless the process uses a glibc that the agent can run on. */
 bool zp_landmarks_find(zp_landmarks *landmarks, const zp_image *image);
 
-/* Whether any thread holds one of the loader's locks. */
-bool zp_loader_is_busy(const zp_landmarks *landmarks, const zp_image *image);
+/* Whether the thread that its process numbers `tid` holds one of the loader's locks. 0 is any. */
+bool zp_loader_is_held(const zp_landmarks *landmarks, const zp_image *image, pid_t tid);
 
 /* Whether the thread is in no handler, and has `stack_bytes` left of its own stack. */
 bool zp_tracee_can_call(const zp_tracee *tracee, zp_landmarks *landmarks, size_t stack_bytes);

@@ -17,7 +17,7 @@
 enum {
     PATIENCE_MS = 1400,
     RETRY_US = 200,
-    /* For every thread to be seen outside the agent, on a machine where some rarely get a core. */
+    /* For each step of detaching, on a machine where some threads rarely get a core. */
     LEAVING_PATIENCE_MS = 6000,
     LONGEST_RETRY_US = 20000,
     COPY_LIFE_S = 30,
@@ -33,6 +33,8 @@ typedef struct {
     zp_remote_call call;
     bool uses_libc; /* the function allocates, or takes the loader's lock */
     bool allocates;
+    bool is_patient;
+    pid_t own_tid;
     bool is_done, is_lost;
 } borrowing;
 
@@ -57,7 +59,6 @@ static bool call_dlopen(zp_tracee *tracee, const zp_remote_call *call,
     return is_done;
 }
 
-/* The loader is looked at again, since a thread that is now stopped may have entered it. */
 static void call_if_safe(zp_tracee *tracee, void *context) {
     borrowing *self = context;
     zp_landmarks *landmarks = &self->host->landmarks;
@@ -67,7 +68,8 @@ static void call_if_safe(zp_tracee *tracee, void *context) {
         zp_tracee_is_at_rest(tracee, landmarks) ||
         (!self->allocates && zp_span_holds(landmarks->own_allocator, tracee->position.pc));
     if (zp_span_holds(landmarks->agent_code, tracee->position.pc) ||
-        (self->uses_libc && (!is_at_rest || zp_loader_is_busy(landmarks, tracee->image))) ||
+        (self->uses_libc &&
+         (!is_at_rest || zp_loader_is_held(landmarks, tracee->image, self->own_tid))) ||
         !zp_tracee_can_call(tracee, landmarks, stack_bytes))
         return;
     self->is_done = self->call.is_request ? zp_tracee_call(tracee, &self->call)
@@ -87,8 +89,9 @@ static int try_thread(borrowing *self, pid_t tid, bool may_sleep) {
         return EAGAIN;
     if (self->uses_libc && (zp_call_waits_for_lock(view.call, view.second_argument) ||
                             zp_starts_with(view.name, "jemalloc") ||
-                            zp_loader_is_busy(&host->landmarks, &host->image)))
+                            zp_loader_is_held(&host->landmarks, &host->image, 0)))
         return EAGAIN;
+    self->own_tid = view.own_tid;
     return zp_host_visit(host, tid, call_if_safe, self);
 }
 
@@ -99,7 +102,8 @@ static bool tries_on(const borrowing *self, int64_t end_ms) {
 /* A thread that runs has no system call to be interrupted in, so those are tried first. ptrace also
  * gives EPERM for a thread that is ending, or whose last tracer has not quite let go. */
 static bool borrow_any(zp_host *host, borrowing *self, ecoprof_error *error) {
-    int64_t end_ms = zp_time_ms(CLOCK_MONOTONIC) + PATIENCE_MS;
+    int64_t end_ms =
+        zp_time_ms(CLOCK_MONOTONIC) + (self->is_patient ? LEAVING_PATIENCE_MS : PATIENCE_MS);
     unsigned refusal_count = 0, visit_count = 0;
     for (unsigned round = 0; tries_on(self, end_ms); round++) {
         zp_tids tids = zp_tasks_list(host->pid);
@@ -141,6 +145,7 @@ static borrowing borrowing_for(zp_host *host, zp_attach_request *request) {
                  sizeof *request, .is_request = true},
         .uses_libc = request->command == ZP_ATTACH_START || request->command == ZP_ATTACH_DETACH,
         .allocates = request->command == ZP_ATTACH_START,
+        .is_patient = request->command == ZP_ATTACH_DETACH,
     };
 }
 

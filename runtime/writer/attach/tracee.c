@@ -66,7 +66,8 @@ static bool seize(pid_t tid) {
 
 /* All are seized before any stops and has its signals go to another. The first thread, which gets
  * most signals, is last. One that has left its wait may hold a lock, and is let go. */
-static size_t stop_bystanders(zp_tids tids) {
+static size_t stop_bystanders(zp_tids tids, const zp_image *image) {
+    const zp_image_binary *loader = zp_image_binary_named(image, "ld-linux");
     for (size_t i = tids.count; i--;)
         if (!seize(tids.items[i])) tids.items[i] = 0;
     for (size_t i = tids.count; i--;)
@@ -78,7 +79,8 @@ static size_t stop_bystanders(zp_tids tids) {
         bystander.tid = tids.items[i];
         int stop = bystander.tid ? await_first_stop(&bystander, deadline_ms) : NO_STOP;
         if (stop == NO_STOP) continue;
-        if (zp_call_may_be_fragile(zp_registers_nearest_call(&bystander.registers)))
+        if (zp_call_may_be_fragile(zp_registers_nearest_call(&bystander.registers)) &&
+            !(loader && zp_span_holds(loader->code, bystander.position.pc)))
             held_count++;
         else
             ptrace(PTRACE_DETACH, bystander.tid, 0, stop < NSIG ? stop : 0);
@@ -102,7 +104,7 @@ static void *trace(void *context) {
     zp_tracee *tracee = &plan->tracee;
     pid_t tid = tracee->tid;
     plan->tracer = gettid();
-    size_t held_count = stop_bystanders(plan->bystanders);
+    size_t held_count = stop_bystanders(plan->bystanders, tracee->image);
     if (!seize(tid) || ptrace(PTRACE_INTERRUPT, tid, 0, 0) != 0) {
         plan->error = errno;
         return NULL;
