@@ -63,6 +63,8 @@ static inline uint64_t zp_descriptor_stack_low(const uint64_t words[ZP_DESCRIPTO
     for (size_t i = 0; i + 2 < ZP_DESCRIPTOR_WORDS; i++) {
         uint64_t start = words[i], size_bytes = words[i + 1], guard_bytes = words[i + 2];
         uint64_t above = start + size_bytes - descriptor;
+        /* Pointers pass the other tests, but are not all whole pages, as a stack of glibc's is. */
+        if (above > least_bytes && (start | size_bytes | guard_bytes) % 4096) continue;
         if (size_bytes < start && size_bytes > least_bytes && guard_bytes < size_bytes &&
             above >= least_above && above < size_bytes - guard_bytes)
             return start + guard_bytes;
