@@ -54,10 +54,10 @@ def test_fetch_content_with_only_the_required_packages(project):
     cmake(project, f"-DZPROF_URL=file://{ROOT}", f"-DZPROF_COMMIT={commit}", "-DZPROF_PROFILE=OFF")
     check_off_leaves_no_trace(project)
 
-    optional = ("ZPROF_SERVER", "ZPROF_SCREEN", "ZPROF_EDITOR")
+    optional = ("ZPROF_SERVER", "ZPROF_SCREEN", "ZPROF_EDITOR", "ZPROF_PATCH")
     least = ";".join([*(f"-D{part}=OFF" for part in optional), "-DCMAKE_BUILD_TYPE=None"])
     log = cmake(project, "-DZPROF_PROFILE=ON", f"-DZPROF_CMAKE_ARGS={least}")
-    for library in ("libmicrohttpd", "ncurses", "libedit"):
+    for library in ("libmicrohttpd", "ncurses", "libedit", "libclang"):
         assert any("Leaving out" in line and library in line for line in log.splitlines()), log
     assert "[profile]" in run(["build/app"], project).stderr
     assert forgotten_bytes(project / "build/profile/app.ecoprof") == 700

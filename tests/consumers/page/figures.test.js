@@ -65,8 +65,9 @@ for (const name of ["alike", "twins"])
     `every link of the overview leads to its own figure: ${name}`,
     file(name),
     async (visit, page) => {
-      const links = page.locator("main a");
-      const rows = await visit.records("main a");
+      const figures = "main a:not([href*='view=advice'])";
+      const links = page.locator(figures);
+      const rows = await visit.records(figures);
       const all = await links.evaluateAll((found) => found.map((a) => [a.hash, a.textContent]));
       const kinds = new Set();
       for (const [i, [href, text]] of all.entries()) {
