@@ -125,3 +125,12 @@ def mesh(path: Path, side: int) -> None:
     points = [f"v {x} {y} 0\n" for y in range(side) for x in range(side)]
     faces = [f"f {at} {at + 1} {at + side}\n" for at in range(1, side * (side - 1))]
     path.write_text("".join(points + faces))
+
+
+@made_once
+def build_ninja(path: Path, count: int) -> None:
+    chance, lines = random.Random(1), ["rule compile", "  command = cc -c $in -o $out"]
+    for number in range(count):
+        stem, header = f"{chance.choice(WORDS)}/file{number}", chance.choice(WORDS)
+        lines.append(f"build objects/{stem}.o: compile sources/{stem}.c | include/shop/{header}.h")
+    path.write_text("\n".join(lines) + "\n")

@@ -51,6 +51,14 @@ PROJECTS = (
         timing_line="Parsing time",
     ),
     Project(
+        "ninja",
+        from_debian("ninja-build"),
+        f"{CMAKE} -B build && cmake --build build --target ninja",
+        "build/ninja",
+        lambda: ["-f", inputs.build_ninja(40_000), "-t", "targets", "all"],
+        "cmake --build build --target ninja_test && cd build && ./ninja_test",
+    ),
+    Project(
         "yaml-cpp",
         from_debian("yaml-cpp"),
         f"{CMAKE} -B build -DBUILD_TESTING=OFF && cmake --build build --target yaml-cpp-parse",
