@@ -75,6 +75,8 @@ def test_each_copy_is_mended_or_left_for_its_reason(folder):
     changed = {line: new.split("//")[0] for line, (old, new) in pairs if old != new}
     assert changed.keys() == marked("becomes").keys()
     assert [text for line, text in marked("becomes").items() if text not in changed[line]] == []
+    later = Profile(folder / "app.ecoprof").report("--advice")["advice"]
+    assert [each["applied"] for each in later] == [each["patched"] for each in report["advice"]]
 
     compile_in(folder, *flags, source, "-o", "app")
     assert profile_in(folder, "after.ecoprof") == printed
@@ -159,7 +161,16 @@ def test_the_diff_applies_in_a_subfolder_of_a_repository_and_only_once(tiny, tin
 
     again = patch_in(tiny)
     assert (again.returncode, again.stdout) == (1, "")
-    assert "my app.cpp has changed since the build" in again.stderr
+    assert "has changed since the build, and has it already" in again.stderr
+
+
+def test_a_file_that_has_changed_is_refused(tiny, tiny_source):
+    status = tiny_source.stat()
+    tiny_source.write_bytes(tiny_source.read_bytes().replace(b"copy[0]", b"++copy[0]"))
+    os.utime(tiny_source, ns=(status.st_atime_ns, status.st_mtime_ns))
+    done = patch_in(tiny)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "my app.cpp has changed since the build" in done.stderr
     (advice,) = Profile(tiny / "app.ecoprof").report("--advice")["advice"]
     assert advice["proven"] and not advice["patched"]
 

@@ -39,7 +39,7 @@ clang++ *.o ../build/libyaml-cpp.a -lgmock -lgtest -pthread -o tests && ./tests
 """
 
 PROJECTS = (
-    one_file("tests/bench/workloads/documents.cpp", 10),
+    one_file("tests/bench/workloads/documents.cpp", 30),
     one_file("docs/examples/word_count.cpp"),
     Project(
         "tinyobjloader",

@@ -16,7 +16,7 @@ from .origins import ZPROF_CC
 TOLERANCE = 0.1
 BUILD_LIMIT_S = 1800
 COLUMNS = (
-    Column("program", 10),
+    Column("program", 13),
     Column("advice", is_figure=True),
     Column("patched", is_figure=True),
     Column("allocations", is_figure=True),

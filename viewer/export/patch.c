@@ -27,7 +27,9 @@ static size_t account(const ecoprof *profile, const zp_advice_list *list, const 
         const ecoprof_frame *frame = &profile->frames.items[list->items[i].place];
         char *place = zp_place(profile, frame->function, frame->file, frame->line);
         say(zp_format("advice %zu (%s) is left out, because %s", i + 1, place,
-                      patch->refusals.items[i]));
+                      patch->is_applied[i]
+                          ? "the source has changed since the build, and has it already"
+                          : patch->refusals.items[i]));
         free(place);
     }
     if (made)

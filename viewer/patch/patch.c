@@ -18,7 +18,8 @@ static bool mend(const zp_selection *mine, const zp_advice_list *advice, zp_patc
 
 bool zp_patch_make(const zp_selection *mine, const zp_advice_list *advice, zp_patch *patch,
                    ecoprof_error *error) {
-    *patch = (zp_patch){.folder = getcwd(NULL, 0)};
+    *patch = (zp_patch){.folder = getcwd(NULL, 0),
+                        .is_applied = zp_allocate(advice->count, sizeof(bool))};
     bool has_fix = false;
     for (size_t i = 0; i < advice->count; i++) {
         ZP_PUSH(&patch->refusals, NULL);
@@ -39,5 +40,6 @@ void zp_patch_free(zp_patch *patch) {
     zp_texts_free(&patch->sources);
     zp_strings_free(&patch->refusals);
     free(patch->insertions.items);
+    free(patch->is_applied);
     free(patch->folder);
 }

@@ -27,6 +27,9 @@ bool zp_plan_variable(zp_change *change, const zp_syntax *tree, const char *vari
 bool zp_plan_move(zp_change *change, const zp_syntax *tree, const char *variable);
 bool zp_plan_parameter(zp_change *change, zp_project *project, const zp_advice_list *advice);
 
+/* applied.c: whether a source that has changed since the build now has the fix. */
+bool zp_change_is_applied(const zp_change *change, zp_project *project);
+
 /* trial.c: refuses those that would not compile, would not help, or would change what is called. */
 void zp_changes_try(zp_project *project, zp_change *changes, size_t count);
 

@@ -69,6 +69,7 @@ bool zp_mend(const zp_selection *mine, const zp_advice_list *advice, zp_patch *p
         for (size_t k = 0; !change->refusal && k < change->insertions.count; k++)
             zp_insertions_add(&patch->insertions, change->insertions.items[k]);
         patch->refusals.items[i] = change->refusal;
+        patch->is_applied[i] = change->is_stale && zp_change_is_applied(change, &project);
         patch->is_stale |= change->is_stale;
         free(change->insertions.items);
         free((void *)change->units.items);

@@ -11,7 +11,8 @@ typedef struct {
     zp_insertions insertions;
     /* For each piece of advice with a fix that is not made: why, to follow "because". */
     zp_strings refusals;
-    bool is_stale; /* some file has changed since the build */
+    bool *is_applied; /* for each piece: it is refused because the source has it by now */
+    bool is_stale;    /* some file has changed since the build */
 } zp_patch;
 
 /* `patch` has its folder, and a NULL for each refusal. Fails if libclang cannot be loaded. */

@@ -170,8 +170,10 @@ static void describe(const zp_report *report, json_object *root) {
     for (size_t i = 0; i < list.count; i++) {
         json_object *row = zp_json_add_row(rows);
         describe_one(report->profile, &list.items[i], row);
-        zp_json_set_flag(row, "patched", zp_patch_has(&patch, &list, i));
-        zp_json_set_text(row, "not_patched_because", patch.refusals.items[i]);
+        zp_json_set_flag(row, "patched", zp_patch_has(&patch, &list, i) || patch.is_applied[i]);
+        zp_json_set_flag(row, "applied", patch.is_applied[i]);
+        zp_json_set_text(row, "not_patched_because",
+                         patch.is_applied[i] ? NULL : patch.refusals.items[i]);
     }
     zp_strings gaps = zp_advice_gaps(report->mine);
     json_object *texts = zp_json_set_array(root, "more_advice");
