@@ -13,6 +13,8 @@ static void report_on(const ecoprof *profile, unsigned choice) {
         {.view = ZP_VIEW_SUMMARY},
         {.view = ZP_VIEW_TEXT},
         {.view = ZP_VIEW_ALLOCATIONS},
+        {.view = ZP_VIEW_SIZES},
+        {.view = ZP_VIEW_SIZES, .json = true},
         {.allocation_stacks = true, .filters = {.all_frames = true}},
         {.view = ZP_VIEW_ALLOCATIONS, .json = true},
         {.json = true, .filters = {.focus = "a", .thread = ".", .full_names = true}},

@@ -21,7 +21,7 @@ typedef struct {
     const zp_selection *mine;
     const ecoprof *profile;
     zp_library_call *functions; /* by id, filled on first use */
-    bool *is_known;
+    bool *is_known, *users_frames;
     uint8_t *phases; /* by stack */
     zp_map call_ids; /* by the caller's frame and the function called */
 } finder;
@@ -40,8 +40,17 @@ static bool is_allocating(const finder *self, ecoprof_id stack) {
 }
 
 static bool is_users(const finder *self, ecoprof_id stack) {
-    return self->mine->is_own[zp_stack_frame(self->profile, stack)->function] &&
-           !is_allocating(self, stack);
+    return self->users_frames[self->profile->stacks.items[stack].frame];
+}
+
+/* The user's own allocators and wrappers count as a library's. For free(). */
+static bool *find_users_frames(const zp_selection *mine) {
+    const ecoprof *profile = mine->profile;
+    bool *is_own = zp_allocate(profile->frames.count, sizeof *is_own);
+    for (size_t id = 1; id < profile->frames.count; id++)
+        is_own[id] = mine->is_own[profile->frames.items[id].function] &&
+                     !(mine->frame_marks[id] & ALLOCATING);
+    return is_own;
 }
 
 static uint32_t call_from(finder *self, ecoprof_id caller, ecoprof_id function,
@@ -117,6 +126,7 @@ static void find_calls(finder *self) {
     size_t count = self->profile->stacks.count;
     for (ecoprof_id stack = 1; stack < count; stack++) {
         ecoprof_id parent = self->profile->stacks.items[stack].parent;
+        if (!calls[parent] && is_users(self, stack)) continue;
         uint32_t id = call_starting_at(self, stack);
         bool is_moving = self->phases[parent] & MOVING && calls[parent];
         if (!id || is_moving) {
@@ -216,10 +226,12 @@ static zp_storage find_storage(zp_advisor *advisor) {
                    profile,
                    zp_allocate(profile->functions.count, sizeof *self.functions),
                    zp_allocate(profile->functions.count, sizeof *self.is_known),
+                   find_users_frames(advisor->mine),
                    .phases = zp_allocate(count, sizeof *self.phases)};
     find_calls(&self);
     free(self.functions);
     free(self.is_known);
+    free(self.users_frames);
     free(self.phases);
     zp_map_free(&self.call_ids);
     find_buffers(&storage);
