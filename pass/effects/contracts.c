@@ -103,13 +103,22 @@ zp_summary zp_contract_of_anything(void) {
     return summary;
 }
 
+/* What a function allocates for an argument counts as part of that, and so of no other. */
+static void allocate_for(unsigned argument, zp_summary *summary) {
+    summary->holds[zp_argument_at(argument)] = zp_argument_object(argument);
+    summary->holds[zp_argument_at(argument) + 1] = zp_argument_object(argument) << 1;
+}
+
 static void write_standard_arguments(LLVMValueRef function, zp_summary *summary) {
     zp_signature signature = zp_signature_of(function);
     bool is_string = zp_is_member_of_string(function);
+    bool may_allocate = !is_string && !zp_ir_name_starts(function, "_ZNSa");
     bool is_accessor = is_string && zp_is_named(function, " begin end rbegin rend crbegin crend "
                                                           "operator[] at front back data ");
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
         zp_passing passing = zp_passing_of(&signature, i);
+        if (may_allocate && passing != ZP_PASSED_STREAM && passing != ZP_PASSED_CONST)
+            allocate_for(i, summary);
         if (passing == ZP_PASSED_STREAM) {
             summary->writes[ZP_WRITE_ANY] |= ZP_PLACE(OUTPUT);
         } else if (passing == ZP_PASSED_RESULT) {
@@ -252,9 +261,7 @@ zp_summary zp_contract_of_signature(LLVMValueRef function) {
         if (passing == ZP_PASSED_STREAM) summary.writes[ZP_WRITE_ANY] |= ZP_PLACE(OUTPUT);
         if (passing == ZP_PASSED_STREAM || passing == ZP_PASSED_CONST) continue;
         summary.writes[ZP_WRITE_ANY] |= zp_argument_whole(i);
-        /* What it allocates for an argument counts as part of that, and so of no other. */
-        summary.holds[zp_argument_at(i)] = zp_argument_object(i);
-        summary.holds[zp_argument_at(i) + 1] = zp_argument_object(i) << 1;
+        allocate_for(i, &summary);
     }
     return summary;
 }

@@ -36,8 +36,13 @@ static zp_places places_of_constant(LLVMValueRef constant) {
     if (!LLVMIsAGlobalVariable(constant)) return 0;
     if (zp_ir_name_starts(constant, "_ZT")) return ZP_PLACE(VTABLES);
     LLVMTypeRef type = LLVMGlobalGetValueType(constant);
+    bool is_array = LLVMGetTypeKind(type) == LLVMArrayTypeKind;
     while (LLVMGetTypeKind(type) == LLVMArrayTypeKind) type = LLVMGetElementType(type);
-    if (is_number(type)) return LLVMIsGlobalConstant(constant) ? 0 : ZP_PLACE(OUTPUT);
+    if (is_number(type) && LLVMIsGlobalConstant(constant)) return 0;
+    /* An array of bytes may be an arena. */
+    bool is_bytes =
+        is_array && LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) == 8;
+    if (is_number(type) && !is_bytes) return ZP_PLACE(OUTPUT);
     return zp_ir_name_starts(constant, "_ZSt") ? 0 : ZP_PLACE(GLOBALS);
 }
 

@@ -31,13 +31,40 @@ static unsigned doubts_of_side_effects(const zp_summary *summary, uint32_t forbi
     return summary->calls_unseen ? ZP_DOUBT_UNSEEN : 0;
 }
 
+static bool runs_users_destructor(zp_effects *effects, zp_body *body) {
+    if (!body || body->visit == effects->visit) return false;
+    body->visit = effects->visit;
+    LLVMMetadataRef entry = LLVMGetSubprogram(body->function);
+    if (!body->is_system && zp_is_destructor(body->function) &&
+        (!entry || zp_llvm_debug_special_member(entry)))
+        return true;
+    for (size_t i = 0; i < body->steps.count; i++)
+        if (runs_users_destructor(effects, body->steps.items[i].callee)) return true;
+    return false;
+}
+
+/* A destructor may write through a pointer that the copy has from its source. */
+static bool touches_what_is_shared(zp_effects *effects, const zp_summary *copy,
+                                   zp_body *destructor) {
+    uint32_t held = copy->holds[zp_argument_at(0)] | copy->holds[zp_argument_at(0) + 1] |
+                    copy->holds[ZP_AT_FRESH];
+    const uint32_t *writes = destructor->summary.writes;
+    if (!(held & zp_argument_whole(1)) ||
+        !((writes[ZP_WRITE_ANY] | writes[ZP_WRITE_FIELD]) & zp_argument_object(0) << 1))
+        return false;
+    effects->visit++;
+    return runs_users_destructor(effects, destructor);
+}
+
 /* A copy that writes to its source counts or registers itself there. */
 unsigned zp_doubts_of_copying(zp_prover *prover, LLVMValueRef function) {
     const zp_summary *copy = &zp_body_of(&prover->effects, function)->summary;
     unsigned doubts = doubts_of_side_effects(copy, zp_argument_whole(1));
     LLVMValueRef destructor = zp_destructor_of_copies(prover, function);
     if (!destructor) return doubts;
-    return doubts | doubts_of_side_effects(&zp_body_of(&prover->effects, destructor)->summary, 0);
+    zp_body *destroying = zp_body_of(&prover->effects, destructor);
+    if (touches_what_is_shared(&prover->effects, copy, destroying)) return ZP_DOUBT_REFUTED;
+    return doubts | doubts_of_side_effects(&destroying->summary, 0);
 }
 
 static bool is_assignment(const char *name) {

@@ -109,11 +109,37 @@ static unsigned doubts_of_other_arguments(const zp_body *body, LLVMValueRef call
     return 0;
 }
 
+static uint64_t position_of(LLVMValueRef instruction) {
+    return zp_key_pair(LLVMGetDebugLocLine(instruction), LLVMGetDebugLocColumn(instruction));
+}
+
+/* The arguments of one call are worked out in any order, as in f(name.size(), name). */
+static bool is_named_in_same_call(LLVMValueRef copy, LLVMValueRef source) {
+    LLVMValueRef temporary = LLVMGetOperand(copy, 0);
+    if (!LLVMIsAAllocaInst(temporary) || zp_llvm_variable_at(temporary).type) return false;
+    uint64_t start = UINT64_MAX;
+    for (LLVMUseRef use = LLVMGetFirstUse(temporary); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (does_work(user) && !zp_destroys(user, temporary) && position_of(user) < start)
+            start = position_of(user);
+    }
+    for (LLVMUseRef use = LLVMGetFirstUse(source); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (user != copy && LLVMIsAInstruction(user) && !zp_destroys(user, source) &&
+            (does_work(user) || LLVMIsAGetElementPtrInst(user)) && position_of(user) >= start &&
+            position_of(user) < position_of(copy))
+            return true;
+    }
+    return false;
+}
+
 static void prove_move(zp_prover *prover, LLVMValueRef call, unsigned argument, LLVMValueRef source,
                        zp_debug_variable variable, const inner_copies *inner) {
     zp_body *body = prover->body;
     LLVMValueRef function = zp_called_function(inner->count ? inner->copies[0] : call);
-    if (!zp_class_moves_instead(zp_class_behind(variable.type), function)) return;
+    if (!zp_class_moves_instead(zp_class_behind(variable.type), function) ||
+        (!inner->count && is_named_in_same_call(call, source)) || !zp_prover_takes_on(prover, call))
+        return;
     zp_places object = zp_places_of(body, source), owned = object;
     if (zp_holding_of(&prover->effects.holdings, variable.type) != ZP_HOLDS_SHARED)
         owned |=
@@ -159,7 +185,7 @@ void zp_prove_moves(zp_prover *prover, LLVMValueRef call) {
     bool is_copy = zp_prover_is_copy(prover, callee->function);
     for (unsigned i = is_copy; i < LLVMGetNumArgOperands(call); i++) {
         LLVMValueRef source = LLVMGetOperand(call, i);
-        zp_debug_variable variable = {0};
+        zp_debug_variable variable = {.name = ""};
         if (LLVMIsAAllocaInst(source)) variable = zp_llvm_variable_at(source);
         if (LLVMIsAArgument(source)) variable = zp_parameter_by_value(source);
         if (!zp_class_behind(variable.type) || !*variable.name) continue;

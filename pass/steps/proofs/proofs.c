@@ -13,6 +13,9 @@
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
+/* Each verdict goes over its whole function. This bounds that work in a generated one. */
+#define STEP_BUDGET 200000
+
 static unsigned breaches_by_writing(const zp_summary *actual, const zp_summary *promised) {
     uint32_t beyond = 0;
     for (int kind = 0; kind < ZP_WRITE_KINDS; kind++)
@@ -87,6 +90,11 @@ static bool has_own_place(zp_prover *prover, const zp_step *step) {
     return line > 0;
 }
 
+bool zp_prover_takes_on(zp_prover *prover, LLVMValueRef call) {
+    prover->steps_left -= (int64_t)prover->body->steps.count;
+    return prover->steps_left >= 0 && has_own_place(prover, zp_step_of(prover->body, call));
+}
+
 static bool takes_variable(LLVMValueRef call) {
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
         LLVMValueRef argument = LLVMGetOperand(call, i);
@@ -112,13 +120,13 @@ static void prove_copies(zp_prover *prover) {
     const zp_step *first = body->steps.items, *end = first + body->steps.count;
     prover->is_template = is_template(body->function);
     prover->moves.count = 0;
+    prover->steps_left = STEP_BUDGET;
     for (const zp_step *step = first; step < end; step++)
         if (step->callee && takes_variable(step->instruction) &&
-            zp_may_copy_argument(prover, step->callee) && has_own_place(prover, step))
+            zp_may_copy_argument(prover, step->callee))
             zp_prove_moves(prover, step->instruction);
     for (const zp_step *step = first; step < end; step++)
-        if (step->callee && zp_prover_is_copy(prover, step->callee->function) &&
-            has_own_place(prover, step))
+        if (step->callee && zp_prover_is_copy(prover, step->callee->function))
             zp_prove_reference(prover, step->instruction);
     zp_prove_parameters(prover);
 }

@@ -17,12 +17,16 @@ typedef struct {
 
     zp_body *body;
     bool is_template;
+    int64_t steps_left;
     ZP_ARRAY(struct zp_advised_move {
         LLVMValueRef call;
         zp_places source;
     })
     moves;
 } zp_prover;
+
+/* proofs.c: whether to judge the call. A profile must be able to tell it from the others. */
+bool zp_prover_takes_on(zp_prover *prover, LLVMValueRef call);
 
 /* copied_types.c */
 
@@ -80,7 +84,7 @@ bool zp_may_copy_argument(zp_prover *prover, const zp_body *callee);
 void zp_prove_moves(zp_prover *prover, LLVMValueRef call);
 
 /* references.c */
-void zp_prove_reference(zp_prover *prover, LLVMValueRef copy);
+void zp_prove_reference(zp_prover *prover, LLVMValueRef making);
 void zp_prove_parameters(zp_prover *prover);
 
 #endif

@@ -96,6 +96,7 @@ static unsigned doubts_that_source_stays(zp_prover *prover, LLVMValueRef making,
                                          const zp_writes *writes) {
     zp_body *body = prover->body;
     zp_places object = zp_places_of(body, LLVMGetOperand(making, 1));
+    if (!object || object & ZP_PLACE(OUTPUT)) return ZP_DOUBT_REFUTED; /* its origin was lost */
     zp_places source = own_memory(body, made->holding, object);
     zp_writes others = *writes;
     others.of_kind[ZP_WRITE_LOOKUP] &= ~made->places;
@@ -204,7 +205,9 @@ void zp_prove_reference(zp_prover *prover, LLVMValueRef making) {
     copy made = {.object = zp_ir_without_casts(LLVMGetOperand(making, 0))};
     if (!LLVMIsAAllocaInst(made.object) || !zp_is_constructor(function)) return;
     unsigned doubts = zp_doubts_of_copying(prover, function);
-    if (doubts & ZP_DOUBT_REFUTED || may_slice(prover, function)) return;
+    if (doubts & ZP_DOUBT_REFUTED || may_slice(prover, function) ||
+        !zp_prover_takes_on(prover, making))
+        return;
 
     zp_debug_variable variable = zp_llvm_variable_at(made.object);
     made.holding = holding_of_copies(prover, function);

@@ -114,7 +114,7 @@ static unsigned settle(proofs *self, const entry *head, const entry *unseen, uns
     zp_proof_kind way = ZP_PROOF_CALLS;
     if (unseen->fixed.kind == ZP_PROOF_COPIER) {
         refuting = writes | ZP_BREACH_SHOWS;
-        unsettling |= is_move ? ZP_BREACH_SHARES : 0;
+        unsettling |= ZP_BREACH_KEEPS | (is_move ? ZP_BREACH_SHARES : 0);
     } else if (unseen->fixed.kind == ZP_PROOF_BORROWER) {
         way = ZP_PROOF_BORROWER;
         refuting = is_move ? ZP_BREACH_KEEPS : ZP_BREACH_WRITES_CONST;
@@ -225,27 +225,26 @@ static bool has_constructor_copies(const zp_recording *recording) {
     return false;
 }
 
-void zp_convert_copy_proofs(zp_conversion *conversion) {
-    if (!has_constructor_copies(conversion->recording)) return;
-    proofs self = {0};
-    for (size_t i = 0; i < conversion->modules.count; i++) {
-        const zp_module_record *record = conversion->modules.items[i].record;
+void zp_convert_copy_proofs(zp_conversion *self) {
+    if (!has_constructor_copies(self->recording)) return;
+    proofs all = {0};
+    for (size_t i = 0; i < self->modules.count; i++) {
+        const zp_module_record *record = self->modules.items[i].record;
         const zp_module *module =
-            record->flags & ZP_MODULE_PROBED ? zp_module_opened(conversion, record->id) : NULL;
+            record->flags & ZP_MODULE_PROBED ? zp_module_opened(self, record->id) : NULL;
         if (module && module->binary->elf)
-            load(&self, module->binary->debug_elf ?: module->binary->elf);
+            load(&all, module->binary->debug_elf ?: module->binary->elf);
     }
-    ecoprof *profile = conversion->profile;
-    ecoprof_table *table = self.entries.count
-                               ? ecoprof_add_table(profile, "copy_proofs", columns, COLUMN_COUNT)
-                               : NULL;
+    ecoprof *profile = self->profile;
+    ecoprof_table *table =
+        all.entries.count ? ecoprof_add_table(profile, "copy_proofs", columns, COLUMN_COUNT) : NULL;
     for (ecoprof_id id = 1; table && id < profile->frames.count; id++) {
         const ecoprof_frame *frame = &profile->frames.items[id];
         if (!(profile->functions.items[frame->function].flags & ECOPROF_FUNCTION_USER)) continue;
         verdict best = {0};
-        EACH_HEAD(site, &self, key_of_frame(profile, frame)) judge_site(&self, site, &best);
-        if (best.site) add_rows(&self, profile, table, id, &best);
+        EACH_HEAD(site, &all, key_of_frame(profile, frame)) judge_site(&all, site, &best);
+        if (best.site) add_rows(&all, profile, table, id, &best);
     }
-    free(self.entries.items);
-    zp_map_free(&self.heads);
+    free(all.entries.items);
+    zp_map_free(&all.heads);
 }

@@ -183,6 +183,13 @@ FRAME void needed_callback(const Names &names, const std::function<void()> &call
     call();
     sum += snapshot.size();
 }
+alignas(string) char arena[sizeof(string)];
+FRAME void needed_source_in_arena() {
+    string *text = new (arena) string(long_text());
+    string before = *text;
+    text->~string();
+    sum += before.size();
+}
 struct Listener {
     virtual void notify() {
         reset_registry();
@@ -261,6 +268,17 @@ struct Noisy {
 };
 FRAME void needed_destructor_prints(const Noisy &noisy) {
     Noisy copy = noisy;
+    sum += copy.text.size();
+}
+struct Ticket {
+    int *returned;
+    string text = long_text();
+    ~Ticket() {
+        ++*returned;
+    }
+};
+FRAME void needed_destructor_counts(const Ticket &ticket) {
+    Ticket copy = ticket;
     sum += copy.text.size();
 }
 struct Shape {
@@ -364,6 +382,13 @@ FRAME void needed_twice_in_call() {
     string name = long_text();
     std::map<string, string> names;
     names.emplace(name, name);
+}
+FRAME size_t sized(size_t size, string text) {
+    return size + (text += "!").size();
+}
+FRAME void needed_in_any_order() {
+    string name = long_text();
+    sum += sized(name.size(), name);
 }
 FRAME void needed_many_times() {
     string name = long_text();
@@ -472,6 +497,10 @@ int main() {
     needed_kept_elsewhere(out);
     needed_twice_in_call();
     needed_many_times();
+    needed_in_any_order();
+    needed_source_in_arena();
+    int returned = 0;
+    needed_destructor_counts({&returned});
     needed_no_move_constructor(legacies);
     needed_const_member();
     needed_taken_by_reference(holders);

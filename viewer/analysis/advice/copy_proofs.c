@@ -97,7 +97,7 @@ char *zp_copy_proof_advice(const ecoprof *profile, const zp_copy_proof *proof, i
                          "under another name."},
         {ZP_DOUBT_NOT_CONST, "A function that reads it must become `const` too."},
         {ZP_DOUBT_SHARED, "What it shares may then be destroyed earlier."},
-        {ZP_DOUBT_TEMPLATE, "This holds for the template's instances that ran; check the others."},
+        {ZP_DOUBT_TEMPLATE, "It is in a template: check its other instances."},
     };
     char *times = copies == 1 ? zp_format("once") : zp_format("%s times", zp_count(copies).text);
     char *change = change_of(profile, proof, times), *text = zp_format("%s.", change);

@@ -21,7 +21,9 @@ typedef struct {
     uint32_t advice;
 } site;
 
+/* A place that destroys what a site has copied, among `objects` of its class. */
 typedef struct {
+    uint64_t key;
     uint32_t site, objects;
     ecoprof_string symbol;
 } destruction;
@@ -31,11 +33,7 @@ typedef struct {
     const ecoprof *profile;
     ZP_ARRAY(site) sites; /* entry 0 is none */
     zp_map site_of_frame, inner_copies;
-    ZP_ARRAY(struct destruction_place {
-        uint64_t key;
-        destruction what;
-    })
-    destructions;
+    ZP_ARRAY(destruction) destructions;
     zp_map destruction_places;
     uint32_t *copying; /* for each stack, the site whose copy it is inside */
 } search;
@@ -73,9 +71,8 @@ static void add_detail(search *self, const zp_copy_proof *detail) {
         ecoprof_id function = self->profile->frames.items[detail->frame].function;
         uint64_t key = key_of(function, detail->line, detail->column);
         if ((*zp_map_at(&self->destruction_places, key + id))++) return;
-        zp_map_at(&self->destruction_places, key)[0] = 1;
-        ZP_PUSH(&self->destructions,
-                (struct destruction_place){key, {id, detail->number ?: 1, detail->symbol}});
+        *zp_map_at(&self->destruction_places, key) = 1;
+        ZP_PUSH(&self->destructions, (destruction){key, id, detail->number ?: 1, detail->symbol});
     }
 }
 
@@ -162,8 +159,8 @@ static void visit_destroying(search *self, destruction_visitor *visit) {
         from = zp_stack_frame(profile, profile->stacks.items[entry].parent);
         uint64_t key = key_of(from->function, from->line, from->column);
         for (size_t i = 0; i < self->destructions.count; i++) {
-            destruction what = self->destructions.items[i].what;
-            if (self->destructions.items[i].key == key &&
+            destruction what = self->destructions.items[i];
+            if (what.key == key &&
                 is_destructor(profile, function_at(profile, profile->stacks.items[entry].frame),
                               what.symbol))
                 visit(self, &self->sites.items[what.site], stack,
@@ -202,36 +199,34 @@ static ecoprof_string home_of(const ecoprof *profile, const zp_copy_proof *proof
                                             : function->linkage_name ?: function->name;
 }
 
-static uint64_t variable_key(const search *self, const site *of, bool is_move) {
-    return key_of(home_of(self->profile, &of->proof), of->proof.line, of->proof.name) + is_move;
+static uint64_t variable_key(const search *self, const site *of) {
+    return key_of(home_of(self->profile, &of->proof), of->proof.line, of->proof.name);
 }
 
-static uint32_t weight_of(const site *of) {
-    int64_t weight = 8 * of->copying.allocs + of->copies;
-    return weight < INT32_MAX ? (uint32_t)weight : INT32_MAX;
+/* A proof counts for more than a likely verdict, and an allocation for more than a copy. */
+static double worth_of(const site *of) {
+    return (8 * (double)of->copying.allocs + (double)of->copies) * (of->proof.doubts ? 1 : 4);
 }
 
-/* A copy that is copied once more can be a reference or be moved from, but not both. A proof wins,
- * then the larger saving, and then the move, which also serves callers that pass a temporary. */
+/* A copy that is copied once more can be a reference or be moved from, but not both. In a tie the
+ * move wins, since it also serves callers that pass a temporary. */
 static void choose_between_kinds(search *self) {
-    zp_map rivals = {0};
-    ZP_ARRAY(int64_t) worths = {0};
-    for (site *each = self->sites.items + 1; each < self->sites.items + self->sites.count; each++) {
-        uint32_t *at =
-            zp_map_at(&rivals, variable_key(self, each, each->proof.kind == ZP_PROOF_MOVE));
-        if (!*at) ZP_PUSH(&worths, 0);
-        if (!*at) *at = worths.count;
-        worths.items[*at - 1] += (int64_t)weight_of(each) * (each->proof.doubts ? 1 : 4);
+    zp_map variables = {0};
+    double *lead_of_move = zp_allocate(self->sites.count, sizeof *lead_of_move);
+    for (size_t id = 1; id < self->sites.count; id++) {
+        const site *each = &self->sites.items[id];
+        uint32_t *first = zp_map_at(&variables, variable_key(self, each));
+        if (!*first) *first = id;
+        if (each->copies)
+            lead_of_move[*first] +=
+                each->proof.kind == ZP_PROOF_MOVE ? worth_of(each) : -worth_of(each);
     }
     for (site *each = self->sites.items + 1; each < self->sites.items + self->sites.count; each++) {
-        uint32_t move = zp_map_get(&rivals, variable_key(self, each, true));
-        uint32_t reference = zp_map_get(&rivals, variable_key(self, each, false));
-        if (!move || !reference) continue;
-        bool move_wins = worths.items[move - 1] >= worths.items[reference - 1];
+        bool move_wins = lead_of_move[zp_map_get(&variables, variable_key(self, each))] >= 0;
         if (move_wins != (each->proof.kind == ZP_PROOF_MOVE)) each->copies = 0;
     }
-    free(worths.items);
-    zp_map_free(&rivals);
+    free(lead_of_move);
+    zp_map_free(&variables);
 }
 
 /* An operator[] that adds a key allocates. Then the copy may have been changed after all. */
@@ -284,11 +279,18 @@ static void advise(search *self, site *needless) {
     needless->advice = zp_advice_add(self->advisor, advice);
 }
 
+static bool has_copied(const search *self, unsigned with_doubts) {
+    for (size_t id = 1; id < self->sites.count; id++) {
+        const site *each = &self->sites.items[id];
+        if (each->copies > 0 && (each->proof.doubts & with_doubts) == with_doubts) return true;
+    }
+    return false;
+}
+
 static void find_costs(search *self) {
     self->copying = zp_allocate(self->profile->stacks.count, sizeof *self->copying);
-    count_copies(self);
     find_copying(self);
-    drop_those_that_inserted(self);
+    if (has_copied(self, ZP_DOUBT_LOOKUP)) drop_those_that_inserted(self);
     choose_between_kinds(self);
     for (size_t id = 1; id < self->sites.count; id++)
         if (self->sites.items[id].copies > 0) advise(self, &self->sites.items[id]);
@@ -305,7 +307,8 @@ static void find_costs(search *self) {
 void zp_find_needless_copies(zp_advisor *advisor) {
     search self = {.advisor = advisor, .profile = advisor->profile};
     read_sites(&self);
-    if (self.sites.count > 1) find_costs(&self);
+    if (self.sites.count > 1) count_copies(&self);
+    if (has_copied(&self, 0)) find_costs(&self);
     free(self.sites.items);
     free(self.destructions.items);
     zp_map_free(&self.site_of_frame);
