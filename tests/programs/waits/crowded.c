@@ -11,7 +11,8 @@ enum { THREADS = 8, LOCKS = 3000, TURNS = 6000 };
 static struct {
     pthread_mutex_t lock;
     long count;
-} *counters;
+} * counters;
+
 static _Atomic long next_turn;
 
 FRAME void *works(void *unused) {

@@ -21,6 +21,7 @@ struct Cache {
 
 struct ScopedLock {
     ScopedLock() { store::cache.mutex.lock(); }
+
     FRAME ~ScopedLock() { store::cache.mutex.unlock(); }
 };
 

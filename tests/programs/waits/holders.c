@@ -24,13 +24,16 @@
 static pthread_mutex_t plain, nested = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pthread_cond_t condition;
 static mtx_t c11;
+
 struct {
     long size;
+
     struct {
         long count;
         pthread_rwlock_t guard;
     } shards[4];
 } table;
+
 #define GUARD (&table.shards[2].guard)
 
 static volatile int rival_tid;

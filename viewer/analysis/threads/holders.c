@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "containers/array.h"
 #include "containers/map.h"
 
 static int compare_holders(const void *left, const void *right) {
@@ -15,7 +16,7 @@ zp_holders zp_holders_by(const zp_selection *selection, const zp_groups *groups)
     zp_metric_rows rows = zp_selection_rows(selection, ZP_METRIC_CAUSED_WAIT);
     const int64_t *locks = ecoprof_find_column(rows.table, "lock", ECOPROF_STRING);
     const int64_t *holds = ecoprof_find_column(rows.table, "holds", ECOPROF_AMOUNT);
-    zp_holders holders = {0};
+    zp_holders holders = {.items = zp_allocate(rows.row_count + 1, sizeof(zp_holder))};
     zp_map numbers = {0};
     for (size_t row = 0; row < rows.row_count; row++) {
         if (rows.amounts[row] <= 0 || !zp_selection_keeps(selection, &rows, row)) continue;
@@ -23,13 +24,13 @@ zp_holders zp_holders_by(const zp_selection *selection, const zp_groups *groups)
                          .lock = locks ? (ecoprof_string)locks[row] : 0};
         uint32_t *number = zp_map_at(&numbers, zp_key_pair(key.group, key.lock));
         if (!*number) {
-            ZP_PUSH(&holders, key);
+            holders.items[holders.count++] = key;
             *number = holders.count;
         }
         holders.items[*number - 1].holds += holds ? holds[row] : 0;
         holders.items[*number - 1].caused_ns += rows.amounts[row];
     }
     zp_map_free(&numbers);
-    if (holders.count) qsort(holders.items, holders.count, sizeof *holders.items, compare_holders);
+    qsort(holders.items, holders.count, sizeof *holders.items, compare_holders);
     return holders;
 }

@@ -3,7 +3,6 @@
 #define ZP_ANALYSIS_THREADS_HOLDERS_H
 
 #include "analysis/costs/selection.h"
-#include "containers/array.h"
 
 typedef struct {
     uint32_t group;
@@ -12,7 +11,10 @@ typedef struct {
     int64_t caused_ns;
 } zp_holder;
 
-typedef ZP_ARRAY(zp_holder) zp_holders;
+typedef struct {
+    zp_holder *items;
+    size_t count;
+} zp_holders;
 
 /* Longest wait first. Free `items`. */
 zp_holders zp_holders_by(const zp_selection *selection, const zp_groups *groups);
