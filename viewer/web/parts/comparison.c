@@ -120,9 +120,9 @@ static void free_change(change *found) {
     free(found->variances);
 }
 
-/* Own costs, and whether the change with callees is noise. */
-static void add_nodes(const zp_diff_sides *sides, const zp_ordered_tree *ordered, zp_metric metric,
-                      zp_part *part) {
+/* Own costs, and whether the change with callees is noise. Repeated runs judge the root's. */
+static void add_nodes(const zp_diff *diff, const zp_diff_sides *sides,
+                      const zp_ordered_tree *ordered, zp_metric metric, zp_part *part) {
     size_t count = ordered->tree.nodes.count;
     change found = change_by(sides, metric, &ordered->tree.groups);
     int64_t *placed = zp_allocate(count, sizeof *placed);
@@ -137,6 +137,8 @@ static void add_nodes(const zp_diff_sides *sides, const zp_ordered_tree *ordered
         found.variances[ordered->tree.nodes.items[node].parent] += found.variances[node];
     for (size_t node = 0; node < count; node++)
         placed[ordered->positions[node]] = is_noise(&found, node);
+    if (zp_diff_is_repeated(diff, &sides->after.filters))
+        placed[ordered->positions[0]] = zp_change_is_noise(zp_mean_change(diff, sides, metric));
     zp_part_add_values(part, "isNoise", placed, count);
     free(placed);
     free_change(&found);
@@ -161,7 +163,7 @@ bool zp_part_changes(const zp_part_request *request, zp_part *part) {
         !zp_diff_require(self->diff, metric, &lack))
         return false;
     size_t mine = request->at[ZP_AXIS_MINE];
-    add_nodes(&self->sides[mine], &self->trees[mine], metric, part);
+    add_nodes(self->diff, &self->sides[mine], &self->trees[mine], metric, part);
     add_functions(&self->sides[mine], metric, part);
     return true;
 }
