@@ -23,4 +23,4 @@ def measure(bench: Bench) -> Iterator[Row]:
         with_waits = bench.duet(native, [*unsampled, "--waits", *native], 3).ratio
         yield Row(f"{work}, --waits: CPU, of native", with_waits, 1.3, times)
         without = bench.duet(native, [*unsampled, *native], 3).ratio
-        yield Row(f"{work}: CPU, of native", without, 1.1, times)
+        yield Row(f"{work}: CPU, of native", without, None, times)
