@@ -1,6 +1,8 @@
 """the instructions of the fast paths on aarch64, beside x86-64's, counted under emulation"""
 
-from typing import Iterator, Optional
+import functools
+from pathlib import Path
+from typing import Iterator
 
 from harness import BUILD, output_of, start
 from harness.arm64.emulated import BOARDS
@@ -17,27 +19,31 @@ NO_TIMERS = ("ZPROF_HZ=0", "ZPROF_HISTORY=0")
 COUNTS_ONLY = "ZPROF_CALL_TIME=sampled"
 ONE_LINE_AN_INSTRUCTION = ("-singlestep", "-d", "exec,nochain")
 
-# The work, its operation in the workload, the build options and one setting.
+# The work, its operation in the workload, zprof's option or the compiler's, and one setting.
 ROWS = [
     ("a counted call", "call", "--profile-calls", COUNTS_ONLY),
     ("a counted, inlined call", "inlined_call", "--profile-calls", COUNTS_ONLY),
     ("a timed call", "call", "--profile-calls", "ZPROF_CALL_TIME=measured"),
     ("an allocation and its free", "allocation", "--profile", "ZPROF_LIGHT=0"),
-    ("the same, not rebuilt", "allocation", None, "ZPROF_LIGHT=0"),
-    ("the same, in light mode", "allocation", None, "ZPROF_LIGHT=1"),
+    ("not rebuilt, with frame pointers", "allocation", "-fno-omit-frame-pointer", "ZPROF_LIGHT=0"),
+    ("not rebuilt, without them", "allocation", "-fomit-frame-pointer", "ZPROF_LIGHT=0"),
+    ("not rebuilt, in light mode", "allocation", "-fomit-frame-pointer", "ZPROF_LIGHT=1"),
 ]
 
 
-def instructions(
-    bench: Bench, processor: str, operation: str, options: Optional[str], setting: Optional[str]
-) -> float:
+def is_zprofs(flag: str) -> bool:
+    return flag.startswith("--profile")
+
+
+@functools.cache
+def instructions(folder: Path, processor: str, operation: str, flag: str, setting: str) -> float:
     """For one turn of the workload's loop. With no setting it runs without the agent."""
-    program = bench.folder / f"{processor}{options or ''}"
+    program = folder / f"{processor}{flag}"
     if not program.exists():
-        plugin = [f"-fpass-plugin={BUILD}/lib/zprof.so"] if options else []
-        compiler = ["clang", f"--target={processor}-linux-gnu", "-O2", *plugin]
-        flags = {"ZPROF_FLAGS": options or ""}
-        output_of([*compiler, SOURCES / "one_operation.c", "-o", program], env=flags)
+        compiler = ["clang", f"--target={processor}-linux-gnu", "-O2"]
+        compiler.append(f"-fpass-plugin={BUILD}/lib/zprof.so" if is_zprofs(flag) else flag)
+        source = SOURCES / "one_operation.c"
+        output_of([*compiler, source, "-o", program], env={"ZPROF_FLAGS": flag})
     is_arm = processor == "aarch64"
     emulator = BOARDS["plain"].emulator() if is_arm else ["qemu-x86_64"]
     if setting:
@@ -45,7 +51,7 @@ def instructions(
         for variable in (preload, "_ZPROF_SAVED=", *NO_TIMERS, setting):
             emulator += ["-E", variable]
     command = [*emulator, *ONE_LINE_AN_INSTRUCTION, program, operation, REPEATS]
-    with start(command, bench.folder) as emulation:
+    with start(command, folder) as emulation:
         assert emulation.stderr
         numbered = enumerate(emulation.stderr)
         boundaries = (number for number, line in numbered if line.endswith(" boundary\n"))
@@ -55,11 +61,12 @@ def instructions(
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    for work, operation, options, setting in ROWS:
+    for work, operation, flag, setting in ROWS:
+        plain_flag = "-O2" if is_zprofs(flag) else flag
         whole, added = {}, {}
         for processor in ("aarch64", "x86_64"):
-            whole[processor] = instructions(bench, processor, operation, options, setting)
-            native = instructions(bench, processor, operation, None, None)
+            whole[processor] = instructions(bench.folder, processor, operation, flag, setting)
+            native = instructions(bench.folder, processor, operation, plain_flag, "")
             added[processor] = whole[processor] - native
         detail = "{aarch64:.0f} and {x86_64:.0f}".format
         yield Row(
