@@ -16,7 +16,9 @@ IN(copying) static void copies(size_t size) {
     PADDING;
 }
 
-IN(calling) static void calls(void) { PADDING; }
+IN(calling) static void calls(void) {
+    PADDING;
+}
 
 extern const char __start_copying[], __stop_copying[], __start_calling[], __stop_calling[];
 

@@ -11,7 +11,9 @@ struct line {
     char bytes[64];
 } here, there;
 
-INLINE long step(long value) { return value * 31 + seed; }
+INLINE long step(long value) {
+    return value * 31 + seed;
+}
 
 /* Such a function has to keep z8 to z23 and p4 to p15 for its caller. */
 FRAME svint64_t mixes(svint64_t lanes, svbool_t some) {

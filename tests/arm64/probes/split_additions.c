@@ -13,11 +13,17 @@ struct line {
     char bytes[64];
 } here, there;
 
-FRAME void whole(void) { __asm__ volatile(""); }
+FRAME void whole(void) {
+    __asm__ volatile("");
+}
 
-INLINE void tiny(void) { sink = 1; }
+INLINE void tiny(void) {
+    sink = 1;
+}
 
-INLINE void first(void) { sink = 0; }
+INLINE void first(void) {
+    sink = 0;
+}
 
 ZPROF_SKIP FRAME void works(void) {
     first(); /* the first probe in a function is never light */

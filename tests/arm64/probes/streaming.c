@@ -19,4 +19,6 @@ FRAME long starts(void) __arm_streaming {
     return svaddv(svptrue_b64(), lanes);
 }
 
-int main(void) { printf("%ld\n", starts()); }
+int main(void) {
+    printf("%ld\n", starts());
+}

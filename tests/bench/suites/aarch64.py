@@ -1,6 +1,7 @@
 """the instructions of the fast paths on aarch64, beside x86-64's, counted under emulation"""
 
 import functools
+import itertools
 from pathlib import Path
 from typing import Iterator
 
@@ -13,7 +14,7 @@ from ..measure import Bench
 from ..table import Row, times
 from ..workload import SOURCES
 
-REPEATS = 500
+REPEATS = 300
 # With nothing that runs by the clock, a count is the same every time.
 NO_TIMERS = ("ZPROF_HZ=0", "ZPROF_HISTORY=0")
 COUNTS_ONLY = "ZPROF_CALL_TIME=sampled"
@@ -53,11 +54,10 @@ def instructions(folder: Path, processor: str, operation: str, flag: str, settin
     command = [*emulator, *ONE_LINE_AN_INSTRUCTION, program, operation, REPEATS]
     with start(command, folder) as emulation:
         assert emulation.stderr
-        numbered = enumerate(emulation.stderr)
-        boundaries = (number for number, line in numbered if line.endswith(" boundary\n"))
-        first, second = next(boundaries, None), next(boundaries, None)
-    assert first and second, f"{program.name} did not repeat the {operation}"
-    return (second - first) / REPEATS
+        parts = itertools.groupby(emulation.stderr, lambda line: line.endswith(" boundary\n"))
+        lengths = [sum(1 for _ in lines) for _, lines in itertools.islice(parts, 4)]
+    assert len(lengths) == 4, f"{program.name} did not repeat the {operation}"
+    return lengths[2] / REPEATS
 
 
 def measure(bench: Bench) -> Iterator[Row]:

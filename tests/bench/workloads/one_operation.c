@@ -12,7 +12,7 @@
 
 static volatile long sink;
 
-/* Its name shows in an emulator's trace. It has no probes, and so is one instruction. */
+/* Its name shows in an emulator's trace. The attribute keeps probes out of it. */
 NOINLINE __attribute__((xray_never_instrument)) void boundary(void) {
     __asm__ volatile("");
 }
