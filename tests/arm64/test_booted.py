@@ -13,7 +13,7 @@ from harness.arm64.product import TRIPLE, debian_root
 
 # Starts ./app with the script's arguments as its roles, and requires at the end that it is unharmed.
 WITH_HOST = """
-set -e
+set -ex
 mkfifo input output
 {launch} ./app "$@" <input >output &
 exec 3>input 4<output
@@ -45,7 +45,7 @@ def with_host(machine, host, folder):
         shutil.copy(host, folder)
         text = WITH_HOST.format(script=script, launch=launch)
         done = machine.run(["sh", "-c", text, "sh", *roles.split()], folder)
-        assert done.returncode == 0, done.stdout + done.stderr
+        assert done.returncode == 0, done.stdout[-1000:] + done.stderr[-1000:]
         return done.stdout
 
     return run
@@ -71,21 +71,24 @@ def test_it_reads_a_profile_from_x86_64(machine, folder):
 
 def test_it_finishes_a_recording_from_x86_64(machine, folder):
     source = "FRAME void f(void) { CHURN(77, 24); } int main(void) { f(); raise(SIGKILL); }"
-    build(folder, source).run()
+    build(folder, source).run(via=["prlimit", "--fsize=1000000"])  # which is quick to copy
     (recording,) = folder.glob("*.rec")
     (folder / "built").mkdir()
     (folder / "app").rename(folder / "built/app")
     done = machine.run(["zprof", "finish", "--symbols", "built", recording], folder)
     assert done.returncode == 0, done.stderr
-    assert Profile(folder / "app.ecoprof").total("allocs", "main", "f") == 77
+    assert Profile(folder / "app.ecoprof").total("allocs", "main", "f") == 77, done.stderr
 
 
 def test_a_running_program_is_viewed_and_snapshot(with_host, folder):
     script = """
-        until zprof view --pid $pid --memory | grep -q leaks; do sleep 0.1; done
-        zprof snapshot $pid
+        sleep 0.5
+        zprof view --pid $pid --folded allocs >allocs
+        zprof snapshot $pid 2>&1
     """
-    assert "leaks" in with_host("leaks computes reads", script, launch="zprof run")
+    said = with_host("leaks reads sleeps", script, launch="zprof run")
+    assert "Leaks, from 1 place" in said and "> leaks:" in said
+    assert "plays;leaks" in (folder / "allocs").read_text()
 
 
 @pytest.mark.parametrize(
@@ -93,11 +96,13 @@ def test_a_running_program_is_viewed_and_snapshot(with_host, folder):
     [
         ("computes", "computes"),
         ("allocates polls sleeps", "allocates"),
-        ("handles computes", "allocates"),
+        ("spawns masks allocates", "allocates"),
     ],
 )
 def test_attaching_twice_sees_the_work(with_host, folder, roles, function):
-    with_host(roles, "for name in first second; do zprof attach $pid --for 1s -o $name.ecoprof; done")
+    with_host(
+        roles, "for name in first second; do zprof attach $pid --for 0.3s -o $name.ecoprof; done"
+    )
     for name in ("first", "second"):
         profile = Profile(folder / f"{name}.ecoprof")
         assert profile.total("time", "plays", function) > 0, profile.view()
@@ -116,5 +121,5 @@ def test_attaching_refuses_a_thread_in_a_handler(with_host):
 
 
 def test_sampling_from_outside(with_host, folder):
-    with_host("computes", "zprof attach $pid --time-only --for 1s")
+    with_host("computes", "zprof attach $pid --time-only --for 0.3s")
     assert Profile(folder / "app.ecoprof").total("time", "plays") > 0

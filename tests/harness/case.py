@@ -40,6 +40,8 @@ CHECK_WALKS = "ZPROF_CHECK_WALKS"
 
 
 class Case:
+    checks_walks = True
+
     def __init__(self, source: Path):
         self.source = source
         self.gcc = ["gcc"]  # what builds its libraries and helpers
@@ -102,7 +104,7 @@ class Case:
         profile = program.profile(env=env, via=via, baseline=self.baseline)
         failures = [failure for text in self.header["expect"] if (failure := unmet(text, profile))]
         assert not failures, "\n".join([*failures, profile.view()])
-        if CHECK_WALKS not in env:
+        if self.checks_walks and CHECK_WALKS not in env:
             untouched.profile(env={**env, CHECK_WALKS: 1}, via=via, baseline=self.baseline)
             for path in untouched.folder.glob("*.ecoprof"):
                 assert not Profile(path).warns(CHECK_WALKS), Profile(path).view()

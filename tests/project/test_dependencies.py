@@ -66,7 +66,7 @@ LAYERS = {
         "dwarf symbols",
         "stacks types snapshot",
         "convert .",
-        "attach x86_64",
+        "attach x86_64 aarch64",
     ],
     "viewer": [
         "terminal assets",

@@ -11,6 +11,7 @@ HOMES = (
     "pass/x86_64",
     "pass/aarch64",
     "runtime/writer/x86_64",
+    "runtime/writer/aarch64",
     "runtime/abi/processor.h",
 )
 

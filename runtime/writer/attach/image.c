@@ -182,14 +182,14 @@ int64_t zp_image_thread_variable(const zp_image *image, const zp_image_binary *b
     return 0;
 }
 
-uint64_t zp_image_find_code(const zp_image *image, const zp_image_binary *binary, const void *bytes,
+uint64_t zp_image_find_code(const zp_image *image, zp_span span, const void *bytes,
                             size_t size_bytes) {
-    size_t code_bytes = binary->code.end - binary->code.start;
+    size_t code_bytes = span.end - span.start;
     char *code = zp_allocate(code_bytes, 1);
-    const char *found = zp_image_read(image, binary->code.start, code, code_bytes)
+    const char *found = zp_image_read(image, span.start, code, code_bytes)
                             ? memmem(code, code_bytes, bytes, size_bytes)
                             : NULL;
-    uint64_t address = found ? binary->code.start + (uint64_t)(found - code) : 0;
+    uint64_t address = found ? span.start + (uint64_t)(found - code) : 0;
     free(code);
     return address;
 }

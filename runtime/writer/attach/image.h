@@ -43,8 +43,8 @@ const zp_image_binary *zp_image_binary_named(const zp_image *image, const char *
 /* Where the binary's own definition is; all zero if it has none. */
 zp_span zp_image_symbol(const zp_image *image, const zp_image_binary *binary, const char *name);
 
-/* The address of these bytes in the binary's code, or 0. */
-uint64_t zp_image_find_code(const zp_image *image, const zp_image_binary *binary, const void *bytes,
+/* The address of these bytes in `span`, or 0. */
+uint64_t zp_image_find_code(const zp_image *image, zp_span span, const void *bytes,
                             size_t size_bytes);
 
 /* How far a thread-local variable of the binary is from each thread's descriptor, or 0. */

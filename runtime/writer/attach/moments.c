@@ -27,7 +27,9 @@ bool zp_landmarks_find(zp_landmarks *landmarks, const zp_image *image) {
         return false;
     zp_byte_view code = zp_signal_return_code();
     if (!landmarks->signal_return)
-        landmarks->signal_return = zp_image_find_code(image, libc, code.data, code.size_bytes);
+        landmarks->signal_return =
+            zp_image_find_code(image, libc->code, code.data, code.size_bytes)
+                ?: zp_image_find_code(image, image->vdso, code.data, code.size_bytes);
     if (!landmarks->errno_distance) {
         landmarks->errno_distance = zp_image_thread_variable(image, libc, "errno");
         landmarks->dlerror_distance =
@@ -103,8 +105,8 @@ bool zp_stack_has_handler(const zp_image *image, zp_landmarks *landmarks, uint64
     size_t count = read_stack(image, sp, words, HANDLER_SEARCH_WORDS);
     bool has_handler = false;
     for (size_t i = 0; i + ZP_SIGNAL_FRAME_WORDS <= count && !has_handler; i++) {
-        if (words[i] != landmarks->signal_return) continue;
-        zp_signal_frame frame = zp_signal_frame_read(words + i, sp + i * sizeof *words);
+        zp_signal_frame frame =
+            zp_signal_frame_read(words + i, sp + i * sizeof *words, landmarks->signal_return);
         if (!frame.is_plausible) continue;
         has_handler = mask == frame.mask ? is_in_doubt(landmarks, &frame, words + i)
                                          : (mask & frame.mask) == frame.mask;
@@ -123,17 +125,19 @@ bool zp_stack_mentions_agent(const zp_image *image, const zp_landmarks *landmark
 /* A fiber's stack has no known end, so it has no room. The first thread's grows by itself. */
 static bool has_stack_room(const zp_tracee *tracee, size_t stack_bytes) {
     uint64_t words[ZP_DESCRIPTOR_WORDS];
-    uint64_t sp = tracee->position.sp, top = tracee->position.descriptor;
-    if (!zp_image_read(tracee->image, top, words, sizeof words)) return false;
-    uint64_t low = zp_descriptor_stack_low(words, top);
+    uint64_t sp = tracee->registers.position.sp, top = tracee->registers.position.descriptor;
+    /* The first thread's descriptor is on no stack, and may be at the edge of its mapping. */
+    bool is_read = zp_image_read(tracee->image, top, words, sizeof words);
+    uint64_t low = is_read ? zp_descriptor_stack_low(words, top) : 0;
     if (low) return sp < top && sp > low + stack_bytes;
     zp_span first = tracee->image->first_stack;
     return sp < first.end && sp > first.start;
 }
 
 bool zp_tracee_can_call(const zp_tracee *tracee, zp_landmarks *landmarks, size_t stack_bytes) {
-    return has_stack_room(tracee, stack_bytes) &&
-           !zp_stack_has_handler(tracee->image, landmarks, tracee->position.sp, tracee->mask);
+    return !tracee->registers.position.has_other_state && has_stack_room(tracee, stack_bytes) &&
+           !zp_stack_has_handler(tracee->image, landmarks, tracee->registers.position.sp,
+                                 tracee->mask);
 }
 
 /* No allocator makes these calls, unless it reads a file as it starts. */
@@ -145,7 +149,7 @@ static bool is_programs_call(const zp_position *position) {
 }
 
 bool zp_tracee_is_at_rest(const zp_tracee *tracee, const zp_landmarks *landmarks) {
-    const zp_position *position = &tracee->position;
+    const zp_position *position = &tracee->registers.position;
     if (zp_span_holds(landmarks->agent_code, position->pc)) return false;
     return is_programs_call(position) || !is_delicate(landmarks, position->pc);
 }

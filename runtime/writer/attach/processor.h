@@ -8,29 +8,38 @@
 #include <stdint.h>
 #include <sys/user.h>
 
+#include "writer/attach/threads.h"
 #include "writer/base/elf_file.h"
 
 #define ZP_VECTOR_STATE_LIMIT 16384
 #define ZP_CALL_FRAME_LIMIT (ZP_VECTOR_STATE_LIMIT + 2048)
 
+typedef struct {
+    uint64_t pc, sp, thread_pointer;
+    uint64_t descriptor; /* glibc's, of the thread, is in the ZP_DESCRIPTOR_WORDS from here */
+    long call;           /* the system call that it is leaving, or -1 */
+    uint64_t first_argument, second_argument;
+    long result;
+    /* If it has stepped back to `call`, and the kernel no longer knows that it was in one: that
+     * call, or restart_syscall to keep what is left of a timeout. Otherwise -1. */
+    long repeated_call;
+    bool has_other_state; /* which zprof cannot save, so it must make no call */
+} zp_position;
+
 /* All that a call can change in a stopped thread. */
 typedef struct {
     struct user_regs_struct general;
-    size_t vector_bytes;
-    uint8_t vector[ZP_VECTOR_STATE_LIMIT];
+    zp_position position;
+    size_t vector_bytes; /* of a signal frame */
+    _Alignas(16) uint8_t vector[ZP_VECTOR_STATE_LIMIT];
 } zp_registers;
 
-typedef struct {
-    uint64_t pc, sp, descriptor; /* the last is glibc's, of the thread */
-    long call;                   /* the system call that it is leaving, or -1 */
-    uint64_t second_argument;
-    long result;
-} zp_position;
-
-bool zp_registers_read(pid_t tid, zp_registers *registers);
+/* `before` is what the thread was doing a moment before it stopped. */
+bool zp_registers_read(pid_t tid, const zp_sleep *before, zp_registers *registers);
 bool zp_registers_write_vector(pid_t tid, const zp_registers *registers);
 bool zp_registers_write_general(pid_t tid, const struct user_regs_struct *general);
-zp_position zp_registers_position(const zp_registers *registers);
+/* Changes the system call that the thread is entering. */
+bool zp_registers_write_call(pid_t tid, long number);
 
 /* The system call that the thread is leaving or is just about to repeat, or -1. */
 long zp_registers_nearest_call(const zp_registers *registers);
@@ -44,7 +53,7 @@ struct user_regs_struct zp_registers_at(const zp_registers *base, uint64_t pc, u
 /* The lowest address that the thread's code may be using on its stack. */
 uint64_t zp_registers_stack_end(const zp_registers *registers);
 
-/* The machine code of libc's return from a signal handler. */
+/* The machine code of the return from a signal handler, which is in libc or in the vdso. */
 zp_byte_view zp_signal_return_code(void);
 
 typedef struct {
@@ -58,6 +67,7 @@ typedef struct {
 /* A call that returns into a signal frame, which restores all of `saved` and the mask. */
 typedef struct {
     uint64_t start, mask_address;
+    uint64_t telltale_address; /* of the word by which such a frame is recognized */
     size_t size_bytes;
     struct user_regs_struct entry;
     _Alignas(64) uint8_t bytes[ZP_CALL_FRAME_LIMIT];
@@ -65,15 +75,17 @@ typedef struct {
 
 void zp_call_frame_build(zp_call_frame *frame, const zp_registers *saved, const zp_call_plan *plan);
 
-/* What a signal frame says. `words` starts with the address of zp_signal_return_code. */
-#define ZP_SIGNAL_FRAME_WORDS 48
+/* What a signal frame says, if `words` is one. `signal_return` is the address of
+ * zp_signal_return_code. */
+#define ZP_SIGNAL_FRAME_WORDS 76
 typedef struct {
     bool is_plausible;
     uint64_t mask, pc;
     bool follows_wait; /* the signal ended a system call */
 } zp_signal_frame;
 
-zp_signal_frame zp_signal_frame_read(const uint64_t words[ZP_SIGNAL_FRAME_WORDS], uint64_t address);
+zp_signal_frame zp_signal_frame_read(const uint64_t words[ZP_SIGNAL_FRAME_WORDS], uint64_t address,
+                                     uint64_t signal_return);
 
 /* Whether the call is one that only this processor has, and sleeps with nothing half done. */
 bool zp_is_old_waiting_call(long number);

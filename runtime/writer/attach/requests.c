@@ -43,9 +43,10 @@ typedef struct {
 static bool call_dlopen(zp_tracee *tracee, const zp_remote_call *call,
                         const zp_landmarks *landmarks) {
     const zp_image *image = tracee->image;
-    uint64_t message = 0,
-             message_at = tracee->position.descriptor + (uint64_t)landmarks->dlerror_distance;
-    uint64_t errno_at = tracee->position.descriptor + (uint64_t)landmarks->errno_distance;
+    uint64_t message = 0, message_at = tracee->registers.position.thread_pointer +
+                                       (uint64_t)landmarks->dlerror_distance;
+    uint64_t errno_at =
+        tracee->registers.position.thread_pointer + (uint64_t)landmarks->errno_distance;
     int host_errno = 0;
     bool has_errno =
         landmarks->errno_distance && zp_image_read(image, errno_at, &host_errno, sizeof host_errno);
@@ -64,10 +65,10 @@ static void call_if_safe(zp_tracee *tracee, void *context) {
     zp_landmarks *landmarks = &self->host->landmarks;
     size_t stack_bytes = zp_remote_call_bytes(tracee, &self->call) +
                          (self->uses_libc ? LOADING_STACK_BYTES : REQUEST_STACK_BYTES);
-    bool is_at_rest =
-        zp_tracee_is_at_rest(tracee, landmarks) ||
-        (!self->allocates && zp_span_holds(landmarks->own_allocator, tracee->position.pc));
-    if (zp_span_holds(landmarks->agent_code, tracee->position.pc) ||
+    bool is_at_rest = zp_tracee_is_at_rest(tracee, landmarks) ||
+                      (!self->allocates &&
+                       zp_span_holds(landmarks->own_allocator, tracee->registers.position.pc));
+    if (zp_span_holds(landmarks->agent_code, tracee->registers.position.pc) ||
         (self->uses_libc &&
          (!is_at_rest || zp_loader_is_held(landmarks, tracee->image, self->own_tid))) ||
         !zp_tracee_can_call(tracee, landmarks, stack_bytes))
@@ -244,7 +245,7 @@ typedef struct {
 static void look_for_agent(zp_tracee *tracee, void *context) {
     sighting *self = context;
     zp_landmarks *landmarks = &self->host->landmarks;
-    const zp_position *position = &tracee->position;
+    const zp_position *position = &tracee->registers.position;
     self->is_outside =
         !zp_span_holds(landmarks->agent_code, position->pc) &&
         !zp_stack_has_handler(tracee->image, landmarks, position->sp, tracee->mask) &&

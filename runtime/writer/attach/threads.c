@@ -17,6 +17,8 @@ static void read_status_line(zp_thread_view *view, const char *name, const char 
     if (strcmp(name, "NSpid") == 0)
         view->own_tid = (pid_t)strtol(strrchr(value, '\t') ?: value, NULL, 10);
     if (strcmp(name, "SigBlk") == 0) view->mask = strtoull(value, NULL, 16);
+    if (zp_ends_with(name, "Pnd")) view->pending_signals |= strtoull(value, NULL, 16);
+    if (strcmp(name, "SigCgt") == 0) view->handled_signals = strtoull(value, NULL, 16);
     if (strcmp(name, "Seccomp") == 0) view->seccomp_mode = (unsigned)number;
     if (strcmp(name, "Seccomp_filters") == 0) view->filter_count = (unsigned)number;
     if (zp_ends_with(name, "_ctxt_switches")) view->switch_count += number;
@@ -43,20 +45,30 @@ bool zp_call_may_be_fragile(long number) {
 }
 
 /* The file holds "running", "-1 sp pc", or "number arguments sp pc". */
-static void read_call(zp_thread_view *view, pid_t tid) {
+zp_sleep zp_sleep_of(pid_t tid) {
+    zp_sleep sleep = {.call = -1};
     char line[256] = "", *field = line;
     FILE *file = zp_task_open(tid, "syscall");
     if (file && fgets(line, sizeof line, file) && line[0] >= '0' && line[0] <= '9') {
-        uint64_t values[8];
-        view->call = strtol(line, &field, 10);
-        for (size_t i = 0; i < ZP_COUNT_OF(values); i++) values[i] = strtoull(field, &field, 16);
-        view->second_argument = values[1], view->sp = values[6], view->pc = values[7];
-        /* Such a call would return with what it has so far. */
-        view->is_gathering = (view->call == SYS_recvfrom && values[3] & MSG_WAITALL) ||
-                             (view->call == SYS_recvmsg && values[2] & MSG_WAITALL);
-        if (!view->is_gathering) view->fragility = fragility_of(view->call, values);
+        sleep.call = strtol(line, &field, 10);
+        for (size_t i = 0; i < ZP_COUNT_OF(sleep.arguments); i++)
+            sleep.arguments[i] = strtoull(field, &field, 16);
+        sleep.sp = strtoull(field, &field, 16);
+        sleep.pc = strtoull(field, &field, 16);
     }
     if (file) (void)fclose(file);
+    return sleep;
+}
+
+static void read_call(zp_thread_view *view, pid_t tid) {
+    zp_sleep sleep = zp_sleep_of(tid);
+    const uint64_t *arguments = sleep.arguments;
+    view->call = sleep.call;
+    view->second_argument = arguments[1], view->sp = sleep.sp, view->pc = sleep.pc;
+    /* Such a call would return with what it has so far. */
+    view->is_gathering = (view->call == SYS_recvfrom && arguments[3] & MSG_WAITALL) ||
+                         (view->call == SYS_recvmsg && arguments[2] & MSG_WAITALL);
+    if (!view->is_gathering) view->fragility = fragility_of(view->call, arguments);
 }
 
 zp_thread_view zp_thread_view_of(pid_t tid) {

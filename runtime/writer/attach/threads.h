@@ -13,12 +13,20 @@ typedef enum {
     ZP_FRAGILE_TIMED, /* it has a timeout, or may have its socket's */
 } zp_fragility;
 
+/* The system call that a thread sleeps in. `call` is -1 if there is none, or it cannot be seen. */
+typedef struct {
+    long call;
+    uint64_t arguments[6], sp, pc;
+} zp_sleep;
+
+zp_sleep zp_sleep_of(pid_t tid);
+
 typedef struct {
     char name[20];
     char state; /* the kernel's letter, or 0 if it is gone */
     pid_t tracer;
     pid_t own_tid; /* as its own PID namespace numbers it */
-    uint64_t mask, switch_count;
+    uint64_t mask, pending_signals, handled_signals, switch_count;
     unsigned seccomp_mode, filter_count;
     bool has_shadow_stack;
     /* If it sleeps in a system call, and the caller may see that; otherwise `call` is -1. */

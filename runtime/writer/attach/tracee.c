@@ -44,7 +44,7 @@ static bool set_mask(const zp_tracee *tracee, uint64_t mask) {
 
 /* A stop makes epoll_wait and a few others fail, though no handler has run. */
 static bool undo_interruption(zp_tracee *tracee) {
-    long call = tracee->position.call, result = tracee->position.result;
+    long call = tracee->registers.position.call, result = tracee->registers.position.result;
     if (result == -EINTR && call != SYS_close && call != SYS_connect)
         result = ZP_RESTART_UNLESS_HANDLED;
     if (call < 0 || !zp_result_restarts(result)) return true;
@@ -53,10 +53,10 @@ static bool undo_interruption(zp_tracee *tracee) {
 }
 
 /* A signal may stop the thread before the interrupt does, and its call has to go on as well. */
-static int await_first_stop(zp_tracee *tracee, int64_t deadline_ms) {
+static int await_first_stop(zp_tracee *tracee, const zp_sleep *before, int64_t deadline_ms) {
     int stop = await_stop(tracee->tid, deadline_ms);
-    if (stop == NO_STOP || !zp_registers_read(tracee->tid, &tracee->registers)) return NO_STOP;
-    tracee->position = zp_registers_position(&tracee->registers);
+    if (stop == NO_STOP || !zp_registers_read(tracee->tid, before, &tracee->registers))
+        return NO_STOP;
     return undo_interruption(tracee) ? stop : NO_STOP;
 }
 
@@ -68,6 +68,8 @@ static bool seize(pid_t tid) {
  * most signals, is last. One that has left its wait may hold a lock, and is let go. */
 static size_t stop_bystanders(zp_tids tids, const zp_image *image) {
     const zp_image_binary *loader = zp_image_binary_named(image, "ld-linux");
+    zp_sleep *before = zp_allocate(tids.count + 1, sizeof *before);
+    for (size_t i = 0; i < tids.count; i++) before[i] = zp_sleep_of(tids.items[i]);
     for (size_t i = tids.count; i--;)
         if (!seize(tids.items[i])) tids.items[i] = 0;
     for (size_t i = tids.count; i--;)
@@ -77,15 +79,36 @@ static size_t stop_bystanders(zp_tids tids, const zp_image *image) {
     zp_tracee bystander;
     for (size_t i = tids.count; i--;) {
         bystander.tid = tids.items[i];
-        int stop = bystander.tid ? await_first_stop(&bystander, deadline_ms) : NO_STOP;
+        int stop = bystander.tid ? await_first_stop(&bystander, &before[i], deadline_ms) : NO_STOP;
         if (stop == NO_STOP) continue;
         if (zp_call_may_be_fragile(zp_registers_nearest_call(&bystander.registers)) &&
-            !(loader && zp_span_holds(loader->code, bystander.position.pc)))
+            !(loader && zp_span_holds(loader->code, bystander.registers.position.pc)))
             held_count++;
         else
             ptrace(PTRACE_DETACH, bystander.tid, 0, stop < NSIG ? stop : 0);
     }
+    free(before);
     return held_count;
+}
+
+/* Left to repeat its call, the thread would start a timeout over, and would handle a signal that
+ * has come meanwhile without the call's noticing. So it is taken into the call first. Returns false
+ * if it has stopped for a signal instead, which it must then get. */
+static bool enter_repeated_call(const zp_tracee *tracee) {
+    const zp_position *position = &tracee->registers.position;
+    if (position->repeated_call < 0) return true;
+    pid_t tid = tracee->tid;
+    zp_thread_view view = zp_thread_view_of(tid);
+    uint64_t ignored = tracee->mask | UINT64_C(1) << (SIGURG - 1);
+    bool is_signal_due = view.pending_signals & view.handled_signals & ~ignored;
+    if (!is_signal_due && position->repeated_call == position->call) return true;
+    if (is_signal_due) set_mask(tracee, UINT64_MAX);
+    bool has_entered =
+        ptrace(PTRACE_SYSCALL, tid, 0, 0) == 0 &&
+        await_stop(tid, zp_time_ms(CLOCK_MONOTONIC) + CALL_PATIENCE_MS) == SYSTEM_CALL_STOP;
+    if (is_signal_due) set_mask(tracee, tracee->mask);
+    if (has_entered) zp_registers_write_call(tid, position->repeated_call);
+    return has_entered;
 }
 
 typedef struct {
@@ -105,17 +128,18 @@ static void *trace(void *context) {
     pid_t tid = tracee->tid;
     plan->tracer = gettid();
     size_t held_count = stop_bystanders(plan->bystanders, tracee->image);
+    zp_sleep before = zp_sleep_of(tid);
     if (!seize(tid) || ptrace(PTRACE_INTERRUPT, tid, 0, 0) != 0) {
         plan->error = errno;
         return NULL;
     }
-    if (await_first_stop(tracee, zp_time_ms(CLOCK_MONOTONIC) + STOP_PATIENCE_MS) !=
+    if (await_first_stop(tracee, &before, zp_time_ms(CLOCK_MONOTONIC) + STOP_PATIENCE_MS) !=
             INTERRUPT_STOP ||
         ptrace(PTRACE_GETSIGMASK, tid, sizeof tracee->mask, &tracee->mask) != 0)
         return NULL;
     plan->error = 0;
     plan->visit(tracee, plan->context);
-    if (tracee->is_lost) return NULL;
+    if (tracee->is_lost || !enter_repeated_call(tracee)) return NULL;
     /* Either way the signal with which the agent called back is dropped. */
     if (held_count)
         waitid(P_PID, (id_t)tid, &(siginfo_t){0}, WSTOPPED | WNOHANG | __WALL);
@@ -191,7 +215,7 @@ static bool run_call(zp_tracee *tracee, const zp_remote_call *call, const zp_cal
         !zp_registers_write_general(tracee->tid, &tracee->registers.general);
     if (tracee->is_lost) return false;
     /* Or the frame might later be taken for a handler's. */
-    zp_image_write(image, frame->start, &(uint64_t){0}, sizeof(uint64_t));
+    zp_image_write(image, frame->telltale_address, &(uint64_t){0}, sizeof(uint64_t));
     if (is_signal_owed) syscall(SYS_tkill, tracee->tid, SIGURG);
     return true;
 }
@@ -204,8 +228,8 @@ bool zp_tracee_call(zp_tracee *tracee, const zp_remote_call *call) {
                          .signal_return = call->signal_return,
                          .top = data_at,
                          .mask = tracee->mask};
-    zp_image_read(tracee->image, tracee->position.pc - sizeof plan.code_before, plan.code_before,
-                  sizeof plan.code_before);
+    zp_image_read(tracee->image, tracee->registers.position.pc - sizeof plan.code_before,
+                  plan.code_before, sizeof plan.code_before);
     zp_call_frame frame;
     zp_call_frame_build(&frame, &tracee->registers, &plan);
     if (call->is_request) ((zp_attach_request *)call->data)->mask_address = frame.mask_address;

@@ -16,7 +16,6 @@ typedef struct {
     const zp_image *image;
     uint64_t mask;
     zp_registers registers;
-    zp_position position;
     bool is_lost; /* a call did not come back */
 } zp_tracee;
 

@@ -32,11 +32,27 @@ enum {
     KERNEL_CONTEXT_BYTES = offsetof(ucontext_t, uc_sigmask) + sizeof(uint64_t),
 };
 
-bool zp_registers_read(pid_t tid, zp_registers *registers) {
+static zp_position position_of(const struct user_regs_struct *own) {
+    return (zp_position){
+        .pc = own->rip,
+        .sp = own->rsp,
+        .thread_pointer = own->fs_base,
+        .descriptor = own->fs_base,
+        .call = (long)own->orig_rax,
+        .first_argument = own->rdi,
+        .second_argument = own->rsi,
+        .result = (long)own->rax,
+        .repeated_call = -1,
+    };
+}
+
+bool zp_registers_read(pid_t tid, const zp_sleep *before, zp_registers *registers) {
+    (void)before;
     struct iovec vector = {registers->vector, sizeof registers->vector};
     bool is_read = ptrace(PTRACE_GETREGS, tid, 0, &registers->general) == 0 &&
                    ptrace(PTRACE_GETREGSET, tid, NT_X86_XSTATE, &vector) == 0;
     registers->vector_bytes = vector.iov_len;
+    registers->position = position_of(&registers->general);
     return is_read && vector.iov_len < sizeof registers->vector;
 }
 
@@ -49,10 +65,8 @@ bool zp_registers_write_general(pid_t tid, const struct user_regs_struct *genera
     return ptrace(PTRACE_SETREGS, tid, 0, general) == 0;
 }
 
-zp_position zp_registers_position(const zp_registers *registers) {
-    const struct user_regs_struct *own = &registers->general;
-    return (zp_position){own->rip, own->rsp,      own->fs_base, (long)own->orig_rax,
-                         own->rsi, (long)own->rax};
+bool zp_registers_write_call(pid_t tid, long number) {
+    return ptrace(PTRACE_POKEUSER, tid, offsetof(struct user, regs.orig_rax), number) == 0;
 }
 
 long zp_registers_nearest_call(const zp_registers *registers) {
@@ -145,6 +159,7 @@ void zp_call_frame_build(zp_call_frame *frame, const zp_registers *saved,
     uint64_t vector_at = (plan->top - vector_bytes - sizeof last_magic) & ~UINT64_C(63);
     uint64_t context_at = (vector_at - KERNEL_CONTEXT_BYTES - sizeof(siginfo_t)) & ~UINT64_C(15);
     frame->start = context_at - sizeof plan->signal_return;
+    frame->telltale_address = frame->start;
     frame->size_bytes = plan->top - frame->start;
     frame->mask_address = context_at + offsetof(ucontext_t, uc_sigmask);
     memset(frame->bytes, 0, frame->size_bytes);
@@ -168,10 +183,11 @@ void zp_call_frame_build(zp_call_frame *frame, const zp_registers *saved,
     frame->entry.rsi = plan->arguments[1];
 }
 
-zp_signal_frame zp_signal_frame_read(const uint64_t words[ZP_SIGNAL_FRAME_WORDS],
-                                     uint64_t address) {
-    ucontext_t context = {0};
+zp_signal_frame zp_signal_frame_read(const uint64_t words[ZP_SIGNAL_FRAME_WORDS], uint64_t address,
+                                     uint64_t signal_return) {
     zp_signal_frame frame = {0};
+    if (words[0] != signal_return) return frame;
+    ucontext_t context = {0};
     memcpy(&context, words + 1, KERNEL_CONTEXT_BYTES);
     memcpy(&frame.mask, &context.uc_sigmask, sizeof frame.mask);
     frame.pc = (uint64_t)context.uc_mcontext.gregs[REG_RIP];

@@ -21,6 +21,9 @@ from .product import DEBIAN, agent, debian_root, whole_product
 
 # It has signed pointers, branch targets and 256-bit SVE, like a recent server.
 CPU = "max,pauth-impdef=on,sve-max-vq=2"
+# With random addresses, qemu would translate every library again for each process.
+KERNEL_OPTIONS = "console=ttyAMA0 panic=-1 mitigations=off cryptomgr.notests norandmaps"
+KERNEL_OPTIONS += " print-fatal-signals=1 loglevel=5"
 # What shared folders need, in the order of loading.
 MODULES = ("virtio_mmio", "netfs", "fscache", "9pnet", "9pnet_virtio", "9p")
 
@@ -49,6 +52,7 @@ class Machine:
                 printed += line
         finally:
             watchdog.cancel()
+        print(printed, end="")  # shown if the test fails
 
     def run(self, command: Command, folder: Path, env: Environment = None) -> Outcome:
         """Like process.run, but a signal gives the status that a shell would."""
@@ -97,10 +101,11 @@ def boot(folder: Path) -> Iterator[Machine]:
     (kernel,) = packages.glob("boot/vmlinuz-*")
     exchange = folder / "exchange"
     exchange.mkdir()
-    qemu: list[object] = ["qemu-system-aarch64", "-machine", "virt", "-cpu", CPU, "-smp", 2]
-    qemu += ["-m", "2G", "-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot"]
+    qemu: list[object] = ["qemu-system-aarch64", "-machine", "virt", "-cpu", CPU]
+    qemu += ["-icount", "shift=2"]  # its clock counts instructions, so a busy host changes nothing
+    qemu += ["-m", "3G", "-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot"]
     qemu += ["-kernel", kernel, "-initrd", make_initramfs(packages, folder)]
-    qemu += ["-append", "console=ttyAMA0 quiet panic=-1 mitigations=off cryptomgr.notests"]
+    qemu += ["-append", KERNEL_OPTIONS]
     qemu += shared("exchange", exchange)
     qemu += shared("debian", debian_root(), "readonly=on")
     qemu += shared("product", whole_product(), "readonly=on")
@@ -124,6 +129,8 @@ class BootedProgram(Program):
 
 
 class BootedCase(CrossCase):
+    checks_walks = False  # it would nearly double the time
+
     def __init__(self, source: Path, board: Board, machine: Machine):
         super().__init__(source, board)
         self.machine = machine

@@ -28,6 +28,6 @@ done
 stty -echo
 echo "init: ready"
 while read -r script; do
-    /busybox sh "/exchange/$script" </dev/null || true
+    /bin/dash "/exchange/$script" </dev/null || true
     echo "init: ready"
 done

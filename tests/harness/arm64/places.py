@@ -4,12 +4,33 @@ from ..layout import PROGRAMS
 
 # The reason, and the programs that are run under Debian's kernel instead.
 NEED_A_KERNEL = {
-    "a snapshot's scanner is a kind of clone that qemu-user refuses": "heap/*",
-    "they need perf events, or time in the kernel": "core/time_*",
+    "a snapshot's scanner is a kind of clone that qemu-user refuses": """
+        heap/* allocators/shared_granules.c
+    """,
+    "qemu-user has no perf events, and hides the kernel's time": "core/time_*",
+    "qemu-user 7 accepts MADV_WIPEONFORK and does nothing": """
+        calls/forked_and_killed.c copies/threads_and_fork.c guest/fork_child.c light/forks.c
+        process/calls_daemon.c process/fork_* process/ignores_children.c process/raw_clone.c
+    """,
+    "qemu-user 7 loses the pages that MREMAP_DONTUNMAP leaves": """
+        guest/unloaded_libraries.c guest/vanished_libraries.c process/unwinds_and_loads.cpp
+    """,
+    "qemu-user catches the signals that the program ignores": "process/ignored_signals.c",
+    "only zprof itself, at the exit, can read a deleted program": "process/deletes_itself.c",
+    "qemu-user has no message queues": "subsystems/messages.c",
+    "qemu-user's time for translating much code is the program's": "stacks/crypto_libraries.c",
+    "they execute an aarch64 program": """
+        guest/fork_and_exec.c process/forks_without_wiping.c process/limits_own_memory.c
+        process/vfork_and_spawn.c subsystems/descriptors.c waits/kinds.c
+    """,
+    "their limits or their user would be the emulator's too": """
+        process/few_descriptors.c process/locks_memory*.c process/no_locked_memory.c
+        process/small_address_space.c process/small_files.c process/thousand_threads.c
+    """,
 }
 
 # The reason, and the programs that are not run at all.
-LEFT_OUT: dict[str, str] = {}
+LEFT_OUT = {"they take minutes under emulation": "core/many_paths.c guest/many_threads.c"}
 
 
 def matching(*patterns: str) -> list[str]:

@@ -19,6 +19,10 @@ __attribute__((noinline)) int odd(long n) {
     __attribute__((musttail)) return even(n - 1);
 }
 
+#ifdef __aarch64__
+__attribute__((naked)) long doubles(long n) { __asm__("add x0, x0, x0; ret"); }
+#else
 __attribute__((naked)) long doubles(long n) { __asm__("lea (%rdi,%rdi), %rax; ret"); }
+#endif
 
 int main(void) { printf("%d %ld\n", even(2000000), doubles(21)); }

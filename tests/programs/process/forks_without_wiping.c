@@ -15,6 +15,10 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#ifndef SYS_fork
+#define SYS_fork SYS_clone, SIGCHLD, 0, 0, 0, 0
+#endif
+
 static void refuse_wiping(void) {
     struct sock_filter code[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),

@@ -7,6 +7,23 @@
  */
 #include "case.h"
 void lost(void);
+#ifdef __aarch64__
+__asm__(".text\n"
+        ".type lost, @function\n"
+        "lost: stp x29, x30, [sp, #-16]!\n"
+        "  mov x30, #0x1234\n"
+        "  mov x29, #0x5678\n"
+        "  mov x9, #0x100000\n"
+        "1: subs x9, x9, #1\n"
+        "  b.ne 1b\n"
+        "  adr x9, 2f\n"
+        "  br x9\n"
+        "  udf #0\n"
+        "2: bti j\n"
+        "  ldp x29, x30, [sp], #16\n"
+        "  ret\n"
+        ".size lost, . - lost");
+#else
 __asm__(".text\n"
         ".type lost, @function\n"
         "lost: push %rbp\n"
@@ -22,6 +39,7 @@ __asm__(".text\n"
         "  pop %rbp\n"
         "  ret\n"
         ".size lost, . - lost");
+#endif
 
 int main(void) {
     FOR_CPU_MS(200) lost();

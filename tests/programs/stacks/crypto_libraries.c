@@ -6,7 +6,7 @@
  * expect: total("time", "main", "signs") > 80_000
  * expect: total("time", "main", "multiplies") > 80_000
  * expect: total("time", "main", "encrypts_with_gcrypt") > 80_000
- * expect: total("time", "main", "encodes", "x264_encoder_encode") > 160_000
+ * expect: total("time", "main", "encodes") - own("time", "main", "encodes") > 160_000
  * expect: total("time", "[broken stack]") < 5_000
  */
 #include "case.h"

@@ -32,6 +32,6 @@ int main(void) {
     REQUIRE(pipe(pipes) == 0 && pthread_mutex_lock(&lock) == 0);
     signal(SIGALRM, looks);
     INTERRUPT(write(pipes[1], more_than_fits, sizeof more_than_fits));
-    INTERRUPT(syscall(SYS_pause));
+    INTERRUPT(syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0));
     INTERRUPT(pthread_mutex_lock(&lock));
 }

@@ -7,8 +7,14 @@
 
 #include <sys/time.h>
 
+#ifdef __aarch64__
+/* Its glibc has only ever had the new kind, which is longer. */
+#define old_wait(condition, ...)                                                                   \
+    ((void)(condition), pthread_cond_timedwait(&(pthread_cond_t){0}, __VA_ARGS__))
+#else
 int old_wait(void *condition, pthread_mutex_t *lock, const struct timespec *until);
 __asm__(".symver old_wait, pthread_cond_timedwait@GLIBC_2.2.5");
+#endif
 
 static pthread_mutex_t lock;
 
