@@ -37,8 +37,9 @@ zp_thread_mapping zp_thread_mapping_within(uintptr_t start, uintptr_t end) {
 zp_thread_mapping zp_thread_mapping_ending_at(uintptr_t end) {
     uintptr_t lowest = end - ZP_DESCRIPTOR_ROOM_BYTES;
     uintptr_t highest = end - ZP_TLS_BYTES_ABOVE;
-    if (!zp_is_readable(lowest) || !zp_is_readable(highest - sizeof end))
-        return (zp_thread_mapping){0};
+    /* Any page between may be a hole, or one of the kernel's that faults when it is read. */
+    for (uintptr_t at = lowest; at < highest; at += ZP_PAGE_BYTES - at % ZP_PAGE_BYTES)
+        if (!zp_is_readable(at)) return (zp_thread_mapping){0};
     zp_thread_mapping found = zp_thread_mapping_within(lowest, highest);
     return found.end == end ? found : (zp_thread_mapping){0};
 }

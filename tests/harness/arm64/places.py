@@ -17,7 +17,7 @@ NEED_A_KERNEL = {
     """,
     "qemu-user catches the signals that the program ignores": "process/ignored_signals.c",
     "only zprof itself, at the exit, can read a deleted program": "process/deletes_itself.c",
-    "qemu-user has no message queues": "subsystems/messages.c",
+    "qemu-user has no message queues or robust locks": "subsystems/messages.c waits/semantics.c",
     "qemu-user's time for translating much code is the program's": "stacks/crypto_libraries.c",
     "they execute an aarch64 program": """
         guest/fork_and_exec.c process/forks_without_wiping.c process/limits_own_memory.c

@@ -7,11 +7,7 @@
 
 #include <sys/time.h>
 
-#ifdef __aarch64__
-/* Its glibc has only ever had the new kind, which is longer. */
-#define old_wait(condition, ...)                                                                   \
-    ((void)(condition), pthread_cond_timedwait(&(pthread_cond_t){0}, __VA_ARGS__))
-#else
+#ifdef __x86_64__ /* newer processors never had them */
 int old_wait(void *condition, pthread_mutex_t *lock, const struct timespec *until);
 __asm__(".symver old_wait, pthread_cond_timedwait@GLIBC_2.2.5");
 #endif
@@ -42,9 +38,11 @@ int main(void) {
     REQUIRE(pthread_mutex_lock(&lock) == EOWNERDEAD && pthread_mutex_consistent(&lock) == 0);
     REQUIRE(pthread_mutex_lock(&lock) == EDEADLK);
 
+#ifdef __x86_64__
     static long condition[8];
     REQUIRE(old_wait(condition, &lock, &(struct timespec){0}) == ETIMEDOUT);
     for (int i = 1; i < 8; i++) REQUIRE(condition[i] == 0);
     REQUIRE(condition[0] > 4096);
+#endif
     is_interrupted();
 }
