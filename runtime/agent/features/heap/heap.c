@@ -143,12 +143,11 @@ void *zp_heap_allocated(void *block, size_t size_bytes, uint32_t detail) {
     return zp_tidy_stack(block);
 }
 
-void *zp_heap_allocated_unpredicted(void *block, size_t size_bytes, uint32_t detail,
-                                    uint64_t *word) {
+void *zp_heap_allocated_unpredicted(void *block, size_t size_bytes, uint32_t detail, uint64_t *word,
+                                    const uintptr_t *frame) {
     zp_thread *thread = zp_self;
-    uint32_t cell = zp_cell_after_wrong_guess(thread, __builtin_frame_address(0),
-                                              zp_prediction_key(thread, ZP_CELL_HEAP, detail),
-                                              ZP_CELL_HEAP, detail);
+    uint32_t cell = zp_cell_after_wrong_guess(
+        thread, frame, zp_prediction_key(thread, ZP_CELL_HEAP, detail), ZP_CELL_HEAP, detail);
     return zp_note_allocation(thread, word, cell, &zp_recording.cells[cell], block, size_bytes);
 }
 

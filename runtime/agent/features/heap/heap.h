@@ -35,9 +35,9 @@ bool zp_heap_is_worth_a_profile(void);
  * zp_allocator, perhaps with the bits of zp_detail_of_resize. */
 void *zp_heap_allocated(void *block, size_t size_bytes, uint32_t detail);
 
-/* The rest of zp_quickly_allocated, which must jump here, for a stack that it could not predict. */
-void *zp_heap_allocated_unpredicted(void *block, size_t size_bytes, uint32_t detail,
-                                    uint64_t *word);
+/* The rest of zp_quickly_allocated, whose `frame` it is, for a stack that it could not predict. */
+void *zp_heap_allocated_unpredicted(void *block, size_t size_bytes, uint32_t detail, uint64_t *word,
+                                    const uintptr_t *frame);
 
 /* Call before the block goes back to its allocator, after which another thread may have it. */
 void zp_heap_releasing(void *block);
