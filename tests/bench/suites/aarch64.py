@@ -54,7 +54,7 @@ def instructions(folder: Path, processor: str, operation: str, flag: str, settin
     command = [*emulator, *ONE_LINE_AN_INSTRUCTION, program, operation, REPEATS]
     with start(command, folder) as emulation:
         assert emulation.stderr
-        parts = itertools.groupby(emulation.stderr, lambda line: line.endswith(" boundary\n"))
+        parts = itertools.groupby(emulation.stderr, lambda line: " boundary\n" in line)
         lengths = [sum(1 for _ in lines) for _, lines in itertools.islice(parts, 4)]
     assert len(lengths) == 4, f"{program.name} did not repeat the {operation}"
     return lengths[2] / REPEATS
