@@ -22,5 +22,8 @@ def measure(bench: Bench) -> Iterator[Row]:
         unsampled = [bench.zprof, "run", "--hz", 0]
         with_waits = bench.duet(native, [*unsampled, "--waits", *native], 3).ratio
         yield Row(f"{work}, --waits: CPU, of native", with_waits, 1.3, times)
+        if kind == "alone":  # the worst case, so it is shown with the samples' cost too
+            sampled = bench.duet(native, [bench.zprof, "run", "--waits", *native], 3).ratio
+            yield Row(f"{work}, --waits, sampling too: CPU, of native", sampled, 1.3, times)
         without = bench.duet(native, [*unsampled, *native], 3).ratio
         yield Row(f"{work}: CPU, of native", without, None, times)
