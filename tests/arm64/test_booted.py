@@ -11,7 +11,7 @@ from harness.arm64.emulated import BOARDS
 from harness.arm64.places import booted_programs
 from harness.arm64.product import TRIPLE, debian_root
 
-# Starts ./app with the script's arguments as its roles, and requires at the end that it is unharmed.
+# Starts ./app with the arguments as its roles, and requires at the end that it is unharmed.
 WITH_HOST = """
 set -ex
 mkfifo input output

@@ -30,7 +30,12 @@ NEED_A_KERNEL = {
 }
 
 # The reason, and the programs that are not run at all.
-LEFT_OUT = {"they take minutes under emulation": "core/many_paths.c guest/many_threads.c"}
+LEFT_OUT = {
+    "they take minutes under emulation": "core/many_paths.c guest/many_threads.c",
+    "their answers need steps that are brief, as only a real processor's are": """
+        core/time_in_kernel.c core/time_short_calls.c core/time_without_bias.c
+    """,
+}
 
 
 def matching(*patterns: str) -> list[str]:
