@@ -9,7 +9,7 @@ from harness import PROGRAMS, ROOT, ZPROF, Profile, build, output_of
 from harness.arm64.booted import BootedCase, boot
 from harness.arm64.emulated import BOARDS
 from harness.arm64.places import booted_programs
-from harness.arm64.product import TRIPLE, debian_root
+from harness.arm64.product import DEBIAN, TRIPLE, debian_root, whole_product
 
 # Starts ./app with the arguments as its roles, and requires at the end that it is unharmed.
 WITH_HOST = """
@@ -58,6 +58,22 @@ def with_host(machine, host, folder):
 def test_program(machine, folder, name, board):
     case = BootedCase(PROGRAMS / name, BOARDS[board].with_root(debian_root()), machine)
     case.check(folder, case.route(board), "clang")
+
+
+def test_the_plugin_works_in_a_clang_that_runs_on_aarch64(machine, folder):
+    """qemu-user runs the compiler, which would take long in the machine."""
+    root = DEBIAN.unpack("clang-14", with_dependencies=True)
+    source = "void *malloc(unsigned long), *volatile kept; int main(void) { kept = malloc(24); }"
+    (folder / "app.c").write_text(source)
+    clang = [*BOARDS["plain"].with_root(root).emulator(), root / "usr/lib/llvm-14/bin/clang"]
+    plugin = f"-fpass-plugin={whole_product()}/lib/zprof.so"
+    output_of(
+        [*clang, plugin, "-O2", "-g", "-c", "app.c"], folder, {"ZPROF_FLAGS": "--profile-calls"}
+    )
+    output_of([f"{TRIPLE}-gcc", "app.o", "-o", "app"], folder)
+    assert machine.run(["./app"], folder).returncode == 0
+    profile = Profile(folder / "app.ecoprof")
+    assert (profile.total("calls", "main"), profile.total("alloc-bytes", "main")) == (1, 24)
 
 
 def test_it_reads_a_profile_from_x86_64(machine, folder):

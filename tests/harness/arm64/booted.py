@@ -68,6 +68,7 @@ class Machine:
         (exchange / "script").write_text(script)
         print("script", file=self._qemu.stdin, flush=True)
         self._await_ready()
+        output_of(["find", folder, "-mindepth", 1, "-delete"])
         output_of(["cp", "-a", f"{exchange}/result/.", folder])
         status, stdout, stderr = (
             (exchange / name).read_text(errors="replace") for name in ("status", "stdout", "stderr")
