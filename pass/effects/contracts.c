@@ -161,10 +161,10 @@ static void describe(LLVMValueRef function, behaviour does, zp_summary *summary)
         summary->holds[zp_argument_at(0)] = zp_argument_object(1) << 1;
         break;
     case THROWS:
-        summary->holds[ZP_AT_GLOBALS] = zp_argument_object(0);
+        summary->holds[ZP_AT_THROWN] = zp_argument_whole(0);
         break;
     case CATCHES:
-        *result = ZP_PLACE(GLOBALS);
+        *result = ZP_PLACE(GLOBALS) | ZP_PLACE(THROWN);
         if (zp_ir_name_starts(function, "llvm.")) summary->holds[zp_argument_at(0)] = *result;
         break;
     case LINKS:

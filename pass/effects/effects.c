@@ -104,6 +104,9 @@ static void run_call(zp_body *body, const zp_step *step, uint32_t ignored, zp_wr
         writes->of_kind[ZP_WRITE_ANY] |= zp_places_of(body, LLVMGetOperand(call, 0));
     } else if (step->callee) {
         apply(body, step, &step->callee->summary, ignored, writes);
+        /* A handler that names its exception has a way to all that was thrown. */
+        if (step->callee->summary.holds[ZP_AT_RESULT] & ZP_PLACE(THROWN) && LLVMGetFirstUse(call))
+            store(body, ZP_PLACE(GLOBALS), ZP_PLACE(THROWN));
     } else if (is_empty_assembly(call)) {
         produce(body, call, places_of_operands(body, call));
     } else {

@@ -13,9 +13,10 @@ enum {
     ZP_AT_ANYTHING, /* whatever a call through a pointer, or another thread, may touch */
     ZP_AT_OUTPUT,   /* streams and global numbers, which are part of no object that is copied */
     ZP_AT_VTABLES,
+    ZP_AT_THROWN, /* exceptions, which only a handler can reach */
     ZP_AT_FRESH,  /* what the call allocates */
     ZP_AT_RESULT, /* no memory: it holds what the call returns */
-    ZP_AT_ARGUMENTS = 8,
+    ZP_AT_ARGUMENTS,
     ZP_SUMMARY_PLACES = 32,
 };
 

@@ -47,7 +47,7 @@ static unsigned breaches_of(const zp_body *body) {
                                                : 0;
         uint32_t beyond = at == ZP_AT_UNSEEN ? 0 : actual->holds[at] & ~promised.holds[at] & ~own;
         if (beyond >> ZP_AT_ARGUMENTS) breaches |= ZP_BREACH_KEEPS;
-        if (at > ZP_AT_ANYTHING && beyond & (ZP_PLACE(GLOBALS) | ZP_PLACE(ANYTHING)))
+        if (at > ZP_AT_THROWN && beyond & (ZP_PLACE(GLOBALS) | ZP_PLACE(ANYTHING)))
             breaches |= ZP_BREACH_GIVES;
     }
     return breaches;

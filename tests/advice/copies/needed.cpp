@@ -244,6 +244,20 @@ FRAME void needed_handler_changes_source(string &text) {
     }
     sum += before.size();
 }
+FRAME void throw_address(string &text) {
+    throw &text;
+}
+
+FRAME void needed_address_thrown() {
+    string text = long_text(), before = text;
+    try {
+        throw_address(text);
+    } catch (string *thrown) {
+        *thrown += "!";
+    }
+    sum += before.size() + text.size();
+}
+
 struct Link {
     std::shared_ptr<Link> next;
     string name = long_text();
@@ -497,6 +511,7 @@ int main() {
     needed_kept_elsewhere(out);
     needed_twice_in_call();
     needed_many_times();
+    needed_address_thrown();
     needed_in_any_order();
     needed_source_in_arena();
     int returned = 0;

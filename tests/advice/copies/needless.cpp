@@ -183,6 +183,50 @@ template <class List> FRAME void likely_reference_template(const List &list) {
     for (auto REF item : list) sum += item.size();
 }
 
+FRAME void likely_reference_lookup(const std::map<string, Names> &index, const string &key) {
+    auto REF same = index;
+#ifdef MENDED
+    sum += same.at(key).size();
+#else
+    sum += same[key].size();
+#endif
+}
+
+#ifdef MENDED
+FRAME size_t read_only(const Names &names) {
+    return names.size();
+}
+#else
+FRAME size_t read_only(Names &names) {
+    return names.size();
+}
+#endif
+FRAME void likely_reference_not_const(const Names &names) {
+    Names REF same = names;
+    sum += read_only(same);
+}
+
+struct Job {
+    std::shared_ptr<Order> order;
+    string name;
+};
+
+FRAME void likely_move_shared(const Orders &orders) {
+    std::vector<Job> jobs;
+    Job job{orders[0], string(40, 'x')};
+    jobs.push_back(MOVE(job));
+    sum += jobs.size();
+}
+
+FRAME Names checked(const string &name) {
+    if (name.empty()) throw std::invalid_argument("no name");
+    return Names(2);
+}
+
+FRAME void reference_beside_thrower(const Names &names) {
+    for (auto REF name : names) sum += checked(name).size();
+}
+
 FRAME void likely_move_const() {
     Names names;
 #ifndef MENDED
@@ -215,6 +259,7 @@ int main() {
     shop.reference_other_member();
     Orders shared{std::make_shared<Order>()};
     reference_shared(shared);
+    reference_beside_thrower(names);
     move_push_back();
     move_in_loop();
     move_numbers();
@@ -230,5 +275,8 @@ int main() {
     likely_reference_alias(names, others);
     likely_reference_template(names);
     likely_move_const();
+    likely_move_shared(shared);
+    likely_reference_lookup(index, long_text());
+    likely_reference_not_const(names);
     std::cout << sum << ' ' << out.str().size() << '\n';
 }
