@@ -19,6 +19,14 @@ zp_places zp_reach(const zp_body *body, zp_places places) {
     return places;
 }
 
+/* An object reaches its members, but they are part of it and not beyond it. */
+static zp_places without_members_of(const zp_body *body, zp_places objects, zp_places reached) {
+    for (size_t i = 0; i < body->members.count; i++)
+        if (objects & zp_argument_object(body->members.items[i].argument))
+            reached &= ~((zp_places)1 << body->members.items[i].at);
+    return reached;
+}
+
 static void grow(zp_body *body, zp_places *set, zp_places added) {
     body->has_changed |= (added & ~*set) != 0;
     *set |= added;
@@ -52,7 +60,8 @@ static void bind(const zp_body *caller, LLVMValueRef call, zp_places fresh, bind
         unsigned at = zp_argument_at(i);
         if (bound->known & 1U << at) object |= bound->of[at];
         bound->of[at] = object;
-        bound->of[at + 1] = zp_reach(caller, pointees(caller, object));
+        bound->of[at + 1] =
+            without_members_of(caller, object, zp_reach(caller, pointees(caller, object)));
         bound->known |= 3U << at;
     }
 }
@@ -139,6 +148,15 @@ static void run_store(zp_body *body, LLVMValueRef instruction, zp_writes *writes
         writes->of_kind[ZP_WRITE_ANY] |= ZP_PLACE(ANYTHING);
 }
 
+static void run_load(zp_body *body, LLVMValueRef instruction, zp_writes *writes) {
+    zp_places from = places_of_operands(body, instruction);
+    produce(body, instruction, without_members_of(body, from, pointees(body, from)));
+    /* The guard of a static variable orders nothing but its own initialization. */
+    if (LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic &&
+        !zp_ir_name_starts(zp_ir_without_casts(LLVMGetOperand(instruction, 0)), "_ZGV"))
+        writes->of_kind[ZP_WRITE_ANY] |= ZP_PLACE(ANYTHING);
+}
+
 void zp_step_writes(zp_body *body, const zp_step *step, uint32_t ignored, zp_writes *writes) {
     LLVMValueRef instruction = step->instruction;
     switch (LLVMGetInstructionOpcode(instruction)) {
@@ -150,11 +168,7 @@ void zp_step_writes(zp_body *body, const zp_step *step, uint32_t ignored, zp_wri
         run_store(body, instruction, writes);
         break;
     case LLVMLoad:
-        produce(body, instruction, pointees(body, places_of_operands(body, instruction)));
-        /* The guard of a static variable orders nothing but its own initialization. */
-        if (LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic &&
-            !zp_ir_name_starts(zp_ir_without_casts(LLVMGetOperand(instruction, 0)), "_ZGV"))
-            writes->of_kind[ZP_WRITE_ANY] |= ZP_PLACE(ANYTHING);
+        run_load(body, instruction, writes);
         break;
     case LLVMRet:
         store(body, ZP_PLACE(RESULT), places_of_operands(body, instruction));
