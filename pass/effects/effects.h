@@ -67,6 +67,7 @@ typedef struct zp_body {
     uint32_t new_objects; /* arguments that point to nothing yet: a result, a constructor's this */
     ZP_ARRAY(zp_member) members;
     unsigned variable_count, place_count;
+    bool shares_places; /* it has run out, so one may stand for two things */
 
     ZP_ARRAY(struct zp_body *) callers;
     bool is_queued, has_changed;

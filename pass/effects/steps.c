@@ -94,6 +94,7 @@ static bool read_slot(LLVMValueRef variable, zp_value *slot) {
 static zp_places new_place(zp_body *body) {
     unsigned first = ZP_SUMMARY_PLACES + (body->is_system ? 0 : 2 * ZP_MEMBER_LIMIT);
     unsigned room = ZP_PLACE_COUNT - body->variable_count - first;
+    body->shares_places = body->place_count >= room;
     return (zp_places)1 << (first + body->place_count++ % room);
 }
 

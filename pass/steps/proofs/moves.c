@@ -145,6 +145,9 @@ static void prove_move(zp_prover *prover, LLVMValueRef call, unsigned argument, 
         owned |=
             zp_reach(body, object) & (body->heap | (LLVMIsAArgument(source) ? object << 1 : 0));
 
+    /* What the call itself allocates is the receiver's, even if both point to one thing. */
+    if (!body->shares_places) owned &= ~zp_step_of(body, call)->fresh;
+
     unsigned doubts = zp_doubts_of_copying(prover, function) |
                       doubts_of_other_arguments(body, call, argument, object, owned);
     if (zp_type_is_const(variable.type)) doubts |= ZP_DOUBT_CONST;
