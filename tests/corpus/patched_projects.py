@@ -18,7 +18,7 @@ def one_file(path: str, *arguments: object) -> Project:
     return Project(
         source.stem,
         lambda folder: shutil.copy(source, folder),
-        f"$CXX -O2 -g {source.name} -o app",
+        f"$CXX -O2 -g -std=gnu++17 {source.name} -o app",
         "app",
         lambda: list(arguments),
     )
