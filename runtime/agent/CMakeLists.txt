@@ -27,6 +27,15 @@ set_source_files_properties(features/timeline/quick_calls.c PROPERTIES COMPILE_O
 
 set_source_files_properties(base/strings.c ${arch}/strings.c PROPERTIES COMPILE_OPTIONS -ffreestanding)
 
+# These hook names that a library may use for a function of its own, with more parameters. On
+# aarch64 the registers of those are the first that gcc would use for its own work.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64 AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set(argument_registers 0 1 2 3 4 5 6 7 8)
+  list(TRANSFORM argument_registers PREPEND -ffixed-x)
+  set_source_files_properties(hooks/polls.c hooks/sleeps.c hooks/sockets.c hooks/transfers.c
+                              PROPERTIES COMPILE_OPTIONS "${argument_registers}")
+endif()
+
 add_library(zprof_agent SHARED ${shared_sources} $<TARGET_OBJECTS:zprof_agent_core>)
 target_link_libraries(zprof_agent PRIVATE zprof_agent_options)
 target_link_options(zprof_agent PRIVATE -fno-sanitize=all

@@ -76,9 +76,12 @@ bool zp_code_find_return(zp_code code, uintptr_t address, bool is_in_call, zp_re
         outcome last = GOES_ON;
         for (; last == GOES_ON && all.budget; all.budget--) last = follow_instruction(&all, &now);
         if (last != RETURNS || !is_whole_return(&now.state)) continue;
-        /* The stores of the other registers were not kept. */
-        for (size_t i = 0; i < ZP_REGISTER_COUNT; i++)
-            found->registers[i] = i < ZP_REGISTER_FP ? unknown : now.state.registers[i];
+        /* The stores of the other registers were not kept, so no load of one can be believed. */
+        for (size_t i = 0; i < ZP_REGISTER_COUNT; i++) {
+            zp_formula value = now.state.registers[i];
+            bool is_untouched = value.base == i && !value.loads && !value.offsets[0];
+            found->registers[i] = i >= ZP_REGISTER_FP || is_untouched ? value : unknown;
+        }
         found->is_certain = !now.has_assumed;
         found->has_passed_call = now.has_passed_call;
         return true;
