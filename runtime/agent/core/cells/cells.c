@@ -75,11 +75,11 @@ static void check_walk(zp_thread *thread, uint64_t digest, uint32_t id) {
 /* Predictions are made under the inverted key for the same reason, so only this finds them. */
 static void check_predictions(zp_thread *thread, const uintptr_t *frame, uint64_t key,
                               uint32_t id) {
-    uint32_t last_cell = thread->last_cell;
+    zp_path_id last_path = thread->last_path;
     for (unsigned choice = 0; choice < 2; choice++) {
         const zp_prediction *predicted = zp_predict(thread, frame, key, choice);
         if (predicted && predicted->cell != id) zp_count_loss(ZP_LOSS_WALKS_DISAGREED);
-        thread->last_cell = last_cell;
+        thread->last_path = last_path;
     }
 }
 

@@ -234,5 +234,5 @@ void zp_predictions_learn(zp_thread *thread, const uintptr_t *frame, uint64_t ke
         guesses[1] = guesses[0];
         guesses[0] = seen->place;
     }
-    thread->last_cell = cell;
+    thread->last_path = zp_recording.cells[cell].path;
 }

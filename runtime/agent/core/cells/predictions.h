@@ -1,6 +1,6 @@
 /* Finds a stack's cell without walking the stack, by guessing the stack and checking the guess.
  *
- * Programs repeat themselves: an event's stack pointer, return address and key, with the cell of
+ * Programs repeat themselves: an event's stack pointer, return address and key, with the path of
  * the event before, foretell its whole stack more than nine times in ten. A *prediction* lists the
  * words on the stack that a walk read last time, and what they held. If they all hold that again, a
  * walk would take the same steps. The loads do not depend on each other as a walk's do, and need
@@ -61,7 +61,7 @@ ZP_INLINE uint64_t zp_prediction_key(const zp_thread *thread, zp_cell_kind kind,
 
 ZP_INLINE size_t zp_guess_index(const zp_thread *thread, const uintptr_t *frame, uint64_t key) {
     uint32_t context =
-        (uint32_t)frame[1] + (uint32_t)(uintptr_t)frame * 8 + thread->last_cell * 9 + (uint32_t)key;
+        (uint32_t)frame[1] + (uint32_t)(uintptr_t)frame * 8 + thread->last_path * 9 + (uint32_t)key;
     return context * UINT32_C(0x9e3779b1) >> (32 - ZP_GUESS_BITS);
 }
 
@@ -96,7 +96,7 @@ ZP_INLINE const zp_prediction *zp_predict(zp_thread *thread, const uintptr_t *fr
         (const void *)((const char *)all + place * ZP_PREDICTION_ALIGNMENT);
     if (unlikely(guess->frame != frame || guess->key != key)) return NULL;
     if (unlikely(!zp_stack_is_as_predicted(guess, frame))) return NULL;
-    thread->last_cell = guess->cell;
+    thread->last_path = guess->counters->path;
     return guess;
 }
 

@@ -56,7 +56,7 @@ typedef struct zp_thread {
         uint32_t entry_and_route;
     };
     struct zp_predictions *predictions; /* these two are for core/cells/predictions.h */
-    uint32_t last_cell;
+    zp_path_id last_path;
     const void *last_block; /* its latest allocation */
     uint64_t allocation_count;
     _Atomic int64_t live_bytes, live_limit_bytes; /* see features/heap/peak.h */

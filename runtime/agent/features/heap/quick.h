@@ -41,7 +41,8 @@ ZP_INLINE void *zp_quickly_allocated(void *block, size_t size_bytes, uint32_t de
     detail = zp_detail_with_size(detail, size_bytes);
     const uintptr_t *frame = __builtin_frame_address(0);
     if (zp_is_frame_pointer_code(zp_code_address(frame[1]))) {
-        uint32_t cell = thread->last_cell = zp_cell_by_walk(thread, frame, ZP_CELL_HEAP, detail);
+        uint32_t cell = zp_cell_by_walk(thread, frame, ZP_CELL_HEAP, detail);
+        thread->last_path = zp_recording.cells[cell].path;
         return zp_note_allocation(thread, word, cell, &zp_recording.cells[cell], block, size_bytes);
     }
     const zp_prediction *predicted =
