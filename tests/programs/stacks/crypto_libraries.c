@@ -19,6 +19,12 @@
 
 static unsigned char in[1 << 16], out[1 << 17];
 
+/* OpenSSL sets itself up at first use, which on a slow machine would be much of the time. */
+FRAME void warms_up(void) {
+    EVP_Digest(in, 1, out, NULL, EVP_sha512(), NULL);
+    EVP_EncryptInit(EVP_CIPHER_CTX_new(), EVP_aes_128_gcm(), in, in);
+}
+
 FRAME void hashes(void) {
     FOR_CPU_MS(100) EVP_Digest(in, sizeof in, out, NULL, EVP_sha512(), NULL);
 }
@@ -74,4 +80,6 @@ FRAME void encodes(void) {
     }
 }
 
-int main(void) { hashes(), encrypts(), signs(), multiplies(), encrypts_with_gcrypt(), encodes(); }
+int main(void) {
+    warms_up(), hashes(), encrypts(), signs(), multiplies(), encrypts_with_gcrypt(), encodes();
+}
