@@ -100,11 +100,11 @@ void zp_clocks_put_off(zp_thread *thread) {
     if (clocks->has_timer && !clocks->is_held) run_timer_after(clocks, 2 * ZP_NS_PER_MS);
 }
 
-static long open_perf_event(uint64_t config) {
+static long open_perf_event(uint64_t config, uint64_t period_ns) {
     struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
                                          .size = sizeof attributes,
                                          .config = config,
-                                         .sample_period = zp_settings.period_ns,
+                                         .sample_period = period_ns,
                                          .exclude_kernel = 1,
                                          .exclude_hv = 1};
     return zp_syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
@@ -114,12 +114,14 @@ zp_clock zp_clocks_expected(void) {
     if (!zp_settings.period_ns) return ZP_CLOCK_NONE;
     if (zp_settings.avoids_perf) return ZP_CLOCK_TIMER;
     /* The kernel checks permission before it finds that there is no such event. */
-    return open_perf_event(UINT32_MAX) == -ENOENT ? ZP_CLOCK_PERF : ZP_CLOCK_TIMER;
+    return open_perf_event(UINT32_MAX, zp_settings.period_ns) == -ENOENT ? ZP_CLOCK_PERF
+                                                                         : ZP_CLOCK_TIMER;
 }
 
 /* The mapped page keeps the event alive, so the program can close any descriptor it likes. */
 static void *map_perf_event(const zp_thread *thread) {
-    long fd = open_perf_event(PERF_COUNT_SW_TASK_CLOCK);
+    long fd =
+        open_perf_event(PERF_COUNT_SW_TASK_CLOCK, zp_sample_period_ns(&clocks_of(thread)->cost));
     if (fd < 0) return NULL;
     clocks_of(thread)->perf_fd = (int)fd + 1;
     struct f_owner_ex owner = {F_OWNER_TID, (pid_t)thread->tid};
@@ -315,7 +317,7 @@ static zp_sample_counters *take_sample(zp_thread *thread, const ucontext_t *cont
 /* The period holds the cost of the sample before it, which is not the program's. */
 static void on_perf_sample(zp_thread *thread, const ucontext_t *context) {
     const zp_sample_cost *cost = &clocks_of(thread)->cost;
-    uint64_t period_ns = zp_settings.period_ns, most_ns = period_ns - period_ns / 8;
+    uint64_t period_ns = zp_sample_period_ns(cost), most_ns = period_ns - period_ns / 8;
     uint64_t own_ns = cost->mean_ns < most_ns ? cost->mean_ns : most_ns;
     if (zp_sample_cost_has_stayed(cost)) own_ns = period_ns;
     take_sample(thread, context)->direct_ns += period_ns - own_ns;
@@ -360,6 +362,7 @@ static void on_tick(zp_thread *thread, const ucontext_t *context) {
     if (clocks->perf_page && !was_blocked) {
         uint64_t kernel_ns = kernel_share_ns(clocks, context);
         if (kernel_ns) take_sample(thread, context)->kernel_ns += kernel_ns;
+        if (zp_sample_cost_slow_down(&clocks->cost)) stop_perf(clocks); /* until the next tick */
         return;
     }
     take_sample(thread, context)->direct_ns += spent_ns;

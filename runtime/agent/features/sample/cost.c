@@ -1,6 +1,7 @@
 #include "features/sample/cost.h"
 
 #include "base/settings.h"
+#include "core/record/names.h"
 #include "core/signal/signal.h"
 
 #define MEASURED_BELOW_PERIOD_NS ZP_NS_PER_MS
@@ -10,6 +11,25 @@
 #define LONGEST_COST_NS 100000
 #define REMEMBERED_MEASUREMENTS 8
 #define SAMPLES_PER_MEASUREMENT 48
+#define LEAST_COSTS_IN_PERIOD 4
+
+uint64_t zp_sample_period_ns(const zp_sample_cost *cost) {
+    return zp_settings.period_ns << cost->period_doublings;
+}
+
+bool zp_sample_cost_slow_down(zp_sample_cost *cost) {
+    static atomic_flag has_told = ATOMIC_FLAG_INIT;
+    if (cost->measurement_count < REMEMBERED_MEASUREMENTS / 2 ||
+        cost->mean_ns * LEAST_COSTS_IN_PERIOD <= zp_sample_period_ns(cost))
+        return false;
+    while (cost->mean_ns * LEAST_COSTS_IN_PERIOD > zp_sample_period_ns(cost))
+        cost->period_doublings++;
+    cost->stay.interrupt_ticks = cost->stay.end_ticks = 0;
+    if (!atomic_flag_test_and_set(&has_told))
+        zp_record_note("samples cost so much on this machine that fewer were taken than --hz asks "
+                       "for; times are right, and a lower --hz would do as well");
+    return true;
+}
 
 static bool is_signal_pending(void) {
     uint64_t pending = 0;
@@ -18,8 +38,8 @@ static bool is_signal_pending(void) {
 }
 
 /* Returns the length of the gap that brought the signal, or 0 if that was missed. */
-static uint64_t await_interrupt(void) {
-    uint64_t deadline = zp_read_ticks() + zp_settings.period_ns * MOST_TICKS_PER_NS;
+static uint64_t await_interrupt(uint64_t period_ns) {
+    uint64_t deadline = zp_read_ticks() + period_ns * MOST_TICKS_PER_NS;
     while (!is_signal_pending()) {
         uint64_t before, after = zp_read_ticks();
         do {
@@ -52,6 +72,6 @@ void zp_sample_cost_measure(zp_sample_cost *cost, bool is_from_perf) {
     cost->samples_to_pass =
         2 + SAMPLES_PER_MEASUREMENT * cost->measurement_count / REMEMBERED_MEASUREMENTS;
     cost->stay.start = zp_read_both_clocks();
-    cost->stay.interrupt_ticks = await_interrupt();
+    cost->stay.interrupt_ticks = await_interrupt(zp_sample_period_ns(cost));
     cost->stay.end_ticks = zp_read_ticks();
 }

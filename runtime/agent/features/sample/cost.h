@@ -18,6 +18,7 @@ typedef struct {
         uint64_t interrupt_ticks, end_ticks;
     } stay; /* all 0 unless one has just ended */
     uint32_t measurement_count, samples_to_pass;
+    unsigned period_doublings;
 } zp_sample_cost;
 
 /* Whether the period that ends with this signal was spent in the handler. */
@@ -27,5 +28,12 @@ static inline bool zp_sample_cost_has_stayed(const zp_sample_cost *cost) {
 
 /* Call last in handling each signal of a clock. */
 void zp_sample_cost_measure(zp_sample_cost *cost, bool is_from_perf);
+
+/* The period of the thread's perf event. */
+uint64_t zp_sample_period_ns(const zp_sample_cost *cost);
+
+/* The cost is known only to within a fifth or so, and what is missed counts as the program's time.
+ * So if samples take over a quarter of the period, this lengthens it and returns true. */
+bool zp_sample_cost_slow_down(zp_sample_cost *cost);
 
 #endif
