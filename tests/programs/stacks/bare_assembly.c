@@ -32,14 +32,16 @@ FUNCTION(realigns, OPEN "mov x10, sp; and x11, x10, #-64; sub sp, x11, #192;"
                         "str x10, [sp, #128]; mov x10, xzr;" PLANT_DECOY SPIN
                         "rev64 v1.4s, v0.4s; ldr x10, [sp, #128]; mov sp, x10;" CLOSE);
 FUNCTION(helper, SPIN "ret");
-FUNCTION(has_helper, OPEN "str x19, [sp]; mov x19, sp; and x11, x19, #-32; sub sp, x11, #32;" PLANT_DECOY
-         "bl helper; mov sp, x19; ldr x19, [sp];" CLOSE);
+FUNCTION(has_helper,
+         OPEN "str x19, [sp]; mov x19, sp; and x11, x19, #-32; sub sp, x11, #32;" PLANT_DECOY
+              "bl helper; mov sp, x19; ldr x19, [sp];" CLOSE);
 FUNCTION(blank_tables, ".cfi_startproc;" OPEN PLANT_DECOY SPIN CLOSE ".cfi_endproc");
 FUNCTION(wrong_tables, ".cfi_startproc;" OPEN ".cfi_def_cfa_offset 16; .cfi_offset x30, -8;"
                        "stp xzr, xzr, [sp];" SPIN CLOSE ".cfi_endproc");
 FUNCTION(dispatches, OPEN PLANT_DECOY "adr x10, 2f;" SPIN "br x10; 2: bti j;" CLOSE);
 /* Its call that never returns is followed by another function. */
-FUNCTION(calls_back, OPEN PLANT_DECOY "mov x29, xzr; blr x0; cbz x29, 1f; bl abort; neighbour: ret; 1:" CLOSE);
+FUNCTION(calls_back,
+         OPEN PLANT_DECOY "mov x29, xzr; blr x0; cbz x29, 1f; bl abort; neighbour: ret; 1:" CLOSE);
 #else
 #define PLANT_DECOY "lea after_call(%rip), %rcx; mov %rcx, (%rsp);"
 #define SPIN "mov $300000, %ecx; 1: imul %rcx, %rbp; dec %ecx; jnz 1b;"

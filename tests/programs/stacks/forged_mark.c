@@ -10,10 +10,11 @@
 FRAME void forges(void) {
 #ifdef __aarch64__
     long mark[2]; /* too large for the gap above the frame pointer */
-    __asm__ volatile("mov x9, #0x726b; movk x9, #0x7a6d, lsl 16; str x9, %0; mov x9, #-1; str x9, %0"
-                     : "=m"(mark)
-                     :
-                     : "x9");
+    __asm__ volatile(
+        "mov x9, #0x726b; movk x9, #0x7a6d, lsl 16; str x9, %0; mov x9, #-1; str x9, %0"
+        : "=m"(mark)
+        :
+        : "x9");
 #else
     long mark;
     __asm__ volatile("movq $0x7a6d726b, %0; movq $-1, %0" : "=m"(mark));

@@ -26,8 +26,9 @@ FUNCTION(by_expression, "mov x10, sp; .cfi_def_cfa_register x10; mov x11, #3; su
                         ".cfi_escape 0x0f, 8, 0x8f, 8, 0x7b, 0, 0x38, 0x1e, 0x22, 0x06;"
                         "mov x10, xzr;" SPIN HIDE_THE_REST
                         "ldr x10, [sp, #32]; mov sp, x10; .cfi_def_cfa sp, 0; ret");
-FUNCTION(return_in_register, "mov x10, x30; .cfi_register x30, x10; mov x30, xzr;" SPIN HIDE_THE_REST
-                             "mov x30, x10; .cfi_restore x30; ret");
+FUNCTION(return_in_register,
+         "mov x10, x30; .cfi_register x30, x10; mov x30, xzr;" SPIN HIDE_THE_REST
+         "mov x30, x10; .cfi_restore x30; ret");
 /* Here x19 plays the part of r13. */
 FUNCTION(by_r13, "stp x19, x30, [sp, #-16]!; .cfi_def_cfa_offset 16; .cfi_offset x19, -16;"
                  ".cfi_offset x30, -8; mov x19, sp; .cfi_def_cfa_register x19; sub x9, x19, #64;"

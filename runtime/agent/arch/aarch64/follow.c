@@ -3,7 +3,8 @@
 #define LAST_SCRATCH_REGISTER 17
 
 void zp_state_begin(machine_state *state) {
-    for (uint8_t i = 0; i < ZP_REGISTER_COUNT; i++) state->registers[i] = (zp_formula){.base = i};
+    for (int i = 0; i < ZP_REGISTER_COUNT; i++)
+        state->registers[i] = (zp_formula){.base = (uint8_t)i};
     state->registers[ZP_NO_REGISTER] = unknown;
     state->stores.count = 0;
 }

@@ -55,7 +55,7 @@ static bool reach(zp_walker *walker, uintptr_t address, size_t size_bytes) {
 }
 
 static bool load(zp_walker *walker, uintptr_t address, uintptr_t *word) {
-    if (!reach(walker, address, sizeof *word)) return false;
+    if (!address || !reach(walker, address, sizeof *word)) return false;
     __builtin_memcpy(word, (const void *)address, sizeof *word);
     return true;
 }

@@ -139,7 +139,8 @@ static bool looks_like_empty_array(const zp_live_blocks *blocks, size_t index) {
     const zp_snapshot_block *block = &blocks->items[index];
     uint64_t size_bytes = block->size_bytes;
     uintptr_t end = end_of(block);
-    if (size_bytes < sizeof(size_t) || size_bytes > LARGEST_ALIGNMENT || size_bytes & (size_bytes - 1))
+    if (size_bytes < sizeof(size_t) || size_bytes > LARGEST_ALIGNMENT ||
+        size_bytes & (size_bytes - 1))
         return false;
     bool has_neighbour = index + 1 < blocks->count && block[1].address == end;
     size_t limit_bytes = count_bytes_limit[block->cell];
