@@ -74,8 +74,14 @@ file(GLOB program_groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      programs/*/*.c programs/*/*.cpp)
 list(TRANSFORM program_groups REPLACE "/[^/]*$" "")
 list(REMOVE_DUPLICATES program_groups)
+# Each of these builds zprof again or fetches other programs, so only ./dev test thorough runs it.
+set(thorough_files corpus/test_quick_part.py project/test_clang_18.py project/test_new_libdwarf.py)
 foreach(path ${program_groups} ${pytest_files})
-  add_test(NAME ${path} COMMAND ${ZPROF_PYTHON} -B -m pytest -q ${path}
+  set(condition "")
+  if(path IN_LIST thorough_files)
+    set(condition CONFIGURATIONS thorough)
+  endif()
+  add_test(NAME ${path} COMMAND ${ZPROF_PYTHON} -B -m pytest -q ${path} ${condition}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${path} PROPERTIES TIMEOUT 900
                        ENVIRONMENT "ZP_BUILD_DIR=${PROJECT_BINARY_DIR}")

@@ -2,7 +2,7 @@
 
     profile   zprof's build options; by default --profile
     cflags    more flags for the compiler and the linker
-    routes    some of plugin, cc and preload; by default the first two
+    routes    some of plugin, cc and preload; by default one of the first two, or both if thorough
     clangs    further compilers, such as 19 22, each tried by the first route
     env       NAME=VALUE words for the run
     library   names: each is built from this file as ./libNAME.so, by gcc, with -DLIBRARY=NAME
@@ -29,7 +29,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Optional
 
-from .layout import BUILD, PROGRAMS, public_prefix
+from .layout import BUILD, IS_THOROUGH, PROGRAMS, public_prefix
 from .process import AS_NOBODY, Outcome, output_of
 from .profile import Profile, near
 from .program import BASE_FLAGS, Program, cxx_of
@@ -59,6 +59,8 @@ class Case:
     def variants(self) -> list[tuple[str, str]]:
         """Each route and compiler to try."""
         routes = self.words("routes") or ["plugin", "cc"]
+        if not self.words("routes") and not IS_THOROUGH:
+            routes = [routes[len(self.source.name) % 2]]  # the programs share the two between them
         if only := os.environ.get("ZP_ONLY_CLANG"):  # set by ./dev clangs
             return [(routes[0], only)]
         others = [(routes[0], f"clang-{major}") for major in self.words("clangs")]

@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "tests/programs"
 BUILD = Path(os.environ.get("ZP_BUILD_DIR", ROOT / "build")).resolve()
 ZPROF = BUILD / "bin/zprof"
+IS_THOROUGH = "ZP_THOROUGH" in os.environ  # set by ./dev test thorough
 
 # The default compiler comes first.
 CLANGS = ("clang", "clang-19", "clang-22")

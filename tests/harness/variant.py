@@ -26,7 +26,7 @@ def run_to_the_end(command: Command, env: Environment = None) -> None:
 
 def configure_and_build(folder: Path, settings: Sequence[str], targets: Sequence[str]) -> None:
     configure = ["cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", "--log-level=WARNING"]
-    run_to_the_end([*configure, "-DCMAKE_BUILD_TYPE=Debug", *settings])
+    run_to_the_end([*configure, "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_C_FLAGS_DEBUG=-g1", *settings])
     run_to_the_end(["ninja", "-C", folder, "--quiet", f"-j{os.cpu_count()}", *targets])
 
 
@@ -50,7 +50,7 @@ def borrow(variant: Path, *patterns: str) -> None:
 
 def build_sanitized() -> Path:
     """Under AddressSanitizer and UndefinedBehaviorSanitizer, with the fuzzers."""
-    flags = "-O1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+    flags = "-O0 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
     settings = [f"-DCMAKE_C_COMPILER={SANITIZING_CLANG}", f"-DCMAKE_C_FLAGS={flags}"]
     return build_variant("sanitized", [*settings, "-DZPROF_FUZZERS=ON"])
 

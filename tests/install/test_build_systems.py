@@ -2,6 +2,7 @@
 
 import pytest
 from harness import ROOT, Profile, output_of, run
+from harness.layout import IS_THOROUGH
 
 CLANG = {"CC": "clang", "CXX": "clang++"}
 
@@ -49,6 +50,7 @@ def test_another_compiler_is_refused(project, prefix):
     assert done.returncode == 1 and "zprof_profile needs clang" in done.stderr
 
 
+@pytest.mark.skipif(not IS_THOROUGH, reason="it builds zprof again; see ./dev test thorough")
 def test_fetch_content_with_only_the_required_packages(project):
     commit = output_of(["git", "rev-parse", "HEAD"], ROOT).strip()
     cmake(project, f"-DZPROF_URL=file://{ROOT}", f"-DZPROF_COMMIT={commit}", "-DZPROF_PROFILE=OFF")

@@ -1,6 +1,7 @@
 """The unit tests, the viewer's and the writer's again, under AddressSanitizer and UBSan."""
 
 import pytest
+from harness.layout import IS_THOROUGH
 from harness.variant import build_sanitized, run_pytest, run_unit_tests
 
 
@@ -21,6 +22,6 @@ def test_unit_tests(sanitized, logged):
     run_unit_tests(sanitized, logged)
 
 
-@pytest.mark.parametrize("area", ["viewer", "writer"])
+@pytest.mark.parametrize("area", ["viewer", "writer"] if IS_THOROUGH else ["writer"])
 def test_area(sanitized, logged, area):
     run_pytest(sanitized, [area], logged)
