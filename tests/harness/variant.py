@@ -26,7 +26,7 @@ def run_to_the_end(command: Command, env: Environment = None) -> None:
 
 def configure_and_build(folder: Path, settings: Sequence[str], targets: Sequence[str]) -> None:
     configure = ["cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", "--log-level=WARNING"]
-    run_to_the_end([*configure, "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_C_FLAGS_DEBUG=-g1", *settings])
+    run_to_the_end([*configure, "-DCMAKE_BUILD_TYPE=Debug", *settings])
     run_to_the_end(["ninja", "-C", folder, "--quiet", f"-j{os.cpu_count()}", *targets])
 
 
