@@ -61,9 +61,22 @@ static uint64_t read_cpu_ns(thread_waits *own, uint64_t now_ns) {
     return own->cpu_ns = zp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
+/* Since it was last asked. */
+static bool has_slept(thread_waits *own) {
+    struct rusage usage = {0};
+    zp_syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
+    bool has_changed = usage.ru_nvcsw != own->sleep_count;
+    own->sleep_count = usage.ru_nvcsw;
+    return has_changed;
+}
+
+/* An old reading is renewed, and with it the count of sleeps: one that no hook saw, such as a page
+ * fault's, must not pass for this call's. */
 static uint64_t estimate_cpu_ns(thread_waits *own, uint64_t now_ns) {
     uint64_t age_ns = now_ns - own->cpu_read_at_ns;
-    return age_ns < CPU_READING_LIFE_NS ? own->cpu_ns + age_ns : read_cpu_ns(own, now_ns);
+    if (age_ns < CPU_READING_LIFE_NS) return own->cpu_ns + age_ns;
+    has_slept(own);
+    return read_cpu_ns(own, now_ns);
 }
 
 zp_wait zp_wait_begin(const char *call, zp_wait_kind kind) {
@@ -91,14 +104,6 @@ zp_wait zp_wait_begin(const char *call, zp_wait_kind kind) {
 
 void zp_wait_is_for_lock(zp_wait *wait, uint32_t lock) {
     waits_of(wait->thread)->waiter->lock = wait->lock = lock;
-}
-
-static bool has_slept(thread_waits *own) {
-    struct rusage usage = {0};
-    zp_syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
-    bool has_changed = usage.ru_nvcsw != own->sleep_count;
-    own->sleep_count = usage.ru_nvcsw;
-    return has_changed;
 }
 
 uint64_t zp_wait_end(const zp_wait *wait) {
