@@ -27,11 +27,12 @@ def test_time_and_allocations_of_old_and_new_threads_again_and_again(folder):
 
 def test_time_adds_up_to_what_the_process_used(folder):
     with hosting(folder, "computes", "allocates") as host:
+        before_ns = host.cpu_ns()
         with host.attached():
-            start_ns = host.cpu_ns()
             host.let_run(1000)
-            used_us = (host.cpu_ns() - start_ns) / 1000
-        assert near(Profile(folder / "app.ecoprof").total("time"), used_us, 0.25)
+        # The process runs on while zprof comes and goes, for as long as the machine makes that.
+        most_us = (host.cpu_ns() - before_ns) / 1000
+        assert 0.9 * 1_000_000 < Profile(folder / "app.ecoprof").total("time") < 1.05 * most_us
 
 
 def test_each_attachment_has_its_own_options(folder):

@@ -18,9 +18,10 @@ def profile_of(sizes):
     """The profile of a run with that seed, or of an exact run for the seed None."""
 
     @functools.cache
-    def profile(seed, times=1):
-        path = sizes.folder / f"{seed}-{times}.ecoprof"
+    def profile(seed, times=1, has_time=True):
+        path = sizes.folder / f"{seed}-{times}-{has_time}.ecoprof"
         env = {"ZPROF": "light", "ZPROF_SEED": seed} if seed else {}
+        env |= {} if has_time else {"ZPROF_HZ": 0}
         done = sizes.run(times, env={**env, "ZPROF_OUTPUT": path, "ZPROF_QUIET": 1})
         assert done.returncode == 0, done.stderr
         return Profile(path)

@@ -91,12 +91,14 @@ def test_a_merge_adds_up_exact_totals(profile_of, folder):
 
 
 @pytest.mark.parametrize("seed", [2, 3, None])
-def test_a_diff_of_the_same_work_finds_only_noise(profile_of, light, seed):
-    diff = json.loads(zprof("diff", "--json", profile_of(seed).path, light.path).stdout)
+def test_a_diff_of_the_same_work_finds_only_noise(profile_of, seed):
+    """Time is left out, since an exact run does take longer."""
+    paths = [profile_of(each, has_time=False).path for each in (seed, 1)]
+    diff = json.loads(zprof("diff", "--json", *paths).stdout)
     assert diff["totals"]["allocs"] == {"before": ALLOCS, "after": ALLOCS, "change": 0}
     small = next(row for row in diff["functions"] if row["name"] == "small")["allocs"]
     assert small["change"] and small["estimated"] and small["within_noise"]
-    assert not re.search("small|rare", zprof("diff", profile_of(seed).path, light.path).stdout)
+    assert not re.search("small|rare", zprof("diff", *paths).stdout)
 
 
 def test_a_path_with_no_sample_has_not_gone_since_an_exact_run(profile_of, light):

@@ -46,7 +46,9 @@ FRAME void fails(void) { sink = outer(too_much); }
 
 FRAME void after(void) { sink = 0; }
 
-FRAME void waits(void) { loops(); }
+FRAME void waits(void) {
+    FOR_CPU_MS(100) loops();
+}
 
 int main(void) {
     sums();
