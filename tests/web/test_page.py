@@ -111,6 +111,15 @@ def run_real_programs(folder):
         program.run(env={"ZPROF_OUTPUT": folder / f"{name}.ecoprof"}).check_returncode()
 
 
+def run_the_spike(folder):
+    """Leaves spike.ecoprof, which has no samples, and stripped.ecoprof."""
+    spike = build(folder, HERE / "spike.cpp", "preload")
+    env = {"ZPROF_HEAP": 1, "ZPROF_HZ": 0, "ZPROF_OUTPUT": "spike.ecoprof"}
+    spike.run(env=env).check_returncode()
+    output_of(["strip", "-o", "stripped", "app"], folder)
+    output_of([ZPROF, "run", "-q", "./stripped"], folder)
+
+
 def test_every_view(folder):
     def write_page(name, *arguments):
         output_of([ZPROF, *arguments, "--html", "-o", f"{name}.html"], folder)
@@ -121,13 +130,24 @@ def test_every_view(folder):
     for name, profile in {**profiles, "a": hostile(100), "b": hostile(900)}.items():
         profile.save(folder, f"{name}.ecoprof")
     run_real_programs(folder)
+    run_the_spike(folder)
     shop = build(folder, HERE / "shop.c", options=["--profile-calls"])
     shop.run(env={"ZPROF_TRACE": "all"}).check_returncode()
     write_page("app", "view", "first.ecoprof")
     write_page("shop", "view", "app.ecoprof")
     write_page("diff", "diff", "first.ecoprof", "later.ecoprof")
     write_page("hostile", "diff", "a.ecoprof", "b.ecoprof", "--full-names")
-    for name in ("twins", "crowd", "alike", "hoard", "cut", "dormant", "paused"):
+    for name in (
+        "twins",
+        "crowd",
+        "alike",
+        "hoard",
+        "cut",
+        "dormant",
+        "paused",
+        "spike",
+        "stripped",
+    ):
         write_page(name, "view", f"{name}.ecoprof")
     write_page("mended", "diff", "alike.ecoprof", "mended.ecoprof")
     for name, command in {

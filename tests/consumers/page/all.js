@@ -2,6 +2,7 @@
 import "./views.test.js";
 import "./figures.test.js";
 import "./place.test.js";
+import "./spike.test.js";
 import { finish } from "./suite.js";
 
 await finish();

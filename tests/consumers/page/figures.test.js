@@ -65,7 +65,7 @@ for (const name of ["alike", "twins"])
     `every link of the overview leads to its own figure: ${name}`,
     file(name),
     async (visit, page) => {
-      const figures = "main a:not([href*='view=advice'])";
+      const figures = "main a:not(h2 a)";
       const links = page.locator(figures);
       const rows = await visit.records(figures);
       const all = await links.evaluateAll((found) => found.map((a) => [a.hash, a.textContent]));

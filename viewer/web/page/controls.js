@@ -99,6 +99,10 @@ export function threadAndRoute({ profile }) {
   return { thread: Number(setting("thread")), route: wanted ? (route?.id ?? -1) : 0 };
 }
 
+/** @param {Context["profile"]["threads"][0]} thread */
+export const threadName = ({ name, tid, count }) =>
+  `${name ?? "thread"} (${count > 1 ? `${count} threads` : tid})`;
+
 /** @param {Context} context */
 export function threadAndRouteChoices(context) {
   /** @param {string} key @param {string} label @param {[string, string][]} options
@@ -110,10 +114,7 @@ export function threadAndRouteChoices(context) {
   };
   const { threads, routes } = context.profile;
   /** @type {[string, string][]} */
-  const threadOptions = threads.map(({ id, name, tid, count }) => [
-    String(id),
-    `${name ?? "thread"} (${count > 1 ? `${count} threads` : tid})`,
-  ]);
+  const threadOptions = threads.map((thread) => [String(thread.id), threadName(thread)]);
   const routeId = threadAndRoute(context).route;
   const route = routes.find(({ id }) => id === routeId)?.name ?? setting("route");
   return [

@@ -37,8 +37,8 @@
  *   filters: string[], profiles: Profile[]}} index
  * @property {{blocks: (Paragraph | Grid)[], isLight: boolean,
  *   time_ns: Column, heap_bytes: Column, rss_bytes: Column, zprof_bytes: Column}} summary
- * @property {{lines: string[]} &
- *   Record<"starts" | "ends" | "peaks" | "threads" | "cpu" | "live" | "rise", Column>} history
+ * @property {{lines: string[], mostCores: number} & Record<"starts" | "ends" | "peaks" |
+ *   "threads" | "cpu" | "used" | "live" | "rise", Column>} history
  * @property {GainsPart} gains
  * @property {GainsPart & Record<"routes" | "values" | "counts", Column>} latencies
  * @property {GainsPart & Record<"routes" | "values" | "counts", Column>} statuses

@@ -9,6 +9,7 @@ import { Viewport, fitted } from "zprof/viewport.js";
 /** @typedef {import("zprof/functions.js").FunctionInfo} FunctionInfo */
 /** @typedef {import("zprof/dom.js").Child} Child */
 
+const LOST_PATH = "Only a caller of the chosen path has a cost";
 const ROW = 20;
 const NARROWEST_BOX = 1.5;
 const NARROWEST_LABEL = 28;
@@ -45,8 +46,10 @@ export class FlameGraph {
       press: (key) => this.#press(key),
     });
     this.element = this.#view.element;
-    this.#zoomed = this.#chosen = this.#follow(setting("zoom").split("."));
+    const keys = setting("zoom").split(".").filter(Boolean);
+    this.#zoomed = this.#chosen = this.#follow(keys);
     this.#choose(this.#zoomed);
+    if (this.#zoomed.depth < keys.length) this.details.append(element("div", "tag", LOST_PATH));
     this.#view.setRange(this.#zoomed.start, this.#zoomed.start + this.#zoomed.width);
     this.#view.top = Math.max(this.#zoomed.depth - CALLERS_KEPT_IN_SIGHT, 0) * ROW;
     this.#view.restore();
@@ -76,7 +79,7 @@ export class FlameGraph {
   /** As far down a path of function keys as this graph has it. @param {string[]} keys */
   #follow(keys) {
     let box = this.#options.root;
-    for (const key of keys.filter(Boolean)) {
+    for (const key of keys) {
       const next = findByKey(key, box.children, ({ id }) => this.#options.functions[id]);
       if (!next) break;
       box = next;

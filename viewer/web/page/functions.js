@@ -96,11 +96,15 @@ export function nameElement(name) {
   );
 }
 
-/** What follows the last "::" outside brackets. @param {string} name */
+/** Where the offset starts in a name such as "libz.so.1+0x4b30", or else 0. @param {string} name */
+export const offsetIn = (name) => Math.max(name.search(/\+0x[0-9a-f]+$/), 0);
+
+/** What tells a name from others best: its offset, or what follows the last "::" outside brackets.
+ * A lambda has no name of its own, so it keeps that of its function. @param {string} name */
 export function lastPart(name) {
-  let start = 0;
+  let start = offsetIn(name);
   for (let i = 0, depth = 0; i < name.length; i++) {
-    if (depth === 0 && name.startsWith("operator", i)) break;
+    if (depth === 0 && (name.startsWith("operator", i) || name.startsWith("::{lambda", i))) break;
     if ("<({".includes(name[i])) depth++;
     else if (">)}".includes(name[i])) depth--;
     else if (depth === 0 && name.startsWith("::", i)) start = i + 2;

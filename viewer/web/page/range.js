@@ -26,7 +26,7 @@ export const optionsOf = ({ from, to, wall }) =>
 export const isWithin = ({ from, to, wall }, time) => time >= from && (time < to || to >= wall);
 
 /** @param {History} history @param {number} time @param {number} wall */
-export const slicesBefore = ({ ends }, time, wall) =>
+const slicesBefore = ({ ends }, time, wall) =>
   time >= wall ? ends.length : time > 0 ? ends.filter((end) => end <= time).length : 0;
 
 /** Moves the bounds out of any slice: to its nearer edge, or outwards if nothing would be left.
@@ -80,8 +80,12 @@ function amountsAt(history, { kind, rows, slices, gains }, totals, time, wall) {
   return amounts.map((amount, row) => amount + partBefore(open[row], wall, wall, time));
 }
 
-/** @param {Column} values */
-export const sumOf = (values) => values.reduce((sum, value) => sum + value, 0);
+/** @param {Column | number[]} values */
+export function sumOf(values) {
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) sum += values[i];
+  return sum;
+}
 
 /** @param {Context} context @param {History} history @param {Gains} past @param {Column} totals
  * @param {Range} range */

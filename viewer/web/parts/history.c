@@ -1,5 +1,6 @@
 /* The history: the strip above the views, and each metric's gains, from which the page sums a range
  * without a server to ask. page/range.js does that as analysis/history/history.c does. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/calls/lines.h"
@@ -8,6 +9,8 @@
 
 /* In each half of the strip. The rest share one more. */
 #define MOST_BANDS 5
+/* A band that is this many times thinner than the first could not be seen, so it is not named. */
+#define THINNEST_DIVISOR 200
 
 typedef struct {
     const zp_history *history;
@@ -31,12 +34,14 @@ static band_source source_of(const zp_history *history, const zp_selection *sele
 static uint8_t *choose_bands(int64_t *sizes, size_t group_count, uint32_t names[MOST_BANDS]) {
     uint8_t *bands = zp_allocate(group_count, sizeof *bands);
     for (size_t group = 0; group < group_count; group++) bands[group] = MOST_BANDS;
-    sizes[0] = 0;
+    sizes[0] = 0; /* what a group must exceed */
     for (uint8_t band = 0; band < MOST_BANDS; band++) {
         names[band] = 0;
         for (uint32_t group = 1; group < group_count; group++)
             if (sizes[group] > sizes[names[band]]) names[band] = group;
-        if (names[band]) bands[names[band]] = band;
+        if (!names[band]) continue;
+        bands[names[band]] = band;
+        if (band == 0) sizes[0] = sizes[names[band]] / THINNEST_DIVISOR;
         sizes[names[band]] = 0;
     }
     free(sizes);
@@ -81,6 +86,35 @@ static void add_threads(zp_part *part, const zp_history *history, const zp_selec
     free(source.groups);
 }
 
+/* The process's CPU time in each slice, by its clock: a slice has too few samples to tell that.
+ * With it goes the most cores that the process can have used at once. */
+static void add_used_time(zp_part *part, const zp_history *history, const zp_selection *selection) {
+    const ecoprof *profile = selection->profile;
+    const int64_t *cores = ecoprof_find_fact(profile, "cores");
+    double most_cores = 0;
+    for (size_t id = 1; id < profile->threads.count; id++)
+        most_cores += profile->threads.items[id].thread_count;
+    if (cores && *cores > 0) most_cores = fmin(most_cores, (double)*cores);
+    zp_json_set_number(part->json, "mostCores", (int64_t)most_cores);
+    zp_part_add_values(part, "used", history->cpu_ns,
+                       zp_filters_narrow(&selection->filters) ? 0 : history->count);
+}
+
+/* For each frame, the first on its line, so that the instances of a template are one band. A frame
+ * without a file stays apart. For free(). */
+static ecoprof_id *firsts_on_lines(const ecoprof *profile) {
+    ecoprof_id *firsts = zp_allocate(profile->frames.count, sizeof *firsts);
+    zp_map seen = {0};
+    for (ecoprof_id id = 1; id < profile->frames.count; id++) {
+        const ecoprof_frame *frame = &profile->frames.items[id];
+        uint32_t *first = zp_map_at(&seen, zp_key_pair(frame->file, frame->line));
+        if (!*first || !frame->file) *first = id;
+        firsts[id] = *first;
+    }
+    zp_map_free(&seen);
+    return firsts;
+}
+
 /* A line's size is the sum of the most that each of its rows held. */
 static int64_t *size_lines(const band_source *source, zp_gains peaks, size_t line_count) {
     int64_t *sizes = zp_allocate(line_count, sizeof *sizes);
@@ -111,8 +145,10 @@ static void add_lines(zp_part *part, const zp_history *history, const zp_selecti
     band_source source = source_of(history, &mine, ZP_METRIC_LIVE_BYTES);
     zp_gains peaks =
         source.gains.count ? zp_gains_of(history, source.rows.table, "peak_bytes") : source.gains;
+    ecoprof_id *firsts = firsts_on_lines(profile);
     for (size_t row = 0; row < source.rows.row_count; row++)
-        source.groups[row] = lines.of_stack[source.rows.stacks[row]];
+        source.groups[row] = firsts[lines.of_stack[source.rows.stacks[row]]];
+    free(firsts);
     uint32_t frames[MOST_BANDS];
     uint8_t *bands = choose_bands(size_lines(&source, peaks, lines.count), lines.count, frames);
     json_object *names = zp_json_set_array(part->json, "lines");
@@ -135,6 +171,7 @@ bool zp_part_history(const zp_part_request *request, zp_part *part) {
     zp_part_add_values(part, "ends", history.ends_ns, history.count);
     zp_part_add_values(part, "peaks", history.peak_bytes, history.count);
     add_threads(part, &history, request->selection);
+    add_used_time(part, &history, request->selection);
     add_lines(part, &history, request->selection);
     return true;
 }

@@ -14,7 +14,7 @@ import { load } from "zprof/data.js";
 import { element, emptyView, fill, link, takingKeys, warning } from "zprof/dom.js";
 import { counted } from "zprof/figures.js";
 import { findByKey, functionsOf, matcher, nameElement } from "zprof/functions.js";
-import { hasRange } from "zprof/range.js";
+import { hasRange, sumOf } from "zprof/range.js";
 import { Table, amountColumn } from "zprof/table.js";
 
 /** @typedef {import("zprof/controls.js").Context} Context */
@@ -123,7 +123,7 @@ export async function functionsView(context) {
   const describe = neighbourPanel(costs, metric, functions, total);
   const wanted = setting("function");
   const found = wanted ? findByKey(wanted, rows, (info) => info) : undefined;
-  const whole = self.reduce((sum, cost) => sum + cost, 0);
+  const whole = sumOf(self);
   /** @type {FunctionColumn[]} */
   const figures = [
     amountColumn("self", metric.unit, (info) => self[info.id], whole),

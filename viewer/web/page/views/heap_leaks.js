@@ -1,7 +1,7 @@
 // The leaks of a snapshot, by the stack that allocated them and their type, as in the heap's report.
 import { note, setting } from "zprof/address.js";
-import { element } from "zprof/dom.js";
 import { Table, amountColumn } from "zprof/table.js";
+import { pathSpan } from "zprof/views/paths.js";
 
 /** @typedef {import("zprof/data.js").Leak} Leak */
 
@@ -32,12 +32,7 @@ export function leakTable(objects, functions, panel) {
       title: "allocated at",
       kind: "wide",
       value: ({ id }) => paths[id],
-      show: ({ id }) =>
-        element(
-          "span",
-          { className: "path", title: paths[id] },
-          element("bdi", { dir: "ltr" }, paths[id]),
-        ),
+      show: ({ id }) => pathSpan(paths[id], paths[id]),
     },
   ];
   const table = new Table({

@@ -81,6 +81,25 @@ export class ObjectPanel {
     return element("button", { onclick: () => go({ node }) }, this.#objects.label(node, field));
   }
 
+  /** A container allocates many frames deep. So that the user's line is in sight, those inside the
+   * call that it makes are left out until a click. @param {number} node */
+  #stack(node, isWhole = false) {
+    const frames = this.#objects.stackOf(node);
+    /** @type {Child[][]} */
+    const rows = frames.map(({ id, path, line }) => {
+      const info = this.#functions[id];
+      return [nameElement(info.distinct), info.placeElement(path || info.path, line)];
+    });
+    const inner = frames.findIndex(({ id }) => this.#functions[id].kind === "yours") - 1;
+    if (!isWhole && inner > 1) {
+      const onclick = () => made?.replaceWith(this.#stack(node, true) ?? "");
+      const text = `${inner} frames inside libraries …`;
+      rows.splice(0, inner, [element("button", { className: "faint", onclick }, text)]);
+    }
+    const made = list("allocated", "Allocated in", rows);
+    return made;
+  }
+
   /** @param {number} node */
   showObject(node) {
     const objects = this.#objects;
@@ -97,10 +116,6 @@ export class ObjectPanel {
     const unlisted = isBlock ? retainerCounts[node] - retainers.length : 0;
     if (unlisted > 0)
       retainers.push([element("span", "faint", `and ${amount(unlisted, "count")} more`)]);
-    const stack = objects.stackOf(node).map(({ id, path: file, line }) => {
-      const info = this.#functions[id];
-      return [nameElement(info.distinct), info.placeElement(file || info.path, line)];
-    });
     /** @param {string} label @param {number} bytes */
     const size = (label, bytes) => labelled(label, element("b", {}, amount(bytes, "bytes")));
     fill(
@@ -114,7 +129,7 @@ export class ObjectPanel {
       ),
       list("held", "Held by, from a root", path),
       list("retainers", "Retainers", retainers),
-      list("allocated", "Allocated in", stack),
+      this.#stack(node),
     );
   }
 }

@@ -13,6 +13,8 @@ import { AS_OVERVIEW, linksByCell, pathElement } from "zprof/views/paths.js";
 /** @typedef {import("zprof/data.js").Grid} Grid */
 /** @typedef {import("zprof/functions.js").FunctionInfo} FunctionInfo */
 
+const LONGEST_SHORT_TEXT = 28;
+
 /** @param {import("zprof/controls.js").Context} context */
 async function loadTiles(context) {
   const { profile } = context;
@@ -79,14 +81,25 @@ function unlinked(kind, text, cell) {
   );
 }
 
+/** Those of the columns that share the spare room: the texts that are long, or else the last.
+ * @param {Grid} grid @param {number[]} shown */
+function wideColumns({ columns, cells }, shown) {
+  const texts = shown.filter((i) => !["figure", "place"].includes(columns[i].kind));
+  const long = texts.filter((i) =>
+    cells.some((cell, k) => k % columns.length === i && cell && cell.length > LONGEST_SHORT_TEXT),
+  );
+  return long.length > 0 ? long : texts.slice(-1);
+}
+
 /** @param {Grid} grid @param {FunctionInfo[]} functions */
 function gridElement(grid, functions) {
   const { columns, cells } = grid;
   const links = linksByCell(grid);
   const isUsed = columns.map((_, i) => cells.some((cell, k) => cell && k % columns.length === i));
   const shown = [...columns.keys()].filter((i) => isUsed[i]);
+  const wide = wideColumns(grid, shown);
   const classOf = (/** @type {number} */ i) =>
-    ({ figure: "figure", place: "text" })[columns[i].kind] ?? "wide";
+    columns[i].kind === "figure" ? "figure" : wide.includes(i) ? "wide" : "text";
   const titles = shown.map((i) => element("th", classOf(i), columns[i].title));
   const body = element("tbody");
   for (let start = 0; start < cells.length; start += columns.length) {
@@ -103,6 +116,20 @@ function gridElement(grid, functions) {
   return element("table", {}, element("thead", {}, element("tr", {}, ...titles)), body);
 }
 
+/** Where a paragraph ends with options that the page can follow too, they become a link.
+ * @param {string} text */
+function withLink(text) {
+  const range = text.match(/--from ([\d.]+)s --to ([\d.]+)s$/);
+  if (range) {
+    const href = linkTo("overview", { from: range[1], to: range[2] });
+    return [...withCode(text.slice(0, range.index)), link(href, `${range[1]}s to ${range[2]}s`)];
+  }
+  const heap = text.match(/zprof view --heap$/);
+  return heap
+    ? [...withCode(text.slice(0, heap.index)), link(linkTo("heap"), "the Heap view")]
+    : withCode(text);
+}
+
 /** Each heading opens a card. @param {import("zprof/data.js").Parts["summary"]["blocks"]} blocks
  * @param {FunctionInfo[]} functions */
 function cards(blocks, functions) {
@@ -114,14 +141,14 @@ function cards(blocks, functions) {
     const card = made[made.length - 1];
     if (isGrid) card.append(gridElement(block, functions));
     else if (!block.isHeading)
-      card.append(element("p", {}, block.lead, ...withCode(block.text ?? "")));
+      card.append(element("p", {}, block.lead, ...withLink(block.text ?? "")));
     else
       card.append(
         element(
           "h2",
           {},
           block.lead,
-          element("small", {}, ...withCode(block.text?.replace(/^[:,]/, "") ?? "")),
+          element("small", {}, ...withLink(block.text?.replace(/^[:,]/, "") ?? "")),
         ),
       );
   }

@@ -95,6 +95,8 @@ function card(lead, text, fields, rows) {
 /** @param {Scope} scope */
 async function yourLines(scope) {
   const { context, places, functions } = scope;
+  const isYours = (/** @type {number} */ place) => functions[places.owners[place]].kind === "yours";
+  if (!places.lines.some((line, place) => line > 0 && isYours(place))) return [];
   const [{ notable }, cpu, allocs, bytes] = await Promise.all([
     loadCopySites(context),
     loadByPlace(scope, "cpu", places.samples),
@@ -104,8 +106,8 @@ async function yourLines(scope) {
   const copies = costsOf(context, "copies", notable);
   const share = (/** @type {Costs} */ { sums, total }, /** @type {number} */ place) =>
     total && sums[place] / total;
-  const scores = places.owners.map((owner, place) =>
-    functions[owner].kind === "yours"
+  const scores = places.owners.map((_, place) =>
+    isYours(place)
       ? share(cpu, place) +
         LESSER_WEIGHT * (share(allocs, place) + share(bytes, place) + share(copies, place))
       : 0,

@@ -2,7 +2,7 @@
 // lines leads to the source, which then shows the path and its figures above the listing.
 import { linkTo } from "zprof/address.js";
 import { element, labelled } from "zprof/dom.js";
-import { hash } from "zprof/functions.js";
+import { hash, offsetIn } from "zprof/functions.js";
 
 /** @typedef {import("zprof/data.js").Link} Link */
 /** @typedef {import("zprof/functions.js").FunctionInfo} FunctionInfo */
@@ -24,38 +24,40 @@ function keyOf(steps, functions) {
   return hash(`${steps[0].metric} ${text}`).toString(36);
 }
 
+/** An offset in the same binary as its caller's goes without the binary, as in the text reports.
+ * @param {string[]} names outermost first */
+const withoutRepeats = (names) =>
+  names.map((name, i) => {
+    const at = offsetIn(name);
+    return at && names[i - 1]?.startsWith(name.slice(0, at + 1)) ? name.slice(at) : name;
+  });
+
 /** A path says most at its end, so it loses its start where it is too long.
- * @param {Link[]} steps innermost first @param {FunctionInfo[]} functions */
+ * @param {string} title @param {import("zprof/dom.js").Child[]} children */
+export const pathSpan = (title, ...children) =>
+  element("span", { className: "path", title }, element("bdi", { dir: "ltr" }, ...children));
+
+/** @param {Link[]} steps innermost first @param {FunctionInfo[]} functions */
 export function pathElement(steps, functions) {
   const [{ metric, rest }] = steps;
   const outermostFirst = [...steps].reverse();
   const isByLine = steps.some(({ path }) => path);
+  const names = withoutRepeats(outermostFirst.map(({ id }) => functions[id].distinct));
   const texts = outermostFirst.map(
-    ({ id, line, repeats, isIndirect }) =>
+    ({ line, repeats, isIndirect }, i) =>
       (isIndirect ? "… › " : "") +
-      functions[id].distinct +
+      names[i] +
       (line ? `:${line}` : "") +
       (repeats > 1 ? ` ×${repeats}` : ""),
   );
   const title = texts.join(" › ");
-  /** @param {import("zprof/dom.js").Child[]} children */
-  const whole = (...children) =>
-    element(
-      "span",
-      { className: "path", title },
-      element(
-        "bdi",
-        { dir: "ltr" },
-        ...children,
-        rest && element("span", "faint", rest.replace(" > ", " › ")),
-      ),
-    );
+  const end = rest && element("span", "faint", rest.replace(" > ", " › "));
   if (!isByLine) {
     const zoom = outermostFirst.flatMap(({ id, repeats }) =>
       Array(repeats).fill(functions[id].key),
     );
     const href = linkTo("flame", { ...AS_OVERVIEW, metric, zoom: zoom.join(".") });
-    return whole(element("a", { className: "quiet", href }, title));
+    return pathSpan(title, element("a", { className: "quiet", href }, title), end);
   }
   const path = keyOf(steps, functions);
   const pieces = outermostFirst.flatMap(({ id, path: file, line }, i) => {
@@ -63,7 +65,7 @@ export function pathElement(steps, functions) {
     const isYours = functions[id].kind === "yours" && line > 0;
     return [i > 0 && " › ", isYours ? element("a", { href }, texts[i]) : texts[i]];
   });
-  return whole(...pieces);
+  return pathSpan(title, ...pieces, end);
 }
 
 /** The overview's row for the path that `key` names, as a strip; or null.
