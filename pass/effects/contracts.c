@@ -6,6 +6,9 @@
 #include "containers/strings.h"
 #include "signatures.h"
 
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+
 #define ALL_ARGUMENTS (~0U << ZP_AT_ARGUMENTS)
 
 typedef enum {
@@ -14,13 +17,14 @@ typedef enum {
     FILLS,        /* its first argument, with bytes that are no pointers; or frees it */
     PARSES,       /* as strtol does */
     ALLOCATES,    /* and reads its arguments */
-    COPIES,       /* its second argument to its first, or to a new block */
+    COPIES,       /* its second argument to its first */
     THROWS,       /* its first argument */
     CATCHES,      /* what was thrown */
     LINKS,        /* its arguments to one another */
     SYNCHRONIZES, /* so other threads may change anything meanwhile */
     ADDS_OWNER,
     DROPS_OWNER,
+    READS_OWNERS,
     FOLLOWS_SIGNATURE,
 } behaviour;
 
@@ -178,6 +182,10 @@ static void describe(LLVMValueRef function, behaviour does, zp_summary *summary)
     case DROPS_OWNER:
         summary->writes[ZP_WRITE_RELEASE] = zp_argument_whole(0);
         break;
+    case READS_OWNERS:
+        /* Callers must learn of it even where the shared_ptr is a local. */
+        summary->writes[ZP_WRITE_OWNERS] = zp_argument_whole(0) | ZP_PLACE(OUTPUT);
+        break;
     case FOLLOWS_SIGNATURE:
         write_standard_arguments(function, summary);
         break;
@@ -195,6 +203,10 @@ static bool takes_pointers(LLVMValueRef function) {
  * every copy. */
 static bool find_owner_count(LLVMValueRef function, behaviour *does) {
     const char *symbol = zp_ir_name(function);
+    *does = READS_OWNERS;
+    if (zp_ir_name_starts(function, "_ZNK") && strstr(symbol, "_ptrI") &&
+        (strstr(symbol, "9use_count") || strstr(symbol, "6unique")))
+        return true;
     if (!strstr(symbol, "St16_Sp_counted_base") && !strstr(symbol, "__shared_weak_count") &&
         !strstr(symbol, "3__114__shared_count"))
         return false;
@@ -205,6 +217,19 @@ static bool find_owner_count(LLVMValueRef function, behaviour *does) {
     else
         return false;
     return true;
+}
+
+/* libc++ has these in its headers. Their bodies would mix the exception's memory, and its vtable,
+ * with what their caller allocates. */
+static bool throws_standard_exception(const char *symbol) {
+    return strstr(symbol, "__throw_") && !strstr(symbol, "__throw_with_nested");
+}
+
+/* The compiler's own libc has the same functions as the program's. libm leads to libc too. */
+static bool is_in_libc(const char *symbol) {
+    static void *library;
+    if (!library) library = dlopen(LIBM_SO, RTLD_LAZY);
+    return zp_starts_with(symbol, "__") || (library && dlsym(library, symbol));
 }
 
 static bool find_behaviour(LLVMValueRef function, behaviour *does) {
@@ -221,12 +246,12 @@ static bool find_behaviour(LLVMValueRef function, behaviour *does) {
     if (zp_is_standard(function)) {
         if (find_owner_count(function, does)) return true;
         *does = FOLLOWS_SIGNATURE;
-        return is_declared || zp_is_member_of_string(function) || zp_is_member_of_stream(function);
+        return is_declared || zp_is_member_of_string(function) || zp_is_member_of_stream(function) || throws_standard_exception(symbol);
     }
-    /* libc declares that its functions do not throw: sqrt, tolower, rand, abort. */
-    bool is_libc = is_c && is_declared && zp_ir_has_attribute(function, "nounwind");
+    if (!is_c || !is_declared || !zp_ir_has_attribute(function, "nounwind")) return false;
     *does = zp_ir_has_attribute(function, "noreturn") ? READS : PRINTS;
-    return is_libc && (*does == READS || !takes_pointers(function));
+    /* Such as abort; or sqrt, tolower and rand. */
+    return *does == READS || (!takes_pointers(function) && is_in_libc(symbol));
 }
 
 bool zp_contract_of_library(LLVMValueRef function, zp_summary *summary) {

@@ -133,6 +133,19 @@ static bool is_field_outside_std(LLVMValueRef address) {
            !zp_starts_with(name, ".anon");
 }
 
+static bool is_all_numbers(LLVMTypeRef type) {
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (kind == LLVMArrayTypeKind) return is_all_numbers(LLVMGetElementType(type));
+    for (unsigned i = 0; kind == LLVMStructTypeKind && i < LLVMCountStructElementTypes(type); i++)
+        if (!is_all_numbers(LLVMStructGetTypeAtIndex(type, i))) return false;
+    return kind != LLVMPointerTypeKind;
+}
+
+static zp_write_kind kind_of_store(LLVMValueRef address) {
+    if (!is_field_outside_std(address)) return ZP_WRITE_ANY;
+    return is_all_numbers(LLVMGetGEPSourceElementType(address)) ? ZP_WRITE_NUMBERS : ZP_WRITE_FIELD;
+}
+
 static void run_store(zp_body *body, LLVMValueRef instruction, zp_writes *writes) {
     LLVMValueRef address = LLVMGetOperand(instruction, 1);
     zp_places pointers = zp_places_of(body, LLVMGetOperand(instruction, 0));
@@ -143,7 +156,7 @@ static void run_store(zp_body *body, LLVMValueRef instruction, zp_writes *writes
     }
     zp_places into = zp_places_of(body, address);
     store(body, into, pointers);
-    writes->of_kind[is_field_outside_std(address) ? ZP_WRITE_FIELD : ZP_WRITE_ANY] |= into;
+    writes->of_kind[kind_of_store(address)] |= into;
     if (LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic)
         writes->of_kind[ZP_WRITE_ANY] |= ZP_PLACE(ANYTHING);
 }
@@ -209,17 +222,17 @@ uint32_t zp_places_outside(const zp_body *body, zp_places places) {
     return outside;
 }
 
-static zp_places own_places(const zp_body *body) {
+zp_places zp_own_places(const zp_body *body) {
     return ZP_OWN_PLACES << 2 * body->members.count;
 }
 
 static uint32_t held_for_callers(const zp_body *body, zp_places held) {
-    return zp_places_outside(body, held) | (held & own_places(body) ? ZP_PLACE(FRESH) : 0);
+    return zp_places_outside(body, held) | (held & zp_own_places(body) ? ZP_PLACE(FRESH) : 0);
 }
 
 static void sum_up_holds(const zp_body *body, zp_summary *summary) {
     zp_places kept = 0;
-    ZP_EACH_PLACE(at, ~own_places(body)) {
+    ZP_EACH_PLACE(at, ~zp_own_places(body)) {
         zp_places held = body->holds[at];
         if (!held) continue;
         kept |= held;
@@ -230,7 +243,7 @@ static void sum_up_holds(const zp_body *body, zp_summary *summary) {
                     held &= ~((zp_places)3 << body->members.items[i].at);
         summary->holds[outer] |= held_for_callers(body, held);
     }
-    ZP_EACH_PLACE(at, zp_reach(body, kept) & own_places(body)) {
+    ZP_EACH_PLACE(at, zp_reach(body, kept) & zp_own_places(body)) {
         summary->holds[ZP_AT_FRESH] |= held_for_callers(body, body->holds[at]);
     }
 }

@@ -27,6 +27,9 @@ typedef struct {
     zp_places of_kind[ZP_WRITE_KINDS];
 } zp_writes;
 
+/* What is written by a store to a field of the user's class, of either kind. */
+#define ZP_FIELD_WRITES(of_kind) ((of_kind)[ZP_WRITE_FIELD] | (of_kind)[ZP_WRITE_NUMBERS])
+
 /* A member of an argument's object that owns all that it reaches, and so is apart from the others.
  * Like an argument it has two places, from `at`. */
 typedef struct {
@@ -88,7 +91,9 @@ void zp_effects_free(zp_effects *effects);
 
 /* The places that `value` may point to. */
 zp_places zp_places_of(const zp_body *body, LLVMValueRef value);
-/* Those, and all that can be reached from them. */
+/* Those of its variables and of what it allocates. */
+zp_places zp_own_places(const zp_body *body);
+/* `places`, and all that can be reached from them. */
 zp_places zp_reach(const zp_body *body, zp_places places);
 /* What `value` is, behind casts and behind variables that are set only once. */
 LLVMValueRef zp_origin_of(const zp_body *body, LLVMValueRef value);

@@ -4,7 +4,9 @@
 #include "overlap.h"
 
 #include "abi/copy_proofs.h"
+#include "containers/strings.h"
 #include "signatures.h"
+#include "source/source.h"
 #include "value_types.h"
 
 /* How many calls one question may look at. */
@@ -74,6 +76,7 @@ static uint32_t part_of_root(const zp_body *body, zp_places shared, unsigned at,
 
 typedef struct {
     zp_effects *effects;
+    const zp_body *first;
     int budget;
 } question;
 
@@ -101,6 +104,13 @@ static unsigned overlap_at_calls(question *asked, LLVMValueRef callee, uint32_t 
         if (doubts & ZP_DOUBT_REFUTED) break;
     }
     return doubts;
+}
+
+/* A static function in a header has other callers in each file that includes it. */
+static bool is_in_header(const zp_unit *unit, LLVMValueRef function) {
+    zp_source_function source;
+    zp_source_describe(unit, function, &source);
+    return strcmp(zp_base_name(source.file), zp_base_name(zp_unit_source_file(unit))) != 0;
 }
 
 static unsigned next_root(unsigned at) {
@@ -132,12 +142,14 @@ static unsigned overlap(question *asked, zp_body *body, zp_places source, zp_pla
         if (!part) continue;
         if (in_roots & own && !are_in_different_members(body, at, source, written))
             return ZP_DOUBT_REFUTED;
-        if (in_roots & ~own)
-            doubts |= overlap_at_calls(asked, body->function, part, in_roots & ~own);
+        if (!(in_roots & ~own)) continue;
+        doubts |= overlap_at_calls(asked, body->function, part, in_roots & ~own);
+        if (body == asked->first && is_in_header(asked->effects->unit, body->function))
+            doubts |= ZP_DOUBT_ALIAS;
     }
     return doubts;
 }
 
 unsigned zp_overlap(zp_effects *effects, zp_body *body, zp_places source, zp_places written) {
-    return overlap(&(question){effects, CALL_BUDGET}, body, source, written);
+    return overlap(&(question){effects, body, CALL_BUDGET}, body, source, written);
 }

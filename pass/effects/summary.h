@@ -41,6 +41,8 @@ static inline uint32_t zp_argument_whole(unsigned argument) {
 typedef enum {
     ZP_WRITE_ANY,
     ZP_WRITE_FIELD,   /* of a class outside std, so it changes no object that is all standard */
+    ZP_WRITE_NUMBERS, /* the same, but the class is all numbers, and may lie in a string's bytes */
+    ZP_WRITE_OWNERS,  /* no write: use_count() is read, which any copy of a shared_ptr changes */
     ZP_WRITE_LOOKUP,  /* by a library's operator[], which writes only if the key is new */
     ZP_WRITE_RELEASE, /* a shared_ptr lets go, which frees only what has no other owner */
     ZP_WRITE_KINDS,

@@ -64,7 +64,8 @@ typedef struct __attribute__((packed)) {
     uint16_t column;
     uint16_t doubts;
     /* An argument and its parameter each judge whether the source stays as it is: one for this
-     * call, and the other for any call. The better verdict counts. */
+     * call, and the other for any call. The better verdict counts. An argument whose `doubts` are
+     * refuted is at risk before the call begins, and then no verdict holds for any call. */
     uint16_t source_doubts;
     uint8_t kind, number;
 } zp_proof_entry;

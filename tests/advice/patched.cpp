@@ -83,6 +83,35 @@ CASE int aliases(Text &out) {
     return sum + uncovered(out, out);
 }
 
+CASE int overtaken(Text text, size_t) {
+    return text[0];
+}
+CASE int outrun(Text text, size_t) {
+    return text[0];
+}
+inline int never_compiled(Text &own) {
+    return outrun(own, own.assign(40, 'p').size());
+}
+CASE int beside(Text text, size_t, int *) { // becomes: beside(const Text &text
+    return text[0];
+}
+inline int never_compiled(const Text &own, int count) {
+    return beside(own, own.size() + 1, &count);
+}
+CASE int forwarded(Text text) {
+    return text[0];
+}
+CASE int other_callers(const Text &text) {
+    Text own(40, 'o');
+    int sum = overtaken(text, 0); // stays: does not cover
+    sum += outrun(text, 0); // stays: does not cover
+    sum += beside(text, 0, nullptr);
+    sum += forwarded(text);       // stays: moves its argument
+    sum += overtaken(own, own.assign(40, 'p').size());
+    sum += forwarded(std::forward<Text>(own));
+    return sum + (int)own.size();
+}
+
 CASE int typed(const Text &text) {
     Text copy = text; // stays: decltype
     return copy[0] + std::is_const_v<std::remove_reference_t<decltype(copy)>>;
@@ -145,6 +174,7 @@ int main() {
         sum += loop(all) + binding(pairs) + local(all) + moved() + Member(Text(40, 'y')).kept[0];
         sum += two_variables(all[0]) + needs_no_const(all[0]) + overloaded(all[0]) + typed(all[0]);
         sum += in_macro(all[0]) + asserted() + calls(all[0]) + aliases(out);
+        sum += other_callers(all[0]);
     }
     std::printf("%d\n", sum);
 }

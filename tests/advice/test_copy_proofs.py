@@ -4,10 +4,15 @@ import re
 from pathlib import Path
 
 import pytest
+from copies.test_moves import flags_for_libcxx
 from harness import Profile, build
 
 SOURCES = Path(__file__).with_name("copies")
-BUILDS = [("clang", "-O1 -std=c++17"), ("clang-22", "-O0 -std=c++20")]
+BUILDS = [
+    ("clang", "-O1 -std=c++17"),
+    ("clang-22", "-O0 -std=c++20 -flto -fuse-ld=lld"),
+    ("clang", "-O0 -std=c++17 -stdlib=libc++"),
+]
 
 
 def cases_in(source):
@@ -17,7 +22,8 @@ def cases_in(source):
 
 def profile_of(folder, source, clang, flags):
     folder.mkdir(exist_ok=True)
-    flags = [*flags.split(), SOURCES / "elsewhere.cpp"]
+    library = flags_for_libcxx(14) if "libc++" in flags else []
+    flags = [*flags.split(), *library, SOURCES / "elsewhere.cpp"]
     outcome = build(folder, SOURCES / source, clang=clang, flags=flags).run()
     assert outcome.returncode == 0, outcome.stderr
     return Profile(folder / "app.ecoprof"), outcome.stdout

@@ -50,7 +50,7 @@ static bool touches_what_is_shared(zp_effects *effects, const zp_summary *copy,
                     copy->holds[ZP_AT_FRESH];
     const uint32_t *writes = destructor->summary.writes;
     if (!(held & zp_argument_whole(1)) ||
-        !((writes[ZP_WRITE_ANY] | writes[ZP_WRITE_FIELD]) & zp_argument_object(0) << 1))
+        !((writes[ZP_WRITE_ANY] | ZP_FIELD_WRITES(writes)) & zp_argument_object(0) << 1))
         return false;
     effects->visit++;
     return runs_users_destructor(effects, destructor);
@@ -75,24 +75,26 @@ static bool is_assignment(const char *name) {
     return is_so;
 }
 
-/* A class that declares a destructor or a way to copy gets no move from the compiler. */
+/* A class that declares a destructor or a way to copy gets no move from the compiler. A const member
+ * is copied even by a move that is declared, as the key of a map's entry is. */
 static bool moves(LLVMMetadataRef class, bool assigns) {
     if (LLVMDITypeGetFlags(class) & LLVMDIFlagTypePassByValue) return true;
     if (zp_class_is_standard(class) && (LLVMDITypeGetFlags(class) & LLVMDIFlagFwdDecl)) return true;
     if (LLVMDITypeGetFlags(class) & LLVMDIFlagFwdDecl) return false;
-    bool is_implicit = true, parts_move = true;
+    bool is_declared = false, is_implicit = true, parts_move = true;
     LLVMMetadataRef each;
     for (unsigned i = 0; (each = zp_llvm_debug_element(class, i)); i++) {
         zp_debug_node member = zp_llvm_debug_node(each);
         zp_special_member special = zp_llvm_debug_special_member(each);
-        if (special == ZP_SPECIAL_MOVE && is_assignment(member.name) == assigns) return true;
+        is_declared |= special == ZP_SPECIAL_MOVE && is_assignment(member.name) == assigns;
         is_implicit &= special == ZP_SPECIAL_NONE;
         LLVMMetadataRef part =
             member.kind == ZP_DEBUG_FIELD ? zp_debug_class_in(member.base) : NULL;
-        if (part && parts_move && zp_debug_destructor_of(part) != ZP_DESTRUCTOR_TRIVIAL)
-            parts_move = !zp_type_is_const(member.base) && moves(part, assigns);
+        if (!part || zp_debug_destructor_of(part) == ZP_DESTRUCTOR_TRIVIAL) continue;
+        if (zp_type_is_const(member.base)) return false;
+        parts_move = parts_move && moves(part, assigns);
     }
-    return is_implicit && parts_move;
+    return is_declared || (is_implicit && parts_move);
 }
 
 bool zp_class_moves_instead(LLVMMetadataRef class, LLVMValueRef function) {

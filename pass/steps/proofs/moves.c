@@ -5,6 +5,7 @@
  * it, through functions that would each pass an rvalue on. */
 #include "prover.h"
 
+#include "demangle/demangle.h"
 #include "effects/signatures.h"
 #include "effects/value_types.h"
 
@@ -18,6 +19,17 @@ typedef struct {
     size_t count;
 } inner_copies;
 
+/* A symbol has T&& as OT and Args&&... as DpO, but a name such as SLOT has those letters too. */
+static bool has_forwarding_parameter(LLVMValueRef function) {
+    const char *symbol = zp_ir_name(function);
+    if (strstr(symbol, "DpO")) return true;
+    if (!strstr(symbol, "OT")) return false;
+    char *name = zp_demangle(symbol, ZP_DEMANGLE_NAME).text;
+    bool has_one = !name || !strstr(name, "OT");
+    free(name);
+    return has_one;
+}
+
 static bool passes_rvalue_on(LLVMValueRef function, unsigned argument) {
     unsigned position = argument - zp_returns_in_memory(function);
     if (zp_llvm_debug_has_rvalue_twin(function, position)) return true;
@@ -25,9 +37,8 @@ static bool passes_rvalue_on(LLVMValueRef function, unsigned argument) {
     if (zp_is_standard(function) && argument + 1 == LLVMCountParams(function) && position <= 2 &&
         zp_is_named(function, " push_back push_front push insert "))
         return true;
-    /* T&& and Args&&... in a symbol. A pair also has a constructor that forwards both halves. */
-    const char *symbol = zp_ir_name(function);
-    return strstr(symbol, "OT") || strstr(symbol, "DpO") ||
+    /* A pair also has a constructor that forwards both halves. */
+    return has_forwarding_parameter(function) ||
            (zp_ir_name_starts(function, "_ZNSt4pairI") && zp_is_constructor(function));
 }
 
@@ -113,24 +124,63 @@ static uint64_t position_of(LLVMValueRef instruction) {
     return zp_key_pair(LLVMGetDebugLocLine(instruction), LLVMGetDebugLocColumn(instruction));
 }
 
-/* The arguments of one call are worked out in any order, as in f(name.size(), name). */
-static bool is_named_in_same_call(LLVMValueRef copy, LLVMValueRef source) {
+static bool takes(LLVMValueRef instruction, LLVMValueRef operand) {
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+        if (LLVMGetOperand(instruction, i) == operand) return true;
+    return false;
+}
+
+/* The arguments of one call are worked out in any order, as in f(name.size(), name). So those
+ * before the copy count as coming after it. */
+static unsigned doubts_of_earlier_arguments(zp_prover *prover, LLVMValueRef copy, LLVMValueRef source,
+                                            zp_places owned) {
     LLVMValueRef temporary = LLVMGetOperand(copy, 0);
-    if (!LLVMIsAAllocaInst(temporary) || zp_llvm_variable_at(temporary).type) return false;
-    uint64_t start = UINT64_MAX;
+    if (!LLVMIsAAllocaInst(temporary) || zp_llvm_variable_at(temporary).type) return 0;
+    uint64_t start = UINT64_MAX, end = position_of(copy);
     for (LLVMUseRef use = LLVMGetFirstUse(temporary); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
         if (does_work(user) && !zp_destroys(user, temporary) && position_of(user) < start)
             start = position_of(user);
     }
-    for (LLVMUseRef use = LLVMGetFirstUse(source); use; use = LLVMGetNextUse(use)) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (user != copy && LLVMIsAInstruction(user) && !zp_destroys(user, source) &&
-            (does_work(user) || LLVMIsAGetElementPtrInst(user)) && position_of(user) >= start &&
-            position_of(user) < position_of(copy))
-            return true;
+    unsigned doubts = 0;
+    ZP_EACH_BLOCK(block, prover->body->function) {
+        ZP_EACH_INSTRUCTION(each, block) {
+            if (position_of(each) >= start && position_of(each) < end && !zp_destroys(each, source) &&
+                !takes(each, temporary))
+                doubts |= doubts_of_later_use(prover, each, owned);
+        }
     }
-    return false;
+    return doubts;
+}
+
+/* What the function's objects may have taken over from outside it, by a swap or a move: all that a
+ * step may have left in one of them while it changed the other side too. */
+static zp_places taken_over(zp_body *body, LLVMValueRef copy, zp_places reached) {
+    zp_places outside = ~zp_own_places(body) & ~(zp_places)ZP_PLACE(VTABLES), taken = 0;
+    for (size_t i = 0; reached & outside && i < body->steps.count; i++) {
+        const zp_step *step = &body->steps.items[i];
+        if (step->instruction == copy || (step->callee && zp_is_destructor(step->callee->function)))
+            continue;
+        zp_writes writes = {0};
+        zp_step_writes(body, step, 0, &writes);
+        zp_places written = writes.of_kind[ZP_WRITE_ANY] | writes.of_kind[ZP_WRITE_FIELD];
+        taken |= zp_reach(body, written & ~outside) & zp_reach(body, written & outside);
+    }
+    return taken & reached & outside;
+}
+
+/* The source's place, and those of the memory that a move would take from it. */
+static zp_places owned_by(zp_prover *prover, LLVMValueRef call, LLVMValueRef source,
+                          LLVMMetadataRef type) {
+    zp_body *body = prover->body;
+    zp_places object = zp_places_of(body, source), owned = object;
+    if (zp_holding_of(&prover->effects.holdings, type) != ZP_HOLDS_SHARED) {
+        zp_places reached = zp_reach(body, object);
+        owned |= reached & (body->heap | (LLVMIsAArgument(source) ? object << 1 : 0));
+        owned |= taken_over(body, call, reached & ~owned);
+    }
+    /* What the call itself allocates is the receiver's, even if both point to one thing. */
+    return body->shares_places ? owned : owned & ~zp_step_of(body, call)->fresh;
 }
 
 static void prove_move(zp_prover *prover, LLVMValueRef call, unsigned argument, LLVMValueRef source,
@@ -138,16 +188,10 @@ static void prove_move(zp_prover *prover, LLVMValueRef call, unsigned argument, 
     zp_body *body = prover->body;
     LLVMValueRef function = zp_called_function(inner->count ? inner->copies[0] : call);
     if (!zp_class_moves_instead(zp_class_behind(variable.type), function) ||
-        (!inner->count && is_named_in_same_call(call, source)) || !zp_prover_takes_on(prover, call))
+        !zp_prover_takes_on(prover, call))
         return;
-    zp_places object = zp_places_of(body, source), owned = object;
-    if (zp_holding_of(&prover->effects.holdings, variable.type) != ZP_HOLDS_SHARED)
-        owned |=
-            zp_reach(body, object) & (body->heap | (LLVMIsAArgument(source) ? object << 1 : 0));
-
-    /* What the call itself allocates is the receiver's, even if both point to one thing. */
-    if (!body->shares_places) owned &= ~zp_step_of(body, call)->fresh;
-
+    zp_places object = zp_places_of(body, source);
+    zp_places owned = owned_by(prover, call, source, variable.type);
     unsigned doubts = zp_doubts_of_copying(prover, function) |
                       doubts_of_other_arguments(body, call, argument, object, owned);
     if (zp_type_is_const(variable.type)) doubts |= ZP_DOUBT_CONST;
@@ -156,6 +200,7 @@ static void prove_move(zp_prover *prover, LLVMValueRef call, unsigned argument, 
     /* Once a pointer to it is in shared memory, all of that may lead to it. */
     zp_places shared = zp_shared_places(&prover->effects, body);
     zp_places ways = shared & (object | (owned & body->heap)) ? owned | shared : owned;
+    if (!inner->count) doubts |= doubts_of_earlier_arguments(prover, call, source, ways);
     zp_instructions rest = zp_instructions_after(call, true, source, NULL);
     for (size_t i = 0; i < rest.count && !(doubts & ZP_DOUBT_REFUTED); i++) {
         doubts |= doubts_of_later_use(prover, rest.items[i], ways);

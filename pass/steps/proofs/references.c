@@ -24,7 +24,7 @@ static zp_places own_memory(const zp_body *body, zp_holding holding, zp_places o
 static zp_places writes_that_matter(const zp_writes *writes, zp_holding holding) {
     bool has_fields = holding != ZP_HOLDS_STANDARD && holding != ZP_HOLDS_SHARED;
     return writes->of_kind[ZP_WRITE_ANY] | writes->of_kind[ZP_WRITE_LOOKUP] |
-           (has_fields ? writes->of_kind[ZP_WRITE_FIELD] : 0);
+           (has_fields ? ZP_FIELD_WRITES(writes->of_kind) : 0);
 }
 
 /* The standard's accessors have const twins. The user's function would have to be changed. */
@@ -33,8 +33,6 @@ static unsigned doubts_of_passing(const zp_body *body, const zp_step *step, cons
     LLVMValueRef function = step->callee->function;
     for (unsigned i = 0; i < LLVMGetNumArgOperands(step->instruction); i++) {
         if (!(zp_places_of(body, LLVMGetOperand(step->instruction, i)) & made->places)) continue;
-        if (made->holding == ZP_HOLDS_SHARED && zp_is_named(function, " use_count unique "))
-            return ZP_DOUBT_REFUTED;
         if (step->callee->is_system) return 0;
         zp_signature signature = zp_signature_of(function);
         if (zp_passing_of(&signature, i) == ZP_PASSED_MUTABLE) return ZP_DOUBT_NOT_CONST;
@@ -71,8 +69,9 @@ static unsigned doubts_that_only_read(zp_prover *prover, const copy *made, LLVMV
         doubts |= doubts_of_passing(body, step, made);
     }
     if (writes.of_kind[ZP_WRITE_LOOKUP] & made->places) doubts |= ZP_DOUBT_LOOKUP;
-    if ((writes.of_kind[ZP_WRITE_ANY] | writes.of_kind[ZP_WRITE_FIELD]) & made->places)
+    if ((writes.of_kind[ZP_WRITE_ANY] | ZP_FIELD_WRITES(writes.of_kind)) & made->places)
         return ZP_DOUBT_REFUTED;
+    if (made->holding < ZP_HOLDS_OWN && writes.of_kind[ZP_WRITE_OWNERS]) return ZP_DOUBT_REFUTED;
     /* A const member can still write through a pointer. */
     if (made->holding == ZP_HOLDS_POINTERS && made->places & zp_lent_places(body))
         doubts |= ZP_DOUBT_UNSEEN;
@@ -98,6 +97,9 @@ static unsigned doubts_that_source_stays(zp_prover *prover, LLVMValueRef making,
     zp_places object = zp_places_of(body, LLVMGetOperand(making, 1));
     if (!object || object & ZP_PLACE(OUTPUT)) return ZP_DOUBT_REFUTED; /* its origin was lost */
     zp_places source = own_memory(body, made->holding, object);
+    /* A struct may be laid over a buffer's bytes, as the header of a packet is. */
+    if (made->holding == ZP_HOLDS_STANDARD && source & writes->of_kind[ZP_WRITE_NUMBERS])
+        return ZP_DOUBT_REFUTED;
     zp_writes others = *writes;
     others.of_kind[ZP_WRITE_LOOKUP] &= ~made->places;
     /* What the source shares stays alive as long as the source itself does. */
@@ -166,13 +168,14 @@ static void prove_argument(zp_prover *prover, LLVMValueRef making, const copy *m
     zp_step_writes(prover->body, receiver, own, &writes);
     unsigned source_doubts = doubts_that_source_stays(prover, making, made, &writes);
     ZP_PUSH(&life, receiver->instruction);
+    /* A refuted call gets its entry too, since it shows that not every caller is safe. */
+    LLVMValueRef callee = zp_ir_callee(receiver->instruction);
+    zp_proof_entry entry = {
+        zp_key_of_call(prover, making), zp_key_of_parameter(prover, callee, argument),
+        .kind = ZP_PROOF_ARGUMENT, .doubts = doubts,
+        .source_doubts = source_doubts | (prover->is_template ? ZP_DOUBT_TEMPLATE : 0)};
+    zp_entry_write(prover, entry, "", zp_ir_name(callee));
     if (!(doubts & ZP_DOUBT_REFUTED)) {
-        LLVMValueRef callee = zp_ir_callee(receiver->instruction);
-        zp_proof_entry entry = {
-            zp_key_of_call(prover, making), zp_key_of_parameter(prover, callee, argument),
-            .kind = ZP_PROOF_ARGUMENT, .doubts = doubts,
-            .source_doubts = source_doubts | (prover->is_template ? ZP_DOUBT_TEMPLATE : 0)};
-        zp_entry_write(prover, entry, "", zp_ir_name(callee));
         zp_entry_write_destructions(prover, made->object);
         write_dependence(prover, making, made, &life, doubts | source_doubts);
     }

@@ -46,6 +46,7 @@ typedef struct {
 typedef struct {
     ZP_ARRAY(entry) entries;
     zp_map heads; /* a key -> 1 + the index of its last head */
+    zp_map contested; /* the keys of parameters whose source a later argument of some call changes */
     uint32_t visit;
 } proofs;
 
@@ -80,6 +81,8 @@ static void load(proofs *self, Elf *elf) {
             added.namesake = *last;
             *last = self->entries.count + 1;
         }
+        if (added.fixed.kind == ZP_PROOF_ARGUMENT && added.fixed.doubts & ZP_DOUBT_REFUTED)
+            *zp_map_at(&self->contested, added.fixed.parameter_key) = 1;
         ZP_PUSH(&self->entries, added);
     }
 }
@@ -167,6 +170,7 @@ static void judge_site(proofs *self, const entry *site, verdict *best) {
         keep_better(best, judged);
         return;
     }
+    bool is_contested = zp_map_get(&self->contested, site->fixed.parameter_key);
     EACH_HEAD(parameter, self, site->fixed.parameter_key) {
         verdict for_this = judged;
         for_this.parameter = parameter;
@@ -176,7 +180,8 @@ static void judge_site(proofs *self, const entry *site, verdict *best) {
         add_doubts(self, &for_any, parameter, parameter->fixed.source_doubts);
         add_doubts(self, &for_this, site, site->fixed.source_doubts);
         /* Where this very call shows the source at risk, only a proof overrules it. */
-        if (!for_any.doubts || !(for_this.doubts & ZP_DOUBT_REFUTED)) keep_better(best, for_any);
+        if (!is_contested && (!for_any.doubts || !(for_this.doubts & ZP_DOUBT_REFUTED)))
+ keep_better(best, for_any);
         keep_better(best, for_this);
     }
 }
@@ -247,4 +252,5 @@ void zp_convert_copy_proofs(zp_conversion *self) {
     }
     free(all.entries.items);
     zp_map_free(&all.heads);
+    zp_map_free(&all.contested);
 }

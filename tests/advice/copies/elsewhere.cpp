@@ -58,6 +58,9 @@ void reset_registry() {
 void reset_through_helper() {
     reset_registry();
 }
+void reset_from_c() noexcept {
+    reset_registry();
+}
 void remember(const string &text) {
     remembered = &text;
 }

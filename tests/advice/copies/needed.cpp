@@ -258,6 +258,28 @@ FRAME void needed_address_thrown() {
     sum += before.size() + text.size();
 }
 
+FRAME void needed_reset_by_c_function() {
+    string first = registry[0];
+    reset_from_c();
+    sum += first.size();
+}
+struct Header {
+    int length;
+};
+FRAME void set_length(Header *header) {
+    header->length++;
+}
+FRAME void needed_struct_in_bytes() {
+    std::vector<unsigned char> packet(40), before = packet;
+    set_length(reinterpret_cast<Header *>(packet.data()));
+    sum += before[0] + packet[0];
+}
+FRAME void needed_struct_in_string(string &packet) {
+    string before = packet;
+    reinterpret_cast<Header *>(&packet[0])->length++;
+    sum += before[0];
+}
+
 struct Link {
     std::shared_ptr<Link> next;
     string name = long_text();
@@ -314,9 +336,21 @@ FRAME void needed_address_compared(const string &text) {
     string copy = text;
     sum += &copy == &text;
 }
-FRAME void needed_owners_counted(const std::shared_ptr<Link> &link) {
-    auto copy = link;
-    sum += copy.use_count();
+// Its title makes a copy allocate, without which there would be no advice anyway.
+struct Document {
+    std::shared_ptr<Link> body = std::make_shared<Link>();
+    string title = long_text();
+    FRAME bool is_shared() const {
+        return body.use_count() > 1;
+    }
+};
+FRAME void needed_owners_counted(const Document &document) {
+    Document copy = document;
+    sum += copy.is_shared();
+}
+FRAME void needed_source_counts_owners(const Document &document) {
+    Document copy = document;
+    sum += document.body.use_count() + copy.title.size();
 }
 
 // The source is used again, or would not move.
@@ -403,6 +437,30 @@ FRAME size_t sized(size_t size, string text) {
 FRAME void needed_in_any_order() {
     string name = long_text();
     sum += sized(name.size(), name);
+}
+FRAME void needed_alias_in_any_order() {
+    string name = long_text();
+    const string &alias = name;
+    sum += sized(alias.size(), name);
+}
+FRAME void needed_element_taken_over(Names &pending) {
+    Names names;
+    names.swap(pending);
+    const string &first = names[0];
+    sum += sort_by_value(names);
+    sum += first.size();
+}
+struct SLOT { // in a symbol, OT is also how T&& starts
+    string text = long_text();
+};
+FRAME void needed_filled_with() {
+    SLOT slot, slots[2] = {{""}, {""}};
+    std::fill_n(slots, 2, slot);
+    sum += slots[1].text.size();
+}
+FRAME void needed_const_key(std::vector<std::pair<const string, int>> &out) {
+    std::pair<const string, int> entry(long_text(), 1);
+    out.push_back(entry);
 }
 FRAME void needed_many_times() {
     string name = long_text();
@@ -497,7 +555,7 @@ int main() {
     needed_destructor_prints(Noisy());
     needed_sliced(Square());
     needed_address_compared(text);
-    needed_owners_counted(link);
+    needed_owners_counted(Document());
     needed_read_again(out);
     needed_next_turn(out);
     needed_by_pointer(out);
@@ -521,4 +579,13 @@ int main() {
     needed_taken_by_reference(holders);
     needed_callers_object(out, text);
     needed_static(out);
+    needed_reset_by_c_function();
+    needed_struct_in_bytes();
+    needed_struct_in_string(text);
+    needed_source_counts_owners(Document());
+    needed_alias_in_any_order();
+    needed_element_taken_over(names);
+    needed_filled_with();
+    std::vector<std::pair<const string, int>> entries;
+    needed_const_key(entries);
 }

@@ -179,6 +179,11 @@ FRAME void likely_reference_alias(const Names &from, Names &to) {
     for (auto REF name : from) to.back() = name;
 }
 
+FRAME void likely_reference_in_header() {
+    string from = long_text(), to;
+    length_before(from, to);
+}
+
 template <class List> FRAME void likely_reference_template(const List &list) {
     for (auto REF item : list) sum += item.size();
 }
@@ -273,6 +278,7 @@ int main() {
     move_into_declared_container(backlog());
     move_filled_elsewhere();
     likely_reference_alias(names, others);
+    likely_reference_in_header();
     likely_reference_template(names);
     likely_move_const();
     likely_move_shared(shared);

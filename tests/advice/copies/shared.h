@@ -60,8 +60,16 @@ size_t sort_by_value(Names names);
 size_t length_after_reset(string text);
 void reset_registry();
 void reset_through_helper();
+extern "C" void reset_from_c() noexcept;
 void remember(const string &text);
 size_t remembered_length();
 // A file that does not construct a container has only its name in its debug information.
 std::queue<Order> &backlog();
 void read_both(Names &first, Names &second);
+
+// Each file has its own instance of it, and does not see the other's callers.
+static inline FRAME void length_before(const string &from, string &to) {
+    string REF before = from;
+    to += "!";
+    sum += before.size();
+}

@@ -112,21 +112,48 @@ static const zp_node *argument_of(const zp_node *call, uint32_t position) {
     return NULL;
 }
 
+static bool may_write(const zp_node *node) {
+    if (node->kind == CXCursor_CallExpr) {
+        CXCursor callee = zp_clang.getCursorReferenced(node->cursor);
+        if (callee.kind != CXCursor_Constructor) return !zp_clang.CXXMethod_isConst(callee);
+        return zp_clang.CXXConstructor_isMoveConstructor(callee) ||
+               !(zp_clang.CXXConstructor_isCopyConstructor(callee) ||
+                 zp_clang.Location_isInSystemHeader(zp_clang.getCursorLocation(callee)));
+    }
+    if (node->kind != CXCursor_UnaryOperator && node->kind != CXCursor_BinaryOperator &&
+        node->kind != CXCursor_CompoundAssignOperator)
+        return false;
+    /* An operand that is only read is inside an implicit cast. */
+    enum CXCursorKind operand = node->descendant_count ? node[1].kind : CXCursor_UnexposedExpr;
+    return operand == CXCursor_MemberRefExpr || operand == CXCursor_ArraySubscriptExpr ||
+           operand == CXCursor_UnaryOperator;
+}
+
+/* A proof for any caller is of the function's body. An argument that is worked out after the copy
+ * could still change the source, as in add(names.back(), pop(names)). */
+static bool is_like_any_call(const survey *self, const zp_node *call) {
+    const zp_node *value = argument_of(call, self->change->fix->parameter);
+    ZP_EACH_DESCENDANT(node, call) {
+        if (value && node > value + value->descendant_count && may_write(node)) return false;
+    }
+    return self->change->fix->holds_for_any_caller;
+}
+
 static bool check_call(survey *self, const zp_node *call) {
     const char *file =
         call->stretch.source ? zp_base_name(call->stretch.source->path) : "a library";
     const zp_node *value = argument_of(call, self->change->fix->parameter);
     CXCursor maker = zp_clang.getCursorReferenced((value ?: call)->cursor);
     bool is_made = value && value->kind == CXCursor_CallExpr && value->descendant_count;
-    if (is_made && zp_clang.CXXConstructor_isMoveConstructor(maker) &&
-        zp_node_is_named(zp_node_core(value + 1), "move"))
+    /* libclang names no constructor for a move from a temporary. */
+    if (is_made && zp_clang.CXXConstructor_isMoveConstructor(maker))
         return zp_decline(self->change,
                           "a call in %s moves its argument away, which a reference would not do",
                           file);
     bool is_temporary = value && !(is_made && zp_clang.CXXConstructor_isCopyConstructor(maker)) &&
                         value->kind != CXCursor_ConditionalOperator &&
                         !zp_node_is_in_template(call);
-    return self->change->fix->holds_for_any_caller || is_temporary || is_proved(self, call) ||
+    return is_temporary || is_like_any_call(self, call) || is_proved(self, call) ||
            zp_decline(self->change, "the proof does not cover a call of `%s` in %s", self->name,
                       file);
 }
@@ -145,7 +172,7 @@ static bool check_mention(survey *self, const zp_node *mention) {
     if (!user || user->kind != CXCursor_CallExpr || zp_node_core(user + 1) != mention ||
         (!is_open && identity_of(zp_clang.getCursorReferenced(user->cursor)) != self->identity))
         return zp_decline(self->change, "the address of `%s` is taken", self->name);
-    return !is_open || self->change->fix->holds_for_any_caller ||
+    return !is_open || is_like_any_call(self, user) ||
            zp_decline(self->change, "the proof does not cover a call of `%s` in a template",
                       self->name);
 }
