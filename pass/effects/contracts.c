@@ -246,7 +246,8 @@ static bool find_behaviour(LLVMValueRef function, behaviour *does) {
     if (zp_is_standard(function)) {
         if (find_owner_count(function, does)) return true;
         *does = FOLLOWS_SIGNATURE;
-        return is_declared || zp_is_member_of_string(function) || zp_is_member_of_stream(function) || throws_standard_exception(symbol);
+        return is_declared || zp_is_member_of_string(function) ||
+               zp_is_member_of_stream(function) || throws_standard_exception(symbol);
     }
     if (!is_c || !is_declared || !zp_ir_has_attribute(function, "nounwind")) return false;
     *does = zp_ir_has_attribute(function, "noreturn") ? READS : PRINTS;

@@ -5,8 +5,7 @@
 
 #include "effects.h"
 
-/* Returns 0 if writing `written` cannot change `source`, and else the doubts of abi/copy_proofs.h.
- */
+/* 0 if writing `written` cannot change `source`; otherwise doubts of abi/copy_proofs.h. */
 unsigned zp_overlap(zp_effects *effects, zp_body *body, zp_places source, zp_places written);
 
 /* The places that the function's callers, or code that it calls, have another way to. */

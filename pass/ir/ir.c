@@ -48,6 +48,13 @@ bool zp_unit_awaits_lto(const zp_unit *unit) {
     return LLVMGetModuleFlag(unit->module, flag, strlen(flag)) != NULL;
 }
 
+bool zp_unit_is_cxx(const zp_unit *unit) {
+    for (LLVMValueRef each = LLVMGetFirstFunction(unit->module); each;
+         each = LLVMGetNextFunction(each))
+        if (zp_ir_name_starts(each, "_Z")) return true;
+    return false;
+}
+
 const char *zp_unit_source_file(const zp_unit *unit) {
     size_t length;
     return LLVMGetSourceFileName(unit->module, &length);
@@ -176,6 +183,22 @@ void zp_ir_write_bytes(FILE *assembly, const void *bytes, size_t size_bytes) {
             fprintf(assembly, "\\%03o", *at);
     }
     fputs("\"\n", assembly);
+}
+
+bool zp_section_open(zp_section *section, const char *name) {
+    *section = (zp_section){0};
+    section->assembly = open_memstream(&section->text, &section->length);
+    if (!section->assembly) return false;
+    section->empty_length = fprintf(section->assembly, ".pushsection %s,\"\",@progbits\n", name);
+    return true;
+}
+
+void zp_section_close(zp_section *section, zp_unit *unit) {
+    bool has_contents = ftell(section->assembly) > section->empty_length;
+    fputs(".popsection\n", section->assembly);
+    if (fclose(section->assembly) == 0 && has_contents)
+        LLVMAppendModuleInlineAsm(unit->module, section->text, section->length);
+    free(section->text);
 }
 
 void zp_ir_share_in_binary(zp_unit *unit, LLVMValueRef global) {

@@ -31,6 +31,9 @@ __attribute__((format(printf, 2, 3))) void zp_unit_fail(zp_unit *unit, const cha
 /* Whether the optimizer will see this module again, at link time. */
 bool zp_unit_awaits_lto(const zp_unit *unit);
 
+/* Whether the module defines or calls a function with a C++ symbol. */
+bool zp_unit_is_cxx(const zp_unit *unit);
+
 /* The file that is being compiled, as the command line has it. */
 const char *zp_unit_source_file(const zp_unit *unit);
 
@@ -86,6 +89,18 @@ void zp_ir_add_unwind_table(zp_unit *unit, LLVMValueRef function);
 
 /* Adds a line that holds these bytes to some module-level assembly. */
 void zp_ir_write_bytes(FILE *assembly, const void *bytes, size_t size_bytes);
+
+/* What a module adds to a section of debug data. Write to `assembly` between the two calls. If
+ * nothing is written, the module gets no such section. */
+typedef struct {
+    FILE *assembly;
+    char *text;
+    size_t length;
+    long empty_length;
+} zp_section;
+
+bool zp_section_open(zp_section *section, const char *name);
+void zp_section_close(zp_section *section, zp_unit *unit);
 
 /* Makes `global` hidden, and one per binary however many modules define it. */
 void zp_ir_share_in_binary(zp_unit *unit, LLVMValueRef global);

@@ -32,7 +32,4 @@ char *zp_source_short_name(const zp_source_function *source);
  * without template arguments and parameters; or the file, with any of its folders left off. */
 bool zp_source_matches(const zp_source_function *source, const char *glob);
 
-/* The path of a file of the debug information. */
-void zp_source_file_name(LLVMMetadataRef file, char path[PATH_MAX]);
-
 #endif

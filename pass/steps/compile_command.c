@@ -12,14 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool is_cxx_with_debug_information(const zp_unit *unit) {
-    if (!LLVMGetNamedMetadataNumOperands(unit->module, "llvm.dbg.cu")) return false;
-    ZP_EACH_FUNCTION(function, unit) {
-        if (zp_ir_name_starts(function, "_Z")) return true;
-    }
-    return false;
-}
-
 static bool hides_paths(const char *word) {
     const char *folder = strstr(word, "-compilation-dir=");
     if (folder) return strchr(folder, '=')[1] != '/';
@@ -50,20 +42,17 @@ static bool copy_flags(FILE *command_line, FILE *out) {
 }
 
 static void add_entry(zp_unit *unit, const char *entry, size_t size) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *assembly = open_memstream(&text, &length);
-    if (!assembly) return;
-    fputs(".pushsection " ZP_COMPILE_COMMANDS_SECTION ",\"\",@progbits\n.asciz \"", assembly);
-    for (size_t i = 0; i < size; i++) fprintf(assembly, "\\%03o", (unsigned char)entry[i]);
-    fputs("\"\n.popsection\n", assembly);
-    if (fclose(assembly) == 0) LLVMAppendModuleInlineAsm(unit->module, text, length);
-    free(text);
+    zp_section section;
+    if (!zp_section_open(&section, ZP_COMPILE_COMMANDS_SECTION)) return;
+    zp_ir_write_bytes(section.assembly, entry, size + 1);
+    zp_section_close(&section, unit);
 }
 
 void zp_compile_command_note(zp_unit *unit) {
     char folder[PATH_MAX], *entry = NULL;
-    if (!is_cxx_with_debug_information(unit) || !getcwd(folder, sizeof folder)) return;
+    if (!LLVMGetNamedMetadataNumOperands(unit->module, "llvm.dbg.cu") || !zp_unit_is_cxx(unit) ||
+        !getcwd(folder, sizeof folder))
+        return;
     FILE *command_line = fopen("/proc/self/cmdline", "re");
     if (!command_line) return;
     size_t size = 0;

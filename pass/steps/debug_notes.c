@@ -6,7 +6,6 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Line tables call an inlined A::add just "add". With its symbol for a name, it cannot be taken for
@@ -53,10 +52,8 @@ static void add_digest(FILE *assembly, const prefix_map *map, const char *name) 
         return;
     unsigned char digest[ZP_SOURCE_DIGEST_BYTES];
     if (!zp_llvm_file_md5(path, digest)) return;
-    fputs(".pushsection " ZP_SOURCE_DIGESTS_SECTION ",\"\",@progbits\n.asciz \"", assembly);
-    for (size_t i = 0; i < sizeof digest; i++) fprintf(assembly, "\\%03o", digest[i]);
-    for (const char *at = name; *at; at++) fprintf(assembly, "\\%03o", (unsigned char)*at);
-    fputs("\"\n.popsection\n", assembly);
+    zp_ir_write_bytes(assembly, digest, sizeof digest);
+    zp_ir_write_bytes(assembly, name, strlen(name) + 1);
 }
 
 static void add_digests(zp_unit *unit, const prefix_map *map, FILE *assembly) {
@@ -78,12 +75,9 @@ static void add_digests(zp_unit *unit, const prefix_map *map, FILE *assembly) {
 
 void zp_source_digests_list(zp_unit *unit) {
     prefix_map map;
-    if (!find_prefix_map(unit, &map)) return;
-    char *text = NULL;
-    size_t length = 0;
-    FILE *assembly = open_memstream(&text, &length);
-    if (!assembly) return;
-    add_digests(unit, &map, assembly);
-    if (fclose(assembly) == 0 && length) LLVMAppendModuleInlineAsm(unit->module, text, length);
-    free(text);
+    zp_section section;
+    if (!find_prefix_map(unit, &map) || !zp_section_open(&section, ZP_SOURCE_DIGESTS_SECTION))
+        return;
+    add_digests(unit, &map, section.assembly);
+    zp_section_close(&section, unit);
 }

@@ -104,9 +104,9 @@ CASE int forwarded(Text text) {
 CASE int other_callers(const Text &text) {
     Text own(40, 'o');
     int sum = overtaken(text, 0); // stays: does not cover
-    sum += outrun(text, 0); // stays: does not cover
+    sum += outrun(text, 0);       // stays: does not cover
     sum += beside(text, 0, nullptr);
-    sum += forwarded(text);       // stays: moves its argument
+    sum += forwarded(text); // stays: moves its argument
     sum += overtaken(own, own.assign(40, 'p').size());
     sum += forwarded(std::forward<Text>(own));
     return sum + (int)own.size();

@@ -13,11 +13,12 @@ from harness import BUILD, ROOT
 from . import patches
 from .patched_projects import PROJECTS
 from .programs import PROGRAMS
+from .row import Row
 from .trial import COLUMNS, try_program
 
 NAMES = [program.name for program in PROGRAMS]
 NAMES += [f"patch-{project.name}" for project in PROJECTS]
-Result = tuple[str, list[str], list[str]]  # a name, its row, and its faults
+Result = tuple[str, Row]  # with the program's name
 
 
 def parse_options() -> argparse.Namespace:
@@ -48,14 +49,14 @@ def try_programs(options: argparse.Namespace, folder: Path) -> Iterator[Result]:
     for program in PROGRAMS:
         if program.name in (options.names or NAMES):
             trial = try_program(program, folder, with_cost=not options.no_cost)
-            yield program.name, trial.row, trial.faults
+            yield program.name, trial
 
 
 def try_patches(options: argparse.Namespace, folder: Path) -> Iterator[Result]:
     for project in PROJECTS:
         if (name := f"patch-{project.name}") in (options.names or NAMES):
             trial = patches.try_patch(project, folder, with_cost=not options.no_cost)
-            yield name, trial.row, trial.faults
+            yield name, trial
 
 
 def main() -> int:
@@ -69,12 +70,12 @@ def main() -> int:
         ("patches", "docs/guides/advice.md", patches.COLUMNS, try_patches(options, folder)),
     ):
         lines = [method, heading(columns)]
-        for name, row, found in results:
+        for name, row in results:
             if len(lines) == 2:
                 print(f"\n{heading(columns)}")
-            lines.append(line(columns, row))
+            lines.append(line(columns, row.under(columns)))
             print(lines[-1], flush=True)
-            faults += [f"{name}: {fault}" for fault in found]
+            faults += [f"{name}: {fault}" for fault in row.faults]
         if options.publish:
             publish_block(ROOT / page, block, "\n".join(lines))
     print("", *faults, f"The first screens and profiles are in {folder}", sep="\n", file=sys.stderr)

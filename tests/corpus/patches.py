@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable
 
@@ -12,6 +12,7 @@ from bench.table import Column, with_spread
 from harness import Profile, output_of, run
 
 from .origins import ZPROF_CC
+from .row import Row
 
 TOLERANCE = 0.1
 BUILD_LIMIT_S = 1800
@@ -43,20 +44,9 @@ class Project:
 
 
 @dataclass
-class PatchTrial:
+class PatchTrial(Row):
     project: Project
     folder: Path
-    cells: dict[str, str] = field(default_factory=dict)  # by the title of their column
-    faults: list[str] = field(default_factory=list)
-
-    @property
-    def row(self) -> list[str]:
-        return [self.cells.get(column.title, "") for column in COLUMNS]
-
-    def judge(self, column: str, cell: str, is_right: bool, fault: str) -> None:
-        self.cells[column] = cell if is_right else f"**{cell}**"
-        if not is_right:
-            self.faults.append(fault)
 
     def shell(self, script: str) -> tuple[bool, str]:
         jobs = f"-j{len(os.sched_getaffinity(0))}"
@@ -123,7 +113,7 @@ class PatchTrial:
 
 def try_patch(project: Project, output: Path, with_cost: bool) -> PatchTrial:
     """Leaves advice.txt, advice.patch and both profiles in output/patched/NAME."""
-    trial = PatchTrial(project, output / "patched" / project.name, {"program": project.name})
+    trial = PatchTrial(project, output / "patched" / project.name, cells={"program": project.name})
     shutil.rmtree(trial.folder, ignore_errors=True)
     trial.folder.mkdir(parents=True)
     try:

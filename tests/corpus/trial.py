@@ -2,7 +2,7 @@
 
 import functools
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from bench.duet import cpu_cost
@@ -13,6 +13,7 @@ from harness import ZPROF, Profile
 from .origins import Use
 from .peers import allocations_by_peer, leaked_bytes_by_memcheck
 from .programs import FULL, SMALL, Program
+from .row import Row
 from .runs import leaked_bytes_on_request, run_once, served
 
 HANG_LIMIT_S = 60
@@ -35,25 +36,12 @@ COLUMNS = (
 
 
 @dataclass
-class Trial:
+class Trial(Row):
     """Its files in `folder` are NAME.txt, which has the first screen, and NAME.ecoprof. Those of
     the small run, with a heap snapshot, are NAME.heap.txt and NAME.heap.ecoprof."""
 
     program: Program
     folder: Path
-    cells: dict[str, str] = field(default_factory=dict)  # by the title of their column
-    faults: list[str] = field(default_factory=list)
-
-    @property
-    def row(self) -> list[str]:
-        return [self.cells.get(column.title, "") for column in COLUMNS]
-
-    def judge(self, column: str, cell: str, is_right: bool, fault: str) -> None:
-        if is_right:
-            self.cells.setdefault(column, cell)
-        else:
-            self.cells[column] = f"**{cell}**"
-            self.faults.append(fault)
 
     def profile(self, stem: str, size: int, *options: str) -> Profile:
         """Also compares the program's output with that of a native run."""
@@ -109,7 +97,9 @@ class Trial:
 
 def try_program(program: Program, folder: Path, with_cost: bool) -> Trial:
     """A step that fails is marked in its column, and the others still run."""
-    trial = Trial(program, folder, {"program": program.name, "build": program.origin.description})
+    trial = Trial(
+        program, folder, cells={"program": program.name, "build": program.origin.description}
+    )
     steps = {"broken stacks": trial.check_stacks, "leaked bytes": trial.check_heap}
     if with_cost:
         steps["CPU, of native"] = trial.measure_cost

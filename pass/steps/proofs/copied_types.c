@@ -75,8 +75,8 @@ static bool is_assignment(const char *name) {
     return is_so;
 }
 
-/* A class that declares a destructor or a way to copy gets no move from the compiler. A const member
- * is copied even by a move that is declared, as the key of a map's entry is. */
+/* A class that declares a destructor or a way to copy gets no move from the compiler. A const
+ * member is copied even by a move that is declared, as the key of a map's entry is. */
 static bool moves(LLVMMetadataRef class, bool assigns) {
     if (LLVMDITypeGetFlags(class) & LLVMDIFlagTypePassByValue) return true;
     if (zp_class_is_standard(class) && (LLVMDITypeGetFlags(class) & LLVMDIFlagFwdDecl)) return true;

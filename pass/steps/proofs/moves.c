@@ -132,8 +132,8 @@ static bool takes(LLVMValueRef instruction, LLVMValueRef operand) {
 
 /* The arguments of one call are worked out in any order, as in f(name.size(), name). So those
  * before the copy count as coming after it. */
-static unsigned doubts_of_earlier_arguments(zp_prover *prover, LLVMValueRef copy, LLVMValueRef source,
-                                            zp_places owned) {
+static unsigned doubts_of_earlier_arguments(zp_prover *prover, LLVMValueRef copy,
+                                            LLVMValueRef source, zp_places owned) {
     LLVMValueRef temporary = LLVMGetOperand(copy, 0);
     if (!LLVMIsAAllocaInst(temporary) || zp_llvm_variable_at(temporary).type) return 0;
     uint64_t start = UINT64_MAX, end = position_of(copy);
@@ -145,8 +145,8 @@ static unsigned doubts_of_earlier_arguments(zp_prover *prover, LLVMValueRef copy
     unsigned doubts = 0;
     ZP_EACH_BLOCK(block, prover->body->function) {
         ZP_EACH_INSTRUCTION(each, block) {
-            if (position_of(each) >= start && position_of(each) < end && !zp_destroys(each, source) &&
-                !takes(each, temporary))
+            if (position_of(each) >= start && position_of(each) < end &&
+                !zp_destroys(each, source) && !takes(each, temporary))
                 doubts |= doubts_of_later_use(prover, each, owned);
         }
     }

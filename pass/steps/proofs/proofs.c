@@ -138,12 +138,6 @@ static bool is_users(const zp_unit *unit, LLVMValueRef function) {
     return !source.is_system;
 }
 
-static bool is_cxx(LLVMModuleRef module) {
-    for (LLVMValueRef each = LLVMGetFirstFunction(module); each; each = LLVMGetNextFunction(each))
-        if (zp_ir_name_starts(each, "_Z")) return true;
-    return false;
-}
-
 static void prove_all(zp_prover *prover) {
     ZP_EACH_FUNCTION(function, prover->unit) {
         if (!is_users(prover->unit, function)) continue;
@@ -157,22 +151,14 @@ static void prove_all(zp_prover *prover) {
 }
 
 void zp_copy_proofs_list(zp_unit *unit) {
-    if (!is_cxx(unit->module)) return;
-    char *text = NULL;
-    size_t length = 0;
+    zp_section section;
+    if (!zp_unit_is_cxx(unit) || !zp_section_open(&section, ZP_COPY_PROOFS_SECTION)) return;
     zp_prover prover = {unit,
                         {.unit = unit},
                         {.unit = unit, .holdings.module = unit->module},
-                        .assembly = open_memstream(&text, &length)};
-    if (!prover.assembly) return;
-    fputs(".pushsection " ZP_COPY_PROOFS_SECTION ",\"\",@progbits\n", prover.assembly);
-    long empty_length = ftell(prover.assembly);
+                        .assembly = section.assembly};
     prove_all(&prover);
-    bool has_entries = ftell(prover.assembly) > empty_length;
-    fputs(".popsection\n", prover.assembly);
-    if (fclose(prover.assembly) == 0 && has_entries)
-        LLVMAppendModuleInlineAsm(unit->module, text, length);
-    free(text);
+    zp_section_close(&section, unit);
     free(prover.moves.items);
     zp_map_free(&prover.copy_functions);
     zp_effects_free(&prover.effects);

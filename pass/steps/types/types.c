@@ -127,14 +127,11 @@ static void visit_call(table *self, LLVMValueRef function, LLVMValueRef call) {
 }
 
 void zp_types_list_sites(zp_unit *unit) {
-    char *text = NULL;
-    size_t length = 0;
-    table self = {unit, .assembly = open_memstream(&text, &length)};
-    if (!self.assembly) return;
+    zp_section section;
+    if (!zp_section_open(&section, ZP_TYPE_SITES_SECTION)) return;
+    table self = {unit, .assembly = section.assembly};
     self.allocated_type_kind =
         LLVMGetMDKindIDInContext(unit->context, "heapallocsite", strlen("heapallocsite"));
-    fputs(".pushsection " ZP_TYPE_SITES_SECTION ",\"\",@progbits\n", self.assembly);
-    long empty_length = ftell(self.assembly);
     ZP_EACH_FUNCTION(function, unit) {
         if (!LLVMGetSubprogram(function)) continue;
         self.site_count = 0;
@@ -144,9 +141,5 @@ void zp_types_list_sites(zp_unit *unit) {
             }
         }
     }
-    bool has_sites = ftell(self.assembly) > empty_length;
-    fputs(".popsection\n", self.assembly);
-    if (fclose(self.assembly) == 0 && has_sites)
-        LLVMAppendModuleInlineAsm(unit->module, text, length);
-    free(text);
+    zp_section_close(&section, unit);
 }

@@ -44,16 +44,8 @@ static void add_version(const char *file, const uint8_t *digest, void *context) 
                                 ecoprof_add_string(profile, digits), self->built_ns});
 }
 
-static bool has_constructor_copies(const ecoprof *profile) {
-    const ecoprof_table *table = ecoprof_find_table(profile, "copies");
-    const int64_t *copies = ecoprof_find_column(table, "constructor_copies", ECOPROF_AMOUNT);
-    for (size_t row = 0; copies && row < table->row_count; row++)
-        if (copies[row]) return true;
-    return false;
-}
-
 void zp_convert_compile_commands(zp_conversion *self) {
-    if (!zp_keeps_source(self) || !has_constructor_copies(self->profile)) return;
+    if (!zp_keeps_source(self) || !zp_has_constructor_copies(self->recording)) return;
     build_tables tables = {
         .conversion = self,
         .commands = ecoprof_add_table(self->profile, "compile_commands", command_columns,

@@ -46,7 +46,8 @@ typedef struct {
 typedef struct {
     ZP_ARRAY(entry) entries;
     zp_map heads; /* a key -> 1 + the index of its last head */
-    zp_map contested; /* the keys of parameters whose source a later argument of some call changes */
+    zp_map
+        contested; /* the keys of parameters whose source a later argument of some call changes */
     uint32_t visit;
 } proofs;
 
@@ -181,7 +182,7 @@ static void judge_site(proofs *self, const entry *site, verdict *best) {
         add_doubts(self, &for_this, site, site->fixed.source_doubts);
         /* Where this very call shows the source at risk, only a proof overrules it. */
         if (!is_contested && (!for_any.doubts || !(for_this.doubts & ZP_DOUBT_REFUTED)))
- keep_better(best, for_any);
+            keep_better(best, for_any);
         keep_better(best, for_this);
     }
 }
@@ -224,14 +225,14 @@ static uint64_t key_of_frame(const ecoprof *profile, const ecoprof_frame *frame)
                             ecoprof_text(profile, frame->file), frame->line, frame->column);
 }
 
-static bool has_constructor_copies(const zp_recording *recording) {
+bool zp_has_constructor_copies(const zp_recording *recording) {
     for (size_t i = 0; i < recording->cell_count; i++)
         if (recording->cells[i].kind == ZP_CELL_CONSTRUCTOR_COPY) return true;
     return false;
 }
 
 void zp_convert_copy_proofs(zp_conversion *self) {
-    if (!has_constructor_copies(self->recording)) return;
+    if (!zp_has_constructor_copies(self->recording)) return;
     proofs all = {0};
     for (size_t i = 0; i < self->modules.count; i++) {
         const zp_module_record *record = self->modules.items[i].record;

@@ -84,4 +84,7 @@ ecoprof_id zp_function_of_span(zp_conversion *self, uint32_t detail);
 /* Part of zp_convert_warnings. */
 void zp_warn_of_unseen_allocators(zp_conversion *self);
 
+/* copy_proofs.c: without any, a profile needs neither proofs nor what a patch takes. */
+bool zp_has_constructor_copies(const zp_recording *recording);
+
 #endif

@@ -58,12 +58,6 @@ void zp_advice_claim(zp_advisor *advisor, uint32_t advice, ecoprof_id stack, zp_
                 (claim){.advice = advice, .stack = stack, .part = part});
 }
 
-static void add_saving(zp_saving *sum, zp_saving part) {
-    sum->allocs += part.allocs;
-    sum->bytes += part.bytes;
-    sum->cpu_ns += part.cpu_ns;
-}
-
 static void sum_costs(const zp_selection *mine, struct zp_findings *findings) {
     findings->cost_numbers = zp_allocate(mine->profile->stacks.count, sizeof(uint32_t));
     ZP_PUSH(&findings->costs, (zp_saving){0});
@@ -79,8 +73,8 @@ static void sum_costs(const zp_selection *mine, struct zp_findings *findings) {
             }
             int64_t amounts[ZP_COUNT_OF(metrics)] = {0};
             amounts[i] = rows.amounts[row];
-            add_saving(&findings->costs.items[*number],
-                       (zp_saving){amounts[0], amounts[1], amounts[2]});
+            zp_saving_add(&findings->costs.items[*number],
+                          (zp_saving){amounts[0], amounts[1], amounts[2]});
         }
     }
 }
@@ -140,7 +134,7 @@ static void order_claims(struct zp_findings *findings, const whole_run *run) {
     zp_advice *advice = findings->advice.items;
     claim *claims = findings->claims.items;
     for (size_t i = 0; i < findings->claims.count; i++)
-        add_saving(&advice[claims[i].advice - 1].saves, claims[i].part);
+        zp_saving_add(&advice[claims[i].advice - 1].saves, claims[i].part);
     for (size_t i = 0; i < findings->claims.count; i++) {
         claims[i].is_proven = advice[claims[i].advice - 1].fix.kind != ZP_FIX_NONE;
         claims[i].worth = worth_of(&advice[claims[i].advice - 1], run);
@@ -165,9 +159,9 @@ static void share_out(const zp_advisor *advisor) {
         zp_advice *advice = &findings->advice.items[next->advice - 1];
         zp_saving *left = cost_of(advisor, next->stack);
         if (!advice->place) continue;
-        add_saving(&advice->saves, (zp_saving){take(&left->allocs, next->part.allocs),
-                                               take(&left->bytes, next->part.bytes),
-                                               take(&left->cpu_ns, next->part.cpu_ns)});
+        zp_saving_add(&advice->saves, (zp_saving){take(&left->allocs, next->part.allocs),
+                                                  take(&left->bytes, next->part.bytes),
+                                                  take(&left->cpu_ns, next->part.cpu_ns)});
     }
 }
 

@@ -27,6 +27,12 @@ typedef struct {
     int64_t allocs, bytes, cpu_ns;
 } zp_saving;
 
+static inline void zp_saving_add(zp_saving *sum, zp_saving part) {
+    sum->allocs += part.allocs;
+    sum->bytes += part.bytes;
+    sum->cpu_ns += part.cpu_ns;
+}
+
 typedef enum {
     ZP_FIX_NONE,
     ZP_FIX_VARIABLE,  /* the local or loop variable that the copy initializes becomes `const &` */

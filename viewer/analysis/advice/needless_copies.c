@@ -112,11 +112,6 @@ static void count_copies(search *self) {
     }
 }
 
-static void add_saving(zp_saving *sum, zp_saving part) {
-    *sum =
-        (zp_saving){sum->allocs + part.allocs, sum->bytes + part.bytes, sum->cpu_ns + part.cpu_ns};
-}
-
 static void find_copying(search *self) {
     zp_copies copies = zp_copies_find(self->advisor->mine, &self->advisor->clauses);
     const uint32_t *inside = copies.inside.of_stack;
@@ -125,13 +120,13 @@ static void find_copying(search *self) {
         if (copies.places.items[inside[stack]].kind != ZP_COPY_KIND_CONSTRUCTOR) continue;
         bool starts = copies.places.items[inside[parent]].kind != ZP_COPY_KIND_CONSTRUCTOR;
         self->copying[stack] = starts ? site_of_copy(self, parent) : self->copying[parent];
-        add_saving(&self->sites.items[self->copying[stack]].copying,
-                   zp_advisor_cost(self->advisor, stack));
+        zp_saving_add(&self->sites.items[self->copying[stack]].copying,
+                      zp_advisor_cost(self->advisor, stack));
     }
     zp_copies_free(&copies);
 }
 
-/* A destructor's two symbols differ in one digit. One in a library may have jumped to `delete`. */
+/* Whether `function` is the destructor `symbol`, or its twin, which differs in one digit. */
 static bool is_destructor(const ecoprof *profile, const ecoprof_function *function,
                           ecoprof_string symbol) {
     const char *one = ecoprof_text(profile, function->linkage_name);
@@ -173,7 +168,7 @@ static void visit_destroying(search *self, destruction_visitor *visit) {
 
 static void sum_destroying(search *self, site *owner, ecoprof_id stack, zp_saving part) {
     (void)self, (void)stack;
-    add_saving(&owner->destroying, part);
+    zp_saving_add(&owner->destroying, part);
 }
 
 static int64_t at_most(int64_t part, int64_t whole, int64_t limit) {

@@ -5,8 +5,9 @@
  * far:
  *
  *   size     4    8   16   32   64
- *   allocs  900  900  900  700  100      900 containers; most reach 32, so reserving that saves
- * 2,500
+ *   allocs  900  900  900  700  100
+ *
+ * These are 900 containers. Most reach 32, and reserving that saves 2,500 allocations.
  *
  * Blocks of many sizes that each grow once could look the same. So a ladder counts only if its
  * sizes double exactly, or if the source shows a loop that adds to one local container. For realloc

@@ -108,8 +108,7 @@ zp_translation_unit *zp_project_unit(zp_project *project, const zp_source *sourc
     const zp_command *recorded = zp_commands_find(&project->recorded, source);
     const zp_command *own = recorded ?: zp_commands_find(&project->listed, source);
     zp_translation_unit *unit = zp_allocate(1, sizeof *unit);
-    *unit = (zp_translation_unit){source, own ?: lender, own != NULL,
-                                  .is_in_program = recorded != NULL};
+    *unit = (zp_translation_unit){source, own ?: lender, .is_in_program = recorded != NULL};
     ZP_PUSH(&project->units, unit);
     const zp_syntax *tree = zp_project_tree(project, unit);
     for (size_t i = 0; i < tree->files.count; i++) ZP_PUSH(&unit->files, tree->files.items[i]);

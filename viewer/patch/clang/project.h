@@ -1,5 +1,4 @@
-/* The user's sources as libclang sees them: the translation units, each parsed when first needed.
- */
+/* The user's translation units as libclang sees them, each parsed when first needed. */
 #ifndef ZP_PATCH_CLANG_PROJECT_H
 #define ZP_PATCH_CLANG_PROJECT_H
 
@@ -17,8 +16,7 @@ typedef ZP_ARRAY(zp_call) zp_calls;
 
 typedef struct {
     const zp_source *source;
-    const zp_command *command;
-    bool has_own_flags; /* otherwise it borrows them, and may not compile */
+    const zp_command *command; /* perhaps another file's, with which it may not compile */
     bool is_in_program;
     zp_syntax tree; /* empty unless it was used of late */
     unsigned last_use;
