@@ -164,10 +164,17 @@ static void read_member(zp_effects *effects, zp_body *body, LLVMValueRef gep) {
     if (member) add_value(body, gep, (zp_value){.places = (zp_places)1 << member->at});
 }
 
+static bool is_address(LLVMValueRef number) {
+    return LLVMIsAPtrToIntInst(number) || LLVMIsAConstantExpr(number);
+}
+
 static bool only_measures(LLVMValueRef number) {
     for (LLVMUseRef use = LLVMGetFirstUse(number); use; use = LLVMGetNextUse(use)) {
-        LLVMOpcode opcode = LLVMGetInstructionOpcode(LLVMGetUser(use));
-        if (opcode != LLVMSub && opcode != LLVMICmp) return false;
+        LLVMValueRef user = LLVMGetUser(use);
+        bool is_distance = LLVMGetInstructionOpcode(user) == LLVMSub &&
+                           is_address(LLVMGetOperand(user, 0)) &&
+                           is_address(LLVMGetOperand(user, 1));
+        if (!is_distance && !LLVMIsAICmpInst(user)) return false;
     }
     return true;
 }

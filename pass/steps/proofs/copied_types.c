@@ -75,10 +75,27 @@ static bool is_assignment(const char *name) {
     return is_so;
 }
 
+static bool moves(LLVMMetadataRef class, bool assigns);
+
+/* These declare a move, which is only as good as that of the values in them. */
+static bool wraps_what_stays(LLVMMetadataRef class, bool assigns) {
+    const char *name = zp_llvm_debug_node(class).name;
+    if (!zp_list_has(" pair tuple optional variant ", name, strcspn(name, "<"))) return false;
+    LLVMMetadataRef each;
+    for (unsigned i = 0; zp_llvm_debug_template_argument(class, i, &each); i++) {
+        LLVMMetadataRef value = zp_class_behind(each);
+        if (value && zp_debug_destructor_of(value) != ZP_DESTRUCTOR_TRIVIAL &&
+            (zp_type_is_const(each) || !moves(value, assigns)))
+            return true;
+    }
+    return false;
+}
+
 /* A class that declares a destructor or a way to copy gets no move from the compiler. A const
- * member is copied even by a move that is declared, as the key of a map's entry is. */
+ * member is copied even by a move that is declared. */
 static bool moves(LLVMMetadataRef class, bool assigns) {
     if (LLVMDITypeGetFlags(class) & LLVMDIFlagTypePassByValue) return true;
+    if (zp_class_is_standard(class) && wraps_what_stays(class, assigns)) return false;
     if (zp_class_is_standard(class) && (LLVMDITypeGetFlags(class) & LLVMDIFlagFwdDecl)) return true;
     if (LLVMDITypeGetFlags(class) & LLVMDIFlagFwdDecl) return false;
     bool is_declared = false, is_implicit = true, parts_move = true;

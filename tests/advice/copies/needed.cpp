@@ -2,6 +2,7 @@
 #include "shared.h"
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <stdexcept>
 #include <string_view>
 
@@ -370,6 +371,12 @@ FRAME void needed_by_pointer(Names &out) {
     out.push_back(name);
     sum += text[0];
 }
+FRAME void needed_by_number(Names &out) {
+    string name = long_text();
+    uintptr_t before = uintptr_t(name.data()) - 1;
+    out.push_back(name);
+    sum += *reinterpret_cast<const char *>(before + 1);
+}
 FRAME void needed_by_view(Names &out) {
     string name = long_text();
     std::string_view view = name;
@@ -475,6 +482,10 @@ struct Legacy {
 FRAME void needed_no_move_constructor(std::vector<Legacy> &out) {
     Legacy legacy;
     out.push_back(legacy);
+}
+FRAME void needed_no_move_inside() {
+    std::optional<Legacy> legacy(std::in_place);
+    sum += std::make_shared<std::optional<Legacy>>(legacy)->has_value();
 }
 struct Fixed {
     const string text = long_text();
@@ -586,6 +597,8 @@ int main() {
     needed_alias_in_any_order();
     needed_element_taken_over(names);
     needed_filled_with();
+    needed_no_move_inside();
+    needed_by_number(out);
     std::vector<std::pair<const string, int>> entries;
     needed_const_key(entries);
 }
