@@ -34,12 +34,14 @@ def test_the_summary_of_documents_names_its_own_lines(documents):
     assert all("documents.cpp" in row for row in own_lines.splitlines()[2:])
 
 
-def test_a_run_ten_times_as_long_takes_no_more_room(folder):
+def test_ten_times_as_many_events_take_no_more_room(folder):
+    """Samples fall by chance and the history follows the clock, so both are off.
+    history/test_long_runs.py bounds the history, on a clock of its own."""
     churn = build(folder, WORKLOADS / "churn.c")
     sizes = {}
     for pairs in (200_000, 2_000_000):
-        # Without samples, whose places are a matter of chance, both runs have the same stacks.
-        assert churn.run(pairs, 16, 1000, 2, env={"ZPROF_HZ": 0}).returncode == 0
+        done = churn.run(pairs, 16, 1000, 2, env={"ZPROF_HZ": 0, "ZPROF_HISTORY": 0})
+        assert done.returncode == 0
         profile = Profile(folder / "app.ecoprof")
         assert profile.total("allocs", "churn", "left") == 2 * pairs
         sizes[pairs] = profile.path.stat().st_size

@@ -31,6 +31,16 @@ def test_a_week_keeps_its_last_minute_to_the_second(app):
         )
 
 
+def test_a_full_history_takes_no_more_room_for_ten_times_the_slices(app):
+    sizes = []
+    for steps in (STEPS // 2, 5 * STEPS):
+        app.run(PATHS, steps, 0, env=NO_TICKS)
+        profile = Profile(app.folder / "app.ecoprof")
+        assert allocs(profile) == PATHS * steps
+        sizes.append(profile.path.stat().st_size)
+    assert sizes[1] <= 1.2 * sizes[0]
+
+
 @pytest.mark.parametrize("delay_s", [0, 0.003, 0.011, 0.02, 0.05])
 def test_a_kill_among_merges_leaves_a_sound_history(app, delay_s):
     command = [*app.command, PATHS, STEPS, 0, "forever"]
