@@ -77,11 +77,11 @@ size_t zp_read_file(const char *path, char *text, size_t capacity);
 /* The same for /proc/self/task/<tid>/<name>. */
 size_t zp_read_task_file(uint32_t tid, const char *name, char *text, size_t capacity);
 
-/* The kernel's signal mask is one word. */
 /* Sleeps for less than a second. Use this and never nanosleep: that makes the kernel forget the
  * sleep which `zprof attach` has interrupted in this thread, and the program's call then fails. */
 void zp_sleep_ns(uint64_t duration_ns);
 
+/* The kernel's signal mask is one word. */
 #define ZP_SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
 
 /* Returns the thread's mask as it was. */

@@ -4,6 +4,7 @@
 #include "core/process/process.h"
 #include "core/record/names.h"
 #include "core/signal/go.h"
+#include "core/signal/ignored.h"
 #include "libc/private.h"
 #include "machine/context.h"
 
@@ -203,17 +204,6 @@ static int install_handler(struct sigaction *old) {
     return __sigaction(ZP_SIGNAL, &action, old);
 }
 
-/* SIGPIPE is left out: it wakes no other thread, and some libraries change it around each write. */
-static bool is_followed(int number) {
-    return number > 0 && number <= SIGSYS && number != ZP_SIGNAL && number != SIGPIPE &&
-           number != SIGKILL && number != SIGSTOP;
-}
-
-static bool ignores(int number, sighandler_t handler) {
-    return handler == SIG_IGN ||
-           (handler == SIG_DFL && (number == SIGCHLD || number == SIGWINCH || number == SIGCONT));
-}
-
 /* Another thread may be doing the same, so it ends only when it has seen the right mask. */
 static void update_handler_mask(void) {
     const uint64_t unblockable = ZP_SIGNAL_BIT(SIGKILL) | ZP_SIGNAL_BIT(SIGSTOP);
@@ -224,26 +214,8 @@ static void update_handler_mask(void) {
         continue;
 }
 
-static void find_ignored_signals(void) {
-    uint64_t ignored = 0;
-    for (int number = 1; number <= SIGSYS; number++) {
-        struct sigaction action;
-        if (is_followed(number) && __sigaction(number, NULL, &action) == 0 &&
-            ignores(number, action.sa_handler))
-            ignored |= ZP_SIGNAL_BIT(number);
-    }
-    zp_ignored_signals = ignored;
-}
-
 void zp_signal_note_handler(int number, sighandler_t handler) {
-    if (!is_shared || !is_followed(number)) return;
-    uint64_t bit = ZP_SIGNAL_BIT(number), wanted = ignores(number, handler) ? bit : 0;
-    if ((zp_ignored_signals & bit) == wanted || zp_process_is_vfork_child()) return;
-    if (wanted)
-        zp_ignored_signals |= bit;
-    else
-        zp_ignored_signals &= ~bit;
-    update_handler_mask();
+    if (is_shared && zp_ignored_signals_note(number, handler)) update_handler_mask();
 }
 
 uint64_t zp_signal_inherit_mask(uint64_t mask, bool creator_blocks) {
@@ -261,7 +233,7 @@ uint64_t zp_signal_take_over(uint64_t mask) {
 }
 
 void zp_signal_share(void) {
-    find_ignored_signals();
+    zp_ignored_signals_find();
     update_handler_mask();
     struct sigaction now;
     if (__sigaction(ZP_SIGNAL, NULL, &now) == 0 && now.sa_sigaction == on_signal) return;
@@ -271,7 +243,7 @@ void zp_signal_share(void) {
 }
 
 void zp_signal_start(void) {
-    find_ignored_signals();
+    zp_ignored_signals_find();
     is_shared = install_handler(&program_action) == 0;
     zp_change_signal_mask(SIG_SETMASK,
                           zp_signal_inherit_mask(zp_change_signal_mask(SIG_BLOCK, 0), false));
