@@ -30,20 +30,11 @@ ZP_INLINE uint64_t *mark_of(const zp_walker *walker, zp_rule rule) {
 /* zp_walker_step, with the case of a frame pointer inline. The others work on a copy, so that the
  * walker can stay in registers. */
 ZP_INLINE zp_step step_quickly(zp_walker *walker, zp_rule rule) {
-    uintptr_t end = walker->fp + 16;
-    const uintptr_t *above = (const uintptr_t *)end;
-    if (unlikely(rule.kind != ZP_RULE_FRAME_POINTER || end <= walker->sp || end > walker->high ||
-                 end - 16 < walker->low || end < 16 || !above[-1])) {
-        zp_walker moved = *walker;
-        zp_step step = zp_walker_step(&moved, rule);
-        *walker = moved;
-        return step;
-    }
-    walker->sp = zp_top_of_frame(walker->fp, rule);
-    walker->fp = above[-2];
-    walker->pc = zp_code_address(above[-1]);
-    walker->registers = NULL;
-    return ZP_STEP_DONE;
+    if (likely(zp_walker_step_plainly(walker, rule))) return ZP_STEP_DONE;
+    zp_walker moved = *walker;
+    zp_step step = zp_walker_step(&moved, rule);
+    *walker = moved;
+    return step;
 }
 
 uint64_t zp_digest_by_rules(const uintptr_t *frame, uint64_t digest, unsigned marks_left) {

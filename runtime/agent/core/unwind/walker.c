@@ -203,20 +203,8 @@ __attribute__((noinline)) static zp_step step_to_caller(zp_walker *walker, zp_ru
     return walker->pc ? ZP_STEP_DONE : ZP_STEP_ROOT;
 }
 
-/* The commonest step, in which nothing can fail or needs checking. */
-static bool is_plain_step(const zp_walker *walker, zp_rule rule) {
-    return rule.kind == ZP_RULE_FRAME_POINTER && !walker->origin && walker->on_own_stack &&
-           walker->fp >= walker->sp && walker->fp <= walker->high - 2 * sizeof(uintptr_t);
-}
-
 zp_step zp_walker_step(zp_walker *walker, zp_rule rule) {
-    if (likely(is_plain_step(walker, rule))) {
-        const uintptr_t *frame = (const uintptr_t *)walker->fp;
-        walker->sp = zp_top_of_frame(walker->fp, rule);
-        walker->fp = frame[0];
-        walker->pc = zp_code_address(frame[1]);
-        return walker->pc ? ZP_STEP_DONE : ZP_STEP_ROOT;
-    }
+    if (likely(!walker->origin && zp_walker_step_plainly(walker, rule))) return ZP_STEP_DONE;
     switch (rule.kind) {
     case ZP_RULE_SIGNAL:
         if (++walker->stack_changes > STACK_CHANGE_LIMIT ||

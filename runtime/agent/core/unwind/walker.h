@@ -67,6 +67,21 @@ ZP_INLINE zp_walker zp_walker_above(const zp_thread *thread, const uintptr_t *fr
 
 zp_walker zp_walker_interrupted(const zp_thread *thread, const ucontext_t *context);
 
+/* The commonest step: by a frame pointer, in memory that is known to be readable, to a caller.
+ * For any other it does nothing and returns false. */
+ZP_INLINE bool zp_walker_step_plainly(zp_walker *walker, zp_rule rule) {
+    uintptr_t end = walker->fp + 2 * sizeof(uintptr_t);
+    const uintptr_t *frame = (const uintptr_t *)walker->fp;
+    if (unlikely(rule.kind != ZP_RULE_FRAME_POINTER || end <= walker->sp || end > walker->high ||
+                 walker->fp < walker->low || end < walker->fp || !frame[1]))
+        return false;
+    walker->sp = zp_top_of_frame(walker->fp, rule);
+    walker->fp = frame[0];
+    walker->pc = zp_code_address(frame[1]);
+    walker->registers = NULL;
+    return true;
+}
+
 zp_step zp_walker_step(zp_walker *walker, zp_rule rule);
 
 #endif

@@ -49,9 +49,7 @@ ZP_INLINE void *zp_quickly_allocated(void *block, size_t size_bytes, uint32_t de
         zp_predict(thread, frame, zp_prediction_key(thread, ZP_CELL_HEAP, detail), 0);
     if (unlikely(!predicted)) {
         block = zp_heap_allocated_unpredicted(block, size_bytes, detail, word, frame);
-        /* With a link register, a function that is jumped to has its frame record at another place,
-         * so this frame has to stay. The fence keeps the call from becoming a jump. */
-        if (ZP_HAS_LINK_REGISTER) atomic_signal_fence(memory_order_seq_cst);
+        atomic_signal_fence(memory_order_seq_cst); /* a tail call would give `frame` up */
         return block;
     }
     return zp_note_allocation(thread, word, predicted->cell, predicted->counters, block,
