@@ -21,7 +21,16 @@ static uintptr_t without_signature(uintptr_t address) {
     return link;
 }
 
+/* Firmware is meant to set this register, and some leaves it at 0. */
+static uint64_t read_ticks_per_us(void) {
+    const uint64_t commonest = 24;
+    uint64_t ticks_per_s;
+    __asm__("mrs %0, cntfrq_el0" : "=r"(ticks_per_s));
+    return ticks_per_s >= 1000000 ? ticks_per_s / 1000000 : commonest;
+}
+
 void zp_machine_start(void) {
+    zp_machine.ticks_per_us = read_ticks_per_us();
     zp_machine.page_bytes = (size_t)getpagesize();
     zp_machine.code_address_mask = without_signature(zp_machine.code_address_mask);
 

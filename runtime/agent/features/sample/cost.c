@@ -5,8 +5,9 @@
 #include "core/signal/signal.h"
 
 #define MEASURED_BELOW_PERIOD_NS ZP_NS_PER_MS
-#define SHORTEST_INTERRUPT_TICKS 1000
-#define MOST_TICKS_PER_NS 6
+/* A third of a microsecond, but more than the one step that any two readings may differ by. */
+#define SHORTEST_INTERRUPT_TICKS (ZP_ROUGH_TICKS_PER_US / 3 + 2)
+#define MOST_TICKS_PER_US (2 * ZP_ROUGH_TICKS_PER_US)
 /* Anything longer holds another thread's turn on the processor. */
 #define LONGEST_COST_NS 100000
 #define REMEMBERED_MEASUREMENTS 8
@@ -39,7 +40,7 @@ static bool is_signal_pending(void) {
 
 /* Returns the length of the gap that brought the signal, or 0 if that was missed. */
 static uint64_t await_interrupt(uint64_t period_ns) {
-    uint64_t deadline = zp_read_ticks() + period_ns * MOST_TICKS_PER_NS;
+    uint64_t deadline = zp_read_ticks() + period_ns * MOST_TICKS_PER_US / 1000;
     while (!is_signal_pending()) {
         uint64_t before, after = zp_read_ticks();
         do {

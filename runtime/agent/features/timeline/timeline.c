@@ -10,7 +10,7 @@
 
 /* The heap gets a mark when it has changed by this part, or after about a millisecond. */
 #define HEAP_FRACTION 128
-#define HEAP_INTERVAL_TICKS 3000000
+#define HEAP_INTERVAL_TICKS (1000 * ZP_ROUGH_TICKS_PER_US)
 #define DROPS_PER_ATTEMPT 256
 /* A clock entry, and then a flow. */
 #define LONGEST_ENTRY_WORDS 7

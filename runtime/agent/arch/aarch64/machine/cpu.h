@@ -6,10 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* What differs between kernels and versions of glibc. */
+/* What differs between processors, kernels and versions of glibc. */
 typedef struct {
     size_t page_bytes;           /* 4, 16 or 64 kB */
     uintptr_t code_address_mask; /* the bits that pointer authentication leaves alone */
+    uint64_t ticks_per_us;       /* from 24 to 1,000 */
     size_t descriptor_bytes, signature_offset, tls_bytes;
 } zp_machine_facts;
 
@@ -30,12 +31,14 @@ static inline uintptr_t zp_data_address(uintptr_t pointer) {
     return pointer << 8 >> 8;
 }
 
-/* The generic timer, which ticks 24 million to a billion times a second. */
+/* The generic timer. */
 static inline uint64_t zp_read_ticks(void) {
     uint64_t ticks;
     __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
     return ticks;
 }
+
+#define ZP_ROUGH_TICKS_PER_US (zp_machine.ticks_per_us)
 
 /* A signal between the load and the store makes the store fail. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes to it */

@@ -35,6 +35,9 @@ static inline uint64_t zp_read_ticks(void) {
     return (uint64_t)high << 32 | low;
 }
 
+/* The counter's rate, to within a factor of two. Times in a profile use a measured one. */
+#define ZP_ROUGH_TICKS_PER_US UINT64_C(3000)
+
 /* Adds in one instruction, so that a signal handler cannot come between the load and the store. It
  * is not atomic between threads. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes to it */
