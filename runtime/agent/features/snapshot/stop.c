@@ -1,5 +1,6 @@
 #include "features/snapshot/stop.h"
 
+#include "abi/attach.h"
 #include "base/text.h"
 #include "core/process/process.h"
 #include "core/signal/signal.h"
@@ -99,17 +100,37 @@ static long list_threads(zp_world *world) {
 }
 
 typedef struct {
-    bool has_ended, blocks_signal;
+    bool has_ended, is_running;
+    uint64_t mask, sleep_count;
 } thread_status;
+
+static uint64_t number_after(const char *text, const char *label, unsigned base) {
+    const char *digits = strstr(text, label);
+    if (!digits) return 0;
+    digits += strlen(label);
+    return zp_parse_number(&digits, base);
+}
 
 static thread_status status_of(uint32_t tid) {
     char text[4096];
     if (!zp_read_task_file(tid, "status", text, sizeof text))
-        return (thread_status){zp_syscall(SYS_tgkill, zp_syscall(SYS_getpid), tid, 0) == -ESRCH, 0};
-    const char *mask = strstr(text, "\nSigBlk:\t");
-    if (mask) mask += strlen("\nSigBlk:\t");
-    return (thread_status){strstr(text, "\nState:\tZ") || strstr(text, "\nState:\tX"),
-                           mask && zp_parse_number(&mask, 16) & ZP_SIGNAL_BIT(ZP_SIGNAL)};
+        return (thread_status){
+            .has_ended = zp_syscall(SYS_tgkill, zp_syscall(SYS_getpid), tid, 0) == -ESRCH};
+    return (thread_status){.has_ended = strstr(text, "\nState:\tZ") || strstr(text, "\nState:\tX"),
+                           .is_running = strstr(text, "\nState:\tR"),
+                           .mask = number_after(text, "\nSigBlk:\t", 16),
+                           .sleep_count = number_after(text, "\nvoluntary_ctxt_switches:\t", 10)};
+}
+
+/* Whether a thread that was found asleep cannot be asked to stop, and so has to be left as it is.
+ * `before` was read first, perhaps in a handler that ended before the sleep began. And in the
+ * program's threads, libc and the agent block signals only for a moment, even if they sleep. */
+static bool sleeps_with_signal_blocked(uint32_t tid, thread_status before, uint64_t waited_ns) {
+    if (!(before.mask & ZP_SIGNAL_BIT(ZP_SIGNAL))) return false;
+    if (zp_mask_is_transient(before.mask) && waited_ns <= DEEP_SLEEP_NS && zp_thread_with_tid(tid))
+        return false;
+    thread_status now = status_of(tid);
+    return !now.is_running && now.mask == before.mask && now.sleep_count == before.sleep_count;
 }
 
 /* io_uring and vhost start threads that never run the program's code. */
@@ -174,15 +195,16 @@ static void pursue(zp_world *world, zp_stopped_thread *thread, uint64_t waited_n
         return;
     }
     thread_status status = status_of(thread->tid);
-    status.has_ended |= status.blocks_signal && is_kernel_worker(thread->tid);
+    bool blocks_signal = status.mask & ZP_SIGNAL_BIT(ZP_SIGNAL);
+    status.has_ended |= blocks_signal && is_kernel_worker(thread->tid);
     zp_system_call call = status.has_ended ? (zp_system_call){0} : zp_system_call_of(thread->tid);
     /* On its way out of sigwait a thread shows neither that call nor its mask. */
     const zp_thread *slot = call.pc ? NULL : zp_thread_with_tid(thread->tid);
-    status.blocks_signal |= slot && slot->holds_signal;
-    bool is_deaf = status.blocks_signal || (state == ASKED && waited_ns > DEEP_SLEEP_NS);
-    if (status.has_ended || awaits_signal(&call) || (call.pc && is_deaf)) {
+    bool is_deaf = call.pc && ((state == ASKED && waited_ns > DEEP_SLEEP_NS) ||
+                               sleeps_with_signal_blocked(thread->tid, status, waited_ns));
+    if (status.has_ended || awaits_signal(&call) || is_deaf) {
         settle_without_answer(world, thread, state, call);
-    } else if (!status.blocks_signal) {
+    } else if (!blocks_signal && !(slot && slot->holds_signal)) {
         if (call.pc) thread->call = call;
         if (state == UNASKED) thread->state = ASKED;
         send_request(thread);
