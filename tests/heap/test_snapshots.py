@@ -132,6 +132,47 @@ def test_the_copy_holds_no_lock_or_pipe(folder):
     profile_of(build(folder, LIST + body))
 
 
+def test_a_thread_that_goes_from_a_handler_to_sleep_is_stopped_too(folder):
+    """If it were taken for one that blocks the signal, it would drop a lock that the copy holds."""
+    body = """#include <sys/file.h>
+    static volatile int is_over;
+    static void on_user(int number) { TIMES(rand() % 30000) __asm__ volatile(""); }
+    static void *locks(void *unused) {
+        while (!is_over) {
+            int file = open("lock", O_RDWR | O_CREAT, 0600);
+            REQUIRE(flock(file, LOCK_EX | LOCK_NB) == 0);
+            raise(SIGUSR1), usleep(50), close(file);
+        }
+        return NULL;
+    }
+    int main(void) {
+        struct sigaction action = {.sa_handler = on_user};
+        sigfillset(&action.sa_mask), sigaction(SIGUSR1, &action, NULL);
+        pthread_t thread;
+        pthread_create(&thread, NULL, locks, NULL);
+        TIMES(150) REQUIRE(zprof_snapshot_delete(zprof_snapshot_take(NULL)) == 0);
+        is_over = 1, pthread_join(thread, NULL);
+    }"""
+    profile_of(build(folder, LIST + body))
+
+
+@pytest.mark.parametrize("child_ms", [0, 800])
+def test_scanners_are_not_taken_for_the_programs_children(folder, child_ms):
+    body = """#include <sys/resource.h>
+    #include <sys/wait.h>
+    int main(int argc, char **argv) {
+        adds(200000);
+        for (struct rusage used = {0}; used.ru_utime.tv_sec * 1e6 + used.ru_utime.tv_usec < 1.5e5;) {
+            zprof_snapshot_delete(zprof_snapshot_take(NULL));
+            getrusage(RUSAGE_CHILDREN, &used);
+        }
+        if (atoi(argv[1]) && fork() == 0) { SPIN_MS(atoi(argv[1])); _exit(0); }
+        wait(NULL);
+    }"""
+    profile, _ = profile_of(build(folder, LIST + body), child_ms, env={"ZPROF_HZ": 20})
+    assert profile.warns("child processes did most of the work") == bool(child_ms)
+
+
 def test_a_snapshot_outlives_a_kill_and_holds_no_data(folder):
     body = """int main(void) {
         adds(200000);

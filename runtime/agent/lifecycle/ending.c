@@ -3,6 +3,7 @@
 #include "abi/launch.h"
 #include "base/messages.h"
 #include "base/settings.h"
+#include "core/process/children.h"
 #include "core/process/pause.h"
 #include "core/process/process.h"
 #include "core/process/tool.h"
@@ -10,7 +11,6 @@
 #include "core/record/recording.h"
 #include "core/signal/signal.h"
 #include "core/unwind/modules.h"
-#include "features/snapshot/snapshot.h"
 #include "libc/private.h"
 #include "libc/streams.h"
 #include "lifecycle/features.h"
@@ -19,7 +19,6 @@
 #include "machine/stacks.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
 
 /* A child that runs for less than this between fork and exec, and of which no feature has much to
  * show, gets no profile. */
@@ -29,24 +28,8 @@ static bool is_forked(void) {
     return zp_recording.header->flags & ZP_RECORDING_FORKED;
 }
 
-/* What the process's children had used before this program began. */
-static uint64_t earlier_children_ns;
-
-static uint64_t children_cpu_ns(void) {
-    struct rusage usage = {0};
-    zp_syscall(SYS_getrusage, RUSAGE_CHILDREN, &usage);
-    return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * ZP_NS_PER_S +
-           (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
-}
-
-void zp_ending_note_start(void) {
-    earlier_children_ns = children_cpu_ns();
-}
-
 static void note_ending(zp_ending ending, int status) {
-    /* A snapshot's scanner is a child too, and its time cannot be told from the others'. */
-    if (!zp_snapshots_exist())
-        zp_recording.header->children_cpu_ns = children_cpu_ns() - earlier_children_ns;
+    zp_recording.header->children_cpu_ns = zp_children_cpu_ns();
     zp_recording.header->last_monotonic_ns = zp_clock_ns(CLOCK_MONOTONIC);
     zp_recording.header->ending_code = status & 0xff;
     zp_recording.header->ending = ending;

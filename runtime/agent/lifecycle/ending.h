@@ -16,7 +16,4 @@ void zp_end(zp_ending ending, int status);
 void zp_end_before_exec(void);
 void zp_resume_after_failed_exec(void);
 
-/* Call when a recording begins. */
-void zp_ending_note_start(void);
-
 #endif

@@ -4,6 +4,7 @@
 #include "base/messages.h"
 #include "base/settings.h"
 #include "core/cells/cells.h"
+#include "core/process/children.h"
 #include "core/process/linkage.h"
 #include "core/process/pause.h"
 #include "core/process/process.h"
@@ -45,7 +46,7 @@ static void describe_run(bool is_forked) {
     zp_text_add(&program, zp_base_name(zp_settings.executable));
     zp_text_add(&directory, zp_settings.directory);
     header->pid_namespace = pid_namespace();
-    zp_ending_note_start();
+    zp_children_start();
     zp_recording_publish();
     zp_module_at(zp_settings.program_headers);
 }

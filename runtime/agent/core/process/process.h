@@ -18,6 +18,7 @@ typedef struct {
     uint32_t pid;
     _Atomic bool is_switching_pause;
     _Atomic bool is_signalling_threads; /* a snapshot may be sending ZP_SIGNAL to each */
+    _Atomic uint64_t other_children_ns; /* see children.h */
 } zp_process_state;
 
 /* NULL if the agent is off, or could not start. */

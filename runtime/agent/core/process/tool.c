@@ -9,6 +9,7 @@
 #include "base/messages.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "core/process/children.h"
 #include "libc/private.h"
 
 #include <errno.h>
@@ -81,7 +82,7 @@ long zp_tool_run(const char *const *arguments) {
     uint64_t mask = zp_block_signals();
     int pid = __clone(go_between, run.stacks + 2 * STACK_BYTES, CLONE_VM | CLONE_VFORK, &run);
     if (pid < 0) run.result = -errno;
-    if (pid > 0) zp_syscall(SYS_wait4, pid, NULL, __WALL, NULL);
+    if (pid > 0) zp_children_reap_own(pid);
     zp_change_signal_mask(SIG_SETMASK, mask);
     errno = host_errno;
     zp_scratch_return(run.stacks, 2 * STACK_BYTES);

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/messages.h"
 #include "base/text.h"
+#include "core/process/children.h"
 #include "core/process/process.h"
 #include "core/process/tool.h"
 #include "core/record/recording.h"
@@ -89,7 +90,7 @@ static void discard(snapshot *taken) {
 
 static void collect_scan(snapshot *taken) {
     if (!taken->scanner_pid) return;
-    zp_syscall(SYS_wait4, taken->scanner_pid, NULL, __WALL, NULL);
+    zp_children_reap_own(taken->scanner_pid);
     taken->scanner_pid = 0;
     zp_snapshot_header header = {0};
     /* If it cannot be opened now, the writer will tell whether it is whole. */
@@ -211,7 +212,7 @@ static void retire_peak(void) {
     if (peak->scanner_pid && !has_ended(peak->scanner_pid)) {
         /* A process that has dropped its privileges may not kill it, and must not wait. */
         if (zp_syscall(SYS_kill, peak->scanner_pid, SIGKILL) == 0)
-            zp_syscall(SYS_wait4, peak->scanner_pid, NULL, __WALL, NULL);
+            zp_children_reap_own(peak->scanner_pid);
         discard(peak);
     } else if (peak->summary.record) {
         collect_scan(peak);
