@@ -34,6 +34,9 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64 AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   list(TRANSFORM argument_registers PREPEND -ffixed-x)
   set_source_files_properties(hooks/polls.c hooks/sleeps.c hooks/sockets.c hooks/transfers.c
                               PROPERTIES COMPILE_OPTIONS "${argument_registers}")
+  # An anchor saves instructions only where a function reads many variables.
+  set_source_files_properties(hooks/shared/allocators.c PROPERTIES COMPILE_OPTIONS
+                              -fno-section-anchors)
 endif()
 
 add_library(zprof_agent SHARED ${shared_sources} $<TARGET_OBJECTS:zprof_agent_core>)

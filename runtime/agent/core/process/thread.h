@@ -45,9 +45,9 @@ typedef struct {
 
 typedef struct zp_thread {
     /* What each allocation touches. */
-    _Atomic bool is_recording;
     _Atomic uint8_t quick_hooks; /* see features/heap/quick.h */
-    uint16_t slot;               /* from 1 */
+    _Atomic bool is_recording;
+    uint16_t slot; /* from 1 */
     union {
         struct {
             uint16_t entry; /* in the recording's table of threads */

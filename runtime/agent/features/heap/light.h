@@ -35,15 +35,14 @@ ZP_INLINE bool zp_lightly_allocating(const zp_thread *thread, size_t size_bytes)
     /* Signed, since a signal handler may have taken the total past the mark. */
     int64_t left_bytes = (int64_t)(totals->sample_at_bytes - totals->allocated.bytes);
     if (unlikely(left_bytes < 0 || size_bytes > (uint64_t)left_bytes)) return false;
-    zp_add_unsplit(&totals->allocated.count, 1);
-    zp_add_unsplit(&totals->allocated.bytes, size_bytes);
+    zp_count_unsplit(&totals->allocated.count, size_bytes);
     return true;
 }
 
 ZP_INLINE bool zp_lightly_releasing(const zp_thread *thread, const void *block) {
     if (unlikely(atomic_load_explicit(zp_sample_filter_at((uintptr_t)block), memory_order_relaxed)))
         return false;
-    zp_add_unsplit(&thread->light->frees, block != NULL);
+    if (block) zp_add_unsplit(&thread->light->frees, 1);
     return true;
 }
 

@@ -222,6 +222,8 @@ ZP_INLINE void *enter_release(zp_thread *thread, PARAMETERS, zp_allocator id) {
 /* `id` and `shape` are constants, so each hook keeps only its own branches of this. Until the agent
  * has started, the loader may not even have set its thread-locals up. */
 ZP_INLINE void *enter(PARAMETERS, zp_allocator id, zp_allocator_shape shape) {
+    /* These two have one parameter, so the quick ways need not keep the others' registers. */
+    if (id == ZP_ALLOCATOR_MALLOC || id == ZP_ALLOCATOR_FREE) second = third = fourth = 0;
     zp_thread *thread = likely(is_started) ? zp_self : NULL;
     if (unlikely(!thread)) return enter_generally(first, second, third, fourth, id, shape);
     if (frees_plainly(id, shape)) return enter_release(thread, first, second, third, fourth, id);

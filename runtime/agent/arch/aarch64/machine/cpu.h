@@ -53,6 +53,19 @@ static inline void zp_add_unsplit(uint64_t *sum, uint64_t amount) {
             : "rI"(amount));
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes to it */
+static inline void zp_count_unsplit(uint64_t *count, uint64_t amount) {
+    uint64_t first, second;
+    uint32_t has_failed;
+    __asm__("1: ldxp %0, %1, %3\n"
+            "add %0, %0, 1\n"
+            "add %1, %1, %4\n"
+            "stxp %w2, %0, %1, %3\n"
+            "cbnz %w2, 1b"
+            : "=&r"(first), "=&r"(second), "=&r"(has_failed), "+Q"(*(uint64_t(*)[2])count)
+            : "r"(amount));
+}
+
 static inline __attribute__((always_inline)) void zp_tidy_before_blocking(void) {
     __asm__ volatile(".irp row, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24\n"
                      "stp xzr, xzr, [sp, -16 * \\row]\n"

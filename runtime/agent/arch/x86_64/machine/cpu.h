@@ -45,6 +45,12 @@ static inline void zp_add_unsplit(uint64_t *sum, uint64_t amount) {
     __asm__("addq %1, %0" : "+m"(*sum) : "er"(amount));
 }
 
+/* In the same way, adds 1 to a count and `amount` to the word after it. The pair is aligned. */
+static inline void zp_count_unsplit(uint64_t *count, uint64_t amount) {
+    zp_add_unsplit(count, 1);
+    zp_add_unsplit(count + 1, amount);
+}
+
 /* Clears the stack that a blocking call's frames are about to take. A snapshot from
  * outside finds an idle thread there, and their gaps would hold the words of its last allocation.
  * Use it only just before a tail call. */
