@@ -1,14 +1,16 @@
 """What qemu-user cannot do, under Debian's arm64 kernel. The aarch64 zprof makes each profile, and
 this machine's reads it."""
 
+import contextlib
+import functools
 import json
 import shutil
 
 import pytest
 from harness import PROGRAMS, ROOT, ZPROF, Profile, build, output_of
-from harness.arm64.booted import BootedCase, boot
+from harness.arm64.booted import KERNELS, BootedCase, boot
 from harness.arm64.emulated import BOARDS
-from harness.arm64.places import booted_programs
+from harness.arm64.places import booted_programs, emulated_programs
 from harness.arm64.product import DEBIAN, TRIPLE, debian_root, whole_product
 
 # Starts ./app with the arguments as its roles, and requires at the end that it is unharmed.
@@ -27,9 +29,21 @@ rm input output
 
 
 @pytest.fixture(scope="module")
-def machine(module_folder):
-    with boot(module_folder) as booted:
-        yield booted
+def machines(module_folder):
+    """Boots each kernel when it is first asked for."""
+    with contextlib.ExitStack() as running:
+
+        @functools.cache
+        def machine_of(kernel):
+            (module_folder / kernel).mkdir()
+            return running.enter_context(boot(KERNELS[kernel], module_folder / kernel))
+
+        yield machine_of
+
+
+@pytest.fixture(params=KERNELS)
+def machine(request, machines):
+    return machines(request.param)
 
 
 @pytest.fixture(scope="module")
@@ -51,12 +65,18 @@ def with_host(machine, host, folder):
     return run
 
 
-# Programs take turns at the boards, since each run here takes seconds.
+def in_turns(kernel, names, first=0):
+    """Programs take turns at the boards, since each run here takes seconds."""
+    return [(kernel, name, list(BOARDS)[i % 2]) for i, name in enumerate(names, first)]
+
+
+# qemu-user has small pages, so every program meets the larger ones here.
 @pytest.mark.parametrize(
-    "name, board", [(name, list(BOARDS)[i % 2]) for i, name in enumerate(booted_programs())]
+    "kernel, name, board",
+    in_turns("4k", booted_programs()) + in_turns("16k", booted_programs() + emulated_programs(), 1),
 )
-def test_program(machine, folder, name, board):
-    case = BootedCase(PROGRAMS / name, BOARDS[board].with_root(debian_root()), machine)
+def test_program(machines, folder, kernel, name, board):
+    case = BootedCase(PROGRAMS / name, BOARDS[board].with_root(debian_root()), machines(kernel))
     case.check(folder, case.route(board), "clang")
 
 

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Iterator, Optional
 
+from ..debian import Suite
 from ..process import HANG_LIMIT_S, Command, Environment, Outcome, output_of, start
 from ..program import Program
 from .emulated import Board, CrossCase
@@ -24,7 +25,7 @@ CPU = "max,pauth-impdef=on,sve-max-vq=2"
 # With random addresses, qemu would translate every library again for each process.
 KERNEL_OPTIONS = "console=ttyAMA0 panic=-1 mitigations=off cryptomgr.notests norandmaps"
 KERNEL_OPTIONS += " print-fatal-signals=1 loglevel=5"
-# What shared folders need, in the order of loading.
+# What shared folders need, in the order of loading. Later kernels have fscache inside netfs.
 MODULES = ("virtio_mmio", "netfs", "fscache", "9pnet", "9pnet_virtio", "9p")
 
 SCRIPT = """
@@ -33,6 +34,20 @@ mkdir -p {folder} && cp -a /exchange/folder/. {folder} && cd {folder} || exit
 cp -a . /exchange/result
 cd / && rm -r {folder}
 """
+
+
+@dataclass(frozen=True)
+class Kernel:
+    suite: Suite
+    package: str
+    cpu_count: int
+
+
+# By the size of their pages. Debian has no kernel with 64 kB.
+KERNELS = {
+    "4k": Kernel(DEBIAN, "linux-image-arm64", 1),
+    "16k": Kernel(Suite("trixie", architecture="arm64"), "linux-image-arm64-16k", 2),
+}
 
 
 class Machine:
@@ -80,10 +95,10 @@ def make_initramfs(packages: Path, folder: Path) -> Path:
     tree = folder / "initramfs"
     (tree / "modules").mkdir(parents=True)
     shutil.copy(Path(__file__).with_name("init.sh"), tree / "init")
-    shutil.copy(packages / "bin/busybox", tree)
+    shutil.copy(next(packages.glob("**/bin/busybox")), tree)
     for index, name in enumerate(MODULES):
-        (module,) = packages.glob(f"lib/modules/**/{name}.ko")
-        shutil.copy(module, tree / f"modules/{index}-{name}.ko")
+        for module in packages.glob(f"**/lib/modules/**/{name}.ko*"):
+            shutil.copy(module, tree / f"modules/{index}-{module.name}")
     names = "\n".join(str(path.relative_to(tree)) for path in sorted(tree.rglob("*")))
     archive = folder / "initramfs.cpio"
     output_of(["cpio", "--create", "--format=newc", "-O", archive], tree, input=names)
@@ -97,15 +112,22 @@ def shared(tag: str, folder: Path, *more: str) -> list[str]:
 
 
 @contextlib.contextmanager
-def boot(folder: Path) -> Iterator[Machine]:
-    packages = DEBIAN.unpack("linux-image-arm64", "busybox-static", with_dependencies=True)
-    (kernel,) = packages.glob("boot/vmlinuz-*")
+def boot(kernel: Kernel, folder: Path) -> Iterator[Machine]:
+    packages = kernel.suite.unpack(kernel.package, "busybox-static", with_dependencies=True)
+    (image,) = packages.glob("boot/vmlinuz-*")
     exchange = folder / "exchange"
     exchange.mkdir()
     qemu: list[object] = ["qemu-system-aarch64", "-machine", "virt", "-cpu", CPU]
     qemu += ["-icount", "shift=2"]  # its clock counts instructions, so a busy host changes nothing
     qemu += ["-m", "3G", "-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot"]
-    qemu += ["-kernel", kernel, "-initrd", make_initramfs(packages, folder)]
+    qemu += [
+        "-smp",
+        kernel.cpu_count,
+        "-kernel",
+        image,
+        "-initrd",
+        make_initramfs(packages, folder),
+    ]
     qemu += ["-append", KERNEL_OPTIONS]
     qemu += shared("exchange", exchange)
     qemu += shared("debian", debian_root(), "readonly=on")
