@@ -160,6 +160,23 @@ def test_the_chart_survives_a_kill_in_bounded_space(folder):
     assert any("█" in row and len(row) < 64 for row in rows)
 
 
+def test_the_timeline_is_zprofs_share_while_the_program_runs(folder):
+    source = """
+    FRAME void traced(void) { static volatile int calls; calls++; }
+    int main(void) {
+        TIMES(3000000) traced();
+        SPIN_MS(100);
+        raise(SIGKILL);
+    }"""
+    app = build(folder, source, options=["--profile-calls"])
+    assert app.run(env={"ZPROF_TRACE": "all"}).returncode == -signal.SIGKILL
+    report = Profile(folder / "app.ecoprof").report("--gc-stats")
+    points = report["memory_over_time"]
+    assert points[-1]["zprof_bytes"] > 15 * MB
+    assert max(point["rss_bytes"] - point["zprof_bytes"] for point in points) < 8 * MB
+    assert report["gc_stats"]["rss"]["file_bytes"] < 8 * MB
+
+
 def test_zprofs_share_is_known_after_a_kill(folder):
     body = """int main(int count, char **arguments) {
         TIMES(1000000) KEEP((char *)malloc(24));

@@ -15,8 +15,8 @@
 #define LONGEST_LOOK_INTERVAL_NS (80 * ZP_NS_PER_MS)
 #define LEAST_RELEASE_BYTES ((size_t)256 << 10)
 #define CLOSING_TRIES 100
-/* zprof's share is measured again once the RSS has changed by this fraction, and for no more than
- * the second fraction of the time. */
+/* zprof's private memory is measured again once the RSS has changed by this fraction, and for no
+ * more than the second fraction of the time. */
 #define CHANGE_DIVISOR 64
 #define TIME_DIVISOR 200
 
@@ -35,6 +35,7 @@ static struct {
     _Atomic uint64_t look_ns, release_look_ns; /* when the RSS may be read again */
 } series;
 
+/* zprof's share of the RSS, without the recording. */
 static struct { uint64_t bytes, at_rss_bytes, next_ns; } own_share;
 
 static void set_figure(zp_footprint_figure figure, uint64_t value) {
@@ -58,17 +59,17 @@ static uint64_t read_rss(uint64_t *file_bytes) {
     return rss_bytes;
 }
 
-static uint64_t own_bytes(uint64_t monotonic_ns, uint64_t rss_bytes) {
+static uint64_t own_bytes(uint64_t monotonic_ns, uint64_t rss_bytes, uint64_t file_bytes) {
     uint64_t change_bytes = zp_larger(rss_bytes, own_share.at_rss_bytes) -
                             zp_smaller(rss_bytes, own_share.at_rss_bytes);
     if (change_bytes > rss_bytes / CHANGE_DIVISOR && monotonic_ns >= own_share.next_ns) {
         uint64_t start_ns = zp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-        own_share.bytes = zp_resident_agent_bytes();
+        own_share.bytes = zp_resident_private_bytes();
         own_share.at_rss_bytes = rss_bytes;
         own_share.next_ns =
             monotonic_ns + (zp_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) * TIME_DIVISOR;
     }
-    return zp_smaller(own_share.bytes, rss_bytes);
+    return zp_smaller(own_share.bytes + zp_resident_recorded_bytes(file_bytes), rss_bytes);
 }
 
 static void read_collector(void) {
@@ -105,7 +106,8 @@ static void add_point(zp_footprint_point point, zp_footprint_shares shares) {
     read_collector();
     if (point.rss_bytes) {
         if (series.point_count == ZP_FOOTPRINT_POINTS) halve_points();
-        if (point.time_ns) shares.zprof_bytes = own_bytes(monotonic_ns, point.rss_bytes);
+        if (point.time_ns)
+            shares.zprof_bytes = own_bytes(monotonic_ns, point.rss_bytes, shares.file_bytes);
         series.record->shares[series.point_count] = shares;
         series.record->points[series.point_count++] = point;
         series.record->point_count = series.point_count;
@@ -116,7 +118,8 @@ static void add_point(zp_footprint_point point, zp_footprint_shares shares) {
 static void estimate_split(zp_footprint_point point, zp_footprint_shares shares) {
     uint64_t start_ns = zp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     own_share.next_ns = own_share.at_rss_bytes = 0;
-    shares.zprof_bytes = own_bytes(series.start_ns + point.time_ns, point.rss_bytes);
+    shares.zprof_bytes =
+        own_bytes(series.start_ns + point.time_ns, point.rss_bytes, shares.file_bytes);
     zp_split_estimate(point, shares, start_ns);
 }
 
@@ -200,10 +203,12 @@ static void split_at_the_end(uint64_t monotonic_ns) {
     zp_footprint_shares shares = {0};
     zp_footprint_point point = read_point(monotonic_ns, &shares);
     const zp_rss_split *split = zp_settings.is_light ? NULL : zp_split_measure(point);
-    if (split)
-        own_share.bytes = ZP_PART(split, ZPROF);
-    else if (point.rss_bytes)
+    if (split) {
+        uint64_t bytes = ZP_PART(split, ZPROF);
+        own_share.bytes = bytes - zp_smaller(bytes, zp_resident_recorded_bytes(shares.file_bytes));
+    } else if (point.rss_bytes) {
         estimate_split(point, shares);
+    }
     own_share.next_ns = UINT64_MAX;
 }
 

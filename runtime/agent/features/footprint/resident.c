@@ -3,6 +3,7 @@
  * slow, and can hang or crash a program whose heap is damaged. */
 #include "features/footprint/resident.h"
 
+#include "abi/timeline.h"
 #include "base/maps.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -240,13 +241,24 @@ uint64_t zp_resident_peak_bytes(void) {
     return peak_bytes;
 }
 
-static uint64_t recorded_bytes(void) {
-    const zp_recording_header *header = zp_recording.header;
-    return header->cells.count * sizeof(zp_cell) + header->paths.count * sizeof(zp_path);
+static uint64_t timeline_bytes(void) {
+    zp_offset offset = zp_recording.header->lists[ZP_LIST_TIMELINE];
+    if (!offset || offset >= zp_records_end()) return 0;
+    const zp_timeline_record *timeline = zp_at_offset(offset);
+    return timeline->chunk_count * sizeof(zp_chunk);
 }
 
-uint64_t zp_resident_agent_bytes(void) {
-    uint64_t bytes = recorded_bytes();
+/* Reserving a page of the recording makes it resident, so no system call need ask. */
+uint64_t zp_resident_recorded_bytes(uint64_t file_bytes) {
+    const zp_recording_header *header = zp_recording.header;
+    uint64_t table_bytes =
+        header->cells.count * sizeof(zp_cell) + header->paths.count * sizeof(zp_path);
+    uint64_t record_bytes = zp_records_end() - header->records_start;
+    return zp_smaller(table_bytes + record_bytes + timeline_bytes(), file_bytes);
+}
+
+uint64_t zp_resident_private_bytes(void) {
+    uint64_t bytes = 0;
     size_t count;
     const zp_mapping *mappings = zp_memory_mappings(&count);
     for (size_t i = 0; i < count; i++)
@@ -316,7 +328,8 @@ bool zp_resident_estimate(zp_rss_split *split, zp_footprint_point point,
     survey self = {.result = &resident, .split = split};
     if (!zp_maps_visit(estimate_region, &self)) return false;
     /* The recording is a file, and in zprof's share already. */
-    resident.file_bytes -= zp_smaller(resident.file_bytes, recorded_bytes());
+    resident.file_bytes -=
+        zp_smaller(resident.file_bytes, zp_resident_recorded_bytes(shares.file_bytes));
     uint64_t known_bytes =
         resident.stack_bytes + resident.file_bytes + resident.other_bytes + resident.zprof_bytes;
     resident.heap_bytes = point.rss_bytes - zp_smaller(point.rss_bytes, known_bytes);

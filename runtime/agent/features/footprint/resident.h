@@ -20,7 +20,9 @@ bool zp_resident_estimate(zp_rss_split *split, zp_footprint_point point,
 /* The kernel's figure, or 0. */
 uint64_t zp_resident_peak_bytes(void);
 
-/* An estimate of zprof's part: the agent's private memory, and the recording's two large tables. */
-uint64_t zp_resident_agent_bytes(void);
+/* The two halves of an estimate of zprof's part. The agent's private memory is slow to measure. The
+ * recording is quick, and is among the `file_bytes` that the kernel counts. */
+uint64_t zp_resident_private_bytes(void);
+uint64_t zp_resident_recorded_bytes(uint64_t file_bytes);
 
 #endif
