@@ -111,6 +111,33 @@ def test_diff_says_what_is_within_sampling_noise(folder, after_ms, is_noise):
     assert ("within sampling noise" in text, "work" in text) == (is_noise, not is_noise)
 
 
+@pytest.mark.parametrize(
+    "samples, other_samples, other_period_ms, is_noise",
+    [
+        # Each comment is the chance that the same work leaves the other run so few samples.
+        (9, 0, 1, True),  # 1 in 512
+        (10, 0, 1, False),  # 1 in 1,024
+        (10, 0, 10, True),  # 2 in 5
+        (100, 3, 10, True),  # 1 in 75
+        (100, 0, 10, False),  # 1 in 14,000
+    ],
+)
+def test_few_samples_are_judged_by_their_runs_rate(
+    folder, samples, other_samples, other_period_ms, is_noise
+):
+    paths = []
+    for count, period_ms in ((samples, 1), (other_samples, other_period_ms)):
+        profile = Crafted()
+        for function, each in (("steady", 1000 // period_ms), ("rare", count)):
+            time_ns = each * period_ms * 10**6
+            profile.measure("samples", ["main", function], samples=each, cpu_ns=time_ns)
+        paths.append(profile.save(folder, str(len(paths))).path)
+    for pair in (paths, paths[::-1]):
+        assert ("rare" not in diff(*pair)) == is_noise
+        total = json.loads(diff("--json", "--focus", "rare", *pair))["totals"]["time"]
+        assert total["within_noise"] == is_noise
+
+
 def test_diff_says_why_it_cannot_compare(folder):
     base = crafted(folder, "a", ms=10, allocs=5)
     other = crafted(folder, "b", ms=10, function="unrelated", program="other")

@@ -45,8 +45,7 @@ static verdict judge(const judging *self, const zp_budget *budget) {
         spent = (zp_change){0, total.amount, zp_noise_of_variance(total.variance),
                             .is_estimate = total.is_estimate};
         zp_sampled sampled = {spent.after, zp_total(&self->own, ZP_METRIC_SAMPLES)};
-        if (zp_metric_is_sampled(&self->own, metric))
-            spent.noise = zp_sampling_noise((zp_sampled){0}, sampled);
+        if (zp_metric_is_sampled(&self->own, metric)) spent.noise = zp_noise_of_sampled(sampled);
     }
     int64_t limit = zp_budget_limit(budget, spent.before);
     verdict result = {spent, limit, spent.after - limit > spent.noise, false};

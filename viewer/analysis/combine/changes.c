@@ -21,9 +21,10 @@ bool zp_metric_is_sampled(const zp_selection *selection, zp_metric metric) {
     return metric == ZP_METRIC_CPU || metric == ZP_METRIC_SAMPLES;
 }
 
-static zp_change with_noise(zp_change change, int64_t samples_before, int64_t samples_after) {
+static zp_change with_noise(zp_change change, int64_t samples_before, int64_t samples_after,
+                            double period_ratio) {
     change.noise = zp_sampling_noise((zp_sampled){change.before, samples_before},
-                                     (zp_sampled){change.after, samples_after});
+                                     (zp_sampled){change.after, samples_after}, period_ratio);
     return change;
 }
 
@@ -70,7 +71,7 @@ zp_change zp_total_change(const zp_diff *diff, const zp_diff_sides *sides, zp_me
     if (change.is_estimate) change.noise = noise_of_estimated_total(sides, metric);
     if (!zp_metric_is_sampled(&sides->after, metric)) return change;
     return with_noise(change, zp_total(&sides->before, ZP_METRIC_SAMPLES),
-                      zp_total(&sides->after, ZP_METRIC_SAMPLES));
+                      zp_total(&sides->after, ZP_METRIC_SAMPLES), sides->period_ratio);
 }
 
 static zp_changes *changes_by(const zp_diff_sides *sides, zp_groups groups) {
@@ -79,7 +80,8 @@ static zp_changes *changes_by(const zp_diff_sides *sides, zp_groups groups) {
                             groups,
                             {.selection = &sides->before, .groups = &changes->groups},
                             {.selection = &sides->after, .groups = &changes->groups},
-                            .estimates = zp_estimates_of(sides->after.profile)};
+                            .estimates = zp_estimates_of(sides->after.profile),
+                            .period_ratio = sides->period_ratio};
     return changes;
 }
 
@@ -132,7 +134,7 @@ zp_change zp_change_of(zp_changes *changes, zp_metric metric, uint32_t group) {
     if (change.before == change.after || !zp_metric_is_sampled(changes->after.selection, metric))
         return change;
     return with_noise(change, amount_of(&changes->before, ZP_METRIC_SAMPLES, group),
-                      amount_of(&changes->after, ZP_METRIC_SAMPLES, group));
+                      amount_of(&changes->after, ZP_METRIC_SAMPLES, group), changes->period_ratio);
 }
 
 static void add_scores(zp_changes *changes, zp_metric metric, int64_t *scores) {

@@ -30,6 +30,7 @@ typedef struct {
     zp_groups groups;
     zp_costs before, after;
     zp_estimates estimates;
+    double period_ratio;                /* of the sides */
     double *variances[ZP_METRIC_COUNT]; /* of each group's change; fetched on first use */
 } zp_changes;
 

@@ -297,9 +297,23 @@ ecoprof_string zp_diff_removed_from(const zp_diff *diff, ecoprof_string file) {
     return zp_map_get(&diff->removed_files, file);
 }
 
+/* Measured where it can be, since a timer does not reach every rate that is asked for. */
+static double mean_period_ns(const ecoprof *run) {
+    zp_metric_rows times = zp_metric_rows_in(run, ZP_METRIC_CPU);
+    zp_metric_rows counts = zp_metric_rows_in(run, ZP_METRIC_SAMPLES);
+    double time_ns = 0, count = 0;
+    for (size_t row = 0; times.amounts && counts.amounts && row < times.row_count; row++) {
+        time_ns += (double)times.amounts[row];
+        count += (double)counts.amounts[row];
+    }
+    return count > 0 ? time_ns / count : (double)run->run.period_ns;
+}
+
 zp_diff_sides zp_diff_select(const zp_diff *diff, zp_filters filters) {
     size_t count = diff->joint->threads.count;
     zp_diff_sides sides = {.after = zp_select(diff->joint, filters)};
+    double before_ns = mean_period_ns(diff->before), after_ns = mean_period_ns(diff->after);
+    sides.period_ratio = before_ns > 0 && after_ns > 0 ? after_ns / before_ns : 1;
     bool *matches = sides.after.threads;
     sides.before = sides.after;
     sides.before.threads = zp_allocate(count, sizeof(bool));
@@ -317,13 +331,28 @@ void zp_diff_sides_free(zp_diff_sides *sides) {
     zp_selection_free(&sides->after);
 }
 
-/* A count of samples varies by its square root. */
-static double variance(zp_sampled of) {
-    return (double)of.amount * (double)of.amount / (double)(of.samples > 0 ? of.samples : 1);
+static double per_sample(zp_sampled of) {
+    return (double)of.amount / (double)(of.samples > 0 ? of.samples : 1);
 }
 
-int64_t zp_sampling_noise(zp_sampled before, zp_sampled after) {
-    return zp_noise_of_variance(variance(before) + variance(after));
+/* A count of samples varies by its square root. */
+static double variance(zp_sampled of) {
+    return (double)of.amount * per_sample(of);
+}
+
+int64_t zp_noise_of_sampled(zp_sampled of) {
+    return zp_noise_of_variance(variance(of));
+}
+
+/* If the work is the same, the samples of both sides estimate it, and the change has the variance
+ * `pooled`. At equal rates that is the sum of the sides' own variances, even if one has no samples:
+ * ten against none happens by chance once in 512 times. At unequal rates the sum is too small where
+ * the slower side has few samples, and `pooled` where the faster has, so the larger is taken. */
+int64_t zp_sampling_noise(zp_sampled before, zp_sampled after, double period_ratio) {
+    double earlier = before.amount ? per_sample(before) : per_sample(after) / period_ratio;
+    double later = after.amount ? per_sample(after) : earlier * period_ratio;
+    double pooled = ((double)before.samples + (double)after.samples) * earlier * later;
+    return zp_noise_of_variance(fmax(variance(before) + variance(after), pooled));
 }
 
 int64_t zp_noise_of_variance(double sum) {

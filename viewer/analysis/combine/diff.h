@@ -36,6 +36,7 @@ ecoprof_string zp_diff_removed_from(const zp_diff *diff, ecoprof_string file);
 
 typedef struct {
     zp_selection before, after;
+    double period_ratio; /* the time that a later sample stands for, over that of an earlier one */
 } zp_diff_sides;
 
 zp_diff_sides zp_diff_select(const zp_diff *diff, zp_filters filters);
@@ -45,8 +46,10 @@ typedef struct {
     int64_t amount, samples;
 } zp_sampled;
 
-/* How far apart sampling alone may put two amounts for the same work. */
-int64_t zp_sampling_noise(zp_sampled before, zp_sampled after);
+/* How far from the truth sampling alone may put an amount. */
+int64_t zp_noise_of_sampled(zp_sampled of);
+/* How far apart it may put two amounts for the same work. `period_ratio` is that of their sides. */
+int64_t zp_sampling_noise(zp_sampled before, zp_sampled after, double period_ratio);
 /* The same for estimates whose variances add up to `sum`. */
 int64_t zp_noise_of_variance(double sum);
 

@@ -89,12 +89,14 @@ enum { BEFORE, AFTER, SAMPLES_BEFORE, SAMPLES_AFTER, SUM_COUNT };
 typedef struct {
     int64_t *sums[SUM_COUNT];
     double *variances;
+    double period_ratio;
 } change;
 
 static change change_by(const zp_diff_sides *sides, zp_metric metric, const zp_groups *groups) {
     change found = {
         {zp_sum_by(&sides->before, metric, groups), zp_sum_by(&sides->after, metric, groups)},
-        zp_change_variances(&sides->before, &sides->after, metric, groups)};
+        zp_change_variances(&sides->before, &sides->after, metric, groups),
+        sides->period_ratio};
     const ecoprof *joint = sides->after.profile;
     if (zp_selection_rows(&sides->after, metric).amounts ==
         zp_metric_rows_in(joint, ZP_METRIC_CPU).amounts) {
@@ -112,7 +114,8 @@ static bool is_noise(const change *found, size_t id) {
     if (!sums[SAMPLES_BEFORE] || !sums[SAMPLES_AFTER]) return false;
     zp_sampled before = {sums[BEFORE][id], sums[SAMPLES_BEFORE][id]};
     zp_sampled after = {sums[AFTER][id], sums[SAMPLES_AFTER][id]};
-    return llabs(after.amount - before.amount) <= zp_sampling_noise(before, after);
+    return llabs(after.amount - before.amount) <=
+           zp_sampling_noise(before, after, found->period_ratio);
 }
 
 static void free_change(change *found) {
