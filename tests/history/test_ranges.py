@@ -224,6 +224,21 @@ def test_the_summary_names_a_spike_or_a_growth(folder, body, kind):
         assert episode["line"] and episode["line_bytes"] >= 3_000_000
 
 
+def test_a_spike_counts_every_instance_of_its_line(folder):
+    profile = build(folder, ROOT / "tests/web/spike.cpp", "preload").profile()
+    episode = profile.report()["episode"]
+    # The instances hold 2.08 and 4.08 MB. A spike's range may begin a twentieth of the way up.
+    assert episode["line"] == 8 and 5_700_000 < episode["line_bytes"] <= 6_160_000
+    assert f"{episode['line_bytes'] / 1e6:.2f} MB of it at spike.cpp:8" in profile.view()
+
+
+@pytest.mark.parametrize("view", [(), ("--allocations",)])
+def test_a_range_does_not_end_at_exit(phases, view):
+    assert "Live at exit" in phases.view(*view)
+    text = phases.view(*view, *EARLY)
+    assert "Live at the range's end" in text and "Live at exit" not in text
+
+
 def test_the_page_narrows_as_the_reports_do(phases):
     page = phases.path.with_suffix(".html")
     phases.view("--html", "-o", page)

@@ -75,6 +75,9 @@ await test("waits and latencies are the report's", async () => {
   await visit.open(SERVED);
   await visit.shows("header .filter", /^--from 0\.9s --to /);
   const given = await rowOf("Requests", "GET /item");
+  const overview = await page.locator("body").innerText();
+  assert.match(overview, /Live at the range's end/i);
+  assert.doesNotMatch(overview, /Live at exit/i);
   for (const title of ["count", "p50", "p99", "bytes"]) assert.equal(dragged[title], given[title]);
   assert.deepEqual(visit.faults, []);
 });

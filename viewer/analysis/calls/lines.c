@@ -14,6 +14,23 @@ zp_groups zp_group_by_line(const zp_selection *selection) {
                              selection->profile->frames.count);
 }
 
+zp_groups zp_group_by_place(const zp_selection *selection) {
+    const ecoprof *profile = selection->profile;
+    const ecoprof_id *alike = zp_selection_alike(selection, ZP_TREE_BY_LINE);
+    ecoprof_id *places = zp_allocate(profile->frames.count, sizeof *places);
+    zp_map firsts = {0};
+    for (ecoprof_id id = 1; id < profile->frames.count; id++) {
+        const ecoprof_frame *frame = &profile->frames.items[id];
+        uint32_t *first = zp_map_at(&firsts, zp_key_pair(frame->file, frame->line));
+        if (!*first) *first = id;
+        places[id] = frame->file && frame->line ? *first : alike[id];
+    }
+    zp_groups groups = zp_group_by_frame(selection, places, profile->frames.count);
+    zp_map_free(&firsts);
+    free(places);
+    return groups;
+}
+
 /* For each frame, the first on its line, or 0 if it is alone there and so needs no clause. */
 static ecoprof_id *find_shared_lines(const ecoprof *profile) {
     ecoprof_id *lines = zp_allocate(profile->frames.count, sizeof *lines);

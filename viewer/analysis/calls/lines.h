@@ -8,6 +8,10 @@
 /* One group for each line of each function. */
 zp_groups zp_group_by_line(const zp_selection *selection);
 
+/* One group for each line of each file, so that a template's instances, or a function and its
+ * lambda, count together. Frames without a line are grouped by function. */
+zp_groups zp_group_by_place(const zp_selection *selection);
+
 /* One group for each clause of a line whose text is known, whichever instance of a template it is
  * in. Other frames are grouped by line. */
 zp_groups zp_group_by_clause(const zp_selection *selection);

@@ -144,15 +144,26 @@ static void find_line(const heap_curve *curve, const zp_selection *selection, co
     int64_t *before = zp_amounts_at(&curve->history, curve->heap, "live_bytes", range.from_ns);
     int64_t *after =
         zp_bytes_at_peak(&curve->history, range.from_ns, range.to_ns, &episode->top_bytes);
-    zp_groups lines = zp_group_by_line(selection);
+    zp_groups lines = zp_group_by_place(selection);
     int64_t *gains = zp_allocate(lines.count, sizeof *gains);
     for (size_t row = 0; row < curve->heap->row_count; row++)
         gains[lines.of_stack[stacks[row]]] += after[row] - before[row];
+    ecoprof_id most = 0;
     for (ecoprof_id line = 1; line < lines.count; line++) {
         if (gains[line] <= episode->frame_bytes) continue;
-        episode->frame = line;
+        most = line;
         episode->frame_bytes = gains[line];
     }
+    /* Several functions may share the line. The one that added most stands for it. */
+    zp_groups functions = zp_group_by_line(selection);
+    int64_t *shares = zp_allocate(functions.count, sizeof *shares);
+    for (size_t row = 0; most && row < curve->heap->row_count; row++)
+        if (lines.of_stack[stacks[row]] == most)
+            shares[functions.of_stack[stacks[row]]] += after[row] - before[row];
+    for (ecoprof_id frame = 1; frame < functions.count; frame++)
+        if (shares[frame] > shares[episode->frame]) episode->frame = frame;
+    free(shares);
+    free(functions.of_stack);
     free(gains);
     free(lines.of_stack);
     free(after);

@@ -17,8 +17,8 @@ typedef struct {
     zp_range range;
     int64_t start_bytes, top_bytes; /* the heap before it, and at its height */
     ecoprof_id frame;               /* of the line that added most between those */
-    int64_t frame_bytes;
-    unsigned count; /* of repeated rises, of which the rest describes the highest */
+    int64_t frame_bytes;            /* what that line added, in all of its functions */
+    unsigned count;                 /* of repeated rises, of which the rest describes the highest */
 } zp_episode;
 
 /* There is none in a profile without history, or under filters. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/calls/top_paths.h"
+#include "analysis/history/range.h"
 #include "analysis/memory/runtime_blocks.h"
 #include "output/figures.h"
 #include "report/paths.h"
@@ -130,8 +131,17 @@ static void print_stacks(const question *asked, const answer *found, const zp_tr
     }
 }
 
+static const char *live_title(const ecoprof *profile) {
+    zp_range range;
+    int64_t run_ns;
+    if (zp_range_of(profile, &range, &run_ns)) return "Live at the range's end";
+    bool has_exited = profile->run.ending == ECOPROF_ENDING_EXIT ||
+                      profile->run.ending == ECOPROF_ENDING_IMMEDIATE_EXIT;
+    return profile->run.complete && has_exited ? "Live at exit" : "Live at the end";
+}
+
 static void print_live_total(const zp_report *report, const zp_selection *own, zp_page *page) {
-    const char *title = report->profile->run.complete ? "Live at exit" : "Live at the end";
+    const char *title = live_title(report->profile);
     int64_t bytes = zp_total(own, ZP_METRIC_LIVE_BYTES);
     int64_t runtime_bytes = zp_total(report->selection, ZP_METRIC_LIVE_BYTES) - bytes;
     char *rest =

@@ -100,21 +100,6 @@ static void add_used_time(zp_part *part, const zp_history *history, const zp_sel
                        zp_filters_narrow(&selection->filters) ? 0 : history->count);
 }
 
-/* For each frame, the first on its line, so that the instances of a template are one band. A frame
- * without a file stays apart. For free(). */
-static ecoprof_id *firsts_on_lines(const ecoprof *profile) {
-    ecoprof_id *firsts = zp_allocate(profile->frames.count, sizeof *firsts);
-    zp_map seen = {0};
-    for (ecoprof_id id = 1; id < profile->frames.count; id++) {
-        const ecoprof_frame *frame = &profile->frames.items[id];
-        uint32_t *first = zp_map_at(&seen, zp_key_pair(frame->file, frame->line));
-        if (!*first || !frame->file) *first = id;
-        firsts[id] = *first;
-    }
-    zp_map_free(&seen);
-    return firsts;
-}
-
 /* A line's size is the sum of the most that each of its rows held. */
 static int64_t *size_lines(const band_source *source, zp_gains peaks, size_t line_count) {
     int64_t *sizes = zp_allocate(line_count, sizeof *sizes);
@@ -141,14 +126,12 @@ static void add_lines(zp_part *part, const zp_history *history, const zp_selecti
     zp_filters filters = selection->filters;
     filters.mine = filters.past_wrappers = true;
     zp_selection mine = zp_select(profile, filters);
-    zp_groups lines = zp_group_by_line(&mine);
+    zp_groups lines = zp_group_by_place(&mine);
     band_source source = source_of(history, &mine, ZP_METRIC_LIVE_BYTES);
     zp_gains peaks =
         source.gains.count ? zp_gains_of(history, source.rows.table, "peak_bytes") : source.gains;
-    ecoprof_id *firsts = firsts_on_lines(profile);
     for (size_t row = 0; row < source.rows.row_count; row++)
-        source.groups[row] = firsts[lines.of_stack[source.rows.stacks[row]]];
-    free(firsts);
+        source.groups[row] = lines.of_stack[source.rows.stacks[row]];
     uint32_t frames[MOST_BANDS];
     uint8_t *bands = choose_bands(size_lines(&source, peaks, lines.count), lines.count, frames);
     json_object *names = zp_json_set_array(part->json, "lines");
