@@ -1,6 +1,7 @@
 /* The standard says that its functions change only their arguments that are not const. Its strings
  * and streams are taken at that word even where their bodies are at hand, which is faster and
- * tells more. A string's characters count as part of the string's own place. */
+ * tells more. A string's characters count as part of the string's own place, so a string that takes
+ * over another's points to that other. */
 #include "contracts.h"
 
 #include "containers/strings.h"
@@ -113,6 +114,18 @@ static void allocate_for(unsigned argument, zp_summary *summary) {
     summary->holds[zp_argument_at(argument) + 1] = zp_argument_object(argument) << 1;
 }
 
+/* A move or a swap hands the characters over, and pointers to them stay good. */
+static void hand_over_characters(LLVMValueRef function, const zp_signature *signature,
+                                 zp_summary *summary) {
+    if (signature->this_argument != 0 || LLVMCountParams(function) < 2 ||
+        zp_passing_of(signature, 1) != ZP_PASSED_MUTABLE)
+        return;
+    bool swaps = zp_is_named(function, " swap ");
+    if (swaps || strstr(zp_ir_name(function), "EOS"))
+        summary->holds[zp_argument_at(0)] |= zp_argument_whole(1);
+    if (swaps) summary->holds[zp_argument_at(1)] |= zp_argument_whole(0);
+}
+
 static void write_standard_arguments(LLVMValueRef function, zp_summary *summary) {
     zp_signature signature = zp_signature_of(function);
     bool is_string = zp_is_member_of_string(function);
@@ -135,6 +148,7 @@ static void write_standard_arguments(LLVMValueRef function, zp_summary *summary)
             summary->writes[ZP_WRITE_ANY] |= zp_argument_whole(i);
         }
     }
+    if (is_string) hand_over_characters(function, &signature, summary);
     summary->holds[ZP_AT_RESULT] = is_string ? zp_argument_object(0) : zp_argument_whole(0);
 }
 

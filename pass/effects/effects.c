@@ -5,6 +5,7 @@
 #include "containers/strings.h"
 #include "contracts.h"
 #include "signatures.h"
+#include "stream_buffers.h"
 
 /* A pointer that comes from an unseen function leads to no place that is known. */
 static zp_places pointees(const zp_body *body, zp_places places) {
@@ -328,6 +329,10 @@ static zp_body *find_or_add(zp_effects *effects, LLVMValueRef function) {
         body->summary = zp_contract_of_signature(function);
         body->has_contract = body->is_unseen = true;
     }
+    if (effects->bodies.count == 1)
+        effects->lends_stream_buffer = zp_module_lends_stream_buffer(effects->unit->module);
+    if (body->has_contract && effects->lends_stream_buffer)
+        zp_allow_for_stream_buffers(function, &body->summary);
     return body;
 }
 

@@ -84,6 +84,7 @@ typedef struct {
     zp_map body_numbers;
     ZP_ARRAY(zp_body *) bodies, queue;
     uint32_t visit;
+    bool lends_stream_buffer; /* see stream_buffers.h; set with the first body */
 } zp_effects;
 
 zp_body *zp_body_of(zp_effects *effects, LLVMValueRef function);

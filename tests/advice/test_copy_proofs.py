@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
-from copies.test_moves import flags_for_libcxx
 from harness import Profile, build
+from harness.debian import flags_for_libcxx
 
 SOURCES = Path(__file__).with_name("copies")
 BUILDS = [
@@ -35,10 +35,13 @@ def advice_in(profile, case):
     return [advice for advice in found if advice["kind"] in ("reference", "move")]
 
 
-@pytest.mark.parametrize("clang, flags", BUILDS)
-def test_a_needed_copy_gets_no_advice(folder, clang, flags):
-    profile, _ = profile_of(folder, "needed.cpp", clang, flags)
-    cases = cases_in("needed.cpp")
+@pytest.mark.parametrize(
+    "source, clang, flags",
+    [*(("needed.cpp", *each) for each in BUILDS), ("lent_buffers.cpp", *BUILDS[0])],
+)
+def test_a_needed_copy_gets_no_advice(folder, source, clang, flags):
+    profile, _ = profile_of(folder, source, clang, flags)
+    cases = cases_in(source)
     copiers = {name for frames, _ in profile.stacks("constructor-copies") for name in frames}
     assert [case for case in cases if not any(case in name for name in copiers)] == []
     advised = {case: advice["text"] for case in cases for advice in advice_in(profile, case)}

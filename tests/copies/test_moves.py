@@ -5,21 +5,12 @@ from pathlib import Path
 
 import pytest
 from harness import build
-from harness.debian import Suite
+from harness.debian import flags_for_libcxx
 
 MOVES = Path(__file__).with_name("moves.cpp")
 EXPECTED = {
     name: int(count) for name, count in re.findall(r"FRAME void (\w+_(\d+))\(", MOVES.read_text())
 }
-
-
-def flags_for_libcxx(major):
-    """It is unpacked, since Debian can install only one version, and not beside libunwind-dev."""
-    names = ["libc++-{}-dev", "libc++1-{}", "libc++abi-{}-dev", "libc++abi1-{}", "libunwind-{}"]
-    root = Suite("bookworm").unpack(*(name.format(major) for name in names))
-    llvm = root / f"usr/lib/llvm-{major}"
-    linking = [f"-L{llvm}/lib", f"-Wl,--disable-new-dtags,-rpath,{llvm}/lib"]
-    return ["-stdlib=libc++", "-nostdinc++", f"-isystem{llvm}/include/c++/v1", *linking]
 
 
 @pytest.mark.parametrize(

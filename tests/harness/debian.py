@@ -146,3 +146,12 @@ def loader_in(root: Path, *more_libraries: Path) -> list[object]:
     (loader,) = root.glob("**/lib/*-linux-gnu/ld-linux*.so.*")
     folders = [*more_libraries, *root.glob("usr/lib/*-linux-gnu"), *root.glob("lib/*-linux-gnu")]
     return [loader, "--library-path", ":".join(map(str, folders))]
+
+
+def flags_for_libcxx(major: int) -> list[str]:
+    """Unpacks libc++, since Debian installs only one version, and not beside libunwind-dev."""
+    names = ["libc++-{}-dev", "libc++1-{}", "libc++abi-{}-dev", "libc++abi1-{}", "libunwind-{}"]
+    root = Suite("bookworm").unpack(*(name.format(major) for name in names))
+    llvm = root / f"usr/lib/llvm-{major}"
+    linking = [f"-L{llvm}/lib", f"-Wl,--disable-new-dtags,-rpath,{llvm}/lib"]
+    return ["-stdlib=libc++", "-nostdinc++", f"-isystem{llvm}/include/c++/v1", *linking]

@@ -183,6 +183,24 @@ static zp_places owned_by(zp_prover *prover, LLVMValueRef call, LLVMValueRef sou
     return body->shares_places ? owned : owned & ~zp_step_of(body, call)->fresh;
 }
 
+/* The source may hold the characters of a string that was moved into it. A pointer that was kept
+ * to them still leads to that string's place. Destroying the emptied string is no use of them. */
+static unsigned doubts_of_kept_pointers(zp_prover *prover, LLVMValueRef source, zp_places owned,
+                                        const zp_instructions *rest) {
+    const zp_body *body = prover->body;
+    zp_places emptied =
+        zp_reach(body, zp_places_of(body, source)) & zp_own_places(body) & ~body->heap & ~owned;
+    unsigned doubts = 0;
+    for (size_t i = 0; emptied && i < rest->count; i++) {
+        LLVMValueRef each = rest->items[i], callee = zp_called_function(each);
+        if (callee && zp_is_destructor(callee) &&
+            zp_places_of(body, LLVMGetOperand(each, 0)) & emptied)
+            continue;
+        doubts |= doubts_of_later_use(prover, each, emptied);
+    }
+    return doubts;
+}
+
 static void prove_move(zp_prover *prover, LLVMValueRef call, unsigned argument, LLVMValueRef source,
                        zp_debug_variable variable, const inner_copies *inner) {
     zp_body *body = prover->body;
@@ -202,6 +220,8 @@ static void prove_move(zp_prover *prover, LLVMValueRef call, unsigned argument, 
     zp_places ways = shared & (object | (owned & body->heap)) ? owned | shared : owned;
     if (!inner->count) doubts |= doubts_of_earlier_arguments(prover, call, source, ways);
     zp_instructions rest = zp_instructions_after(call, true, source, NULL);
+    if (zp_holding_of(&prover->effects.holdings, variable.type) >= ZP_HOLDS_OWN)
+        doubts |= doubts_of_kept_pointers(prover, source, owned, &rest);
     for (size_t i = 0; i < rest.count && !(doubts & ZP_DOUBT_REFUTED); i++) {
         doubts |= doubts_of_later_use(prover, rest.items[i], ways);
         LLVMValueRef callee = zp_called_function(rest.items[i]);

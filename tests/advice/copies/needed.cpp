@@ -510,6 +510,61 @@ FRAME void needed_static(Names &out) {
     out.push_back(name);
 }
 
+// A pointer to a string's characters follows them into another string.
+
+FRAME void needed_pointer_across_move() {
+    string first = long_text();
+    char *kept = first.data();
+    string second = std::move(first);
+    string before = second;
+    *kept = 'y';
+    sum += before[0] + second.size();
+}
+FRAME void needed_pointer_across_assignment() {
+    string first = long_text(), second;
+    auto kept = first.begin();
+    second = std::move(first);
+    string before = second;
+    *kept = 'y';
+    sum += before[0] + second.size();
+}
+FRAME void needed_pointer_across_swap() {
+    string first = long_text(), second = long_text();
+    char &kept = second[0];
+    std::swap(second, first);
+    string before = first;
+    kept = 'y';
+    sum += before[0] + first.size();
+}
+FRAME void needed_pointer_into_container() {
+    string first = long_text();
+    char *kept = first.data();
+    Names names;
+    names.push_back(std::move(first));
+    string before = names[0];
+    *kept = 'y';
+    sum += before[0] + names.size();
+}
+static FRAME void write_after_copy(string before, char *kept) {
+    *kept = 'y';
+    sum += before[0];
+}
+FRAME void needed_pointer_across_move_as_argument() {
+    string first = long_text();
+    char *kept = first.data();
+    string second = std::move(first);
+    write_after_copy(second, kept);
+    sum += second.size();
+}
+FRAME void needed_view_across_move() {
+    string first = long_text();
+    std::string_view kept = first;
+    string second = std::move(first);
+    string taken = second;
+    taken[0] = 'y';
+    sum += kept[0] + taken[0];
+}
+
 int main() {
     Names names = some_names(), out;
     string text = long_text(), other = long_text();
@@ -601,4 +656,10 @@ int main() {
     needed_by_number(out);
     std::vector<std::pair<const string, int>> entries;
     needed_const_key(entries);
+    needed_pointer_across_move();
+    needed_pointer_across_assignment();
+    needed_pointer_across_swap();
+    needed_pointer_into_container();
+    needed_pointer_across_move_as_argument();
+    needed_view_across_move();
 }
