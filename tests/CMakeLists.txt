@@ -67,9 +67,11 @@ foreach(source ${fuzzers})
 endforeach()
 
 file(GLOB_RECURSE pytest_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
-# The rest of arm64/ takes too long, and is left to ./dev test arm64.
+# arm64/ is for a machine that must emulate it. Most of it is slow, and left to ./dev test arm64.
 list(FILTER pytest_files EXCLUDE REGEX "^arm64/")
-list(APPEND pytest_files arm64/test_probes.py arm64/test_quick_part.py arm64/test_reading_code.py)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  list(APPEND pytest_files arm64/test_probes.py arm64/test_quick_part.py arm64/test_reading_code.py)
+endif()
 file(GLOB program_groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      programs/*/*.c programs/*/*.cpp)
 list(TRANSFORM program_groups REPLACE "/[^/]*$" "")

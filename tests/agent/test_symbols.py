@@ -2,7 +2,7 @@
 
 import re
 
-from harness import BUILD, ROOT, output_of
+from harness import BUILD, LOADER, ROOT, output_of
 
 AGENT = BUILD / "lib/libzprof.so"
 
@@ -58,7 +58,7 @@ def symbols(*options):
 
 def test_it_needs_libc_alone():
     needed = re.findall(r"\(NEEDED\).*\[(.+)\]", output_of(["readelf", "-d", AGENT], ROOT))
-    assert set(needed) - {"ld-linux-x86-64.so.2"} == {"libc.so.6"}
+    assert set(needed) - {LOADER.rpartition("/")[2]} == {"libc.so.6"}
 
 
 def test_it_imports_nothing_unsafe():

@@ -5,9 +5,13 @@ import subprocess
 from collections import Counter
 
 import pytest
-from harness import ROOT, build, output_of
+from harness import PROCESSOR, ROOT, build, output_of
 
 AGENT = ROOT / "runtime/agent"
+
+reads_x86_64 = pytest.mark.skipif(
+    PROCESSOR != "x86_64", reason="it reads this machine's libc as x86-64"
+)
 
 
 def rules_by_readelf(binary):
@@ -38,6 +42,7 @@ def find(library):
     return output_of(["gcc", f"-print-file-name={library}"], ROOT).strip()
 
 
+@reads_x86_64
 def test_every_rule_of_libc(folder):
     build_tool(folder, "print_rules")
     expected = dict(rules_by_readelf(find("libc.so.6")))
@@ -47,6 +52,7 @@ def test_every_rule_of_libc(folder):
     assert dict(zip(expected, printed.splitlines())) == expected
 
 
+@reads_x86_64
 @pytest.mark.parametrize("library", ["libc.so.6", "libx264.so"])
 def test_instructions_are_as_long_as_objdump_says(folder, library):
     build_tool(folder, "print_lengths")
@@ -58,6 +64,7 @@ def test_instructions_are_as_long_as_objdump_says(folder, library):
     assert subprocess.check_output([folder / "print_lengths"], input=lines, text=True) == ""
 
 
+@reads_x86_64
 def test_reading_the_code_finds_the_frames_that_tables_describe(folder):
     build_tool(folder, "compare_returns")
     listing = output_of(["objdump", "--disassemble", "--no-show-raw-insn", find("libc.so.6")], ROOT)

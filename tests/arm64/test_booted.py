@@ -49,7 +49,6 @@ def machine(request, machines):
 @pytest.fixture(scope="module")
 def host(module_folder):
     flags = [f"--target={TRIPLE}", *BOARDS["protected"].flags, "-lm"]
-    flags.append("-Dtarget_clones(...)=noinline")
     return build(module_folder, ROOT / "tests/attach/host.c", "preload", flags=flags).folder / "app"
 
 

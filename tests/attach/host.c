@@ -25,8 +25,14 @@ static bool goes_on(void) {
     return poll(&input, 1, 0) <= 0;
 }
 
+#ifdef __x86_64__
+#define WITH_WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define WITH_WIDEST_VECTORS __attribute__((noinline))
+#endif
+
 /* Vector registers, the rounding mode and errno are all live for long. */
-__attribute__((target_clones("avx2", "default"))) static double add_up(long count) {
+WITH_WIDEST_VECTORS static double add_up(long count) {
     lanes sum = {0, 0, 0, 0}, step = {1, 2, 3, 4};
     TIMES(count) {
         sum += step;

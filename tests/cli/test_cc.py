@@ -150,7 +150,7 @@ def test_the_compiler_is_chosen_by_variable_even_behind_a_script(folder):
         ("--target=x86_64-linux-android", "clang", "simpleperf"),
         ("--target=riscv64-linux-gnu", "clang", "perf and heaptrack"),
         ("--target=aarch64_be-linux-gnu", "clang", "perf and heaptrack"),
-        ("-m32", "clang", "32-bit"),
+        ("--target=x86_64-linux-gnu -m32", "clang", "32-bit"),
         ("", "gcc", "gcc is not clang"),
         ("", "no-such-compiler", "install clang"),
         ("", "./future", "no plugin for clang 99"),

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Union
 
-from harness import BUILD, ZPROF, output_of, run
+from harness import BUILD, PROCESSOR, ZPROF, output_of, run
 
 from .cache import DEBIAN, cached, workload
 
@@ -49,7 +49,7 @@ class Packaged:
         return DEBIAN.unpack(*self.packages) / self.path
 
     def settings(self) -> list[str]:
-        libraries = DEBIAN.unpack(*self.packages) / "usr/lib/x86_64-linux-gnu"
+        libraries = DEBIAN.unpack(*self.packages) / f"usr/lib/{PROCESSOR}-linux-gnu"
         return [f"LD_LIBRARY_PATH={libraries}"] if libraries.exists() else []
 
 

@@ -17,12 +17,21 @@ static int thread_count;
 
 /* Its block is held by a register alone. */
 static void *spinner(void *unused) {
+#ifdef __aarch64__
+    register void *block __asm__("x28") = malloc(7777);
+    __asm__ volatile("mov x0, #-4096; 1: str xzr, [sp, x0]; adds x0, x0, #8; b.ne 1b;"
+                     "2: ldxr x0, %1; add x0, x0, #1; stxr w1, x0, %1; ldr w0, %2; cbnz w0, 2b"
+                     : "+r"(block), "+Q"(spins)
+                     : "Q"(goes_on)
+                     : "x0", "x1", "cc");
+#else
     register void *block __asm__("r15") = malloc(7777);
     __asm__ volatile("pxor %%xmm0, %%xmm0; mov $-4096, %%rax; 1: movq $0, (%%rsp,%%rax);"
                      "add $8, %%rax; jnz 1b; 2: lock incq %1; cmpl $0, %2; jne 2b"
                      : "+r"(block), "+m"(spins)
                      : "m"(goes_on)
                      : "rax", "xmm0");
+#endif
     return unused;
 }
 

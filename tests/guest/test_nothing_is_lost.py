@@ -1,7 +1,7 @@
 """No output destroys a file of another sort, and odd surroundings lose no run."""
 
 import pytest
-from harness import ZPROF, Profile, build, output_of, run, start, zprof
+from harness import LOADER, ZPROF, Profile, build, output_of, run, start, zprof
 
 SOURCE = "FRAME void fills(void) { CHURN(100, 8); } int main(void) { fills(); }"
 IN_NAMESPACE = ["unshare", "--user", "--map-root-user", "--pid", "--fork"]
@@ -107,6 +107,6 @@ def test_work_in_a_child_leads_to_children(folder):
 @pytest.mark.parametrize("route", ["preload", "plugin"])
 def test_a_program_started_through_the_loader(folder, route):
     build(folder, SOURCE, route)
-    loader = ["/lib64/ld-linux-x86-64.so.2", "--library-path", folder]
+    loader = [LOADER, "--library-path", folder]
     output_of([ZPROF, "run", *loader, "./app"], folder)
     assert Profile(folder / "app.ecoprof").total("allocs", "main", "fills") == 100

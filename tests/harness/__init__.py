@@ -5,7 +5,17 @@
         assert app.profile().total("allocs", "main") == 10
 """
 
-from .layout import BUILD, CLANGS, PROGRAMS, ROOT, ZPROF, plugin_for, public_prefix
+from .layout import (
+    BUILD,
+    CLANGS,
+    LOADER,
+    PROCESSOR,
+    PROGRAMS,
+    ROOT,
+    ZPROF,
+    plugin_for,
+    public_prefix,
+)
 from .process import AS_NOBODY, output_of, run, start, zprof
 from .profile import Profile, near
 from .program import ROUTES, Program, build, cxx_of
@@ -14,6 +24,8 @@ __all__ = [
     "AS_NOBODY",
     "BUILD",
     "CLANGS",
+    "LOADER",
+    "PROCESSOR",
     "PROGRAMS",
     "ROOT",
     "ROUTES",

@@ -15,7 +15,7 @@ from typing import Sequence
 
 from .case import Case
 from .debian import Suite, loader_in
-from .layout import BUILD, CLANGS, PROGRAMS, locked
+from .layout import BUILD, CLANGS, PROCESSOR, PROGRAMS, locked
 from .variant import VARIANTS, borrow, configure_and_build, run_pytest, run_to_the_end
 
 MAJORS = range(14, 23)
@@ -62,7 +62,7 @@ def from_conda_forge(major: int) -> Compiler:
         channel = ["--override-channels", "--channel", "conda-forge"]
         run_to_the_end([*create, *channel, f"clang-{major}", f"clang={major}", f"llvmdev={major}"])
     # The programs are to use the machine's headers and libraries.
-    options = ["--no-default-config", "--target=x86_64-linux-gnu", "--gcc-toolchain=/usr"]
+    options = ["--no-default-config", f"--target={PROCESSOR}-linux-gnu", "--gcc-toolchain=/usr"]
     quiet = ["--start-no-unused-arguments", *options, "--end-no-unused-arguments"]
     clang = "exec " + shlex.join([str(prefix / "bin/clang"), *quiet])
     return Compiler(f'{clang} "$@"', f'{clang} --driver-mode=g++ "$@"', prefix / "include")

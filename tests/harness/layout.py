@@ -5,6 +5,7 @@ import contextlib
 import fcntl
 import functools
 import os
+import platform
 import shutil
 import tempfile
 from pathlib import Path
@@ -15,6 +16,11 @@ PROGRAMS = ROOT / "tests/programs"
 BUILD = Path(os.environ.get("ZP_BUILD_DIR", ROOT / "build")).resolve()
 ZPROF = BUILD / "bin/zprof"
 IS_THOROUGH = "ZP_THOROUGH" in os.environ  # set by ./dev test thorough
+
+PROCESSOR = platform.machine()
+LOADER = {"x86_64": "/lib64/ld-linux-x86-64.so.2", "aarch64": "/lib/ld-linux-aarch64.so.1"}[
+    PROCESSOR
+]
 
 # The default compiler comes first.
 CLANGS = ("clang", "clang-19", "clang-22")

@@ -372,15 +372,14 @@ def test_a_failure_says_why_and_the_program_runs_on(folder, cause):
     body = """#include <sys/resource.h>
     #include <sys/syscall.h>
     static _Atomic int is_deaf;
+    #include "bare_call.h"
     /* Through setrlimit, the agent would add room for itself. */
     void limit(int resource, rlim_t soft, rlim_t hard) {
         REQUIRE(syscall(SYS_setrlimit, resource, &(struct rlimit){soft, hard}) == 0);
     }
     void *spins_deaf(void *unused) {
-        long all = -1, number = SYS_rt_sigprocmask;
-        register long size __asm__("r10") = 8;
-        __asm__ volatile("syscall" : "+a"(number) : "D"(SIG_BLOCK), "S"(&all), "d"(0), "r"(size)
-                         : "rcx", "r11", "memory");
+        long all = -1;
+        bare_call(SYS_rt_sigprocmask, SIG_BLOCK, (long)&all, 0, sizeof all);
         for (is_deaf = 1; is_deaf;) continue;
         return unused;
     }

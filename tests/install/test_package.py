@@ -1,6 +1,7 @@
 """The .deb does the main job for an ordinary user, with the checkout and the build folder gone."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -13,7 +14,7 @@ UNSHARE = ["unshare", "--mount", *([] if os.geteuid() == 0 else ["--map-root-use
 def package(tmp_path_factory):
     folder = tmp_path_factory.mktemp("package")
     output_of(["cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder], folder)
-    (made,) = folder.glob("zprof_*_amd64.deb")
+    (made,) = folder.glob("zprof_*_*64.deb")
     return made
 
 
@@ -41,4 +42,6 @@ def test_ldconfig_finds_the_plugin_by_its_bare_name(prefix, folder):
     cache = ["-C", folder / "cache"]
     output_of(["/sbin/ldconfig", "-X", *cache, "-f", "/dev/null", prefix / "lib"], folder)
     listed = output_of(["/sbin/ldconfig", "-p", *cache], folder)
-    assert f"\tzprof.so (libc6,x86-64) => {prefix}/lib/zprof.so\n" in listed
+    assert re.search(
+        rf"\tzprof.so \(libc6,.*64\) => {re.escape(str(prefix))}/lib/zprof.so\n", listed
+    )

@@ -3,10 +3,12 @@
 import shutil
 
 import pytest
-from harness import BUILD, CLANGS, Profile, build, output_of, run
+from harness import BUILD, CLANGS, LOADER, PROCESSOR, Profile, build, output_of, run
 
 PLUGIN = f"-fpass-plugin={BUILD}/lib/zprof.so"
 NOT_PROFILED = "is not being profiled"
+BRANCH_PROTECTION = {"x86_64": "-fcf-protection", "aarch64": "-mbranch-protection=standard"}
+
 REPORTER = """#include <dlfcn.h>
 FRAME void work(void) { CHURN(100, 8); }
 int main(int argc, char **argv) {
@@ -37,7 +39,7 @@ def copy_product(folder, name):
         (CLANGS[0], "-fno-pic -no-pie"),
         (CLANGS[0], "-fPIC -ffunction-sections -fdata-sections -Wl,--gc-sections"),
         (CLANGS[1], "-flto -fuse-ld=lld -Wl,--gc-sections"),
-        (CLANGS[2], "-flto=thin -fuse-ld=lld -fcf-protection"),
+        (CLANGS[2], f"-flto=thin -fuse-ld=lld {BRANCH_PROTECTION[PROCESSOR]}"),
     ],
 )
 def test_any_link(folder, clang, flags):
@@ -98,7 +100,7 @@ def test_an_interpreter_started_by_its_script(folder):
 def test_where_it_cannot_or_must_not_start(folder):
     app = build(folder, REPORTER)
     assert app.run_unchanged(env={"ZPROF": "off"}).stderr == ""
-    through_loader = app.run_unchanged(via=["/lib64/ld-linux-x86-64.so.2"])
+    through_loader = app.run_unchanged(via=[LOADER])
     assert through_loader.stderr.count(NOT_PROFILED) == 1
     static = build(folder, REPORTER, flags=["-static"]).run()
     assert static.returncode == 0 and static.stderr.count("zprof cc --profile -static") == 1

@@ -9,6 +9,8 @@ from harness import BUILD, CLANGS, PROGRAMS, ROOT, build, cxx_of, output_of, plu
 
 WORKLOADS = ROOT / "tests/bench/workloads"
 PLUGIN = f"-fpass-plugin={BUILD}/lib/zprof.so"
+X86_64 = "--target=x86_64-linux-gnu"  # for the tests that read assembly
+
 LOOPS = """
 void *malloc(unsigned long), use(void *);
 void loops(int count) { while (count--) use(malloc(8)); }
@@ -95,8 +97,8 @@ def test_bad_options_are_compile_errors(folder, options, message):
 
 
 def test_a_second_pass_adds_nothing(folder):
-    once = compile_text(folder, LOOPS, "-emit-llvm", options="--profile-calls").stdout
-    command = ["clang", PLUGIN, "-O2", "-S", "-emit-llvm", "-xir", "-", "-o", "-"]
+    once = compile_text(folder, LOOPS, "-emit-llvm", X86_64, options="--profile-calls").stdout
+    command = ["clang", PLUGIN, X86_64, "-O2", "-S", "-emit-llvm", "-xir", "-", "-o", "-"]
     twice = output_of(command, folder, {"ZPROF_FLAGS": "--profile-calls"}, input=once)
     # One for each function, and one in the stub of light calls.
     assert once.count("callq __zprof_call_enter") == twice.count("callq __zprof_call_enter") == 3
@@ -110,7 +112,7 @@ def marked_functions(assembly):
 
 @pytest.mark.parametrize("clang", CLANGS)
 def test_only_a_function_that_loops_over_a_call_has_a_frame_mark(folder, clang):
-    assert marked_functions(compile_text(folder, LOOPS, clang=clang).stdout) == ["loops"]
+    assert marked_functions(compile_text(folder, LOOPS, X86_64, clang=clang).stdout) == ["loops"]
 
 
 @pytest.mark.parametrize("clang", CLANGS)

@@ -138,7 +138,13 @@ static void only_the_binary_that_ran_is_believed(void **state) {
 static void a_plt_stub_is_named_after_its_target(void **state) {
     (void)state;
     uint64_t stub;
+#ifdef __aarch64__
+    int32_t distance;
+    __asm__("adr %0, 1f; ldr %w1, 1f; b 2f; 1: bl getppid; 2:" : "=r"(stub), "=r"(distance));
+    stub += (int64_t)((int32_t)((uint32_t)distance << 6) >> 4); /* the linker's operand of the bl */
+#else
     __asm__("lea getppid@PLT(%%rip), %0" : "=r"(stub));
+#endif
     const zp_binary_identity self = {.path = "/proc/self/exe", .is_executable = true};
     assert_string_equal(resolve(&self, stub - _r_debug.r_map->l_addr)->names.name, "getppid@plt");
 }

@@ -132,9 +132,10 @@ def test_roots_without_symbols_are_told_apart(folder):
 
 
 def test_a_bare_exit_gets_the_summary_and_the_reason(folder):
-    source = """int main(void) {
+    source = """#include "bare_call.h"
+    int main(void) {
         CHURN(3, 8);
-        __asm__ volatile("syscall" : : "a"(231), "D"(0));
+        bare_call(SYS_exit_group, 0, 0, 0, 0);
     }"""
     build(folder, source, "preload")
     done = zprof("run", "--heap", "./app", cwd=folder)

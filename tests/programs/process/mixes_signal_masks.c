@@ -2,6 +2,7 @@
  * routes: plugin cc preload
  * expect: near(total("time", "main", "spins_with_all_blocked"), 100_000)
  */
+#include "bare_call.h"
 #include "case.h"
 #include <poll.h>
 #include <pthread.h>
@@ -22,19 +23,7 @@ static void by_syscall(int how, const sigset_t *set) {
 }
 
 static void by_assembly(int how, const sigset_t *set) {
-#ifdef __aarch64__
-    __asm__ volatile("mov x0, %0; mov x1, %1; mov x2, #0; mov x3, #8; mov x8, %2; svc #0"
-                     :
-                     : "r"((long)how), "r"(set), "i"(SYS_rt_sigprocmask)
-                     : "x0", "x1", "x2", "x3", "x8", "memory");
-#else
-    register long size __asm__("r10") = 8;
-    long result = SYS_rt_sigprocmask;
-    __asm__ volatile("syscall"
-                     : "+a"(result)
-                     : "D"(how), "S"(set), "d"(0), "r"(size)
-                     : "rcx", "r11", "memory");
-#endif
+    bare_call(SYS_rt_sigprocmask, how, (long)set, 0, 8);
 }
 
 static bool looks_blocked(void) {
