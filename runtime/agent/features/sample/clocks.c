@@ -14,6 +14,7 @@
 #include "features/footprint/footprint.h"
 #include "features/history/history.h"
 #include "features/sample/cost.h"
+#include "features/sample/deep_stacks.h"
 #include "features/schedule/schedule.h"
 #include "machine/context.h"
 #include "machine/probes.h"
@@ -32,8 +33,6 @@
 #define SIGNALS_UNTIL_SLOW 16
 #define SLOW_TICK_NS (100 * ZP_NS_PER_MS)
 #define TICKS_PER_NAME 32
-/* A deeper walk would take much of the period, so the samples after it reuse its path. */
-#define FRAMES_PER_PERIOD 4096
 
 enum { SAMPLING_TIMER, WAKING_TIMER };
 static const char timer_tags[2];
@@ -46,7 +45,7 @@ typedef struct {
     void *perf_page;
     uint64_t cpu_ns, user_ns, kernel_ns; /* the thread's clocks, as last read */
     uint64_t sample_count, tick_count;
-    uint32_t last_cell, walks_to_skip;
+    zp_last_walk last_walk;
     zp_sample_cost cost;
     zp_preemption preemption;
     /* The CPU time that passed in pauses; during one, the complement of the time outside them. */
@@ -292,19 +291,19 @@ static uint32_t cell_on(zp_thread *thread, zp_path_id path) {
 }
 
 static uint32_t interrupted_cell(zp_thread *thread, const ucontext_t *context) {
-    thread_clocks *clocks = clocks_of(thread);
-    if (clocks->walks_to_skip) {
-        clocks->walks_to_skip--;
-        return clocks->last_cell;
-    }
+    zp_last_walk *last = &clocks_of(thread)->last_walk;
+    uintptr_t sp = zp_context_sp(context);
+    if (zp_last_walk_reuse(last, sp)) return last->cell;
     zp_path_id path = ZP_PATH_ZPROF;
     size_t depth = 0;
     if (!zp_thread_lock(thread)) return thread->own_time_cell;
+    uint64_t start_ticks = zp_read_ticks();
     if (!is_own_code(thread, zp_context_pc(context)))
         path = zp_path_interrupted(thread, context, &depth);
     zp_thread_unlock(thread);
-    clocks->walks_to_skip = (uint32_t)(depth / FRAMES_PER_PERIOD);
-    return clocks->last_cell = cell_on(thread, path);
+    uint64_t ticks = zp_read_ticks() - start_ticks;
+    *last = zp_last_walk_of(thread, cell_on(thread, path), sp, depth, ticks);
+    return last->cell;
 }
 
 static zp_sample_counters *take_sample(zp_thread *thread, const ucontext_t *context) {
