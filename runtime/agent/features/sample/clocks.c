@@ -30,6 +30,7 @@
 
 #define BUSY_CHILD_NS (10 * ZP_NS_PER_MS)
 #define LATE_TICK_NS (40 * ZP_NS_PER_MS)
+#define LONGEST_TICK_NS (10 * (int64_t)ZP_NS_PER_MS)
 #define SIGNALS_UNTIL_SLOW 16
 #define SLOW_TICK_NS (100 * ZP_NS_PER_MS)
 #define TICKS_PER_NAME 32
@@ -44,6 +45,7 @@ typedef struct {
     int perf_fd;
     void *perf_page;
     uint64_t cpu_ns, user_ns, kernel_ns; /* the thread's clocks, as last read */
+    int64_t uncharged_ns;                /* see weight_of_tick */
     uint64_t sample_count, tick_count;
     zp_last_walk last_walk;
     zp_sample_cost cost;
@@ -342,6 +344,20 @@ static bool is_late(const thread_clocks *clocks, uint64_t spent_ns) {
     return spent_ns > late_ns && zp_clock_ns(CLOCK_THREAD_TICKED_USER) > clocks->user_ns + late_ns;
 }
 
+/* A tick in a system call is signalled when the call returns. Weighed by the time since the last
+ * signal, the call would gain its own tail at the cost of whatever ran next. So without perf a
+ * sample weighs the ticks that it stands for, as far as the sum stays near the exact time. */
+static uint64_t weight_of_tick(thread_clocks *clocks, uint64_t spent_ns) {
+    uint64_t ticked_before_ns = clocks->user_ns + clocks->kernel_ns;
+    read_ticked_clocks(clocks);
+    int64_t due_ns = clocks->uncharged_ns + (int64_t)spent_ns;
+    int64_t left_ns = due_ns - (int64_t)(clocks->user_ns + clocks->kernel_ns - ticked_before_ns);
+    if (left_ns > LONGEST_TICK_NS) left_ns = LONGEST_TICK_NS;
+    if (left_ns < -LONGEST_TICK_NS) left_ns = -LONGEST_TICK_NS;
+    clocks->uncharged_ns = left_ns < due_ns ? left_ns : due_ns;
+    return (uint64_t)(due_ns - clocks->uncharged_ns);
+}
+
 static void on_tick(zp_thread *thread, const ucontext_t *context) {
     thread_clocks *clocks = clocks_of(thread);
     uint64_t spent_ns = account_cpu(thread);
@@ -362,6 +378,10 @@ static void on_tick(zp_thread *thread, const ucontext_t *context) {
         uint64_t kernel_ns = kernel_share_ns(clocks, context);
         if (kernel_ns) take_sample(thread, context)->kernel_ns += kernel_ns;
         if (zp_sample_cost_slow_down(&clocks->cost)) stop_perf(clocks); /* until the next tick */
+        return;
+    }
+    if (clocks->has_tried_perf && !clocks->perf_page) {
+        take_sample(thread, context)->direct_ns += weight_of_tick(clocks, spent_ns);
         return;
     }
     take_sample(thread, context)->direct_ns += spent_ns;
