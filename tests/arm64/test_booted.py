@@ -10,7 +10,7 @@ import pytest
 from harness import PROGRAMS, ROOT, ZPROF, Profile, build, output_of
 from harness.arm64.booted import KERNELS, BootedCase, boot
 from harness.arm64.emulated import BOARDS
-from harness.arm64.places import booted_programs, emulated_programs
+from harness.arm64.places import booted_programs, emulated_programs, matching
 from harness.arm64.product import DEBIAN, TRIPLE, debian_root, whole_product
 
 # Starts ./app with the arguments as its roles, and requires at the end that it is unharmed.
@@ -41,7 +41,7 @@ def machines(module_folder):
         yield machine_of
 
 
-@pytest.fixture(params=KERNELS)
+@pytest.fixture(params=["4k", "two_cores"])
 def machine(request, machines):
     return machines(request.param)
 
@@ -69,10 +69,13 @@ def in_turns(kernel, names, first=0):
     return [(kernel, name, list(BOARDS)[i % 2]) for i, name in enumerate(names, first)]
 
 
-# qemu-user has small pages, so every program meets the larger ones here.
+# qemu-user has small pages, so every program meets the larger ones here. Two cores run on the
+# host's clock, so they get the programs that stop threads, whose answers are counts.
 @pytest.mark.parametrize(
     "kernel, name, board",
-    in_turns("4k", booted_programs()) + in_turns("16k", booted_programs() + emulated_programs(), 1),
+    in_turns("4k", booted_programs())
+    + in_turns("16k", booted_programs() + emulated_programs(), 1)
+    + in_turns("two_cores", matching("heap/*")),
 )
 def test_program(machines, folder, kernel, name, board):
     case = BootedCase(PROGRAMS / name, BOARDS[board].with_root(debian_root()), machines(kernel))

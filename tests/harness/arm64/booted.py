@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, Iterator, Optional
 
 from ..debian import Suite
+from ..layout import ROOT
 from ..process import HANG_LIMIT_S, Command, Environment, Outcome, output_of, start
 from ..program import Program
 from .emulated import Board, CrossCase
@@ -28,7 +29,11 @@ KERNEL_OPTIONS += " print-fatal-signals=1 loglevel=5"
 # What shared folders need, in the order of loading. Later kernels have fscache inside netfs.
 MODULES = ("virtio_mmio", "netfs", "fscache", "9pnet", "9pnet_virtio", "9p")
 
+TESTS = ROOT / "tests"
+
+# The link lets the programs' sources be found where they were compiled.
 SCRIPT = """
+[ -e {tests} ] || {{ mkdir -p "$(dirname {tests})" && ln -s /shared_tests {tests}; }}
 mkdir -p {folder} && cp -a /exchange/folder/. {folder} && cd {folder} || exit
 {{ setsid {command} 2>/exchange/stderr; echo $? >/exchange/status; }} | cat >/exchange/stdout
 cp -a . /exchange/result
@@ -43,10 +48,11 @@ class Kernel:
     cpu_count: int
 
 
-# By the size of their pages. Debian has no kernel with 64 kB.
+LARGE_PAGES = Suite("trixie", architecture="arm64"), "linux-image-arm64-16k"  # Debian has no 64k
 KERNELS = {
     "4k": Kernel(DEBIAN, "linux-image-arm64", 1),
-    "16k": Kernel(Suite("trixie", architecture="arm64"), "linux-image-arm64-16k", 2),
+    "16k": Kernel(*LARGE_PAGES, 1),
+    "two_cores": Kernel(*LARGE_PAGES, 2),
 }
 
 
@@ -79,7 +85,11 @@ class Machine:
         output_of(["cp", "-a", folder, exchange / "folder"])
         words = ["env", *(f"{name}={value}" for name, value in (env or {}).items())]
         words += map(str, command)
-        script = SCRIPT.format(folder=shlex.quote(str(folder)), command=shlex.join(words))
+        script = SCRIPT.format(
+            tests=shlex.quote(str(TESTS)),
+            folder=shlex.quote(str(folder)),
+            command=shlex.join(words),
+        )
         (exchange / "script").write_text(script)
         print("script", file=self._qemu.stdin, flush=True)
         self._await_ready()
@@ -118,7 +128,8 @@ def boot(kernel: Kernel, folder: Path) -> Iterator[Machine]:
     exchange = folder / "exchange"
     exchange.mkdir()
     qemu: list[object] = ["qemu-system-aarch64", "-machine", "virt", "-cpu", CPU]
-    qemu += ["-icount", "shift=2"]  # its clock counts instructions, so a busy host changes nothing
+    if kernel.cpu_count == 1:  # more would have to take turns
+        qemu += ["-icount", "shift=2"]  # the clock counts instructions, whatever the host's load
     qemu += ["-m", "3G", "-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot"]
     qemu += [
         "-smp",
@@ -131,6 +142,7 @@ def boot(kernel: Kernel, folder: Path) -> Iterator[Machine]:
     qemu += ["-append", KERNEL_OPTIONS]
     qemu += shared("exchange", exchange)
     qemu += shared("debian", debian_root(), "readonly=on")
+    qemu += shared("tests", TESTS, "readonly=on")
     qemu += shared("product", whole_product(), "readonly=on")
     with start(qemu, stderr=subprocess.STDOUT) as process:
         yield Machine(process, exchange)

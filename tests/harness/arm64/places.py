@@ -33,7 +33,7 @@ NEED_A_KERNEL = {
 LEFT_OUT = {
     "they take minutes under emulation": "core/many_paths.c guest/many_threads.c",
     "their answers need steps that are brief, as only a real processor's are": """
-        core/time_in_kernel.c core/time_short_calls.c core/time_without_bias.c
+        core/time_in_kernel.c core/time_without_bias.c
     """,
 }
 

@@ -1,6 +1,8 @@
 /* Measured time is elapsed time, so it includes sleep, and it needs no exit: `waits` never returns.
+ * There are no samples, since one that fell in a hook would take its weight from a function.
  * profile: --profile-calls
  * routes: plugin
+ * env: ZPROF_HZ=0
  * expect: 60_000 <= own("time", "main", "naps") <= report()["wall_us"] - 39_000
  * expect: 39_000 <= own("time", "waits") <= report()["wall_us"]
  * expect: total("time", "main") >= 100_000

@@ -5,11 +5,11 @@
  *     "keeps trims grows is_covered covers shrinks hands_over fails allocates calls_bare".split()]
  *     == [10, 6, 4, 5, 3, 1, 0, 1, 0, 2]
  * expect: total("mapped-bytes", "moves_break") == 3000
- * expect: total("mapped-bytes", "reads") == 4096
+ * expect: total("mapped-bytes", "reads") == measured("page")
  * expect: total("mapped-bytes", "reserves") == 2**40
  * expect: [report()["mappings"][f"{kind}_bytes"] for kind in ("file", "reserved")]
- *     == [4096, 2**40 - 3 * 2**20]
- * expect: total("mapped-bytes", "scatters") == 10_000 * 4096
+ *     == [measured("page"), 2**40 - 3 * 2**20]
+ * expect: total("mapped-bytes", "scatters") == 10_000 * measured("page")
  * expect: total("allocs", "keeps") == 0
  */
 #include "case.h"
@@ -63,12 +63,14 @@ FRAME void reserves(void) {
 }
 
 FRAME void scatters(void) {
-    char *start = MAP(20000 * 4096);
-    TIMES(10000) munmap(start + i * 7919 % 10000 * 8192, 4096);
+    long page = getpagesize();
+    char *start = MAP(20000 * page);
+    TIMES(10000) munmap(start + i * 7919 % 10000 * 2 * page, page);
 }
 
 int main(void) {
     keeps(), trims(), grows(), shrinks(), covers(is_covered()), hands_over();
     IN_THREAD(takes_over);
     fails(), calls_bare(), allocates(), moves_break(), reads(), reserves(), scatters();
+    NOTE(page, getpagesize());
 }

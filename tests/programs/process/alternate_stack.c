@@ -14,7 +14,7 @@ FRAME void on_signal(int number) {
 }
 
 int main(void) {
-    size_t page_bytes = 4096, stack_bytes = 16384;
+    size_t page_bytes = getpagesize(), stack_bytes = 16384;
     char *area = mmap(NULL, page_bytes + stack_bytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     REQUIRE(mprotect(area, page_bytes, PROT_NONE) == 0);
