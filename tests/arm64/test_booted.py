@@ -82,6 +82,12 @@ def test_program(machines, folder, kernel, name, board):
     case.check(folder, case.route(board), "clang")
 
 
+def test_tagged_pointers(machines, folder):
+    board = BOARDS["plain"].with_root(debian_root())
+    case = BootedCase(ROOT / "tests/arm64/tagged_pointers.c", board, machines("4k"))
+    case.check(folder, "plugin", "clang")
+
+
 def test_the_plugin_works_in_a_clang_that_runs_on_aarch64(machine, folder):
     """qemu-user runs the compiler, which would take long in the machine."""
     root = DEBIAN.unpack("clang-14", with_dependencies=True)

@@ -1,8 +1,10 @@
 #include "machine/cpu.h"
 
 #include "machine/glibc.h"
+#include "machine/syscall.h"
 
 #include <pthread.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #define LARGEST_DESCRIPTOR_BYTES 4096
@@ -42,6 +44,10 @@ void zp_machine_start(void) {
         if (zp_is_descriptor_signature(&descriptor[i]))
             zp_machine.signature_offset = i * sizeof *descriptor;
     if (_dl_get_tls_static_info) _dl_get_tls_static_info(&zp_machine.tls_bytes, &alignment);
+}
+
+void zp_ignore_memory_tags(void) {
+    zp_syscall6(SYS_prctl, PR_SET_TAGGED_ADDR_CTRL, PR_TAGGED_ADDR_ENABLE, 0, 0, 0, 0);
 }
 
 double zp_divide_quietly(int64_t dividend, int64_t divisor) {

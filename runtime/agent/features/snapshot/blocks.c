@@ -34,7 +34,7 @@ void zp_blocks_note_array_cells(void) {
 
 static void add_block(zp_scan_list *list, uintptr_t address, zp_block block) {
     *(zp_snapshot_block *)zp_scan_list_add(list, sizeof(zp_snapshot_block)) =
-        (zp_snapshot_block){address, block.cell, block.size_bytes};
+        (zp_snapshot_block){zp_data_address(address), block.cell, block.size_bytes};
 }
 
 static void collect_words(zp_range part, void *region_index) {

@@ -35,7 +35,8 @@ static bool has_room(const zp_thread *slot, uintptr_t address) {
            could_be_heap(address, address + size_bytes) && zp_blocks_have_room(address, size_bytes);
 }
 
-static void try_place(search *self, uintptr_t address) {
+static void try_place(search *self, uintptr_t pointer) {
+    uintptr_t address = zp_data_address(pointer);
     if (has_room(self->slot, address))
         *(place *)zp_scan_list_add(&self->places, sizeof(place)) = (place){address, self->slot};
 }
@@ -51,7 +52,7 @@ static void try_words(zp_range words, void *context) {
 
 /* The block is in the shadow at the very start of the call, and at its very end. */
 static bool is_in_shadow(const zp_thread *slot) {
-    const zp_snapshot_block *block = zp_block_starting_at(slot->resize.address);
+    const zp_snapshot_block *block = zp_block_starting_at(zp_data_address(slot->resize.address));
     return block && (block->cell == slot->resize.cell || !slot->resize.frame);
 }
 

@@ -163,6 +163,7 @@ void zp_scan(const zp_scan_request *request) {
     output_fd = request->fd;
     header = request->header;
     leave_program();
+    zp_ignore_memory_tags();
     zp_pages_start();
     *request->flags |= ZP_SNAPSHOT_DETACHED;
     zp_syscall(SYS_futex, request->flags, FUTEX_WAKE, 1);

@@ -31,6 +31,8 @@ static inline uintptr_t zp_data_address(uintptr_t pointer) {
     return pointer << 8 >> 8;
 }
 
+void zp_ignore_memory_tags(void);
+
 /* The generic timer. */
 static inline uint64_t zp_read_ticks(void) {
     uint64_t ticks;

@@ -28,6 +28,9 @@ static inline uintptr_t zp_data_address(uintptr_t pointer) {
     return pointer;
 }
 
+/* Lets the calling thread read memory that has tags through pointers that have none. */
+static inline void zp_ignore_memory_tags(void) {}
+
 /* The time-stamp counter. The compiler's builtin is no use: it may merge or move readings. */
 static inline uint64_t zp_read_ticks(void) {
     uint32_t low, high;
