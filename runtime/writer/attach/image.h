@@ -47,7 +47,7 @@ zp_span zp_image_symbol(const zp_image *image, const zp_image_binary *binary, co
 uint64_t zp_image_find_code(const zp_image *image, zp_span span, const void *bytes,
                             size_t size_bytes);
 
-/* How far a thread-local variable of the binary is from each thread's descriptor, or 0. */
+/* How far a thread-local variable of the binary is from each thread's pointer, or 0. */
 int64_t zp_image_thread_variable(const zp_image *image, const zp_image_binary *binary,
                                  const char *name);
 

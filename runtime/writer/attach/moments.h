@@ -11,7 +11,7 @@
 /* The places in a process that attaching needs. */
 typedef struct {
     uint64_t dlopen, signal_return, request_function; /* the last is 0 until the agent is loaded */
-    int64_t dlerror_distance, errno_distance;         /* from a thread's descriptor, or 0 */
+    int64_t dlerror_distance, errno_distance;         /* from the thread pointer, or 0 */
     zp_span loader_state, agent_code;
     zp_span own_allocator;           /* all the executable's code, if malloc is somewhere in it */
     ZP_ARRAY(zp_span) delicate_code; /* libc, the loader, allocators and the agent */
