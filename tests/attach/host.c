@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -158,6 +159,25 @@ FRAME void is_signalled(void) {
     sleeps();
 }
 
+static int mirror(struct dl_phdr_info *binary, size_t size_bytes, void *place) {
+    if (!strstr(binary->dlpi_name, "libc.so") && !strstr(binary->dlpi_name, "zprof")) return 0;
+    char *copy = *(char **)place -= 1 << 20;
+    long page = getpagesize();
+    if (msync(copy, page, MS_ASYNC) == 0) return 0; /* it is there already */
+    int flags = MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP;
+    REQUIRE(mremap((void *)binary->dlpi_addr, page, page, flags, copy) == copy);
+    REQUIRE(mprotect(copy, page, PROT_READ | PROT_EXEC) == 0);
+    return 0;
+}
+
+/* Maps the first pages of libc and of the agent once more, as code, above the real ones. */
+FRAME void mirrors(void) {
+    for (; goes_on(); usleep(1000)) {
+        uintptr_t place = ((uintptr_t)&place & -(1L << 20)) - (32 << 20);
+        dl_iterate_phdr(mirror, &place);
+    }
+}
+
 FRAME void keeps_dlerror(void) {
     REQUIRE(!dlopen("absent.so", RTLD_NOW));
     reads();
@@ -285,6 +305,7 @@ static const struct role {
              ROLE(forks_nonstop),
              ROLE(is_signalled),
              ROLE(keeps_dlerror),
+             ROLE(mirrors),
              ROLE(defers_nothing),
              ROLE(is_strict),
              ROLE(serves)};

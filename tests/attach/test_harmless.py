@@ -1,6 +1,7 @@
 """The program is none the worse, wherever its threads are and whenever zprof is killed."""
 
 import itertools
+import re
 import signal
 import time
 
@@ -56,6 +57,15 @@ def test_a_pending_dlerror_is_kept(folder):
     with hosting(folder, "keeps_dlerror") as host:
         host.await_sleep(0)
         assert attach_briefly(host).returncode == 0
+
+
+def test_a_second_mapping_of_libc_or_the_agent_is_not_taken_for_it(folder):
+    with hosting(folder, "mirrors") as host:
+        eventually(lambda: len(re.findall(r" 00000000 .*/libc.so", host.proc("maps"))) == 2)
+        for _ in range(2):
+            with host.attached():
+                agents = r" 00000000 .*/libzprof-attached"
+                eventually(lambda: len(re.findall(agents, host.proc("maps"))) >= 2)
 
 
 def test_nothing_is_loaded_in_a_handler_that_blocks_nothing(folder):

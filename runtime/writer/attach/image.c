@@ -17,13 +17,18 @@ void zp_image_forget(zp_image *image) {
     *image = (zp_image){.memory_fd = image->memory_fd};
 }
 
-static void add_code(zp_image *image, const char *path, uint64_t header, zp_span code) {
+static zp_image_binary *last_with(const zp_image *image, uint64_t header) {
     zp_image_binary *last =
         image->binaries.count ? &image->binaries.items[image->binaries.count - 1] : NULL;
-    if (last && last->header == header)
+    return last && last->header == header ? last : NULL;
+}
+
+static void add_code(zp_image *image, const char *path, uint64_t header, zp_span code) {
+    zp_image_binary *last = last_with(image, header);
+    if (last)
         last->code.end = code.end;
     else
-        ZP_PUSH(&image->binaries, (zp_image_binary){zp_format("%s", path), header, code});
+        ZP_PUSH(&image->binaries, (zp_image_binary){zp_format("%s", path), header, code, false});
 }
 
 static bool read_mappings(zp_image *image, pid_t tid) {
@@ -35,7 +40,7 @@ static bool read_mappings(zp_image *image, pid_t tid) {
         char *field = line;
         zp_span span = {.start = strtoull(field, &field, 16)};
         span.end = strtoull(field + 1, &field, 16);
-        bool is_code = field[3] == 'x';
+        bool is_code = field[3] == 'x', is_data = field[2] == 'w';
         uint64_t offset = strtoull(field + 5, &field, 16);
         uint64_t inode = strtoull(field + 1 + strcspn(field + 1, " "), &field, 10);
         char *path = field + strspn(field, " ");
@@ -49,7 +54,9 @@ static bool read_mappings(zp_image *image, pid_t tid) {
         /* lld maps a small file's first page several times. */
         if (!offset && (inode != header_inode || span.start - header > (1u << 16)))
             header = span.start, header_inode = inode;
-        if (is_code && inode == header_inode) add_code(image, path, header, span);
+        if (inode != header_inode) continue;
+        if (is_code) add_code(image, path, header, span);
+        if (is_data && last_with(image, header)) last_with(image, header)->is_loaded = true;
     }
     free(line);
     return maps && fclose(maps) == 0 && image->binaries.count > 0;
@@ -74,7 +81,8 @@ bool zp_image_write(const zp_image *image, uint64_t address, const void *bytes, 
 /* The loader takes addresses from the top down. */
 const zp_image_binary *zp_image_binary_named(const zp_image *image, const char *prefix) {
     for (size_t i = image->binaries.count; i--;)
-        if (zp_starts_with(zp_base_name(image->binaries.items[i].path), prefix))
+        if (image->binaries.items[i].is_loaded &&
+            zp_starts_with(zp_base_name(image->binaries.items[i].path), prefix))
             return &image->binaries.items[i];
     return NULL;
 }

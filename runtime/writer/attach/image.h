@@ -21,6 +21,8 @@ typedef struct {
     char *path;
     uint64_t header; /* where the file's start is mapped */
     zp_span code;
+    /* It has data too. The agent maps a file once more to read it, and so may the program. */
+    bool is_loaded;
 } zp_image_binary;
 
 typedef struct {

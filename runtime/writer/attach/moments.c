@@ -37,8 +37,11 @@ bool zp_landmarks_find(zp_landmarks *landmarks, const zp_image *image) {
     }
     landmarks->dlopen = zp_image_symbol(image, libc, "dlopen").start;
     landmarks->loader_state = zp_image_symbol(image, loader, "_rtld_global");
-    landmarks->request_function = zp_image_symbol(image, agent, ZP_ATTACH_FUNCTION).start;
-    landmarks->agent_code = agent ? agent->code : (zp_span){0};
+    /* It is never unloaded, and a later look at mappings that are changing may miss it. */
+    if (agent && !landmarks->request_function) {
+        landmarks->request_function = zp_image_symbol(image, agent, ZP_ATTACH_FUNCTION).start;
+        landmarks->agent_code = agent->code;
+    }
     zp_map_free(&landmarks->doubtful_frames);
     landmarks->delicate_code.count = 0;
     ZP_PUSH(&landmarks->delicate_code, image->vdso);
