@@ -60,16 +60,26 @@ static uint64_t number_after(const char *text, const char *label, int base, char
     return found ? strtoull(found + strlen(label), rest, base) : 0;
 }
 
-/* The bare packet makes the same step, which swallows the signal, but LLDB keeps no result. */
+/* The bare packet makes the same step, which swallows the signal, but LLDB keeps no result. Returns
+ * false where LLDB's server has no such step, as on aarch64. LLDB then calls libc's mmap. */
+static bool ask_for_no_memory(zp_lldb *lldb) {
+    char *output = run(lldb, "process plugin packet send _M0,r");
+    bool is_known = !strstr(output, "UNIMPLEMENTED");
+    free(output);
+    return is_known;
+}
+
 void zp_lldb_clear_first_thread(zp_lldb *lldb) {
     for (int i = 0; i < DROP_ATTEMPTS && lldb->pid && zp_dap_task_has_sample_pending(lldb->pid);
          i++) {
         if (!zp_lldb_find_process(lldb).is_stopped) return;
-        free(run(lldb, "process plugin packet send _M0,r"));
+        if (!ask_for_no_memory(lldb)) return;
     }
 }
 
 void zp_lldb_reserve_memory(zp_lldb *lldb) {
+    /* libc is not loaded yet, and after one failure LLDB would run no expression at all. */
+    if (!ask_for_no_memory(lldb)) return;
     free(run(lldb,
              CALL "static char zprof_room[1 << 20]; static const char zprof_text[1 << 16] = "
                   "{1}; %s\"r\"(zprof_room), \"r\"(zprof_text))",
