@@ -8,10 +8,6 @@ NEED_A_KERNEL = {
         heap/* allocators/shared_granules.c
     """,
     "qemu-user has no perf events, and hides the kernel's time": "core/time_*",
-    "qemu-user 7 accepts MADV_WIPEONFORK and does nothing": """
-        calls/forked_and_killed.c copies/threads_and_fork.c guest/fork_child.c light/forks.c
-        process/calls_daemon.c process/fork_* process/ignores_children.c process/raw_clone.c
-    """,
     "qemu-user 7 loses the pages that MREMAP_DONTUNMAP leaves": """
         guest/unloaded_libraries.c guest/vanished_libraries.c process/unwinds_and_loads.cpp
     """,
