@@ -162,7 +162,8 @@ def test_scanners_are_not_taken_for_the_programs_children(folder, child_ms):
     #include <sys/wait.h>
     int main(int argc, char **argv) {
         adds(200000);
-        for (struct rusage used = {0}; used.ru_utime.tv_sec * 1e6 + used.ru_utime.tv_usec < 1.5e5;) {
+        struct rusage used = {0};
+        while (used.ru_utime.tv_sec == 0 && used.ru_utime.tv_usec < 150000) {
             zprof_snapshot_delete(zprof_snapshot_take(NULL));
             getrusage(RUSAGE_CHILDREN, &used);
         }
