@@ -53,7 +53,10 @@ class Subject:
     def end(self) -> None:
         """Requires that it is unharmed."""
         self.process.stdin.close()
-        assert self.process.wait(HANG_LIMIT_S) == 0, self.process.stderr.read()
+        assert self.process.wait(HANG_LIMIT_S) == 0, (
+            self.process.stdout.read(),
+            self.process.stderr.read(),
+        )
 
 
 @contextlib.contextmanager

@@ -116,11 +116,16 @@ static uint32_t used_vector_bytes(uint64_t features) {
 /* A signal frame knows of no system call, so it has to step back to one that must go on. The
  * return from it also forgets what is left of a timeout, so such a call starts over. */
 static void resume_system_call(struct user_regs_struct *general, const uint8_t code_before[8]) {
-    if ((long)general->orig_rax < 0 || !zp_result_restarts((long)general->rax)) return;
-    general->rip -= SYSCALL_BYTES;
-    general->rax = general->orig_rax;
-    if (general->rax == SYS_restart_syscall && code_before[1] == MOVE_TO_EAX)
-        memcpy(&general->rax, code_before + 2, sizeof(uint32_t));
+    const uint8_t *move = code_before + 3;
+    if ((long)general->orig_rax >= 0 && zp_result_restarts((long)general->rax)) {
+        general->rip -= SYSCALL_BYTES;
+        general->rax = general->orig_rax;
+        move -= SYSCALL_BYTES;
+    }
+    /* The kernel may have stepped back itself, after an earlier stop. */
+    if (general->rax == SYS_restart_syscall && general->rcx == general->rip + SYSCALL_BYTES &&
+        *move == MOVE_TO_EAX)
+        memcpy(&general->rax, move + 1, sizeof(uint32_t));
 }
 
 static ucontext_t context_of(struct user_regs_struct own, const zp_call_plan *plan) {

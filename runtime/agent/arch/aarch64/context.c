@@ -3,7 +3,9 @@
 #include "base/system.h"
 #include "instruction.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 enum { CALL_NUMBER = 8, LAST_ARGUMENT = 5, FIRST_PRESERVED = 19 };
 
@@ -63,4 +65,15 @@ long zp_context_call_number(const ucontext_t *context) {
 void zp_context_repeat_call(ucontext_t *context, long number) {
     context->uc_mcontext.regs[CALL_NUMBER] = (uint64_t)number;
     context->uc_mcontext.pc -= ZP_INSTRUCTION_BYTES;
+}
+
+/* The kernel has replaced the call's own number, so it becomes unknown. */
+bool zp_context_cancel_restart(ucontext_t *context) {
+    mcontext_t *machine = &context->uc_mcontext;
+    if (machine->regs[CALL_NUMBER] != SYS_restart_syscall || !is_system_call(machine->pc))
+        return false;
+    machine->pc += ZP_INSTRUCTION_BYTES;
+    machine->regs[0] = (uint64_t)-EINTR;
+    machine->regs[CALL_NUMBER] = UINT64_MAX;
+    return true;
 }

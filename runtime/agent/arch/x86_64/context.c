@@ -3,7 +3,9 @@
 #include "base/system.h"
 #include "machine/frames.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 #define SYSCALL_BYTES 2
 #define MOVE_TO_EAX 0xb8
@@ -71,4 +73,14 @@ long zp_context_call_number(const ucontext_t *context) {
 void zp_context_repeat_call(ucontext_t *context, long number) {
     context->uc_mcontext.gregs[REG_RAX] = number;
     context->uc_mcontext.gregs[REG_RIP] -= SYSCALL_BYTES;
+}
+
+bool zp_context_cancel_restart(ucontext_t *context) {
+    greg_t *registers = context->uc_mcontext.gregs;
+    if (registers[REG_RAX] != SYS_restart_syscall ||
+        registers[REG_RCX] != registers[REG_RIP] + SYSCALL_BYTES)
+        return false;
+    registers[REG_RAX] = -EINTR;
+    registers[REG_RIP] += SYSCALL_BYTES;
+    return true;
 }

@@ -5,6 +5,7 @@
 #include "core/record/names.h"
 #include "core/signal/go.h"
 #include "core/signal/ignored.h"
+#include "core/signal/system_call.h"
 #include "libc/private.h"
 #include "machine/context.h"
 
@@ -172,6 +173,9 @@ static bool follows_unblocking(ucontext_t *context) {
 static void take_signal(siginfo_t *info, ucontext_t *context) {
     int host_errno = errno;
     bool is_ours = zp_features_take_signal(info, context);
+    /* Returning from any handler makes the kernel forget the sleep that it was about to resume. */
+    if (is_ours && zp_context_cancel_restart(context))
+        zp_system_call_restart(context, &(zp_system_call){0});
     errno = host_errno;
     if (is_ours && !is_go_handler) return;
     if (!is_ours && zp_local.holds_signal && follows_unblocking(context)) {

@@ -36,4 +36,8 @@ long zp_context_call_number(const ucontext_t *context);
 /* Has the code make that call again when the handler returns. */
 void zp_context_repeat_call(ucontext_t *context, long number);
 
+/* After a stop the kernel may have stepped back to go on with a sleep through restart_syscall. If
+ * so, this makes the context that of a call which has failed with EINTR, and returns true. */
+bool zp_context_cancel_restart(ucontext_t *context);
+
 #endif
