@@ -38,7 +38,8 @@ def compile_in(folder, *words, clang="clang"):
 
 
 def profile_in(folder, name="app.ecoprof"):
-    return output_of(["./app"], folder, {"ZPROF_OUTPUT": name})
+    """Without samples, one of which would reorder pieces of advice that save the same."""
+    return output_of(["./app"], folder, {"ZPROF_OUTPUT": name, "ZPROF_HZ": 0})
 
 
 def patch_in(folder, *options, **settings):
