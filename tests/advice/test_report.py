@@ -50,8 +50,8 @@ def built(module_folder):
 
 @pytest.fixture(scope="module")
 def profile(built):
-    """At one sample a second, time has no part in the ranking."""
-    assert built.run(env={"ZPROF_HZ": 1}).returncode == 0
+    """Without samples, time has no part in the ranking."""
+    assert built.run(env={"ZPROF_HZ": 0}).returncode == 0
     return Profile(built.folder / "app.ecoprof")
 
 
