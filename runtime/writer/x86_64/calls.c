@@ -69,9 +69,14 @@ bool zp_registers_write_call(pid_t tid, long number) {
     return ptrace(PTRACE_POKEUSER, tid, offsetof(struct user, regs.orig_rax), number) == 0;
 }
 
+/* `syscall` leaves the address after it in rcx, so this thread is about to repeat its call. */
+static bool has_stepped_back(const struct user_regs_struct *general) {
+    return general->rcx == general->rip + SYSCALL_BYTES;
+}
+
 long zp_registers_nearest_call(const zp_registers *registers) {
     const struct user_regs_struct *own = &registers->general;
-    return (long)(own->rcx == own->rip + SYSCALL_BYTES ? own->rax : own->orig_rax);
+    return (long)(has_stepped_back(own) ? own->rax : own->orig_rax);
 }
 
 void zp_registers_mark_interruption(zp_registers *registers, long result) {
@@ -123,8 +128,7 @@ static void resume_system_call(struct user_regs_struct *general, const uint8_t c
         move -= SYSCALL_BYTES;
     }
     /* The kernel may have stepped back itself, after an earlier stop. */
-    if (general->rax == SYS_restart_syscall && general->rcx == general->rip + SYSCALL_BYTES &&
-        *move == MOVE_TO_EAX)
+    if (general->rax == SYS_restart_syscall && has_stepped_back(general) && *move == MOVE_TO_EAX)
         memcpy(&general->rax, move + 1, sizeof(uint32_t));
 }
 
