@@ -329,8 +329,6 @@ static zp_body *find_or_add(zp_effects *effects, LLVMValueRef function) {
         body->summary = zp_contract_of_signature(function);
         body->has_contract = body->is_unseen = true;
     }
-    if (effects->bodies.count == 1)
-        effects->lends_stream_buffer = zp_module_lends_stream_buffer(effects->unit->module);
     if (body->has_contract && effects->lends_stream_buffer)
         zp_allow_for_stream_buffers(function, &body->summary);
     return body;
@@ -384,6 +382,12 @@ const zp_step *zp_step_of(zp_body *body, LLVMValueRef instruction) {
         *zp_map_at(&body->step_numbers, (uintptr_t)body->steps.items[i].instruction) = i + 1;
     uint32_t number = zp_map_get(&body->step_numbers, (uintptr_t)instruction);
     return number ? &body->steps.items[number - 1] : NULL;
+}
+
+zp_effects zp_effects_of(zp_unit *unit) {
+    return (zp_effects){.unit = unit,
+                        .holdings.module = unit->module,
+                        .lends_stream_buffer = zp_module_lends_stream_buffer(unit->module)};
 }
 
 void zp_effects_free(zp_effects *effects) {

@@ -77,16 +77,16 @@ typedef struct zp_body {
     uint32_t visit; /* for the use of any search */
 } zp_body;
 
-/* Set `unit` and the module of `holdings`, and leave the rest zero. */
 typedef struct {
     zp_unit *unit;
     zp_holdings holdings;
     zp_map body_numbers;
     ZP_ARRAY(zp_body *) bodies, queue;
     uint32_t visit;
-    bool lends_stream_buffer; /* see stream_buffers.h; set with the first body */
+    bool lends_stream_buffer; /* see stream_buffers.h */
 } zp_effects;
 
+zp_effects zp_effects_of(zp_unit *unit);
 zp_body *zp_body_of(zp_effects *effects, LLVMValueRef function);
 void zp_effects_free(zp_effects *effects);
 

@@ -153,10 +153,7 @@ static void prove_all(zp_prover *prover) {
 void zp_copy_proofs_list(zp_unit *unit) {
     zp_section section;
     if (!zp_unit_is_cxx(unit) || !zp_section_open(&section, ZP_COPY_PROOFS_SECTION)) return;
-    zp_prover prover = {unit,
-                        {.unit = unit},
-                        {.unit = unit, .holdings.module = unit->module},
-                        .assembly = section.assembly};
+    zp_prover prover = {unit, {.unit = unit}, zp_effects_of(unit), .assembly = section.assembly};
     prove_all(&prover);
     zp_section_close(&section, unit);
     free(prover.moves.items);
