@@ -14,7 +14,9 @@
 struct zp_block {
     zp_ink ink; /* of the lead */
     char *lead;
-    char *text; /* NULL for a grid */
+    char *text;   /* NULL for a grid */
+    char *ending; /* of the text, if that stands for a link to the destination */
+    zp_destination destination;
     zp_grid grid;
     unsigned weight;
 };
@@ -56,6 +58,12 @@ static void add_paragraph(zp_page *page, zp_ink ink, const char *lead, int inden
 
 void zp_page_blank(zp_page *page) {
     add_line(page, ZP_INK_PLAIN, "", "", 0);
+}
+
+void zp_page_link_ending(zp_page *page, const char *options, zp_destination destination) {
+    struct zp_block *block = page->blocks.items[page->blocks.count - 1];
+    block->ending = zp_format("%s", options);
+    block->destination = destination;
 }
 
 void zp_page_heading(zp_page *page, const char *title, const char *format, ...) {
@@ -182,6 +190,13 @@ static void describe_grid(const zp_grid *grid, const ecoprof *profile, json_obje
                       zp_json_add_row(links));
 }
 
+static void describe_ending(const struct zp_block *block, json_object *ending) {
+    zp_json_set_text(ending, "text", block->ending);
+    zp_json_set_text(ending, "view", block->destination.view);
+    zp_json_set_number(ending, "fromNs", block->destination.from_ns);
+    zp_json_set_number(ending, "toNs", block->destination.to_ns);
+}
+
 void zp_page_describe(const zp_page *page, const ecoprof *profile, json_object *blocks) {
     for (size_t i = 0; i < page->blocks.count; i++) {
         const struct zp_block *block = page->blocks.items[i];
@@ -193,6 +208,7 @@ void zp_page_describe(const zp_page *page, const ecoprof *profile, json_object *
             zp_json_set_text(line, "text", block->text);
             json_object_object_add(line, "isHeading",
                                    json_object_new_boolean(block->ink == ZP_INK_HEADING));
+            if (block->ending) describe_ending(block, zp_json_set_object(line, "ending"));
         }
     }
 }
@@ -203,6 +219,7 @@ void zp_page_free(zp_page *page) {
         zp_grid_free(&block->grid);
         free(block->lead);
         free(block->text);
+        free(block->ending);
         free(block);
     }
     free(page->blocks.items);

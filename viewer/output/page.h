@@ -29,6 +29,16 @@ void zp_page_line(zp_page *page, zp_ink ink, const char *lead, const char *forma
     __attribute__((format(printf, 4, 5)));
 void zp_page_blank(zp_page *page);
 
+/* A view of the browser's page, and for the overview a range of the run. */
+typedef struct {
+    const char *view;
+    int64_t from_ns, to_ns;
+} zp_destination;
+
+/* The last paragraph ends with `options` for the terminal. A browser links to `destination`
+ * instead. */
+void zp_page_link_ending(zp_page *page, const char *options, zp_destination destination);
+
 /* An empty grid, which the page owns. `columns` ends with {0}. Where rows must go, each grid keeps
  * them in proportion to its `weight`, which is at least 1. */
 zp_grid *zp_page_grid(zp_page *page, const zp_column *columns, unsigned weight);
@@ -37,9 +47,9 @@ size_t zp_page_height(const zp_page *page);
 void zp_page_shorten(zp_page *page, size_t height);
 
 void zp_page_print(const zp_page *page, FILE *out);
-/* Appends a {lead, text, isHeading} for each line that is not blank, and a {columns: [{title,
- * kind}], cells, links} for each grid that has rows. Blank cells are null. The links' ids are those
- * of `profile`. */
+/* Appends a {lead, text, isHeading, ending?} for each line that is not blank, and a {columns:
+ * [{title, kind}], cells, links} for each grid that has rows. Blank cells are null. The links' ids
+ * are those of `profile`. */
 void zp_page_describe(const zp_page *page, const ecoprof *profile, json_object *blocks);
 void zp_page_free(zp_page *page);
 

@@ -297,6 +297,7 @@ static void print_in_depth(printer *self) {
 
 /* One line, which needs no dominators. */
 static void print_briefly(const printer *self) {
+    static const char command[] = "zprof view --heap";
     zp_heap_amount amounts[ECOPROF_STATE_COUNT];
     zp_heap_sum_states(&self->view, amounts);
     zp_heap_amount direct = amounts[ECOPROF_LEAKED], indirect = amounts[ECOPROF_LEAKED_INDIRECTLY];
@@ -304,10 +305,11 @@ static void print_briefly(const printer *self) {
                       self->view.snapshot->is_at_exit ? "Leaked"
                       : !self->view.snapshot->uid     ? "Leaked near the peak"
                                                       : "Leaked at the snapshot",
-                      ": %s in %s; %s reachable. For who holds it: zprof view --heap",
+                      ": %s in %s; %s reachable. For who holds it: %s",
                       zp_bytes(direct.bytes + indirect.bytes).text,
                       zp_counted(direct.blocks + indirect.blocks, "block").text,
-                      zp_bytes(amounts[ECOPROF_REACHABLE].bytes).text);
+                      zp_bytes(amounts[ECOPROF_REACHABLE].bytes).text, command);
+    zp_page_link_ending(self->page, command, (zp_destination){.view = "heap"});
 }
 
 static void print(const zp_report *report, zp_page *page) {

@@ -28,10 +28,13 @@ static void print_episode(const zp_report *report, zp_page *page) {
         episode.kind == ZP_EPISODE_REPEATED
             ? zp_format("Highest of %u rises", episode.count)
             : zp_format("%s", episode.kind == ZP_EPISODE_SPIKE ? "Spike" : "Steady growth");
-    zp_page_paragraph(
-        page, ZP_INK_HEADING, title, ": heap from %s to %s, %s of it at %s; see --from %s --to %s",
-        figures[0].text, figures[1].text, figures[2].text, place,
-        zp_moment_text(episode.range.from_ns).text, zp_moment_text(episode.range.to_ns).text);
+    zp_range range = episode.range;
+    char *options = zp_format("--from %s --to %s", zp_moment_text(range.from_ns).text,
+                              zp_moment_text(range.to_ns).text);
+    zp_page_paragraph(page, ZP_INK_HEADING, title, ": heap from %s to %s, %s of it at %s; see %s",
+                      figures[0].text, figures[1].text, figures[2].text, place, options);
+    zp_page_link_ending(page, options, (zp_destination){"overview", range.from_ns, range.to_ns});
+    free(options);
     free(title);
     free(place);
 }

@@ -13,7 +13,8 @@
  *   threads: {id: number, name: ?string, tid: number, count: number}[],
  *   routes: {id: number, name: string}[],
  *   prefersPeak: boolean, snapshots: {uid: number, title: ?string, timeNs: number}[]}} Profile
- * @typedef {{lead: ?string, text: ?string, isHeading: boolean}} Paragraph
+ * @typedef {{text: string, view: "overview" | "heap", fromNs: number, toNs: number}} Ending
+ * @typedef {{lead: ?string, text: ?string, isHeading: boolean, ending?: Ending}} Paragraph
  * @typedef {{cell: number, kind: "function" | "place" | "step", id: number, metric: string,
  *   repeats: number, path: ?string, line: number, clause: number, rest: ?string,
  *   isIndirect: boolean}} Link

@@ -117,17 +117,13 @@ function gridElement(grid, functions) {
 }
 
 /** Where a paragraph ends with options that the page can follow too, they become a link.
- * @param {string} text */
-function withLink(text) {
-  const range = text.match(/--from ([\d.]+)s --to ([\d.]+)s$/);
-  if (range) {
-    const href = linkTo("overview", { from: range[1], to: range[2] });
-    return [...withCode(text.slice(0, range.index)), link(href, `${range[1]}s to ${range[2]}s`)];
-  }
-  const heap = text.match(/zprof view --heap$/);
-  return heap
-    ? [...withCode(text.slice(0, heap.index)), link(linkTo("heap"), "the Heap view")]
-    : withCode(text);
+ * @param {string} text @param {import("zprof/data.js").Ending} [ending] */
+function withLink(text, ending) {
+  if (!ending) return withCode(text);
+  const prose = withCode(text.slice(0, -ending.text.length));
+  if (ending.view === "heap") return [...prose, link(linkTo("heap"), "the Heap view")];
+  const [from, to] = [ending.fromNs, ending.toNs].map((ns) => String(Math.round(ns / 1e6) / 1e3));
+  return [...prose, link(linkTo("overview", { from, to }), `${from}s to ${to}s`)];
 }
 
 /** Each heading opens a card. @param {import("zprof/data.js").Parts["summary"]["blocks"]} blocks
@@ -141,14 +137,14 @@ function cards(blocks, functions) {
     const card = made[made.length - 1];
     if (isGrid) card.append(gridElement(block, functions));
     else if (!block.isHeading)
-      card.append(element("p", {}, block.lead, ...withLink(block.text ?? "")));
+      card.append(element("p", {}, block.lead, ...withLink(block.text ?? "", block.ending)));
     else
       card.append(
         element(
           "h2",
           {},
           block.lead,
-          element("small", {}, ...withLink(block.text?.replace(/^[:,]/, "") ?? "")),
+          element("small", {}, ...withLink(block.text?.replace(/^[:,]/, "") ?? "", block.ending)),
         ),
       );
   }
