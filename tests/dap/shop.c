@@ -1,10 +1,10 @@
 /* A threaded program to debug. The comments name lines for breakpoints. */
+#include "case.h"
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 static void *volatile orders[100];
@@ -52,7 +52,7 @@ static void take_orders(void) {
 }
 
 static void burn(void) {
-    for (clock_t end = clock() + CLOCKS_PER_SEC / 5; clock() < end;)
+    FOR_CPU_MS(200)
         for (int i = 0; i < 100000; i++) sum += i;
 }
 

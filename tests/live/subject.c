@@ -3,6 +3,7 @@
  *   keep N   allocates N widgets, and keeps them in shelf.top      spin   uses 150 ms of CPU
  *   temp N   allocates and frees N times                           work   starts a busy thread
  *   fork     goes on in a child, and answers with its pid          deaf   blocks SIGURG for real */
+#include "case.h"
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -10,7 +11,6 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #define NOINLINE __attribute__((noinline))
@@ -40,7 +40,7 @@ NOINLINE static void use_scratch(void) {
 }
 
 NOINLINE static void spin(void) {
-    for (clock_t end = clock() + CLOCKS_PER_SEC * 150 / 1000; clock() < end;)
+    FOR_CPU_MS(150)
         for (int i = 0; i < 100000; i++) counter++;
 }
 

@@ -180,7 +180,7 @@ def test_the_timeline_is_zprofs_share_while_the_program_runs(folder):
 def test_zprofs_share_is_known_after_a_kill(folder):
     body = """int main(int count, char **arguments) {
         TIMES(1000000) KEEP((char *)malloc(24));
-        for (clock_t end = clock() + CLOCKS_PER_SEC / 4; clock() < end;) continue;
+        SPIN_MS(250);
         if (count > 1) raise(SIGKILL);
     }"""
     app = build(folder, body)
