@@ -13,6 +13,7 @@ BUILDS = [
     ("clang-22", "-O0 -std=c++20 -flto -fuse-ld=lld"),
     ("clang", "-O0 -std=c++17 -stdlib=libc++"),
 ]
+UNSAMPLED = {"ZPROF_HZ": 0}  # a chance sample could give a shared saving to other advice
 
 
 def cases_in(source):
@@ -24,7 +25,7 @@ def profile_of(folder, source, clang, flags):
     folder.mkdir(exist_ok=True)
     library = flags_for_libcxx(14) if "libc++" in flags else []
     flags = [*flags.split(), *library, SOURCES / "elsewhere.cpp"]
-    outcome = build(folder, SOURCES / source, clang=clang, flags=flags).run()
+    outcome = build(folder, SOURCES / source, clang=clang, flags=flags).run(env=UNSAMPLED)
     assert outcome.returncode == 0, outcome.stderr
     return Profile(folder / "app.ecoprof"), outcome.stdout
 

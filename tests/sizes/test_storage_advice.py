@@ -8,6 +8,7 @@ import pytest
 from harness import Profile, build, near
 
 HERE = Path(__file__).parent
+UNSAMPLED = {"ZPROF_HZ": 0}  # a chance sample could lift trifling advice into the list
 
 # For each function that can be helped: the kind, the name in the text, and `elements`.
 CONTAINERS = {
@@ -58,7 +59,7 @@ def assert_found(advice, expected):
 
 @pytest.mark.parametrize("name, expected", [("containers.cpp", CONTAINERS), ("blocks.c", BLOCKS)])
 def test_following_the_advice_saves_what_it_promised(folder, name, expected):
-    before = build(folder, HERE / name, "cc").profile()
+    before = build(folder, HERE / name, "cc").profile(env=UNSAMPLED)
     advice = advice_of(before)
     assert_found(advice, expected)
 
@@ -66,7 +67,7 @@ def test_following_the_advice_saves_what_it_promised(folder, name, expected):
     mended.parent.mkdir()
     mended.write_text(fixed(HERE / name, advice))
     program = build(mended.parent, mended, "preload")
-    program.run()
+    program.run(env=UNSAMPLED)
     after = Profile(mended.parent / "app.ecoprof")
     for function, piece in advice.items():
         saved = before.total("allocs", function) - after.total("allocs", function)
@@ -75,7 +76,7 @@ def test_following_the_advice_saves_what_it_promised(folder, name, expected):
 
 def test_a_program_that_gcc_built_gets_the_same_advice(folder):
     program = build(folder, HERE / "containers.cpp", "preload", clang="gcc")
-    program.run()
+    program.run(env=UNSAMPLED)
     assert_found(advice_of(Profile(folder / "app.ecoprof")), CONTAINERS)
 
 
@@ -84,7 +85,7 @@ def test_sizes_alone_show_a_vector_that_grows(folder):
     volatile int count = 100;
     FRAME void fill() { std::vector<int> all; TIMES(count) all.push_back(i); KEEP(all.data()); }
     int main() { TIMES(300) fill(); }"""
-    build(folder, source, "preload", cxx=True, flags=["-g0"]).run()
+    build(folder, source, "preload", cxx=True, flags=["-g0"]).run(env=UNSAMPLED)
     piece = advice_of(Profile(folder / "app.ecoprof"))["fill"]
     assert (piece["kind"], piece["saves"]["allocs"]) == ("reserve", 7 * 300)
     assert "512 bytes" in piece["text"]
@@ -101,7 +102,7 @@ FRAME void *work(void *unused) {
     return unused;
 }
 int main(void) { TIMES(2) IN_THREAD(work); }"""
-    build(folder, source, "preload").run()
+    build(folder, source, "preload").run(env=UNSAMPLED)
     piece = advice_of(Profile(folder / "app.ecoprof"))["work"]
     assert piece["kind"] == "reuse" and piece["text"].endswith("Each thread needs its own.")
 
@@ -109,11 +110,11 @@ int main(void) { TIMES(2) IN_THREAD(work); }"""
 def test_a_snapshot_shows_spare_room(folder):
     program = build(folder, HERE / "spare_room.cpp", "cc")
     profile = Profile(folder / "app.ecoprof")
-    program.run()
+    program.run(env=UNSAMPLED)
     assert "unused room, run with --heap" in profile.view()
     assert advice_of(profile) == {}
 
-    program.run(env={"ZPROF_HEAP": 1})
+    program.run(env={**UNSAMPLED, "ZPROF_HEAP": 1})
     profile = Profile(profile.path)
     assert "unused room" not in profile.view()
     piece = advice_of(profile)["main"]
@@ -121,6 +122,6 @@ def test_a_snapshot_shows_spare_room(folder):
     assert "1000 elements but holds 10," in piece["text"]
     peak_bytes = profile.report()["allocations"]["peak_bytes"]
 
-    build(folder, HERE / "spare_room.cpp", "preload", flags=["-DSHRINK"]).run()
+    build(folder, HERE / "spare_room.cpp", "preload", flags=["-DSHRINK"]).run(env=UNSAMPLED)
     saved = peak_bytes - Profile(profile.path).report()["allocations"]["peak_bytes"]
     assert near(piece["saves"]["held_bytes"], saved, 0.1)
