@@ -12,8 +12,8 @@ from harness import ROOT, run
 
 
 def spin(seconds):
-    """Uses that much CPU time in all, its start included."""
-    script = f"import time\nwhile time.process_time() < {seconds}: pass"
+    """Uses that much CPU time in all, its start included. It leaves without tidying up."""
+    script = f"import os, time\nwhile time.process_time() < {seconds}: pass\nos._exit(0)"
     return [sys.executable, "-S", "-c", script]
 
 
@@ -21,7 +21,7 @@ def row(low, high, limit=None):
     return Row("work", Figure((low + high) / 2, low, high), limit, times)
 
 
-@pytest.mark.parametrize("baseline_s, command_s", [(0.1, 0.3), (0.3, 0.1)])
+@pytest.mark.parametrize("baseline_s, command_s", [(0.2, 0.6), (0.6, 0.2)])
 def test_a_duet_finds_a_known_ratio(baseline_s, command_s):
     in_a_child = ["sh", "-c", '"$@"; sleep 0.05', "sh", *spin(command_s)]
     cost = cpu_cost(spin(baseline_s), in_a_child, rounds=3)
