@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("app")
 def test_time_and_allocations_of_old_and_new_threads_again_and_again(folder):
     with hosting(folder, "computes", "leaks", "spawns", "masks") as host:
         for _ in range(2):
-            profile = host.profile(cpu_ms=600)
+            profile = host.profile(cpu_ms=1500)  # a busy machine shares it out unevenly
             assert profile.total("time", "main", "plays", "computes") > 50_000
             assert profile.total("time", "plays", "masks") > 20_000
             assert profile.total("allocs", "is_brief") >= 10

@@ -197,7 +197,8 @@ def test_rust(folder, flag):
 
 def test_functions_of_node(folder):
     script = """function spins(n) { let sum = 0; while (n--) sum = (sum * 31 + n) | 0; return sum; }
-        while (process.cpuUsage().user < 600000) spins(1e6);
+        const before = process.cpuUsage();
+        while (process.cpuUsage(before).user < 600000) spins(1e6);
         console.log(process.pid);"""
     (folder / "app.js").write_text(script)
     done = zprof("run", "-o", "app.ecoprof", "node", "--perf-basic-prof", "app.js", cwd=folder)

@@ -23,7 +23,7 @@ int main(void) {
     int fd = open("/dev/urandom", O_RDONLY);
     char *buffer = mmap(NULL, MOST_BYTES, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     double reading_ms = 0, computing_ms = 0, bytes_per_ms = 10000;
-    FOR_CPU_MS(3000) {
+    FOR_CPU_MS(6000) {
         long size_bytes = bytes_per_ms * (2 + 6 * drand48());
         double start_ms = CPU_MS();
         reads(fd, buffer, size_bytes < MOST_BYTES ? size_bytes : MOST_BYTES);

@@ -1,12 +1,12 @@
 /* Hand-written kernels with no unwind tables, or wrong ones, in the shapes that codecs have. Each
  * leaves an old return address, of `decoy`, where a search of the stack would find it first.
  * routes: plugin preload
- * expect: near(total("time", "main", "encrypts", "pushes"), 60_000, 0.25)
- * expect: near(total("time", "main", "encrypts", "realigns"), 60_000, 0.25)
- * expect: near(total("time", "main", "encrypts", "has_helper", "helper"), 60_000, 0.25)
- * expect: near(total("time", "main", "encrypts", "blank_tables"), 60_000, 0.25)
- * expect: near(total("time", "main", "encrypts", "wrong_tables"), 60_000, 0.25)
- * expect: near(total("time", "main", "encrypts", "dispatches"), 60_000, 0.25)
+ * expect: near(total("time", "main", "encrypts", "pushes"), 200_000, 0.25)
+ * expect: near(total("time", "main", "encrypts", "realigns"), 200_000, 0.25)
+ * expect: near(total("time", "main", "encrypts", "has_helper", "helper"), 200_000, 0.25)
+ * expect: near(total("time", "main", "encrypts", "blank_tables"), 200_000, 0.25)
+ * expect: near(total("time", "main", "encrypts", "wrong_tables"), 200_000, 0.25)
+ * expect: near(total("time", "main", "encrypts", "dispatches"), 200_000, 0.25)
  * expect: total("allocs", "main", "encrypts", "calls_back", "allocates") == 100
  * expect: total("allocs", "main", "hashes", "calls_back", "allocates") == 200
  * expect: total("time", "decoy") == 0
@@ -71,12 +71,12 @@ FUNCTION(calls_back, "push %rbp; sub $16, %rsp;" PLANT_DECOY "xor %ebp, %ebp; ca
 FRAME void allocates(void) { CHURN(1, 24); }
 
 FRAME void encrypts(void) {
-    FOR_CPU_MS(60) pushes();
-    FOR_CPU_MS(60) realigns();
-    FOR_CPU_MS(60) has_helper();
-    FOR_CPU_MS(60) blank_tables();
-    FOR_CPU_MS(60) wrong_tables();
-    FOR_CPU_MS(60) dispatches();
+    FOR_CPU_MS(200) pushes();
+    FOR_CPU_MS(200) realigns();
+    FOR_CPU_MS(200) has_helper();
+    FOR_CPU_MS(200) blank_tables();
+    FOR_CPU_MS(200) wrong_tables();
+    FOR_CPU_MS(200) dispatches();
     TIMES(100) calls_back(allocates);
 }
 

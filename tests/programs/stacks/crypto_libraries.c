@@ -1,12 +1,12 @@
 /* Real assembly: OpenSSL's has tables with expressions, GMP's and x264's have none.
  * routes: preload
  * cflags: -lcrypto -lgmp -lgcrypt -lx264
- * expect: near(total("time", "main", "hashes"), 100_000, 0.2)
- * expect: near(total("time", "main", "encrypts"), 100_000, 0.2)
- * expect: total("time", "main", "signs") > 80_000
- * expect: total("time", "main", "multiplies") > 80_000
- * expect: total("time", "main", "encrypts_with_gcrypt") > 80_000
- * expect: total("time", "main", "encodes") - own("time", "main", "encodes") > 160_000
+ * expect: near(total("time", "main", "hashes"), 250_000, 0.2)
+ * expect: near(total("time", "main", "encrypts"), 250_000, 0.2)
+ * expect: total("time", "main", "signs") > 200_000
+ * expect: total("time", "main", "multiplies") > 200_000
+ * expect: total("time", "main", "encrypts_with_gcrypt") > 200_000
+ * expect: total("time", "main", "encodes") - own("time", "main", "encodes") > 400_000
  * expect: total("time", "[broken stack]") < 5_000
  */
 #include "case.h"
@@ -26,27 +26,27 @@ FRAME void warms_up(void) {
 }
 
 FRAME void hashes(void) {
-    FOR_CPU_MS(100) EVP_Digest(in, sizeof in, out, NULL, EVP_sha512(), NULL);
+    FOR_CPU_MS(250) EVP_Digest(in, sizeof in, out, NULL, EVP_sha512(), NULL);
 }
 
 FRAME void encrypts(void) {
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
     int length;
     EVP_EncryptInit(context, EVP_aes_128_gcm(), in, in);
-    FOR_CPU_MS(100) EVP_EncryptUpdate(context, out, &length, in, sizeof in);
+    FOR_CPU_MS(250) EVP_EncryptUpdate(context, out, &length, in, sizeof in);
 }
 
 FRAME void signs(void) {
     BN_CTX *context = BN_CTX_new();
     BIGNUM *base = BN_new(), *power = BN_new(), *modulus = BN_new(), *result = BN_new();
     BN_rand(base, 2040, 0, 0), BN_rand(power, 2048, 0, 0), BN_rand(modulus, 2048, 0, 1);
-    FOR_CPU_MS(100) BN_mod_exp_mont_consttime(result, base, power, modulus, context, NULL);
+    FOR_CPU_MS(250) BN_mod_exp_mont_consttime(result, base, power, modulus, context, NULL);
 }
 
 FRAME void multiplies(void) {
     mpz_t number;
     mpz_init(number);
-    FOR_CPU_MS(100) mpz_fac_ui(number, 20000);
+    FOR_CPU_MS(250) mpz_fac_ui(number, 20000);
 }
 
 FRAME void encrypts_with_gcrypt(void) {
@@ -55,7 +55,7 @@ FRAME void encrypts_with_gcrypt(void) {
     gcry_cipher_open(&cipher, GCRY_CIPHER_CHACHA20, GCRY_CIPHER_MODE_POLY1305, 0);
     gcry_cipher_setkey(cipher, in, 32);
     gcry_cipher_setiv(cipher, in, 12);
-    FOR_CPU_MS(100) {
+    FOR_CPU_MS(250) {
         gcry_cipher_encrypt(cipher, out, sizeof out, in, sizeof in);
         gcry_md_hash_buffer(GCRY_MD_SHA512, out, in, sizeof in);
     }
@@ -74,7 +74,7 @@ FRAME void encodes(void) {
     x264_picture_alloc(&picture, X264_CSP_I420, SIDE, SIDE);
     x264_nal_t *units;
     int unit_count;
-    FOR_CPU_MS(200) {
+    FOR_CPU_MS(500) {
         memcpy(picture.img.plane[0], out + picture.i_pts++ * 777 % sizeof in, SIDE * SIDE);
         x264_encoder_encode(encoder, &units, &unit_count, &picture, &encoded);
     }

@@ -1,9 +1,9 @@
 /* Unwind tables that need more than the stack and frame pointers. No frame here has a `ret` that
  * can be reached by reading its code, so only the tables can tell.
  * routes: plugin preload
- * expect: near(total("time", "main", "first", "by_expression"), 60_000, 0.25)
- * expect: near(total("time", "main", "first", "return_in_register"), 60_000, 0.25)
- * expect: near(total("time", "main", "first", "by_r13", "spins"), 60_000, 0.25)
+ * expect: near(total("time", "main", "first", "by_expression"), 200_000, 0.25)
+ * expect: near(total("time", "main", "first", "return_in_register"), 200_000, 0.25)
+ * expect: near(total("time", "main", "first", "by_r13", "spins"), 200_000, 0.25)
  * expect: total("allocs", "main", "first", "by_r13", "allocates") == 100
  * expect: total("allocs", "main", "second", "by_r13", "allocates") == 200
  * expect: not warns("stack")
@@ -60,7 +60,7 @@ FUNCTION(by_r13, "push %r13; .cfi_def_cfa_offset 16; .cfi_offset %r13, -16; mov 
 
 FRAME void spins(void) {
     CLOBBER_R13();
-    SPIN_MS(60);
+    SPIN_MS(200);
 }
 
 FRAME void allocates(void) {
@@ -69,8 +69,8 @@ FRAME void allocates(void) {
 }
 
 FRAME void first(void) {
-    FOR_CPU_MS(60) by_expression();
-    FOR_CPU_MS(60) return_in_register();
+    FOR_CPU_MS(200) by_expression();
+    FOR_CPU_MS(200) return_in_register();
     by_r13(spins);
     TIMES(100) by_r13(allocates);
 }
