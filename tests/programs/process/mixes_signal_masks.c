@@ -1,6 +1,6 @@
 /* However the program changes its mask, its own SIGURG arrives when it would without zprof.
  * routes: plugin cc preload
- * expect: near(total("time", "main", "spins_with_all_blocked"), 100_000)
+ * expect: near(total("time", "main", "spins_with_all_blocked"), 400_000)
  */
 #include "bare_call.h"
 #include "case.h"
@@ -111,7 +111,7 @@ FRAME void spins_with_all_blocked(void) {
     REQUIRE(action[0] == (unsigned long)on_urgent);
     REQUIRE(syscall(SYS_rt_sigaction, SIGURG, action, same, 8) == 0 && same[0] == action[0]);
     by_libc(SIG_BLOCK, &all);
-    SPIN_MS(100);
+    SPIN_MS(400); /* the time when SIGURG was really blocked is spread over it */
     WAITS(by_libc(SIG_SETMASK, &none));
 }
 
