@@ -232,6 +232,24 @@ FRAME void masks(void) {
     for (; goes_on(); usleep(1000)) REQUIRE(add_up(1000000) == 1e7 && blocks_urgent_signal());
 }
 
+static void *is_idle(void *unused) {
+    for (;;) pause();
+    return unused;
+}
+
+static void *is_busy(void *unused) {
+    puts("crowded"), fflush(stdout);
+    computes();
+    return unused;
+}
+
+/* Its one busy thread is the last of a thousand. */
+FRAME void crowds(void) {
+    pthread_t thread;
+    TIMES(1000) REQUIRE(pthread_create(&thread, NULL, is_idle, NULL) == 0);
+    IN_THREAD(is_busy);
+}
+
 FRAME void leaks(void) {
     for (; goes_on(); usleep(1000)) {
         KEEP(malloc(1000));
@@ -306,6 +324,7 @@ static const struct role {
              ROLE(is_signalled),
              ROLE(keeps_dlerror),
              ROLE(mirrors),
+             ROLE(crowds),
              ROLE(defers_nothing),
              ROLE(is_strict),
              ROLE(serves)};

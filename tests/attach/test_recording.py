@@ -35,6 +35,14 @@ def test_time_adds_up_to_what_the_process_used(folder):
         assert 0.9 * 1_000_000 < Profile(folder / "app.ecoprof").total("time") < 1.05 * most_us
 
 
+def test_the_busy_thread_of_a_crowd_joins_at_once(folder):
+    """It is borrowed to wake the others, for so long that its own signal comes meanwhile."""
+    with hosting(folder, "crowds") as host:
+        host.process.stdout.readline()
+        for _ in range(5):
+            assert host.profile(cpu_ms=150).total("time", "computes") > 50_000
+
+
 def test_each_attachment_has_its_own_options(folder):
     with hosting(folder, "leaks", "sleeps", "computes") as host:
         assert host.profile("--waits", cpu_ms=300).report("--waits")["waits"]

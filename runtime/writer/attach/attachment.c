@@ -106,6 +106,7 @@ static bool start_agent(zp_attachment *self, const zp_attach_options *options,
  * for signals would hand a timer's to the program, so it too joins only once it runs. */
 static void wake_threads(zp_attachment *self) {
     zp_attach_request wake = {.command = ZP_ATTACH_WAKE};
+    pid_t woken[ZP_ATTACH_THREAD_LIMIT];
     size_t wake_count = 0;
     for (size_t i = self->waited_for.count; i-- && wake_count < ZP_ATTACH_THREAD_LIMIT;) {
         outsider *thread = &self->waited_for.items[i];
@@ -116,15 +117,18 @@ static void wake_threads(zp_attachment *self) {
         if (!zp_thread_is_gone(&view)) {
             if (view.call == SYS_rt_sigtimedwait || zp_mask_is_transient(view.mask)) continue;
             zp_attach_request unblock = {.command = ZP_ATTACH_UNBLOCK};
-            if (!(view.mask >> (SIGURG - 1) & 1))
+            if (!(view.mask >> (SIGURG - 1) & 1)) {
+                woken[wake_count] = thread->tid;
                 wake.tids[wake_count++] = (uint32_t)view.own_tid;
-            else if (!is_active || !zp_request_send_to(&self->host, thread->tid, &unblock))
+            } else if (!is_active || !zp_request_send_to(&self->host, thread->tid, &unblock)) {
                 continue;
+            }
         }
         self->waited_for.items[i] = self->waited_for.items[--self->waited_for.count];
     }
     ecoprof_error ignored;
-    if (wake_count) zp_request_send(&self->host, &wake, &ignored);
+    if (!wake_count || zp_request_send(&self->host, &wake, &ignored)) return;
+    for (size_t i = 0; i < wake_count; i++) ZP_PUSH(&self->waited_for, ((outsider){woken[i], 0}));
 }
 
 static void look_for_threads(zp_attachment *self) {

@@ -14,6 +14,8 @@
 #include <errno.h>
 
 #define WAKING_TIMER_LIMIT 65536
+/* A waking timer repeats, since its signal is lost if it comes while zprof borrows the thread. */
+#define WAKING_INTERVAL_NS ZP_NS_PER_MS
 #define WATCH_INTERVAL_NS (200 * ZP_NS_PER_MS)
 
 /* A timer is kept as its id plus 1, and its signal carries the address of that place. */
@@ -36,12 +38,12 @@ bool zp_attach_start(void) {
     return waking && zp_thread_add_part(&watch_part, sizeof(timer_place));
 }
 
-static void start_timer(timer_place *place, uint32_t tid) {
+static void start_timer(timer_place *place, uint32_t tid, long interval_ns) {
     struct sigevent event = {.sigev_value.sival_ptr = (void *)place,
                              .sigev_signo = ZP_SIGNAL,
                              .sigev_notify = SIGEV_THREAD_ID,
                              ._sigev_un._tid = (pid_t)tid};
-    const struct itimerspec schedule = {{0, WATCH_INTERVAL_NS}, {0, ZP_NS_PER_MS}};
+    const struct itimerspec schedule = {{0, interval_ns}, {0, ZP_NS_PER_MS}};
     int timer = 0;
     long error = zp_syscall(SYS_timer_create, ZP_CLOCK_OF_THREAD(tid), &event, &timer);
     if (error == -EAGAIN) zp_count_loss(ZP_LOSS_THREADS_UNSAMPLED);
@@ -57,13 +59,14 @@ static void delete_timer(timer_place *place) {
 
 void zp_attach_wake(uint32_t tid) {
     if (!zp_is_recording(zp_thread_with_tid(tid)) && waking->count < WAKING_TIMER_LIMIT)
-        start_timer(&waking->places[waking->count++], tid);
+        start_timer(&waking->places[waking->count++], tid, WAKING_INTERVAL_NS);
 }
 
 void zp_attach_begin_thread(zp_thread *thread) {
     if (!zp_settings.is_attached) return;
     if (!thread->start.function) zp_roots_find_own(thread);
-    if (!zp_settings.period_ns) start_timer(zp_part_of(thread, watch_part), thread->tid);
+    if (!zp_settings.period_ns)
+        start_timer(zp_part_of(thread, watch_part), thread->tid, WATCH_INTERVAL_NS);
 }
 
 void zp_attach_vacate_slot(zp_thread *thread) {
