@@ -52,8 +52,9 @@ static void take_orders(void) {
 }
 
 static void burn(void) {
-    FOR_CPU_MS(200)
+    FOR_CPU_MS(200) {
         for (int i = 0; i < 100000; i++) sum += i;
+    }
 }
 
 static void run_thread(void *(*function)(void *)) {

@@ -40,8 +40,7 @@ NOINLINE static void use_scratch(void) {
 }
 
 NOINLINE static void spin(void) {
-    FOR_CPU_MS(150)
-        for (int i = 0; i < 100000; i++) counter++;
+    SPIN_MS(150);
 }
 
 NOINLINE static void crunch(void) {
