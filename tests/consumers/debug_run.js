@@ -204,7 +204,9 @@ const scenarios = {
   },
 
   async attach() {
-    const app = spawn(program, ["wait"], { stdio: ["ignore", "pipe", "ignore"] });
+    // With samples it would meet the rare fault of LLDB's that guides/editors.md describes.
+    const env = { ...process.env, ZPROF_HZ: "0" };
+    const app = spawn(program, ["wait"], { env, stdio: ["ignore", "pipe", "ignore"] });
     await once(app.stdout, "data");
     const editor = new Editor();
     await editor.begin([], { pid: app.pid, stopOnEntry: true }, "attach");
